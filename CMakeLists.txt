@@ -1,0 +1,64 @@
+cmake_minimum_required(VERSION 3.25)
+project(joulesim VERSION 0.1.0 LANGUAGES C CXX)
+
+option(JOULESIM_TESTS "Build the tests" OFF)
+option(JOULESIM_WERROR "Treat warnings as errors" OFF)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+include(cmake/Dependencies.cmake)
+
+# Fused multiply-add would make results depend on the processor.
+add_compile_options(-ffp-contract=off -fno-math-errno)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # False alarms within library headers: std::string (GCC bug 105329) and date::parse.
+  add_compile_options(-Wno-restrict)
+  set_source_files_properties(models/text/calendar.cpp PROPERTIES COMPILE_OPTIONS -Wno-maybe-uninitialized)
+endif()
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${JOULESIM_WERROR})
+
+# One target a folder, of every source in it. `USES` names the folders that it may include.
+function(add_folder folder)
+  cmake_parse_arguments(PARSE_ARGV 1 folder "" "" "USES;LIBRARIES")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(TRANSFORM folder_USES PREPEND joulesim::)
+  add_library(joulesim_${folder} STATIC ${sources})
+  target_include_directories(joulesim_${folder} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(joulesim_${folder} PUBLIC ${folder_USES} PRIVATE fmt::fmt ${folder_LIBRARIES})
+endfunction()
+
+add_folder(models LIBRARIES date::date-tz FastFloat::fast_float tsl::robin_map)
+add_folder(workloads USES models LIBRARIES LibArchive::LibArchive PkgConfig::xxhash tsl::robin_map ZLIB::ZLIB)
+add_folder(policies USES models)
+add_folder(sim USES models policies LIBRARIES PkgConfig::simgrid)
+add_folder(results USES models LIBRARIES joulesim_hdf5 PkgConfig::libdeflate)
+add_folder(studies USES models workloads policies sim results LIBRARIES tomlplusplus::tomlplusplus)
+set_source_files_properties(models/version.cpp PROPERTIES COMPILE_DEFINITIONS JOULESIM_VERSION="${PROJECT_VERSION}")
+
+foreach(folder models workloads sim results studies)
+  add_library(joulesim::${folder} ALIAS joulesim_${folder})
+endforeach()
+# Policies register themselves and nothing names them, so the linker must keep them all.
+add_library(joulesim::policies INTERFACE IMPORTED)
+target_link_libraries(joulesim::policies INTERFACE $<LINK_LIBRARY:WHOLE_ARCHIVE,joulesim_policies>)
+
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(joulesim ${cli_sources})
+target_link_libraries(joulesim PRIVATE joulesim::studies CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+install(TARGETS joulesim)
+
+add_executable(easy_floor EXCLUDE_FROM_ALL benchmarks/easy_floor.cpp)
+target_compile_options(easy_floor PRIVATE -O2)
+
+if(JOULESIM_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,44 @@
+// What a command is. Its arguments are declared as data, so that only main.cpp compiles the parser.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace joulesim::cli {
+
+enum class Exit : std::uint8_t { success = 0, check_failed = 1, bad_input = 2, other_failure = 3 };
+
+struct Argument {
+  std::string names;  // "-o,--output", or "INPUT" for a positional one.
+  // A flag, a value, or any number of values. A positional list needs at least one.
+  std::variant<bool*, std::optional<std::string>*, std::vector<std::string>*> target;
+  std::string help;
+  std::string value_name;
+};
+
+struct Usage {
+  std::string name;
+  std::string purpose;
+  std::vector<Argument> arguments;
+  std::vector<std::string> examples;
+};
+
+class Command {
+ public:
+  virtual ~Command() = default;
+
+  virtual Usage usage() = 0;
+  // After the arguments have been stored.
+  virtual Exit execute() = 0;
+};
+
+std::unique_ptr<Command> make_run_command();
+std::unique_ptr<Command> make_inspect_command();
+std::unique_ptr<Command> make_policies_command();
+std::unique_ptr<Command> make_presets_command();
+
+}  // namespace joulesim::cli

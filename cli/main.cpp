@@ -1,0 +1,109 @@
+// Parses the command line, runs the command, and turns whatever goes wrong into one message and an exit status.
+#include <fmt/core.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <array>
+#include <csignal>
+#include <cstdio>
+#include <span>
+
+#include "cli/command.hpp"
+#include "models/text/error.hpp"
+#include "models/text/strings.hpp"
+#include "models/version.hpp"
+
+namespace joulesim::cli {
+namespace {
+
+void declare(CLI::App& parser, const Argument& argument) {
+  if (auto* const* flag = std::get_if<bool*>(&argument.target)) {
+    parser.add_flag(argument.names, **flag, argument.help);
+    return;
+  }
+  // Values are taken from the raw results, since CLI11 would otherwise read "[a,b]" as a list.
+  CLI::Option* option = parser.add_option(
+      argument.names,
+      [target = argument.target](const CLI::results_t& values) {
+        if (auto* const* list = std::get_if<std::vector<std::string>*>(&target)) {
+          **list = values;
+        } else {
+          *std::get<std::optional<std::string>*>(target) = values.back();
+        }
+        return true;
+      },
+      argument.help);
+  option->type_name(argument.value_name);
+  if (!std::holds_alternative<std::vector<std::string>*>(argument.target)) return;
+  option->take_all();
+  if (!argument.names.starts_with('-')) option->required()->expected(1, -1)->allow_extra_args();
+}
+
+std::string examples_text(const std::vector<std::string>& examples) {
+  std::string text = "Examples:";
+  for (const std::string& example : examples) text += "\n  " + example;
+  return text;
+}
+
+Exit dispatch(int argc, char** argv) {
+  const std::array commands{make_run_command(), make_inspect_command(), make_policies_command(),
+                            make_presets_command()};
+  CLI::App app("Replays a cluster's accounting under other hosts and policies, and reports waits and energy.",
+               "joulesim");
+  app.set_version_flag("-V,--version", fmt::format("joulesim {}", version()));
+  app.require_subcommand(0, 1);
+  std::vector<std::string> first_examples;
+  std::vector<std::string_view> names;
+  for (const auto& command : commands) {
+    const Usage usage = command->usage();
+    CLI::App* parser = app.add_subcommand(usage.name, usage.purpose)->footer(examples_text(usage.examples));
+    for (const Argument& argument : usage.arguments) declare(*parser, argument);
+    first_examples.push_back(usage.examples.front());
+    names.emplace_back(parser->get_name());
+  }
+  app.footer(examples_text(first_examples));
+
+  const std::string_view first = argc > 1 ? argv[1] : "-";
+  const bool known = std::ranges::find(names, first) != names.end();
+  if (!known && !first.starts_with('-')) throw InputError("", "unknown command " + quote(first), suggest(first, names));
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return Exit::success;
+  } catch (const CLI::ParseError& error) {
+    throw InputError("", error.what(), fmt::format("See joulesim {}--help.", known ? std::string(first) + " " : ""));
+  }
+  for (std::size_t i = 0; i < commands.size(); ++i) {
+    if (app.got_subcommand(std::string(names[i]))) return commands[i]->execute();
+  }
+  std::fputs(app.help().c_str(), stderr);
+  return Exit::bad_input;
+}
+
+Exit fail(Exit status, const char* message) {
+  std::fprintf(stderr, "joulesim: error: %s\n", message);
+  return status;
+}
+
+Exit run(int argc, char** argv) {
+  std::signal(SIGXFSZ, SIG_IGN);  // A file size limit is then an ordinary failure to write.
+  try {
+    const Exit status = dispatch(argc, argv);
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+      return fail(Exit::other_failure, "cannot write to standard output.");
+    return status;
+  } catch (const InputError& error) {
+    return fail(Exit::bad_input, error.what());
+  } catch (const std::bad_alloc&) {
+    return fail(Exit::other_failure, "out of memory. Split the trace, or use a larger machine.");
+  } catch (const std::exception& error) {
+    return fail(Exit::other_failure, error.what());
+  }
+}
+
+}  // namespace
+}  // namespace joulesim::cli
+
+int main(int argc, char** argv) { return static_cast<int>(joulesim::cli::run(argc, argv)); }

@@ -1,0 +1,43 @@
+#include "cli/views/terminal.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "models/text/format.hpp"
+
+namespace joulesim::cli {
+namespace {
+
+constexpr const char* clear_line = "\r\x1b[K";
+
+}  // namespace
+
+void print_row(std::string_view label, std::string_view text) { fmt::print("{:<13}{}\n", label, text); }
+
+std::string format_period(Time from, Time to, const TimeZone& zone) {
+  return fmt::format("{} to {} {} ({})", zone.brief(from), zone.brief(to), zone.name(), format_duration(to - from));
+}
+
+void print_notes(std::string_view kind, std::span<const std::string> notes) {
+  for (const std::string& note : notes) std::fputs(fmt::format("joulesim: {}: {}\n", kind, note).c_str(), stderr);
+}
+
+ProgressBar::~ProgressBar() {
+  if (!shown_.empty()) std::fputs(clear_line, stderr);
+}
+
+void ProgressBar::show(std::string_view activity) {
+  if (activity == shown_ || isatty(STDERR_FILENO) == 0) return;
+  shown_ = activity;
+  std::fputs((clear_line + shown_).c_str(), stderr);
+}
+
+void ProgressBar::show(std::string_view activity, double share) {
+  constexpr int width = 30;
+  const std::string filled(static_cast<std::size_t>(share * width), '#');
+  show(fmt::format("{} [{:.<{}}] {:.0f}%", activity, filled, width, share * 100));
+}
+
+}  // namespace joulesim::cli

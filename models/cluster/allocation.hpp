@@ -1,0 +1,39 @@
+// Where a job runs, as ranges of hosts, and the power that it accounts for there.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "models/cluster/cluster.hpp"
+
+namespace joulesim {
+
+// Neighbouring hosts of one pool, on each of which a job has the same share.
+struct Slice {
+  HostRange hosts;
+  PoolId pool;
+  std::int32_t cores = 0;  // Computing.
+  Resources held;          // Kept from other jobs: all the host's cores, if the job is exclusive.
+  Level level;
+};
+
+using Allocation = std::vector<Slice>;
+
+inline std::int64_t cores_held(const Allocation& allocation) {
+  std::int64_t cores = 0;
+  for (const Slice& slice : allocation) cores += std::int64_t{slice.held.cores} * slice.hosts.size();
+  return cores;
+}
+
+// What a computing job adds to each host of the slice.
+inline Watts dynamic_power(const Pool& pool, const Slice& slice, double activity) {
+  return (slice.level.busy - pool.idle) * (activity * slice.cores) / pool.cores +
+         (pool.gpu_busy - pool.gpu_idle) * slice.held.gpus;
+}
+
+// The share of idle power that falls to so many cores and GPUs of a pool.
+inline Watts idle_power(const Pool& pool, std::int64_t cores, std::int64_t gpus) {
+  return pool.idle * static_cast<double>(cores) / pool.cores + pool.gpu_idle * static_cast<double>(gpus);
+}
+
+}  // namespace joulesim

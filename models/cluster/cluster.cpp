@@ -1,0 +1,43 @@
+#include "models/cluster/cluster.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <ranges>
+
+namespace joulesim {
+
+const Level* Pool::level_at(Frequency frequency) const {
+  for (const Level& level : levels | std::views::reverse) {  // The top ones are asked for most.
+    if (level.frequency == frequency) return &level;
+  }
+  return nullptr;
+}
+
+Frequency Pool::at_most(Frequency wanted) const {
+  for (const Level& level : levels | std::views::reverse) {
+    if (level.frequency <= wanted) return level.frequency;
+  }
+  return levels.front().frequency;
+}
+
+Cluster::Cluster(std::vector<Pool> pools)
+    : counts_memory_(std::ranges::any_of(pools, [](const Pool& pool) { return pool.memory.has_value(); })),
+      counts_gpus_(std::ranges::any_of(pools, [](const Pool& pool) { return pool.gpus.has_value(); })) {
+  constexpr Bytes unlimited_memory{std::numeric_limits<std::int64_t>::max()};
+  for (Pool& pool : pools) {
+    const HostId first{pool_of_.size()};
+    pool_of_.resize(pool_of_.size() + static_cast<std::size_t>(pool.count), PoolId{pools_.size()});
+    hosts_.add({first, HostId{pool_of_.size()}});
+    capacity_.add({pool.cores, pool.gpus.value_or(0), pool.memory.value_or(unlimited_memory)});
+    cores_ += std::int64_t{pool.count} * pool.cores;
+    pools_.add(std::move(pool));
+  }
+}
+
+std::string Cluster::host_name(HostId host) const {
+  const Pool& own = pools_[pool_of_[host]];
+  const std::uint32_t place = host.value - hosts_[pool_of_[host]].first.value;
+  return own.host_names.empty() ? own.name + std::to_string(place + 1) : own.host_names[place];
+}
+
+}  // namespace joulesim

@@ -1,0 +1,101 @@
+// The hardware: pools of equal hosts, numbered one after another. It does not change during a run.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/ids.hpp"
+#include "models/units.hpp"
+
+namespace joulesim {
+
+inline constexpr std::int32_t most_hosts = 10'000'000;
+inline constexpr std::int32_t most_cores_in_a_host = 1'000'000;
+
+// One row of a DVFS table.
+struct Level {
+  Frequency frequency;
+  Watts busy;  // The whole host, with every core busy.
+
+  bool operator==(const Level&) const = default;
+};
+
+// A low-power state, and what it takes to enter (down) and leave (up) it.
+struct SleepState {
+  std::string name;
+  Watts power;
+  Duration down{};
+  Joules down_energy;
+  Duration up{};
+  Joules up_energy;
+};
+
+// What can be handed out on one host.
+struct Resources {
+  std::int32_t cores = 0;
+  std::int32_t gpus = 0;
+  Bytes memory;
+
+  bool operator==(const Resources&) const = default;
+  Resources operator+(const Resources& other) const {
+    return {cores + other.cores, gpus + other.gpus, memory + other.memory};
+  }
+  Resources operator-(const Resources& other) const {
+    return {cores - other.cores, gpus - other.gpus, memory - other.memory};
+  }
+};
+
+struct Pool {
+  std::string name;
+  std::int32_t count = 1;
+  std::vector<std::string> host_names;  // Empty: the pool's name and a number from 1.
+  std::int32_t cores = 1;
+  std::int32_t sockets = 1;
+  std::int32_t numa_nodes = 1;
+  std::optional<Bytes> memory;  // None: unlimited.
+  double speed = 1;
+  Watts idle;
+  std::vector<Level> levels;  // Lowest frequency first.
+  Frequency default_frequency;
+  std::optional<std::int32_t> gpus;  // None in every pool: GPUs are unlimited and draw nothing.
+  Watts gpu_idle;                    // One GPU.
+  Watts gpu_busy;
+  std::vector<SleepState> sleep_states;
+
+  // Null when the table lacks that frequency.
+  [[nodiscard]] const Level* level_at(Frequency frequency) const;
+  // The highest frequency that is not above `wanted`, or else the lowest.
+  [[nodiscard]] Frequency at_most(Frequency wanted) const;
+  // A host that is on and runs nothing, with its GPUs.
+  [[nodiscard]] Watts resting_power() const { return idle + gpu_idle * gpus.value_or(0); }
+};
+
+class Cluster {
+ public:
+  explicit Cluster(std::vector<Pool> pools);
+
+  [[nodiscard]] const IdVector<PoolId, Pool>& pools() const { return pools_; }
+  [[nodiscard]] const Pool& pool(PoolId pool) const { return pools_[pool]; }
+  [[nodiscard]] PoolId pool_of(HostId host) const { return pool_of_[host]; }
+  [[nodiscard]] HostRange hosts() const { return pool_of_.ids(); }
+  [[nodiscard]] HostRange hosts(PoolId pool) const { return hosts_[pool]; }
+  [[nodiscard]] std::string host_name(HostId host) const;
+  // One empty host. Unlimited memory is an amount that no job exhausts.
+  [[nodiscard]] const Resources& capacity(PoolId pool) const { return capacity_[pool]; }
+  [[nodiscard]] std::int64_t cores() const { return cores_; }
+  [[nodiscard]] bool counts_memory() const { return counts_memory_; }
+  [[nodiscard]] bool counts_gpus() const { return counts_gpus_; }
+
+ private:
+  IdVector<PoolId, Pool> pools_;
+  IdVector<PoolId, HostRange> hosts_;
+  IdVector<PoolId, Resources> capacity_;
+  IdVector<HostId, PoolId> pool_of_;
+  std::int64_t cores_ = 0;
+  bool counts_memory_;
+  bool counts_gpus_;
+};
+
+}  // namespace joulesim

@@ -1,0 +1,95 @@
+// Jobs: what a scheduler may know of them (JobList), kept apart from what really happened (Recorded).
+#pragma once
+
+#include <cstdint>
+
+#include "models/ids.hpp"
+#include "models/names.hpp"
+#include "models/units.hpp"
+
+namespace joulesim {
+
+inline constexpr std::int32_t most_cores_in_a_job = 1'000'000'000;
+
+// What a job asks of the cluster. Jobs that ask for the same share one Request.
+struct Request {
+  std::int32_t cores = 1;
+  std::int32_t hosts = 0;           // Spread evenly over exactly this many; 0 leaves it open.
+  std::int32_t cores_per_host = 0;  // This many on each host and the rest on one more; 0 leaves it open.
+  std::int32_t gpus = 0;            // On each host.
+  Bytes memory_per_core;
+  Bytes memory_per_host;
+  Time begin = Time::min();  // The earliest start.
+  Frequency frequency;       // Zero leaves it to the frequency policy.
+  bool exclusive = false;
+
+  bool operator==(const Request&) const = default;
+};
+
+// Whose job it is and where it was submitted.
+struct Owner {
+  Name user;
+  Name group;
+  Name project;
+  Name account;
+  Name department;
+  Name qos;
+  Name queue;
+
+  bool operator==(const Owner&) const = default;
+};
+
+enum class LimitSource : std::uint8_t {
+  job,       // The job asked for it.
+  scenario,  // `workload.default_limit`.
+  assumed,   // The longest run time in its queue: a guide for backfill, which never kills.
+};
+
+struct Job {
+  std::int64_t id = 0;
+  Time submit;
+  Duration limit{};
+  std::int32_t task = 0;  // The array index; 0 outside arrays.
+  RequestId request;
+  OwnerId owner;
+  Name name;
+  LimitSource limit_source = LimitSource::assumed;
+};
+
+// All that policies may see of the jobs.
+struct JobList {
+  IdVector<JobId, Job> all;  // By submit time, then trace order.
+  IdVector<RequestId, Request> requests;
+  IdVector<OwnerId, Owner> owners;
+  Names names;
+
+  const Job& operator[](JobId job) const { return all[job]; }
+  [[nodiscard]] const Request& request(JobId job) const { return requests[all[job].request]; }
+  [[nodiscard]] const Owner& owner(JobId job) const { return owners[all[job].owner]; }
+
+  // True when a scheduler has no ground to treat the two differently, but for their order.
+  [[nodiscard]] bool alike(JobId first, JobId second) const {
+    const Job& a = all[first];
+    const Job& b = all[second];
+    return a.request == b.request && a.limit == b.limit && a.owner == b.owner && a.name == b.name &&
+           a.limit_source == b.limit_source;
+  }
+};
+
+inline constexpr Duration unknown_duration{-1};
+
+// The truth about a job, hidden from policies.
+struct Recorded {
+  Duration runtime{};  // At a pool's default frequency, on a host of speed 1.
+  Time start = never;
+  Duration cpu_time = unknown_duration;  // Summed over its cores.
+  std::int32_t exit_status = 0;
+  ApplicationId application;
+};
+
+struct Workload {
+  JobList jobs;
+  IdVector<JobId, Recorded> recorded;
+};
+
+}  // namespace joulesim

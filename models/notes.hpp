@@ -1,0 +1,26 @@
+// What a reader of the figures must be told: what was assumed, and what may mislead.
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace joulesim {
+
+struct Notes {
+  std::vector<std::string> assumptions;
+  std::vector<std::string> caveats;   // About the run's figures.
+  std::vector<std::string> warnings;  // About its input.
+  bool watts_assumed = false;
+
+  void assume(std::string text) { add_once(assumptions, std::move(text)); }
+  void warn(std::string text) { add_once(warnings, std::move(text)); }
+
+ private:
+  static void add_once(std::vector<std::string>& list, std::string text) {
+    if (std::ranges::find(list, text) == list.end()) list.push_back(std::move(text));
+  }
+};
+
+}  // namespace joulesim

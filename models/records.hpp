@@ -1,0 +1,97 @@
+// What a simulation leaves behind, as plain values.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "models/ids.hpp"
+#include "models/names.hpp"
+#include "models/units.hpp"
+
+namespace joulesim {
+
+enum class JobState : std::uint8_t { done, killed, rejected, unfinished };
+
+constexpr std::string_view to_text(JobState state) {
+  switch (state) {
+    case JobState::done: return "done";
+    case JobState::killed: return "killed";
+    case JobState::rejected: return "rejected";
+    case JobState::unfinished: break;
+  }
+  return "unfinished";
+}
+
+struct JobRecord {
+  Time start = never;  // Of the last attempt.
+  Time end = never;
+  Duration limit{};     // As stretched by slowdowns.
+  Duration busy{};      // Time spent computing, over all attempts.
+  Joules energy;        // Over all attempts.
+  double mean_khz = 0;  // Over its cores and busy time.
+  std::uint32_t hosts = 0;
+  Name reason;  // In Records::reasons: why it is not `done`.
+  std::uint16_t attempts = 0;
+  JobState state = JobState::unfinished;
+};
+
+struct AllocationRecord {
+  JobId job;
+  HostRange hosts;
+  std::int32_t cores = 0;    // On each host.
+  std::int32_t attempt = 0;  // From 0.
+  Frequency frequency;       // At the start.
+};
+
+// Exact means over one bin of time.
+struct SeriesRecord {
+  Time time;
+  Duration duration{};
+  Watts power;
+  double cores_busy = 0;
+  double jobs_running = 0;
+  double jobs_pending = 0;
+};
+
+// A long stretch with no job running or waiting.
+struct Gap {
+  Time from;
+  Time to;
+  Joules energy;
+};
+
+struct EnergySplit {
+  Joules jobs;
+  Joules idle;
+  Joules sleep;
+  Joules transition;
+
+  [[nodiscard]] Joules total() const { return jobs + idle + sleep + transition; }
+};
+
+// Energy and series cover the time from `first_submit` to `last_end`.
+struct Records {
+  Time first_submit;
+  Time last_end;
+  IdVector<JobId, JobRecord> jobs;
+  std::vector<AllocationRecord> allocations;  // In order of start.
+  IdVector<HostId, Joules> host_energy;
+  std::vector<SeriesRecord> series;
+  std::vector<Gap> gaps;
+  EnergySplit energy;
+  Watts peak_power;
+  Names reasons;
+  bool steady = true;  // No job changed pace or was requeued, and no host changed state.
+};
+
+// A file that a run read.
+struct InputRecord {
+  std::string path;
+  std::string format;
+  Bytes size;
+  std::string hash;  // XXH128 of the bytes as stored, as `xxhsum -H2` prints it.
+};
+
+}  // namespace joulesim

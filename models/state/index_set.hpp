@@ -1,0 +1,88 @@
+// A set of small numbers that finds its next member without scanning, and changes by whole ranges.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+namespace joulesim {
+
+class IndexSet {
+ public:
+  static constexpr std::size_t none = std::numeric_limits<std::size_t>::max();
+
+  [[nodiscard]] bool empty() const { return size_ == 0; }
+
+  // Adds `first` up to, but not including, `last`. None of them may be a member yet.
+  void insert(std::size_t first, std::size_t last) {
+    if (last > words_.size() * bits) {
+      words_.resize(last / bits + 1);
+      occupied_.resize(words_.size() / bits + 1);
+    }
+    size_ += last - first;
+    flip(first, last);
+  }
+
+  // All of them must be members.
+  void erase(std::size_t first, std::size_t last) {
+    size_ -= last - first;
+    flip(first, last);
+  }
+
+  // The least member that is not below `from`, or `none`.
+  [[nodiscard]] std::size_t next(std::size_t from) const {
+    if (from / bits >= words_.size()) return none;
+    if (const Word rest = words_[from / bits] >> (from % bits); rest != 0) return from + lowest(rest);
+    for (std::size_t word = from / bits + 1; word < words_.size(); word = (word / bits + 1) * bits) {
+      if (const Word rest = occupied_[word / bits] >> (word % bits); rest != 0) {
+        word += lowest(rest);
+        return word * bits + lowest(words_[word]);
+      }
+    }
+    return none;
+  }
+
+  // The greatest member that is below `bound`, or `none`.
+  [[nodiscard]] std::size_t previous(std::size_t bound) const {
+    for (bound = std::min(bound, words_.size() * bits); bound > 0; bound = (bound - 1) / bits * bits) {
+      const Word rest = words_[(bound - 1) / bits] << (bits - 1 - (bound - 1) % bits);
+      if (rest != 0) return bound - 1 - static_cast<std::size_t>(std::countl_zero(rest));
+    }
+    return none;
+  }
+
+  // The first number from `from` on that is no member, or `bound` if that comes first.
+  [[nodiscard]] std::size_t end_of_run(std::size_t from, std::size_t bound) const {
+    for (; from < bound && from / bits < words_.size(); from = (from / bits + 1) * bits) {
+      const Word holes = ~words_[from / bits] >> (from % bits);
+      if (holes != 0) return std::min(bound, from + lowest(holes));
+    }
+    return std::min(bound, from);
+  }
+
+ private:
+  using Word = std::uint64_t;
+  static constexpr std::size_t bits = 64;
+
+  static std::size_t lowest(Word word) { return static_cast<std::size_t>(std::countr_zero(word)); }
+
+  void flip(std::size_t first, std::size_t last) {
+    while (first < last) {
+      const std::size_t word = first / bits;
+      const std::size_t count = std::min(last - first, bits - first % bits);
+      words_[word] ^= ~Word{0} >> (bits - count) << (first % bits);
+      const Word mark = Word{1} << (word % bits);
+      occupied_[word / bits] = (occupied_[word / bits] & ~mark) | (words_[word] != 0 ? mark : 0);
+      first += count;
+    }
+  }
+
+  std::vector<Word> words_;
+  std::vector<Word> occupied_;  // One bit for each word that has a member.
+  std::size_t size_ = 0;
+};
+
+}  // namespace joulesim

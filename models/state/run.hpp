@@ -1,0 +1,62 @@
+// Running jobs, as a scheduler sees them.
+#pragma once
+
+#include <deque>
+#include <limits>
+#include <vector>
+
+#include "models/cluster/allocation.hpp"
+
+namespace joulesim {
+
+using RunSlot = Id<struct RunSlotTag>;
+
+struct Run {
+  JobId job;
+  RunSlot slot;  // Reused after the run, so it suits small tables of per-run data.
+  Time start;
+  Time deadline;  // When its limit runs out. The true end is no later, and is not shown.
+  Allocation allocation;
+  bool suspended = false;
+};
+
+// Runs keep their address, and a finished run's memory serves the next.
+class Runs {
+ public:
+  explicit Runs(std::size_t jobs) : slot_of_(jobs, not_running) {}
+
+  [[nodiscard]] std::size_t size() const { return slots_.size() - spare_.size(); }
+  // Null unless the job is running.
+  [[nodiscard]] const Run* find(JobId job) const {
+    return slot_of_[job] == not_running ? nullptr : &slots_[slot_of_[job].value];
+  }
+  Run& operator[](RunSlot slot) { return slots_[slot.value]; }
+
+  Run& add(JobId job) {
+    if (spare_.empty()) {
+      spare_.emplace_back(slots_.size());
+      slots_.emplace_back().slot = spare_.back();
+    }
+    Run& run = slots_[spare_.back().value];
+    spare_.pop_back();
+    run.job = job;
+    run.suspended = false;
+    slot_of_[job] = run.slot;
+    return run;
+  }
+
+  // The run stays readable until the next add().
+  void remove(const Run& run) {
+    slot_of_[run.job] = not_running;
+    spare_.push_back(run.slot);
+  }
+
+ private:
+  static constexpr RunSlot not_running{std::numeric_limits<std::uint32_t>::max()};
+
+  std::deque<Run> slots_;
+  std::vector<RunSlot> spare_;
+  IdVector<JobId, RunSlot> slot_of_;
+};
+
+}  // namespace joulesim

@@ -1,0 +1,54 @@
+// What becomes free when, if every running job uses up its limit.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "models/state/run.hpp"
+
+namespace joulesim {
+
+class Timeline {
+ public:
+  // The runs that share one deadline.
+  struct Step {
+    std::int64_t cores = 0;
+    std::vector<const Run*> runs;
+  };
+  using Steps = std::map<Time, Step>;
+
+  struct Release {
+    Time time;
+    std::int64_t cores = 0;  // All that are released by then, which may be more than were asked for.
+  };
+
+  Timeline() = default;
+  Timeline(const Timeline&) = delete;
+  Timeline& operator=(const Timeline&) = delete;
+
+  [[nodiscard]] const Steps& steps() const { return steps_; }
+  // The first deadline by which `cores` (at least 1) are released, or `never`. The search resumes where the last one
+  // stopped, so its cost follows the change since then and not the number of runs.
+  [[nodiscard]] Release first_release_of(std::int64_t cores) const;
+
+  void add(const Run& run);
+  void remove(const Run& run);
+
+ private:
+  struct Place {
+    Steps::iterator step;
+    std::size_t index = 0;
+    std::int64_t cores = 0;
+  };
+
+  [[nodiscard]] bool before_finger(Time time) const { return finger_ == steps_.end() || time < finger_->first; }
+
+  Steps steps_;
+  std::vector<Steps::node_type> spare_;  // Emptied steps, kept to save allocations.
+  IdVector<RunSlot, Place> places_;
+  mutable Steps::const_iterator finger_ = steps_.end();
+  mutable std::int64_t cores_before_finger_ = 0;
+};
+
+}  // namespace joulesim

@@ -1,0 +1,78 @@
+#include "models/text/calendar.hpp"
+
+#include <date/tz.h>
+
+#include <sstream>
+#include <stdexcept>
+
+#include "models/text/parse.hpp"
+#include "models/text/strings.hpp"
+
+namespace joulesim {
+namespace {
+
+using LocalTime = date::local_time<Duration>;
+
+template <class Point>
+std::optional<Point> parse_as(const std::string& text, const std::string& layout) {
+  std::istringstream in(text);
+  Point point;
+  in >> date::parse(layout, point);
+  if (in.fail() || (!in.eof() && in.peek() != std::istringstream::traits_type::eof())) return std::nullopt;
+  return point;
+}
+
+}  // namespace
+
+std::optional<TimeZone> TimeZone::named(std::string_view name) {
+  TimeZone zone;
+  if (name == zone.name_) return zone;
+  if (name == "localtime") return std::nullopt;  // The database's link to the machine's own zone.
+  try {
+    zone.zone_ = date::locate_zone(std::string(name));
+  } catch (const std::runtime_error&) {
+    return std::nullopt;
+  }
+  zone.name_ = name;
+  return zone;
+}
+
+std::optional<Time> TimeZone::parse(std::string_view text) const {
+  text = trim(text);
+  if (const auto number = parse_number(text)) {
+    const auto since_epoch = checked_seconds(*number, latest_time.time_since_epoch());
+    return since_epoch ? std::optional(Time{*since_epoch}) : std::nullopt;
+  }
+  constexpr std::size_t date_length = 10;
+  if (text.size() < date_length || text[4] != '-') return std::nullopt;
+  std::string iso(text);
+  if (iso.size() > date_length && iso[date_length] == ' ') iso[date_length] = 'T';
+  if (iso.back() == 'Z') iso.replace(iso.size() - 1, 1, "+00:00");
+  if (const std::size_t dot = iso.find('.'); dot != std::string::npos) {  // Digits beyond microseconds are dropped.
+    const std::size_t digits = std::min(iso.find_first_not_of("0123456789", dot + 1), iso.size()) - dot - 1;
+    if (digits > 6) iso.erase(dot + 7, digits - 6);
+  }
+  for (const std::string layout : {"%FT%T", "%FT%R", "%F"}) {
+    if (const auto local = parse_as<LocalTime>(iso, layout)) {
+      return zone_ == nullptr ? Time{local->time_since_epoch()} : zone_->to_sys(*local, date::choose::earliest);
+    }
+    for (const char* offset : {"%Ez", "%z"}) {
+      if (const auto time = parse_as<Time>(iso, layout + offset); time && iso.size() > date_length) return time;
+    }
+  }
+  return std::nullopt;
+}
+
+std::string TimeZone::iso(Time time) const {
+  const auto show = [&](auto point) {
+    return zone_ == nullptr ? date::format("%FT%TZ", point) : date::format("%FT%T%Ez", date::make_zoned(zone_, point));
+  };
+  const auto whole = std::chrono::floor<std::chrono::seconds>(time);
+  return whole == time ? show(whole) : show(time);
+}
+
+std::string TimeZone::brief(Time time) const {
+  return date::format("%F %R", zone_ == nullptr ? LocalTime{time.time_since_epoch()} : zone_->to_local(time));
+}
+
+}  // namespace joulesim

@@ -1,0 +1,38 @@
+// Dates and times in a named time zone, never the machine's.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "models/units.hpp"
+
+namespace date {
+class time_zone;
+}
+
+namespace joulesim {
+
+class TimeZone {
+ public:
+  TimeZone() = default;  // UTC.
+  // Nothing unless the system's database has that IANA name.
+  static std::optional<TimeZone> named(std::string_view name);
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+
+  // Unix seconds or ISO 8601, from "2024-03-01" to "2024-03-01T08:30:00.5+01:00". Without an offset it is local
+  // time: one that occurs twice is the earlier, and one that a clock change skips is the moment of the change.
+  [[nodiscard]] std::optional<Time> parse(std::string_view text) const;
+
+  // "2024-03-01T08:30:00Z", or with the zone's offset. Fractions of a second are shown where there are any.
+  [[nodiscard]] std::string iso(Time time) const;
+  // "2024-03-01 08:30".
+  [[nodiscard]] std::string brief(Time time) const;
+
+ private:
+  std::string name_ = "UTC";
+  const date::time_zone* zone_ = nullptr;  // Null for UTC, which needs no database.
+};
+
+}  // namespace joulesim

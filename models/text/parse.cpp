@@ -1,0 +1,118 @@
+#include "models/text/parse.hpp"
+
+#include <fast_float/fast_float.h>
+
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <string>
+#include <utility>
+
+namespace joulesim {
+namespace {
+
+// Removes the unsigned decimal number that opens `text`, and the blanks after it.
+std::optional<double> take_number(std::string_view& text) {
+  double value = 0;
+  if (text.empty() || !(is_digit(text.front()) || text.front() == '.')) return std::nullopt;
+  const auto [end, error] = fast_float::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || !std::isfinite(value)) return std::nullopt;
+  text = trim(text.substr(static_cast<std::size_t>(end - text.data())));
+  return value;
+}
+
+std::optional<double> clock_seconds(std::string_view text) {
+  double days = 0;
+  const bool has_days = text.find('-') != std::string_view::npos;
+  if (has_days) {
+    const auto number = parse_integer(take_until(text, "-"));
+    if (!number) return std::nullopt;
+    days = static_cast<double>(*number);
+  }
+  double seconds = 0;
+  int parts = 0;
+  for (bool more = true; more; ++parts) {
+    const auto part = take_number(text);
+    if (!part || !(text.empty() || text.front() == ':')) return std::nullopt;
+    seconds = seconds * 60 + *part;
+    more = !text.empty();
+    if (more) text.remove_prefix(1);
+  }
+  if (parts > 3 || (has_days && parts != 3)) return std::nullopt;
+  return days * 86400 + seconds;
+}
+
+std::optional<double> unit_seconds(std::string_view text) {
+  constexpr std::array<std::pair<std::string_view, double>, 7> units{
+      {{"ms", 1e-3}, {"min", 60}, {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}, {"w", 604800}}};
+  double seconds = 0;
+  do {
+    const auto count = take_number(text);
+    const auto* unit = std::ranges::find_if(units, [&](const auto& entry) { return text.starts_with(entry.first); });
+    if (!count || unit == units.end()) return std::nullopt;
+    seconds += *count * unit->second;
+    text = trim(text.substr(unit->first.size()));
+  } while (!text.empty());
+  return seconds;
+}
+
+}  // namespace
+
+std::optional<double> parse_number(std::string_view text) {
+  if (text.starts_with('+')) text.remove_prefix(1);
+  double value = 0;
+  const auto [end, error] = fast_float::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || end != text.data() + text.size() || !std::isfinite(value)) return std::nullopt;
+  return value;
+}
+
+std::optional<std::int64_t> detail::parse_unusual_integer(std::string_view text) {
+  std::int64_t value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error == std::errc{} && end == text.data() + text.size()) return value;
+  const auto number = parse_number(text);
+  if (!number || *number != std::floor(*number) || std::abs(*number) > 0x1p53) return std::nullopt;
+  return static_cast<std::int64_t>(*number);
+}
+
+std::optional<Duration> checked_seconds(double seconds, Duration bound) {
+  if (std::abs(seconds) > to_seconds(bound)) return std::nullopt;
+  const double whole = std::floor(seconds);  // Apart, so that large values keep their microseconds.
+  return std::chrono::seconds{static_cast<std::int64_t>(whole)} + from_seconds(seconds - whole);
+}
+
+std::optional<Duration> parse_duration(std::string_view text) {
+  text = trim(text);
+  auto seconds = parse_number(text);
+  if (!seconds) seconds = text.find(':') != std::string_view::npos ? clock_seconds(text) : unit_seconds(text);
+  if (!seconds || *seconds < 0) return std::nullopt;
+  return checked_seconds(*seconds);
+}
+
+std::optional<Bytes> checked_size(double count, Bytes unit) {
+  const double bytes = count * static_cast<double>(unit.value);
+  if (bytes < 0 || bytes > static_cast<double>(largest_size.value)) return std::nullopt;
+  return Bytes{std::llrint(bytes)};
+}
+
+std::optional<Bytes> parse_size(std::string_view text, Bytes unit) {
+  text = trim(text);
+  const auto count = take_number(text);
+  if (!count) return std::nullopt;
+  if (text.empty()) return checked_size(*count, unit);
+  const std::string suffix = to_lower(text);
+  const std::size_t power = std::string_view("bkmgtp").find(suffix.front());
+  if (power == std::string_view::npos) return std::nullopt;
+  const std::string_view rest = std::string_view(suffix).substr(1);
+  if (!rest.empty() && (power == 0 || (rest != "b" && rest != "i" && rest != "ib"))) return std::nullopt;
+  return checked_size(*count, Bytes{std::int64_t{1} << (10 * power)});
+}
+
+std::optional<bool> parse_boolean(std::string_view text) {
+  const std::string word = to_lower(text);
+  if (word == "true" || word == "yes" || word == "y" || word == "t" || parse_integer(word) == 1) return true;
+  if (word == "false" || word == "no" || word == "n" || word == "f" || parse_integer(word) == 0) return false;
+  return std::nullopt;
+}
+
+}  // namespace joulesim

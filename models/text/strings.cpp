@@ -1,0 +1,103 @@
+#include "models/text/strings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace joulesim {
+namespace {
+
+// The length of the UTF-8 sequence that opens `text`, or 0 if it is not one (RFC 3629, section 4).
+std::size_t utf8_length(std::string_view text) {
+  const auto byte = [&](std::size_t at) { return at < text.size() ? static_cast<unsigned char>(text[at]) : 0U; };
+  const auto follows = [&](std::size_t at, unsigned low = 0x80, unsigned high = 0xBF) {
+    return byte(at) >= low && byte(at) <= high;
+  };
+  const unsigned lead = byte(0);
+  if (lead < 0x80) return 1;
+  if (lead < 0xC2 || lead > 0xF4) return 0;
+  if (lead < 0xE0) return follows(1) ? 2 : 0;
+  if (lead < 0xF0) return follows(1, lead == 0xE0 ? 0xA0 : 0x80, lead == 0xED ? 0x9F : 0xBF) && follows(2) ? 3 : 0;
+  return follows(1, lead == 0xF0 ? 0x90 : 0x80, lead == 0xF4 ? 0x8F : 0xBF) && follows(2) && follows(3) ? 4 : 0;
+}
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t i = 1; i < row.size(); ++i) {
+      const std::size_t replaced = diagonal + (letter == b[i - 1] ? 0 : 1);
+      diagonal = row[i];
+      row[i] = std::min({replaced, row[i] + 1, row[i - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> pieces;
+  while (!text.empty()) {
+    if (const std::string_view piece = take_until(text, separators); !piece.empty()) pieces.push_back(piece);
+  }
+  return pieces;
+}
+
+std::string to_lower(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) {
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  }
+  return lower;
+}
+
+std::string to_utf8(std::string_view bytes) {
+  std::string text;
+  while (!bytes.empty()) {
+    const std::size_t length = utf8_length(bytes);
+    const auto lead = static_cast<unsigned char>(bytes.front());
+    if (lead == 0) {
+      text += "\uFFFD";
+    } else if (length > 0) {
+      text += bytes.substr(0, length);
+    } else {
+      text += {static_cast<char>(0xC0U | lead >> 6U), static_cast<char>(0x80U | (lead & 0x3FU))};
+    }
+    bytes.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return text;
+}
+
+std::string quote(std::string_view text) {
+  constexpr std::size_t longest = 60;
+  std::string shown;
+  for (const char c : to_utf8(text.substr(0, longest))) {
+    const auto byte = static_cast<unsigned char>(c);
+    shown += byte < 0x20 || byte == 0x7F ? fmt::format("\\x{:02x}", byte) : std::string(1, c);
+  }
+  return fmt::format("'{}{}'", shown, text.size() > longest ? "..." : "");
+}
+
+std::string list_some(std::span<const std::string> items, std::size_t most) {
+  if (items.size() <= most) return fmt::to_string(fmt::join(items, ", "));
+  return fmt::format("{} and {} more", fmt::join(items.first(most), ", "), items.size() - most);
+}
+
+std::optional<std::string> did_you_mean(std::string_view word, std::span<const std::string_view> valid) {
+  if (valid.empty()) return std::nullopt;
+  const std::string lower = to_lower(word);
+  const auto distance = [&](std::string_view name) { return edit_distance(lower, to_lower(name)); };
+  const std::string_view nearest = *std::ranges::min_element(valid, {}, distance);
+  if (distance(nearest) > std::max<std::size_t>(2, std::max(word.size(), nearest.size()) / 2)) return std::nullopt;
+  return fmt::format("Did you mean '{}'?", nearest);
+}
+
+std::string suggest(std::string_view word, std::span<const std::string_view> valid) {
+  const auto question = did_you_mean(word, valid);
+  return fmt::format("{}Valid here: {}.", question ? *question + " " : "", fmt::join(valid, ", "));
+}
+
+}  // namespace joulesim

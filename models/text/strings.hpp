@@ -1,0 +1,46 @@
+// Small helpers for text that came from a user.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace joulesim {
+
+constexpr bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+constexpr std::string_view trim(std::string_view text) {
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+// Removes and returns the text up to the first of `separators`, which is dropped.
+constexpr std::string_view take_until(std::string_view& text, std::string_view separators) {
+  const std::string_view head = text.substr(0, text.find_first_of(separators));
+  text.remove_prefix(head.size() + (head.size() < text.size() ? 1 : 0));
+  return head;
+}
+
+// The pieces between any of `separators`, without the empty ones.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators);
+std::string to_lower(std::string_view text);
+
+// Valid UTF-8 is kept. Any other byte is read as Latin-1, so that different names stay different. NUL becomes U+FFFD.
+std::string to_utf8(std::string_view bytes);
+
+// For messages: in quotes, cut if long, and with control characters spelled out.
+std::string quote(std::string_view text);
+
+// "a, b, c and 4 more".
+std::string list_some(std::span<const std::string> items, std::size_t most);
+
+// "Did you mean ...?", if one of `valid` is close to `word`.
+std::optional<std::string> did_you_mean(std::string_view word, std::span<const std::string_view> valid);
+// The same, followed by the whole choice.
+std::string suggest(std::string_view word, std::span<const std::string_view> valid);
+
+}  // namespace joulesim

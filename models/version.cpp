@@ -1,0 +1,7 @@
+#include "models/version.hpp"
+
+namespace joulesim {
+
+std::string_view version() { return JOULESIM_VERSION; }
+
+}  // namespace joulesim

@@ -1,0 +1,54 @@
+// The earliest start that can be promised to a blocked job (its shadow time), and what others may take meanwhile.
+#pragma once
+
+#include <cstdint>
+
+#include "models/cluster/demand.hpp"
+#include "policies/policy.hpp"
+
+namespace joulesim {
+
+// If any cores will do for the job, a count settles everything. Otherwise each host is projected to the shadow time.
+class Promise {
+ public:
+  explicit Promise(const State& state) : state_(state) {}
+
+  // Replaces the last promise. Valid until a run ends or changes.
+  void make(JobId job);
+
+  // `never` when the hosts that are open could not hold the job even if empty.
+  [[nodiscard]] Time time() const { return time_; }
+  [[nodiscard]] bool depends_on_hosts() const { return by_host_; }
+  // Excludes only jobs that cannot start now without breaking the promise.
+  [[nodiscard]] Sieve sieve() const;
+  [[nodiscard]] bool survives(const Offer& offer) const;
+  // Picks the hosts where `job` would take something that the promised job can use.
+  [[nodiscard]] HostFilter hosts_needed_against(JobId job) const;
+  // For an offer that is about to start.
+  void deduct(const Offer& offer);
+
+ private:
+  struct Projection {
+    Resources free;
+    std::uint64_t edition = 0;
+  };
+
+  void count_cores();
+  void project_hosts();
+  [[nodiscard]] bool outlasts(const Offer& offer) const { return offer.ready + offer.limit > time_; }
+  [[nodiscard]] const Resources& free_then(HostId host) const;
+  // How the supply would move if `host` had `more` free at the shadow time.
+  [[nodiscard]] Supply effect(HostId host, const Resources& more) const;
+  void adjust(HostId host, const Resources& more);
+
+  const State& state_;
+  Demand demand_;
+  Time time_ = never;
+  std::int64_t spare_cores_ = 0;  // Free at the shadow time, beyond the job's own.
+  bool by_host_ = false;
+  Supply supply_;
+  IdVector<HostId, Projection> projections_;  // Those of an older edition are as they are now.
+  std::uint64_t edition_ = 0;
+};
+
+}  // namespace joulesim

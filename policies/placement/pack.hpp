@@ -1,0 +1,11 @@
+// Packing, for every placement policy that wants it within some part of the cluster.
+#pragma once
+
+#include "policies/placement/selection.hpp"
+
+namespace joulesim {
+
+// Takes whole free hosts, then the tightest fit, from neighbouring pools. Takes all it can if that is not enough.
+void pack(const State& state, IdRange<PoolId> pools, Selection& selection);
+
+}  // namespace joulesim

@@ -1,0 +1,92 @@
+// The known policies. Each declares its parameters once, for validation, `joulesim policies` and the manual.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "models/notes.hpp"
+#include "models/setting.hpp"
+#include "policies/policy.hpp"
+
+namespace joulesim {
+
+struct Parameter {
+  enum class Type : std::uint8_t { boolean, ghz, choice };
+
+  std::string_view name;
+  Type type = Type::boolean;
+  std::optional<Setting::Value> fallback;  // None: the scenario must give it.
+  std::string_view help;
+  std::vector<std::string_view> choices;
+};
+
+// What a policy's constructor gets. `parameters` is checked and complete.
+struct Setup {
+  const State& state;
+  const Setting& parameters;
+  Notes& notes;
+
+  [[nodiscard]] const Setting& operator[](std::string_view name) const { return parameters.require(name, "..."); }
+};
+
+struct PolicyInfo {
+  std::string_view name;
+  std::string_view help;
+  std::vector<Parameter> parameters;
+  Decision decision = Decision::priority;
+  std::unique_ptr<Listener> (*make)(const Setup&) = nullptr;
+};
+
+struct DecisionInfo {
+  Decision decision;
+  std::string_view name;  // Its table in a scenario.
+  std::string_view question;
+  std::string_view default_policy;
+  std::vector<Parameter> parameters;  // Those that hold under every policy.
+};
+
+// In the order of the enum.
+std::span<const DecisionInfo> decisions();
+// By name.
+std::vector<const PolicyInfo*> policies_for(Decision decision);
+void register_policy(PolicyInfo policy);
+
+// A constant of this type, in the policy's own file, is all that makes the policy known.
+template <class Policy>
+struct Registration {
+  explicit Registration(PolicyInfo policy) {
+    policy.decision = Policy::decision;
+    policy.make = [](const Setup& setup) -> std::unique_ptr<Listener> { return std::make_unique<Policy>(setup); };
+    register_policy(std::move(policy));
+  }
+};
+
+struct PolicyChoice {
+  const PolicyInfo* policy = nullptr;
+  Setting parameters;
+};
+
+class PolicyChoices {
+ public:
+  // Checks the scenario's table for each decision, and fills in the defaults there.
+  PolicyChoices(Setting& scenario, Notes& notes);
+
+  const PolicyChoice& operator[](Decision decision) const { return choices_[static_cast<std::size_t>(decision)]; }
+
+  template <class Interface>
+  std::unique_ptr<Interface> make(const State& state, Notes& notes) const {
+    const PolicyChoice& choice = (*this)[Interface::decision];
+    return std::unique_ptr<Interface>(
+        static_cast<Interface*>(choice.policy->make({state, choice.parameters, notes}).release()));
+  }
+
+ private:
+  std::vector<PolicyChoice> choices_;
+};
+
+}  // namespace joulesim

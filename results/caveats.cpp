@@ -1,0 +1,115 @@
+#include "results/caveats.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+#include <span>
+
+#include "models/text/format.hpp"
+
+namespace joulesim {
+namespace {
+
+constexpr double notable_energy_share = 0.05;
+constexpr Duration shortest_ragged_edge = std::chrono::hours{1};
+constexpr double ragged_load = 0.25;  // Of the load at which the average core-second ran.
+
+std::string window_setting(const Result& result, Time from, Time to) {
+  std::string text;
+  if (from > result.records.first_submit) text = "--set workload.from=" + result.zone.iso(from);
+  if (to != never) text += (text.empty() ? "" : " ") + ("--set workload.to=" + result.zone.iso(to));
+  return text;
+}
+
+// The stretch between two gaps that holds the most work.
+std::string busiest_stretch(const Result& result) {
+  const JobList& jobs = result.workload.jobs;
+  const std::vector<Gap>& gaps = result.records.gaps;
+  std::vector<double> work(gaps.size() + 1);
+  std::size_t stretch = 0;
+  for (const JobId job : jobs.all.ids()) {
+    while (stretch < gaps.size() && gaps[stretch].to <= jobs[job].submit) ++stretch;
+    work[stretch] += to_seconds(result.records.jobs[job].busy) * jobs.request(job).cores;
+  }
+  const auto best = static_cast<std::size_t>(std::ranges::max_element(work) - work.begin());
+  return window_setting(result, best == 0 ? result.records.first_submit : gaps[best - 1].to,
+                        best == gaps.size() ? never : gaps[best].to);
+}
+
+std::optional<std::string> about_gaps(const Result& result) {
+  Duration time{};
+  Joules energy;
+  for (const Gap& gap : result.records.gaps) {
+    time += gap.to - gap.from;
+    energy += gap.energy;
+  }
+  const double share = energy / result.records.energy.total();
+  if (!(share >= notable_energy_share)) return std::nullopt;
+  return fmt::format(
+      "The cluster is empty {} of the time, in {} of an hour or more, which take {} of the energy. "
+      "To keep only the busiest stretch: {}",
+      format_percent(to_seconds(time) / to_seconds(result.summary.makespan)),
+      format_count(std::ssize(result.records.gaps), "gap"), format_percent(share), busiest_stretch(result));
+}
+
+double typical_load(std::span<const SeriesRecord> series) {
+  double work = 0;
+  double weighted = 0;
+  for (const SeriesRecord& bin : series) {
+    work += bin.cores_busy * to_seconds(bin.duration);
+    weighted += bin.cores_busy * bin.cores_busy * to_seconds(bin.duration);
+  }
+  return work > 0 ? weighted / work : 0;
+}
+
+// How long the edge is and what it takes, if that is notable.
+std::optional<std::string> describe_edge(const Result& result, std::span<const SeriesRecord> bins) {
+  Duration time{};
+  Joules energy;
+  for (const SeriesRecord& bin : bins) {
+    time += bin.duration;
+    energy += bin.power * bin.duration;
+  }
+  const double share = energy / result.records.energy.total();
+  if (time < shortest_ragged_edge || !(share >= notable_energy_share)) return std::nullopt;
+  return fmt::format("{} run at under a quarter of the usual load, and take {} of the energy", format_duration(time),
+                     format_percent(share));
+}
+
+// A window goes by submit time, so it must close before the first job that runs into the tail.
+std::string leaving_out_tail(const Result& result, Time tail) {
+  const auto& records = result.records.jobs;
+  const auto runs_into_tail = [&](const JobRecord& job) { return job.end != never && job.end > tail; };
+  const auto first = std::ranges::find_if(records, runs_into_tail);
+  const Time to = result.workload.jobs.all[JobId{static_cast<std::size_t>(first - records.begin())}].submit;
+  const auto& jobs = result.workload.jobs.all;
+  const std::int64_t kept = std::ranges::lower_bound(jobs, to, {}, &Job::submit) - jobs.begin();
+  if (kept == 0) return "The very first job runs into it, so no workload.to leaves it out.";
+  return fmt::format("To leave it out, with {}: {}", format_count(std::ssize(jobs) - kept, "job"),
+                     window_setting(result, result.records.first_submit, to));
+}
+
+}  // namespace
+
+std::vector<std::string> find_caveats(const Result& result) {
+  if (auto gaps = about_gaps(result)) return {std::move(*gaps)};  // Edges mean little beside them.
+
+  const std::span series(result.records.series);
+  const double threshold = ragged_load * typical_load(series);
+  const auto loaded = [&](const SeriesRecord& bin) { return bin.cores_busy >= threshold; };
+  const auto first = std::ranges::find_if(series, loaded);
+  const auto last = std::find_if(series.rbegin(), series.rend(), loaded).base();
+  std::vector<std::string> caveats;
+  if (const auto edge = describe_edge(result, {series.begin(), first})) {
+    const Time from = std::min(first->time, result.workload.jobs.all.back().submit);
+    caveats.push_back(fmt::format("The start is ragged: the first {}. To leave it out: {}", *edge,
+                                  "--set workload.from=" + result.zone.iso(from)));
+  }
+  if (const auto edge = describe_edge(result, {last, series.end()})) {
+    caveats.push_back(fmt::format("The end is ragged: the last {}. {}", *edge, leaving_out_tail(result, last->time)));
+  }
+  return caveats;
+}
+
+}  // namespace joulesim

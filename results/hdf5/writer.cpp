@@ -1,0 +1,142 @@
+#include "results/hdf5/writer.hpp"
+
+#include <hdf5.h>
+#include <libdeflate.h>
+
+#include <cerrno>
+#include <memory>
+#include <system_error>
+#include <utility>
+
+namespace joulesim::hdf5 {
+namespace {
+
+constexpr std::size_t chunk_bytes = std::size_t{1} << 19;  // Within readers' default chunk cache.
+constexpr int deflate_level = 1;
+
+template <class Status>
+Status checked(Status status) {
+  if (status < 0) throw std::system_error(errno != 0 ? errno : EIO, std::generic_category());
+  return status;
+}
+
+class Handle {
+ public:
+  explicit Handle(hid_t id) : id_(checked(id)) {}
+  Handle(Handle&& other) noexcept : id_(std::exchange(other.id_, H5I_INVALID_HID)) {}
+  ~Handle() {
+    if (id_ != H5I_INVALID_HID) H5Idec_ref(id_);
+  }
+
+  hid_t operator*() const { return id_; }
+
+ private:
+  hid_t id_;
+};
+
+Handle text_type(std::size_t width) {
+  Handle type(H5Tcopy(H5T_C_S1));
+  checked(H5Tset_size(*type, std::max<std::size_t>(width, 1)));
+  checked(H5Tset_strpad(*type, H5T_STR_NULLPAD));
+  checked(H5Tset_cset(*type, H5T_CSET_UTF8));
+  return type;
+}
+
+Handle type_of(const Column& column) {
+  if (column.type == Column::Type::text) return text_type(column.width);
+  if (column.type == Column::Type::real) return Handle(H5Tcopy(H5T_IEEE_F64LE));
+  const std::array integers{H5T_STD_I8LE, H5T_STD_I16LE, H5T_STD_I32LE, H5T_STD_I64LE};
+  return Handle(H5Tcopy(integers.at(static_cast<std::size_t>(std::countr_zero(column.width)))));
+}
+
+Handle row_type(const Table& table, std::size_t width) {
+  Handle type(H5Tcreate(H5T_COMPOUND, width));
+  std::size_t offset = 0;
+  for (const Column& column : table.columns()) {
+    checked(H5Tinsert(*type, column.name.c_str(), offset, *type_of(column)));
+    offset += column.width;
+  }
+  return type;
+}
+
+Handle without_timestamps(hid_t kind) {
+  Handle properties(H5Pcreate(kind));
+  checked(H5Pset_obj_track_times(*properties, false));
+  return properties;
+}
+
+void write_attribute(hid_t file, const char* name, hid_t type, const void* value) {
+  const Handle attribute(H5Acreate2(file, name, type, *Handle(H5Screate(H5S_SCALAR)), H5P_DEFAULT, H5P_DEFAULT));
+  checked(H5Awrite(*attribute, type, value));
+}
+
+// Columns write straight into shuffled order and libdeflate packs it, several times faster than HDF5's own filters.
+void write_chunks(hid_t dataset, const Table& table, std::size_t row_width, std::size_t chunk_rows) {
+  const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor(
+      libdeflate_alloc_compressor(deflate_level), libdeflate_free_compressor);
+  if (!compressor) throw std::bad_alloc();
+  std::vector<std::uint8_t> chunk(row_width * chunk_rows);
+  std::vector<std::uint8_t> packed(libdeflate_zlib_compress_bound(compressor.get(), chunk.size()));
+  for (std::size_t first = 0; first < table.rows(); first += chunk_rows) {
+    std::ranges::fill(chunk, 0);
+    Planes planes{chunk.data(), chunk_rows, first, std::min(chunk_rows, table.rows() - first)};
+    for (const Column& column : table.columns()) {
+      column.fill(planes);
+      planes.data += column.width * chunk_rows;
+    }
+    const std::size_t size =
+        libdeflate_zlib_compress(compressor.get(), chunk.data(), chunk.size(), packed.data(), packed.size());
+    const hsize_t offset = first;
+    checked(H5Dwrite_chunk(dataset, H5P_DEFAULT, 0, &offset, size, packed.data()));
+  }
+}
+
+}  // namespace
+
+Writer::Writer(const std::string& path) {
+  H5dont_atexit();  // Its clean-up crashes on a file that could not be closed.
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+  checked(H5Pset_file_locking(*access, false, true));  // Lustre and NFS may refuse locks, and the file is ours alone.
+  errno = 0;
+  file_ = checked(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, *without_timestamps(H5P_FILE_CREATE), *access));
+}
+
+Writer::~Writer() {
+  if (file_ >= 0) H5Fclose(file_);
+}
+
+void Writer::close() { checked(H5Fclose(std::exchange(file_, -1))); }
+
+void Writer::attribute(const char* name, std::int32_t value) { write_attribute(file_, name, H5T_STD_I32LE, &value); }
+
+void Writer::attribute(const char* name, std::string_view text) {
+  write_attribute(file_, name, *text_type(text.size()), std::string(text).c_str());
+}
+
+void Writer::text(const char* name, std::string_view text) {
+  const Handle type = text_type(text.size());
+  const Handle dataset(H5Dcreate2(file_, name, *type, *Handle(H5Screate(H5S_SCALAR)), H5P_DEFAULT,
+                                  *without_timestamps(H5P_DATASET_CREATE), H5P_DEFAULT));
+  checked(H5Dwrite(*dataset, *type, H5S_ALL, H5S_ALL, H5P_DEFAULT, std::string(text).c_str()));
+  checked(H5Dflush(*dataset));
+}
+
+void Writer::table(const char* name, const Table& table) {
+  std::size_t row_width = 0;
+  for (const Column& column : table.columns()) row_width += column.width;
+  const hsize_t rows = table.rows();
+  const hsize_t most_rows = rows > 0 ? rows : H5S_UNLIMITED;  // A chunk may not be larger than its dataset.
+  const hsize_t chunk_rows = std::max<hsize_t>(1, std::min<hsize_t>(rows, chunk_bytes / row_width));
+
+  const Handle properties = without_timestamps(H5P_DATASET_CREATE);
+  checked(H5Pset_chunk(*properties, 1, &chunk_rows));
+  checked(H5Pset_shuffle(*properties));
+  checked(H5Pset_deflate(*properties, deflate_level));
+  const Handle dataset(H5Dcreate2(file_, name, *row_type(table, row_width),
+                                  *Handle(H5Screate_simple(1, &rows, &most_rows)), H5P_DEFAULT, *properties,
+                                  H5P_DEFAULT));
+  write_chunks(*dataset, table, row_width, chunk_rows);
+}
+
+}  // namespace joulesim::hdf5

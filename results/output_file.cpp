@@ -1,0 +1,95 @@
+#include "results/output_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <filesystem>
+#include <random>
+#include <system_error>
+
+#include "models/text/error.hpp"
+
+namespace joulesim {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void fail_to_write(const std::string& path, const std::error_code& error) {
+  throw InputError(path, "cannot be written: " + error.message(), "Choose another place with -o.");
+}
+
+void check_call(int status) {
+  if (status < 0) throw std::system_error(errno, std::generic_category());
+}
+
+// An empty file that is gone again unless it was renamed. Ctrl-C and the like wait until then.
+class Scratch {
+ public:
+  explicit Scratch(const fs::path& target)
+      : path_(target.parent_path() / fmt::format(".joulesim-{}-{:08x}.tmp", getpid(), std::random_device()())) {
+    sigset_t held;
+    sigemptyset(&held);
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&held, signal);
+    pthread_sigmask(SIG_BLOCK, &held, &signals_before_);
+  }
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch() {
+    if (descriptor_ >= 0) {
+      close(descriptor_);
+      unlink(path_.c_str());
+    }
+    pthread_sigmask(SIG_SETMASK, &signals_before_, nullptr);
+  }
+
+  const fs::path& create() {
+    descriptor_ = open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    check_call(descriptor_);
+    return path_;
+  }
+
+  void rename_to(const fs::path& target) const {
+    check_call(fsync(descriptor_));
+    fs::rename(path_, target);
+  }
+
+ private:
+  fs::path path_;
+  int descriptor_ = -1;
+  sigset_t signals_before_{};
+};
+
+}  // namespace
+
+OutputFile::OutputFile(std::string path, std::span<const std::string> inputs) : path_(std::move(path)) {
+  try {
+    target_ = fs::weakly_canonical(fs::absolute(path_));
+    if (fs::exists(target_) || !fs::path(target_).has_filename()) {
+      if (!fs::is_regular_file(target_)) throw InputError(path_, "is not a regular file", "Name a file with -o.");
+      for (const std::string& input : inputs) {
+        std::error_code no_such_input;
+        if (!fs::equivalent(input, target_, no_such_input)) continue;
+        throw InputError(path_, "is an input of this run", "Name another file with -o.");
+      }
+      check_call(access(target_.c_str(), W_OK));
+    }
+    Scratch(target_).create();
+  } catch (const std::system_error& error) {
+    fail_to_write(path_, error.code());
+  }
+}
+
+void OutputFile::write(const std::function<void(const std::string&)>& fill) const {
+  try {
+    Scratch scratch(target_);
+    fill(scratch.create());
+    scratch.rename_to(target_);
+  } catch (const std::system_error& error) {
+    fail_to_write(path_, error.code());
+  }
+}
+
+}  // namespace joulesim

@@ -1,0 +1,39 @@
+// Everything about one finished run.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "models/application.hpp"
+#include "models/notes.hpp"
+#include "models/text/calendar.hpp"
+#include "results/summary.hpp"
+
+namespace joulesim {
+
+// Its unit is in its name. NaN where there is none.
+struct Metric {
+  std::string_view name;
+  std::variant<std::int64_t, double> value;
+};
+
+struct Result {
+  Cluster cluster;
+  Workload workload;
+  Applications applications;
+  Records records;
+  Summary summary;
+  std::vector<Metric> further_metrics;  // From the study: the records it read, its audit.
+  Notes notes;
+  TimeZone zone;
+  std::vector<InputRecord> inputs;
+  std::string scenario;  // TOML, with defaults and inferred hosts filled in.
+};
+
+// The one flat list behind `run --json` and /summary.
+std::vector<Metric> metrics_of(const Result& result);
+
+}  // namespace joulesim

@@ -1,0 +1,164 @@
+#include "results/results_file.hpp"
+
+#include "models/text/strings.hpp"
+#include "models/version.hpp"
+#include "results/hdf5/writer.hpp"
+
+namespace joulesim {
+namespace {
+
+using hdf5::Table;
+using Row = std::size_t;
+
+double seconds_or_nan(Time time) { return time == never ? no_figure : to_seconds(time); }
+std::int32_t row_number(std::uint32_t row) { return static_cast<std::int32_t>(row); }
+
+Table summary_table(const Result& result) {
+  Table table(1);
+  for (const Metric& metric : metrics_of(result)) {
+    std::visit([&](auto value) { table.column(metric.name, [value](Row) { return value; }); }, metric.value);
+  }
+  return table;
+}
+
+Table jobs_table(const Result& result) {
+  const JobList& jobs = result.workload.jobs;
+  const auto job = [&](Row row) -> const Job& { return jobs[JobId{row}]; };
+  const auto request = [&](Row row) -> const Request& { return jobs.request(JobId{row}); };
+  const auto recorded = [&](Row row) -> const Recorded& { return result.workload.recorded[JobId{row}]; };
+  const auto record = [&](Row row) -> const JobRecord& { return result.records.jobs[JobId{row}]; };
+  const auto owner = [&](Name Owner::* field) {
+    return [&jobs, field](Row row) { return jobs.names[jobs.owner(JobId{row}).*field]; };
+  };
+  // A job that never ran counts with the hosts that it asked for.
+  const auto hosts = [=](Row row) { return std::max<std::int64_t>({record(row).hosts, request(row).hosts, 1}); };
+  const auto memory = [=](Row row) {
+    return static_cast<double>(request(row).memory_per_core.value) * request(row).cores +
+           static_cast<double>(request(row).memory_per_host.value) * static_cast<double>(hosts(row));
+  };
+
+  Table table(jobs.all.size());
+  table.column("id", [=](Row row) { return job(row).id; })
+      .column("task", [=](Row row) { return job(row).task; })
+      .column("name", [=, &jobs](Row row) { return jobs.names[job(row).name]; })
+      .column("user", owner(&Owner::user))
+      .column("group", owner(&Owner::group))
+      .column("project", owner(&Owner::project))
+      .column("account", owner(&Owner::account))
+      .column("department", owner(&Owner::department))
+      .column("qos", owner(&Owner::qos))
+      .column("queue", owner(&Owner::queue))
+      .column("state", [=](Row row) { return to_text(record(row).state); })
+      .column("reason", [=, &result](Row row) { return result.records.reasons[record(row).reason]; })
+      .column("submit_s", [=](Row row) { return to_seconds(job(row).submit); })
+      .column("start_s", [=](Row row) { return seconds_or_nan(record(row).start); })
+      .column("end_s", [=](Row row) { return seconds_or_nan(record(row).end); })
+      .column("limit_s", [=](Row row) { return to_seconds(record(row).limit); })
+      .column("has_limit", [=](Row row) -> std::int8_t { return job(row).limit_source == LimitSource::job ? 1 : 0; })
+      .column("recorded_start_s", [=](Row row) { return seconds_or_nan(recorded(row).start); })
+      .column("exit_status", [=](Row row) { return recorded(row).exit_status; })
+      .column("cores", [=](Row row) { return request(row).cores; })
+      .column("gpus",
+              [=](Row row) {
+                return static_cast<std::int32_t>(std::min<std::int64_t>(request(row).gpus * hosts(row), INT32_MAX));
+              })
+      .column("memory_bytes", memory)
+      .column("application",
+              [=, &result](Row row) { return std::string_view(result.applications[recorded(row).application].name); })
+      .column("ghz", [=](Row row) { return record(row).attempts > 0 ? record(row).mean_khz / 1e6 : no_figure; })
+      .column("energy_j", [=](Row row) { return record(row).energy.value; });
+  return table;
+}
+
+Table allocations_table(const std::vector<AllocationRecord>& rows) {
+  Table table(rows.size());
+  table.column("job", [&](Row row) { return row_number(rows[row].job.value); })
+      .column("first_host", [&](Row row) { return row_number(rows[row].hosts.first.value); })
+      .column("host_count", [&](Row row) { return row_number(rows[row].hosts.size()); })
+      .column("cores", [&](Row row) { return rows[row].cores; })
+      .column("attempt", [&](Row row) { return rows[row].attempt; });
+  return table;
+}
+
+Table hosts_table(const Result& result) {
+  const Cluster& cluster = result.cluster;
+  const auto pool = [&](Row row) -> const Pool& { return cluster.pool(cluster.pool_of(HostId{row})); };
+  Table table(cluster.hosts().size());
+  table.column("name", [&](Row row) { return cluster.host_name(HostId{row}); })
+      .column("pool", [=](Row row) { return std::string_view(pool(row).name); })
+      .column("cores", [=](Row row) { return pool(row).cores; })
+      .column("sockets", [=](Row row) { return pool(row).sockets; })
+      .column("numa_nodes", [=](Row row) { return pool(row).numa_nodes; })
+      .column("gpus", [=](Row row) { return pool(row).gpus.value_or(0); })
+      .column("memory_bytes",
+              [=](Row row) {
+                const std::optional<Bytes>& memory = pool(row).memory;
+                return memory ? static_cast<double>(memory->value) : no_figure;
+              })
+      .column("energy_j", [&](Row row) { return result.records.host_energy[HostId{row}].value; });
+  return table;
+}
+
+Table series_table(const std::vector<SeriesRecord>& rows) {
+  Table table(rows.size());
+  table.column("time_s", [&](Row row) { return to_seconds(rows[row].time); })
+      .column("duration_s", [&](Row row) { return to_seconds(rows[row].duration); })
+      .column("power_w", [&](Row row) { return rows[row].power.value; })
+      .column("cores_busy", [&](Row row) { return rows[row].cores_busy; })
+      .column("jobs_running", [&](Row row) { return rows[row].jobs_running; })
+      .column("jobs_pending", [&](Row row) { return rows[row].jobs_pending; });
+  return table;
+}
+
+Table users_table(const std::vector<UserSummary>& rows, const Names& names) {
+  Table table(rows.size());
+  table.column("user", [&](Row row) { return names[rows[row].user]; })
+      .column("jobs", [&](Row row) { return rows[row].jobs; })
+      .column("core_seconds", [&](Row row) { return rows[row].core_seconds; })
+      .column("energy_j", [&](Row row) { return rows[row].energy.value; })
+      .column("wait_mean_s", [&](Row row) { return rows[row].waits.mean; })
+      .column("wait_p95_s", [&](Row row) { return rows[row].waits.p95; })
+      .column("wait_max_s", [&](Row row) { return rows[row].waits.max; })
+      .column("recorded_wait_mean_s", [&](Row row) { return rows[row].waits.recorded_mean; });
+  return table;
+}
+
+Table inputs_table(const std::vector<InputRecord>& rows) {
+  Table table(rows.size());
+  table.column("path", [&](Row row) { return to_utf8(rows[row].path); })
+      .column("format", [&](Row row) { return rows[row].format; })
+      .column("size_bytes", [&](Row row) { return rows[row].size.value; })
+      .column("hash", [&](Row row) { return rows[row].hash; });
+  return table;
+}
+
+Table text_table(const std::vector<std::string>& rows) {
+  Table table(rows.size());
+  table.column("text", [&](Row row) { return to_utf8(rows[row]); });
+  return table;
+}
+
+}  // namespace
+
+void write_results(const Result& result, const OutputFile& file) {
+  file.write([&](const std::string& path) {
+    hdf5::Writer out(path);
+    out.attribute("format_version", results_format_version);
+    out.attribute("joulesim_version", version());
+    out.attribute("timezone", result.zone.name());
+    out.table("summary", summary_table(result));
+    out.table("jobs", jobs_table(result));
+    out.table("allocations", allocations_table(result.records.allocations));
+    out.table("hosts", hosts_table(result));
+    out.table("series", series_table(result.records.series));
+    out.table("users", users_table(result.summary.users, result.workload.jobs.names));
+    out.table("inputs", inputs_table(result.inputs));
+    out.table("assumptions", text_table(result.notes.assumptions));
+    out.table("caveats", text_table(result.notes.caveats));
+    out.table("warnings", text_table(result.notes.warnings));
+    out.text("scenario", result.scenario);
+    out.close();
+  });
+}
+
+}  // namespace joulesim

@@ -1,0 +1,23 @@
+// Everyone who hears a simulation's events, in the order in which they joined.
+#pragma once
+
+#include <vector>
+
+#include "policies/listener.hpp"
+
+namespace joulesim {
+
+class Audience {
+ public:
+  void add(Listener& listener) { listeners_.push_back(&listener); }
+
+  template <class Parameter, class Subject>
+  void tell(void (Listener::*event)(Parameter), const Subject& subject) const {
+    for (Listener* listener : listeners_) (listener->*event)(subject);
+  }
+
+ private:
+  std::vector<Listener*> listeners_;
+};
+
+}  // namespace joulesim

@@ -1,0 +1,137 @@
+#include "sim/energy/ledger.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <stdexcept>
+
+namespace joulesim {
+namespace {
+
+void check_agreement(const Records& records) {
+  Joules by_host;
+  for (const Joules host : records.host_energy) by_host += host;
+  Joules by_time;
+  for (const SeriesRecord& bin : records.series) by_time += bin.power * bin.duration;
+  const Joules by_use = records.energy.total();
+  const auto agrees = [&](Joules other) { return std::abs((other - by_use).value) <= 1e-9 * by_use.value + 1e-6; };
+  if (agrees(by_host) && agrees(by_time)) return;
+  throw std::logic_error(fmt::format("the energy accounts disagree: {} J by use, {} J by host, {} J by time",
+                                     by_use.value, by_host.value, by_time.value));
+}
+
+}  // namespace
+
+Ledger::Ledger(const Cluster& cluster, Time start, std::optional<Duration> bin)
+    : cluster_(cluster),
+      meter_(start, bin),
+      hosts_(cluster.hosts().size(), {.since = start}),
+      host_energy_(cluster.hosts().size()) {
+  for (const Pool& pool : cluster.pools()) {
+    unheld_.add({start, std::int64_t{pool.cores} * pool.count, std::int64_t{pool.gpus.value_or(0)} * pool.count});
+    power_ += static_cast<long double>(pool.resting_power().value) * pool.count;
+  }
+}
+
+void Ledger::count_pending(Time now, std::int32_t change) { record({.time = now, .pending = change}); }
+
+void Ledger::set_host(Time now, HostId host, HostState state) { record({.time = now, .host = host, .state = state}); }
+
+void Ledger::open_stint(Time now, const Run& run, double activity) {
+  for (const Change& change : while_empty_) apply(change);
+  while_empty_.clear();
+  advance(now);
+  ++reading_.jobs_running;
+  for (const Slice& slice : run.allocation) {
+    const std::int64_t hosts = slice.hosts.size();
+    change_unheld(now, slice.pool, -hosts * slice.held.cores, -hosts * slice.held.gpus);
+    if (run.suspended) continue;
+    power_ += (dynamic_power(cluster_.pool(slice.pool), slice, activity) * slice.hosts.size()).value;
+    reading_.cores_busy += hosts * slice.cores;
+  }
+}
+
+Joules Ledger::close_stint(Time opened, Time now, const Run& run, double activity) {
+  advance(now);
+  --reading_.jobs_running;
+  Watts charged;
+  for (const Slice& slice : run.allocation) {
+    const Pool& pool = cluster_.pool(slice.pool);
+    const std::int64_t hosts = slice.hosts.size();
+    change_unheld(now, slice.pool, hosts * slice.held.cores, hosts * slice.held.gpus);
+    charged += idle_power(pool, hosts * slice.held.cores, hosts * slice.held.gpus);
+    if (run.suspended) continue;
+    const Watts on_each = dynamic_power(pool, slice, activity);
+    const Joules used_on_each = on_each * (now - opened);
+    for (const HostId host : slice.hosts) host_energy_[host] += used_on_each;
+    charged += on_each * slice.hosts.size();
+    power_ -= (on_each * slice.hosts.size()).value;
+    reading_.cores_busy -= hosts * slice.cores;
+  }
+  const Joules energy = charged * (now - opened);
+  energy_.jobs += energy;
+  return energy;
+}
+
+void Ledger::finish(Records& records) {
+  const Time end = meter_.now();
+  for (const PoolId pool : unheld_.ids()) change_unheld(end, pool, 0, 0);
+  for (const HostId host : hosts_.ids()) settle_host(end, host);
+  meter_.finish(records);
+  records.last_end = end;
+  records.energy = energy_;
+  records.host_energy = std::move(host_energy_);
+  check_agreement(records);
+}
+
+void Ledger::record(const Change& change) {
+  if (reading_.jobs_running == 0) {
+    while_empty_.push_back(change);
+  } else {
+    apply(change);
+  }
+}
+
+void Ledger::apply(const Change& change) {
+  advance(change.time);
+  reading_.jobs_pending += change.pending;
+  if (!change.host) return;
+  const HostId host = *change.host;
+  settle_host(change.time, host);
+  const PoolId pool = cluster_.pool_of(host);
+  const std::int64_t woke = (change.state.is_on() ? 1 : 0) - (hosts_[host].state.is_on() ? 1 : 0);
+  change_unheld(change.time, pool, woke * cluster_.capacity(pool).cores, woke * cluster_.capacity(pool).gpus);
+  power_ -= base_power(host).value;
+  hosts_[host].state = change.state;
+  power_ += base_power(host).value;
+}
+
+void Ledger::advance(Time now) {
+  if (now == meter_.now()) return;
+  reading_.power = Watts{static_cast<double>(power_)};
+  meter_.advance(now, reading_);
+}
+
+void Ledger::change_unheld(Time now, PoolId pool, std::int64_t cores, std::int64_t gpus) {
+  Unheld& unheld = unheld_[pool];
+  if (now != unheld.since) {
+    energy_.idle += idle_power(cluster_.pool(pool), unheld.cores, unheld.gpus) * (now - unheld.since);
+  }
+  unheld = {now, unheld.cores + cores, unheld.gpus + gpus};
+}
+
+void Ledger::settle_host(Time now, HostId host) {
+  HostAccount& account = hosts_[host];
+  const Joules used = base_power(host) * (now - account.since);
+  host_energy_[host] += used;
+  if (account.state.mode == HostState::Mode::asleep) energy_.sleep += used;
+  if (account.state.mode == HostState::Mode::transition) energy_.transition += used;
+  account.since = now;
+}
+
+Watts Ledger::base_power(HostId host) const {
+  const HostState& state = hosts_[host].state;
+  return state.is_on() ? cluster_.pool(cluster_.pool_of(host)).resting_power() : state.power;
+}
+
+}  // namespace joulesim

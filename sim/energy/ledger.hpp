@@ -1,0 +1,68 @@
+// The energy accounts. They are kept three ways (by use, by host and by time), so that each checks the others.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "models/records.hpp"
+#include "models/state/state.hpp"
+#include "sim/energy/meter.hpp"
+
+namespace joulesim {
+
+// Power is constant between changes, so each account is only brought up to date when it changes.
+class Ledger {
+ public:
+  Ledger(const Cluster& cluster, Time start, std::optional<Duration> bin);
+
+  void count_pending(Time now, std::int32_t change);
+  void set_host(Time now, HostId host, HostState state);
+
+  // A stint is a part of a run with constant power. Close it before the run changes.
+  void open_stint(Time now, const Run& run, double activity);
+  // Returns what the job is charged for it.
+  Joules close_stint(Time opened, Time now, const Run& run, double activity);
+
+  // Closes the accounts at the end of the last stint. Throws if they disagree.
+  void finish(Records& records);
+
+ private:
+  // The cores and GPUs of a pool that are on and that no job holds.
+  struct Unheld {
+    Time since;
+    std::int64_t cores = 0;
+    std::int64_t gpus = 0;
+  };
+
+  struct HostAccount {
+    Time since;
+    HostState state;
+  };
+
+  struct Change {
+    Time time;
+    std::int32_t pending = 0;
+    std::optional<HostId> host;
+    HostState state;
+  };
+
+  void record(const Change& change);
+  void apply(const Change& change);
+  void advance(Time now);
+  void change_unheld(Time now, PoolId pool, std::int64_t cores, std::int64_t gpus);
+  void settle_host(Time now, HostId host);
+  [[nodiscard]] Watts base_power(HostId host) const;
+
+  const Cluster& cluster_;
+  Meter meter_;
+  Meter::Reading reading_;
+  long double power_ = 0;  // A running sum of millions of changes, so it needs the extra digits.
+  EnergySplit energy_;
+  IdVector<PoolId, Unheld> unheld_;
+  IdVector<HostId, HostAccount> hosts_;
+  IdVector<HostId, Joules> host_energy_;
+  std::vector<Change> while_empty_;  // They count only if another job starts.
+};
+
+}  // namespace joulesim

@@ -1,0 +1,57 @@
+// Integrates the whole cluster's power and load into bins of time, and notes its peak and its long gaps.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "models/records.hpp"
+
+namespace joulesim {
+
+// More bins than this, of a width that the user chose, is an input error.
+inline constexpr std::int64_t most_chosen_bins = 20'000'000;
+
+class Meter {
+ public:
+  struct Reading {
+    Watts power;
+    std::int64_t cores_busy = 0;
+    std::int64_t jobs_running = 0;
+    std::int64_t jobs_pending = 0;
+  };
+
+  // Bins start at multiples of their width. Without `width`, they begin at a second and merge as the run grows.
+  Meter(Time start, std::optional<Duration> width);
+
+  [[nodiscard]] Time now() const { return now_; }
+  // `reading` has held since now(), which `time` is after.
+  void advance(Time time, const Reading& reading);
+  void finish(Records& records);
+
+ private:
+  // Each is a sum of value x microseconds.
+  struct Bin {
+    double power = 0;
+    double cores_busy = 0;
+    double jobs_running = 0;
+    double jobs_pending = 0;
+  };
+
+  [[nodiscard]] Time bin_start(std::size_t bin) const;
+  void make_room_until(Time time);
+  void merge_bins();
+  void follow_gap(Time time, const Reading& reading);
+
+  Time start_;
+  Time now_;
+  bool fixed_width_;
+  Duration width_;
+  std::vector<Bin> bins_;
+  Time bin_end_;  // Of the last bin.
+  Watts peak_;
+  std::optional<Gap> open_gap_;
+  std::vector<Gap> gaps_;
+};
+
+}  // namespace joulesim

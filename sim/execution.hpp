@@ -1,0 +1,86 @@
+// The life of jobs from submit to end, and of hosts: every change of state, with its entry in ledger and records.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <queue>
+#include <string_view>
+#include <vector>
+
+#include "models/records.hpp"
+#include "policies/policy.hpp"
+#include "sim/audience.hpp"
+#include "sim/energy/ledger.hpp"
+#include "sim/speed_model.hpp"
+
+namespace joulesim {
+
+class Execution {
+ public:
+  Execution(State& state, const SpeedModel& speed, const Audience& audience, std::optional<Duration> bin);
+
+  [[nodiscard]] std::int64_t pending() const { return pending_; }
+  [[nodiscard]] bool is_pending(JobId job) const;
+  // When the next run ends or is killed, or `never`.
+  [[nodiscard]] Time next_end();
+
+  void submit(JobId job);
+  // For a pending job, which then is over: `rejected` or `unfinished`.
+  void turn_away(JobId job, JobState state, std::string_view reason);
+  void start(const Offer& offer);
+  void end_due_runs();
+
+  // These do nothing unless the job is running. See Control.
+  void set_frequency(JobId job, PoolId pool, Frequency frequency);
+  void set_pace(JobId job, double pace);
+  void set_suspended(JobId job, bool suspended);
+  void stop(JobId job, JobState state, std::string_view reason);
+  // True if the job is pending again.
+  bool requeue(JobId job);
+
+  void set_host_state(HostId host, HostState state);
+
+  // Once no job is running.
+  Records finish();
+
+ private:
+  // What policies must not see of a run.
+  struct Progress {
+    double work_left = 0;   // Microseconds of recorded run time.
+    double limit_left = 0;  // Microseconds of the limit as it was asked for.
+    double pace = 1;
+    double stretch = 1;
+    double activity = 1;
+    Time since;  // The start of the stint.
+    Time end;
+    std::uint64_t edition = 0;  // Changes with each stint, which voids the end that was dated before.
+  };
+
+  struct End {
+    Time time;
+    JobId job;
+    RunSlot slot;
+    std::uint64_t edition = 0;
+
+    bool operator>(const End& other) const { return time != other.time ? time > other.time : job > other.job; }
+  };
+
+  void open_stint(Run& run);
+  void close_stint(const Run& run);
+  void change(JobId job, const std::function<void(Run&)>& edit);
+  void release(const Run& run);
+  void conclude(const Run& run, JobState state, std::string_view reason);
+  void count_pending(std::int32_t change);
+
+  State& state_;
+  const SpeedModel& speed_;
+  const Audience& audience_;
+  Ledger ledger_;
+  Records records_;
+  IdVector<RunSlot, Progress> progress_;
+  std::priority_queue<End, std::vector<End>, std::greater<>> ends_;
+  std::int64_t pending_ = 0;
+};
+
+}  // namespace joulesim

@@ -1,0 +1,24 @@
+// Turns away a job that would not fit even on the empty cluster.
+#pragma once
+
+#include <string_view>
+
+#include "sim/gates/gate.hpp"
+
+namespace joulesim {
+
+class CapacityGate final : public Gate {
+ public:
+  explicit CapacityGate(const State& state);
+
+  Verdict judge_job(JobId job) override {
+    const std::string_view obstacle = obstacles_[state_.jobs[job].request];
+    return obstacle.empty() ? Verdict::go() : Verdict::reject(obstacle);
+  }
+
+ private:
+  const State& state_;
+  IdVector<RequestId, std::string_view> obstacles_;
+};
+
+}  // namespace joulesim

@@ -1,0 +1,37 @@
+#include "sim/simgrid/clock.hpp"
+
+#include <xbt/log.h>
+
+#include <array>
+#include <csignal>
+#include <simgrid/s4u/Engine.hpp>
+#include <stdexcept>
+
+namespace joulesim {
+namespace {
+
+// An engine would print to stderr and take over these signals for good.
+std::unique_ptr<simgrid::s4u::Engine> make_quiet_engine() {
+  if (simgrid::s4u::Engine::has_instance()) throw std::logic_error("only one simulation can exist at a time");
+  constexpr std::array signals{SIGINT, SIGSEGV, SIGBUS};
+  std::array<struct sigaction, signals.size()> handlers{};
+  for (std::size_t i = 0; i < signals.size(); ++i) sigaction(signals[i], nullptr, &handlers[i]);
+  xbt_log_control_set("root.threshold:critical");
+  auto engine = std::make_unique<simgrid::s4u::Engine>("joulesim");  // Not argv, where it would look for --cfg.
+  for (std::size_t i = 0; i < signals.size(); ++i) sigaction(signals[i], &handlers[i], nullptr);
+  return engine;
+}
+
+}  // namespace
+
+Clock::Clock(Time origin)
+    : engine_(make_quiet_engine()), origin_(origin), origin_date_(simgrid::s4u::Engine::get_clock()) {}
+
+Clock::~Clock() = default;
+
+void Clock::advance_to(Time time) {
+  // run_until aborts on a date that is not ahead of its clock.
+  if (const double date = date_of(time); date > simgrid::s4u::Engine::get_clock()) engine_->run_until(date);
+}
+
+}  // namespace joulesim

@@ -1,0 +1,30 @@
+// SimGrid's engine, as the clock that jobs share with SimGrid's own activities.
+#pragma once
+
+#include <memory>
+
+#include "models/units.hpp"
+
+namespace simgrid::s4u {
+class Engine;
+}
+
+namespace joulesim {
+
+// Dates stay integers on our side. SimGrid's are doubles, so they count from `origin` to keep their digits.
+class Clock {
+ public:
+  explicit Clock(Time origin);
+  ~Clock();
+
+  [[nodiscard]] simgrid::s4u::Engine& engine() const { return *engine_; }
+  [[nodiscard]] double date_of(Time time) const { return origin_date_ + to_seconds(time - origin_); }
+  void advance_to(Time time);
+
+ private:
+  std::unique_ptr<simgrid::s4u::Engine> engine_;
+  Time origin_;
+  double origin_date_;  // A later engine in the same process inherits the clock of the last.
+};
+
+}  // namespace joulesim

@@ -1,0 +1,47 @@
+// One run of a workload on a cluster. It can be advanced to any instant and inspected there.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "models/application.hpp"
+#include "models/notes.hpp"
+#include "models/records.hpp"
+#include "policies/process.hpp"
+#include "policies/registry.hpp"
+#include "sim/gates/gate.hpp"
+
+namespace joulesim {
+
+// All of it must outlive the simulation.
+struct SimulationInput {
+  const Cluster& cluster;
+  const Workload& workload;
+  const Applications& applications;
+  const PolicyChoices& policies;
+  std::optional<Duration> bin;  // The width of the series' bins, if the user chose one.
+};
+
+// Only one may exist at a time, as only one SimGrid engine can.
+class Simulation {
+ public:
+  Simulation(const SimulationInput& input, Notes& notes);
+  ~Simulation();
+
+  [[nodiscard]] const State& state() const;
+
+  // Before the first advance.
+  void add(std::unique_ptr<Gate> gate);
+  void add(std::unique_ptr<Process> process);
+
+  // Does everything that happens up to and at `time`.
+  void advance_to(Time time);
+  // Runs to the end. Call it once.
+  Records finish();
+
+ private:
+  class Engine;
+  std::unique_ptr<Engine> engine_;
+};
+
+}  // namespace joulesim

@@ -1,0 +1,80 @@
+#include "studies/prepare.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "models/text/strings.hpp"
+#include "workloads/transforms/window.hpp"
+
+namespace joulesim {
+namespace {
+
+constexpr std::size_t most_names_listed = 8;
+
+TimeZone zone_of(const Trace& trace, Notes& notes) {
+  const auto named = std::ranges::find_if(trace.files, [](const FileReport& file) { return !file.zone.empty(); });
+  if (named == trace.files.end()) return {};
+  const auto zone = TimeZone::named(named->zone);
+  if (!zone)
+    notes.warn(fmt::format("The trace's time zone {} is unknown, so UTC is used. Set timezone.", quote(named->zone)));
+  return zone.value_or(TimeZone());
+}
+
+void note_pe_shapes(const Trace& trace, Notes& notes) {
+  std::vector<std::string> one_host;
+  std::vector<std::string> anywhere;
+  for (const auto& [name, shape] : trace.pe_guesses) (shape.hosts == 1 ? one_host : anywhere).push_back(quote(name));
+  if (!one_host.empty()) {
+    notes.assume(fmt::format("Jobs stay on one host in PE {} (workload.pe).", list_some(one_host, most_names_listed)));
+  }
+  if (!anywhere.empty()) {
+    notes.assume(fmt::format("Jobs spread freely in PE {} (workload.pe).", list_some(anywhere, most_names_listed)));
+  }
+}
+
+}  // namespace
+
+Trace read_scenario_traces(Scenario& scenario, ReadOptions options) {
+  options.zone = scenario.zone.value_or(TimeZone());
+  if (scenario.applications.affect_jobs()) options.amend = [&](JobDraft& job) { scenario.applications.assign(job); };
+  Trace trace = read_traces(scenario.workload.sources, options, scenario.notes);
+  if (!scenario.zone) scenario.zone = zone_of(trace, scenario.notes);
+  return trace;
+}
+
+std::int64_t apply_window(const Scenario& scenario, Workload& workload) {
+  const WorkloadPlan& plan = scenario.workload;
+  const TimeZone zone = scenario.zone.value_or(TimeZone());
+  const std::int64_t before = std::ssize(workload.jobs.all);
+  const Time first = workload.jobs.all.front().submit;
+  const Time last = workload.jobs.all.back().submit;
+  cut_window(workload, plan.from ? as_time(*plan.from, zone, first) : first,
+             plan.to ? as_time(*plan.to, zone, first) : never);
+  if (const auto& bound = plan.from ? plan.from : plan.to; bound && workload.jobs.all.empty()) {
+    bound->fail(plan.from && plan.to ? "and workload.to leave no job" : "leaves no job",
+                fmt::format("Jobs are submitted from {} to {}.", zone.iso(first), zone.iso(last)));
+  }
+  return before - std::ssize(workload.jobs.all);
+}
+
+void note_requests(const Trace& trace, const Cluster& cluster, Notes& notes) {
+  const auto& requests = trace.workload.jobs.requests;
+  const auto asks_memory = [](const Request& r) { return r.memory_per_core > Bytes{} || r.memory_per_host > Bytes{}; };
+  std::vector<std::string> unlimited;
+  if (!cluster.counts_memory() && std::ranges::any_of(requests, asks_memory)) unlimited.emplace_back("memory");
+  if (!cluster.counts_gpus() && std::ranges::any_of(requests, [](const Request& r) { return r.gpus > 0; })) {
+    unlimited.emplace_back("GPUs");
+  }
+  for (const std::string& name : trace.other_requests) unlimited.push_back(quote(name));
+  if (!unlimited.empty()) {
+    notes.assume(fmt::format("Asked for by jobs, and taken as unlimited or met: {}.",
+                             list_some(unlimited, 3 * most_names_listed)));
+  }
+  if (cluster.counts_memory()) {
+    for (const std::string& guess : trace.memory_guesses) notes.assume(guess);
+  }
+  note_pe_shapes(trace, notes);
+}
+
+}  // namespace joulesim

@@ -1,0 +1,49 @@
+// The [applications] tables of a scenario: how jobs respond to frequency, and which jobs those are.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "models/application.hpp"
+#include "models/notes.hpp"
+#include "models/setting.hpp"
+#include "workloads/table/columns.hpp"
+
+namespace joulesim {
+
+class ApplicationRules {
+ public:
+  // Fills in the defaults in `tables`.
+  ApplicationRules(Setting& tables, TimeZone zone, Notes& notes);
+
+  // The first is `default`.
+  [[nodiscard]] const Applications& applications() const { return applications_; }
+  // False when assign() would change nothing.
+  [[nodiscard]] bool affect_jobs() const { return rules_.size() > 1 || !rules_.front().request.empty(); }
+  // Gives the job the first application that it matches, and that application's `request`.
+  void assign(JobDraft& job) const;
+  // Notes the applications that no job has, and the jobs that lack the CPU time that theirs goes by.
+  void review(const Workload& workload, Notes& notes) const;
+
+ private:
+  struct Condition {
+    std::string_view JobDraft::* field;
+    std::vector<std::string> patterns;  // Any of them.
+  };
+
+  struct Rule {
+    std::vector<Condition> match;  // All of them.
+    std::vector<std::pair<const JobColumn*, std::string>> request;
+  };
+
+  void add(const Setting& table, Application application);
+  static std::vector<Condition> read_match(const Setting& table);
+
+  TimeZone zone_;
+  Applications applications_;
+  IdVector<ApplicationId, Rule> rules_;
+};
+
+}  // namespace joulesim

@@ -1,0 +1,229 @@
+#include "studies/scenario/hosts.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "models/cluster/presets.hpp"
+#include "models/text/format.hpp"
+#include "models/text/host_list.hpp"
+#include "models/text/strings.hpp"
+
+namespace joulesim {
+namespace {
+
+constexpr std::string_view fallback_preset = "taurus";
+constexpr std::string_view fallback_gpu_preset = "v100x4";
+
+Watts as_watts(const Setting& value) { return Watts{value.as_number(0, 1e9)}; }
+Joules as_joules(const Setting& value) { return Joules{value.as_number(0, 1e12)}; }
+
+const Preset* chosen_preset(const Setting& table) {
+  const Setting* name = table.find("preset");
+  if (name == nullptr) return nullptr;
+  std::vector<std::string_view> names;
+  for (const Preset& preset : presets()) names.emplace_back(preset.host.name);
+  return &presets()[name->as_choice(names)];
+}
+
+// What the table's own keys then override.
+Pool starting_point(const Setting& table, const Preset* preset) {
+  const Setting* cores = preset != nullptr ? table.find("cores") : &table.require("cores", "32");
+  Pool host = preset != nullptr ? preset->host : preset_named(fallback_preset).host;
+  if (cores != nullptr) host = with_cores(host, cores->as_count(1, most_cores_in_a_host));
+  if (preset == nullptr) {
+    host.sockets = host.numa_nodes = 1;
+    host.memory.reset();
+    host.sleep_states.clear();
+  }
+  return host;
+}
+
+void read_count_and_names(const Setting& table, Pool& pool, Notes& notes) {
+  const Setting* count = table.find("count");
+  if (count != nullptr) pool.count = count->as_count(0, most_hosts);
+  const Setting* names = table.find("names");
+  if (names == nullptr) {
+    if (count == nullptr) notes.assume(fmt::format("Hosts: pool {} has one ({}.count).", pool.name, table.path()));
+    return;
+  }
+  for (const Setting& item : names->items()) {
+    // A list's items are names as they stand; one string may be a list in itself.
+    const auto more = names->is<Setting::List>() && !is_host_list(item.as_text())
+                          ? std::vector{item.as_text()}
+                          : expand_host_list(item.as_text(), most_hosts - pool.host_names.size());
+    if (!more) item.fail("cannot be " + quote(item.as_text()), R"(Give names or ranges, as in "n[01-16],big1".)");
+    pool.host_names.insert(pool.host_names.end(), more->begin(), more->end());
+  }
+  const auto named = static_cast<std::int32_t>(pool.host_names.size());
+  if (count != nullptr && pool.count != named) {
+    names->fail(fmt::format("has {}, but count is {}", format_count(named, "name"), pool.count),
+                "Leave out one of the two.");
+  }
+  pool.count = named;
+}
+
+void read_layout(const Setting& table, Pool& pool) {
+  for (const auto& [key, parts] : {std::pair{"sockets", &pool.sockets}, std::pair{"numa_nodes", &pool.numa_nodes}}) {
+    const Setting* value = table.find(key);
+    if (value == nullptr) continue;
+    *parts = value->as_count(1, pool.cores);
+    if (pool.cores % *parts != 0) {
+      value->fail(fmt::format("does not divide {} cores", pool.cores), "`cores` is the number in the whole host.");
+    }
+  }
+  if (const Setting* domain = table.find("dvfs_domain")) std::ignore = domain->as_enum<int>({"core"});
+  if (const Setting* memory = table.find("memory")) {
+    pool.memory = memory->as_text() == "unlimited" ? std::nullopt : std::optional(memory->as_size());
+    if (pool.memory && *pool.memory < mebibyte) memory->fail("is under a megabyte", R"(Give its unit, as in "192G".)");
+  }
+  if (const Setting* speed = table.find("speed")) pool.speed = speed->as_number(0.001, 1000);
+}
+
+std::vector<Level> read_levels(const Setting& list) {
+  std::vector<Level> levels;
+  for (const Setting& row : list.items()) {
+    if (!row.is<Setting::Table>())
+      row.fail("has a row that is no table", "Write each like { ghz = 2.0, busy_watts = 270 }.");
+    row.allow_only({"ghz", "busy_watts"});
+    const Level level{row.require("ghz", "2.0").as_ghz(), as_watts(row.require("busy_watts", "270"))};
+    if (std::ranges::count(levels, level.frequency, &Level::frequency) > 0) {
+      row.fail(fmt::format("has {} GHz twice", to_ghz(level.frequency)), "Remove one row.");
+    }
+    levels.push_back(level);
+  }
+  if (levels.empty()) list.fail("is empty", "Give at least one row, like { ghz = 2.0, busy_watts = 270 }.");
+  std::ranges::sort(levels, {}, &Level::frequency);
+  return levels;
+}
+
+void read_cpu_power(const Setting& table, Pool& pool) {
+  const Setting* idle = table.find("idle_watts");
+  const Setting* frequencies = table.find("frequencies");
+  if (idle != nullptr) pool.idle = as_watts(*idle);
+  if (frequencies != nullptr) pool.levels = read_levels(*frequencies);
+  if (const Level& least = *std::ranges::min_element(pool.levels, {}, &Level::busy); least.busy < pool.idle) {
+    table.fail(fmt::format("draws less when busy ({} W at {} GHz) than when idle ({} W)",
+                           format_amount(least.busy.value), to_ghz(least.frequency), format_amount(pool.idle.value)),
+               "Give both idle_watts and frequencies, with busy_watts for the whole host.");
+  }
+  pool.default_frequency = pool.levels.back().frequency;
+  if (const Setting* ghz = table.find("default_ghz")) {
+    pool.default_frequency = ghz->as_ghz();
+    if (pool.level_at(pool.default_frequency) == nullptr) {
+      ghz->fail("is none of the pool's frequencies",
+                fmt::format("Choose one of them, such as {}.", to_ghz(pool.at_most(pool.default_frequency))));
+    }
+  }
+}
+
+void read_gpus(const Setting& table, Pool& pool, Notes& notes) {
+  const bool from_preset = pool.gpus.has_value();
+  const Setting* idle = table.find("gpu_idle_watts");
+  const Setting* busy = table.find("gpu_busy_watts");
+  if (const Setting* gpus = table.find("gpus")) pool.gpus = gpus->as_count(0, 1'000'000);
+  if (!pool.gpus && (idle != nullptr || busy != nullptr)) table.fail("has watts for GPUs, but none", "Add gpus.");
+  if (!from_preset && pool.gpus > 0 && (idle == nullptr || busy == nullptr)) {
+    const Pool& v100 = preset_named(fallback_gpu_preset).host;
+    pool.gpu_idle = v100.gpu_idle;
+    pool.gpu_busy = v100.gpu_busy;
+    notes.assume(
+        fmt::format("Watts: the GPUs of pool {} draw like a V100 (gpu_idle_watts, gpu_busy_watts).", pool.name));
+    notes.watts_assumed = true;
+  }
+  if (idle != nullptr) pool.gpu_idle = as_watts(*idle);
+  if (busy != nullptr) pool.gpu_busy = as_watts(*busy);
+  if (pool.gpu_busy < pool.gpu_idle) {
+    table.fail("has GPUs that draw less when busy than when idle", "Give both gpu_idle_watts and gpu_busy_watts.");
+  }
+}
+
+void read_sleep_states(const Setting& states, Pool& pool) {
+  for (const Setting& table : states.members()) {
+    table.allow_only({"watts", "down", "down_joules", "up", "up_joules"});
+    const auto known = std::ranges::find(pool.sleep_states, table.key(), &SleepState::name);
+    if (known == pool.sleep_states.end()) std::ignore = table.require("watts", "10");
+    SleepState& state =
+        known != pool.sleep_states.end() ? *known : pool.sleep_states.emplace_back(SleepState{table.key()});
+    if (const Setting* value = table.find("watts")) state.power = as_watts(*value);
+    if (const Setting* value = table.find("down")) state.down = value->as_duration();
+    if (const Setting* value = table.find("down_joules")) state.down_energy = as_joules(*value);
+    if (const Setting* value = table.find("up")) state.up = value->as_duration();
+    if (const Setting* value = table.find("up_joules")) state.up_energy = as_joules(*value);
+  }
+}
+
+void note_borrowed_watts(const Setting& table, const Pool& pool, const Preset* preset, Notes& notes) {
+  const auto given = [&](std::string_view key) { return table.find(key) != nullptr; };
+  const bool preset_has_gpus = preset != nullptr && preset->host.gpus;
+  if (given("idle_watts") && given("frequencies") &&
+      (!preset_has_gpus || (given("gpu_idle_watts") && given("gpu_busy_watts")))) {
+    return;
+  }
+  const Preset& source = preset != nullptr ? *preset : preset_named(fallback_preset);
+  const bool scaled = pool.cores != source.host.cores;
+  notes.assume(fmt::format("Watts: pool {} draws like the {} preset{}{}.", pool.name, source.host.name,
+                           scaled ? ", scaled to " + format_count(pool.cores, "core") : "",
+                           source.all_watts_measured ? "" : fmt::format(", which assumes {}", source.assumed)));
+  notes.watts_assumed = notes.watts_assumed || preset == nullptr || scaled || !source.all_watts_measured;
+}
+
+Pool read_pool(const Setting& table, Notes& notes) {
+  if (!table.is<Setting::Table>())
+    table.fail("belongs in a pool", "Give each pool a table of its own, such as [hosts.cpu].");
+  table.allow_only({"preset", "count", "names", "cores", "sockets", "numa_nodes", "memory", "speed", "idle_watts",
+                    "frequencies", "default_ghz", "dvfs_domain", "gpus", "gpu_idle_watts", "gpu_busy_watts", "states"});
+  const Preset* preset = chosen_preset(table);
+  Pool pool = starting_point(table, preset);
+  pool.name = table.key();
+  read_count_and_names(table, pool, notes);
+  read_layout(table, pool);
+  read_cpu_power(table, pool);
+  read_gpus(table, pool, notes);
+  if (const Setting* states = table.find("states")) read_sleep_states(*states, pool);
+  if (pool.count > 0) note_borrowed_watts(table, pool, preset, notes);
+  return pool;
+}
+
+}  // namespace
+
+std::vector<Pool> read_pools(const Setting& hosts, Notes& notes) {
+  std::vector<Pool> pools;
+  std::set<std::string> names;
+  std::int64_t count = 0;
+  for (const Setting& table : hosts.members()) {
+    const Pool& pool = pools.emplace_back(read_pool(table, notes));
+    for (const std::string& name : pool.host_names) {
+      if (!names.insert(name).second)
+        table.fail("names host " + quote(name) + " a second time", "Name each host once.");
+    }
+    count += pool.count;
+  }
+  if (count == 0 || count > most_hosts) {
+    hosts.fail("has " + format_count(count, "host"), "Give from 1 to " + format_count(most_hosts) + ".");
+  }
+  return pools;
+}
+
+std::vector<Pool> adopt_pools(const InferredHosts& inferred, Setting& hosts, Notes& notes) {
+  std::vector<std::string> sizes;
+  for (const InferredPool& pool : inferred.pools) {
+    const std::string name = fmt::format("{}{}c", pool.names.empty() ? "host" : "recorded", pool.cores);
+    Setting& table = hosts.with_default(inferred.pools.size() == 1 ? "host" : name, Setting::Table{});
+    table.with_default("preset", std::string(fallback_preset));
+    table.with_default("count", std::int64_t{pool.count});
+    table.with_default("cores", std::int64_t{pool.cores});
+    table.with_default("memory", std::string("unlimited"));
+    for (const std::string& host : pool.names) table.with_default("names", Setting::List{}).append({host, {}});
+    sizes.push_back(fmt::format("{} x {}", format_count(pool.count), format_count(pool.cores, "core")));
+  }
+  notes.assume(
+      fmt::format("Hosts: {}, inferred {}, with unlimited memory ([hosts]).", list_some(sizes, 3), inferred.basis));
+  notes.assume(fmt::format("Watts: those of the {} preset, scaled to each host's cores.", fallback_preset));
+  notes.watts_assumed = true;
+  Notes told_above;
+  return read_pools(hosts, told_above);
+}
+
+}  // namespace joulesim

@@ -1,0 +1,18 @@
+// The [hosts] tables of a scenario.
+#pragma once
+
+#include <vector>
+
+#include "models/cluster/cluster.hpp"
+#include "models/notes.hpp"
+#include "models/setting.hpp"
+#include "workloads/infer_hosts.hpp"
+
+namespace joulesim {
+
+std::vector<Pool> read_pools(const Setting& hosts, Notes& notes);
+
+// Writes the inferred hosts into `hosts`, as a user would have, and reads them from there.
+std::vector<Pool> adopt_pools(const InferredHosts& inferred, Setting& hosts, Notes& notes);
+
+}  // namespace joulesim

@@ -1,0 +1,105 @@
+#include "studies/scenario/scenario.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <limits>
+
+#include "models/text/error.hpp"
+#include "models/text/strings.hpp"
+#include "studies/scenario/hosts.hpp"
+#include "studies/scenario/toml.hpp"
+#include "workloads/io/lines.hpp"
+
+namespace joulesim {
+namespace {
+
+namespace fs = std::filesystem;
+
+Setting with_known_keys(Setting settings) {
+  std::vector<std::string_view> keys{"seed", "timezone", "workload", "hosts", "applications", "results"};
+  for (const DecisionInfo& decision : decisions()) keys.push_back(decision.name);
+  settings.allow_only(keys);
+  std::ignore = settings.with_default("seed", std::int64_t{1}).as_integer(0, std::numeric_limits<std::int64_t>::max());
+  return settings;
+}
+
+std::optional<TimeZone> read_zone(const Setting& settings) {
+  const Setting* name = settings.find("timezone");
+  if (name == nullptr) return std::nullopt;
+  auto zone = TimeZone::named(name->as_text());
+  if (!zone)
+    name->fail("cannot be " + quote(name->as_text()), R"(Give an IANA name, such as "Europe/Berlin" or "UTC".)");
+  return zone;
+}
+
+std::optional<Duration> read_bin(const Setting& settings) {
+  const Setting* results = settings.find("results");
+  if (results == nullptr) return std::nullopt;
+  results->allow_only({"bin"});
+  const Setting* bin = results->find("bin");
+  if (bin == nullptr) return std::nullopt;
+  if (bin->as_duration() == Duration{}) bin->fail("cannot be 0", R"(Give a width such as "1h".)");
+  return bin->as_duration();
+}
+
+// By its name, or else by its first line: a table header or an assignment. A pipe cannot be looked into twice.
+bool is_scenario(const std::string& path) {
+  if (to_lower(path).ends_with(".toml")) return true;
+  std::error_code error;
+  if (!fs::is_regular_file(path, error)) return false;
+  const Lines lines(path);
+  for (const std::string_view sampled : lines.sample()) {
+    const std::string_view line = trim(sampled);
+    if (line.starts_with('#')) continue;
+    const std::size_t key_end = line.find_first_not_of("abcdefghijklmnopqrstuvwxyz_. ");
+    const bool assigns = key_end != std::string_view::npos && line[key_end] == '=' && !line.starts_with("sep=");
+    return assigns || (line.starts_with('[') && line.size() > 1 && line[1] >= 'a' && line[1] <= 'z');
+  }
+  return false;
+}
+
+}  // namespace
+
+Scenario::Scenario(Setting given, const std::string& folder)
+    : settings(with_known_keys(std::move(given))),
+      zone(read_zone(settings)),
+      policies(settings, notes),
+      applications(settings.with_default("applications", Setting::Table{}), zone.value_or(TimeZone()), notes),
+      bin(read_bin(settings)) {
+  const Setting* hosts = settings.find("hosts");
+  if (hosts != nullptr && !hosts->members().empty()) pools = read_pools(*hosts, notes);
+  if (settings.find("workload") == nullptr) settings.set("workload", {Setting::Table{}, settings.origin()});
+  workload = read_workload_plan(*settings.find("workload"), folder);
+}
+
+std::vector<std::string> Scenario::input_paths() const {
+  std::vector<std::string> paths;
+  if (file) paths.push_back(file->path);
+  for (const TraceSource& source : workload.sources) paths.push_back(source.path);
+  return paths;
+}
+
+Scenario load_scenario(std::span<const std::string> inputs, std::span<const std::string> overrides) {
+  Setting settings;
+  std::optional<InputRecord> file;
+  const auto scenario_path = std::ranges::find_if(inputs, is_scenario);
+  if (scenario_path == inputs.end()) {
+    Setting& traces = settings.with_default("workload", Setting::Table{}).with_default("trace", Setting::List{});
+    for (const std::string& input : inputs) traces.append({input, {.command_line = true}});
+  } else if (inputs.size() > 1) {
+    throw InputError(*scenario_path, "is a scenario, so it must be the only input",
+                     "To run it on another trace, add --set workload.trace=FILE.");
+  } else {
+    Lines lines(*scenario_path);
+    std::string text;
+    while (const auto line = lines.next()) text += to_utf8(*line) + '\n';
+    settings = parse_toml(text, *scenario_path);
+    file = lines.describe("scenario");
+  }
+  for (const std::string& assignment : overrides) apply_override(settings, assignment);
+  Scenario scenario(std::move(settings), file ? fs::path(*scenario_path).parent_path().string() : "");
+  scenario.file = std::move(file);
+  return scenario;
+}
+
+}  // namespace joulesim

@@ -1,0 +1,36 @@
+// A scenario, checked as far as it can be before any trace is read.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "policies/registry.hpp"
+#include "studies/scenario/applications.hpp"
+#include "studies/scenario/workload.hpp"
+
+namespace joulesim {
+
+struct Scenario {
+  // Paths in `given` are relative to `folder`.
+  Scenario(Setting given, const std::string& folder);
+
+  // Every file that a run of it reads.
+  [[nodiscard]] std::vector<std::string> input_paths() const;
+
+  Setting settings;  // With defaults filled in.
+  Notes notes;
+  std::optional<InputRecord> file;  // None for bare traces.
+  std::optional<TimeZone> zone;     // None: the trace's, or UTC.
+  PolicyChoices policies;
+  ApplicationRules applications;
+  std::vector<Pool> pools;  // Empty: to be inferred.
+  std::optional<Duration> bin;
+  WorkloadPlan workload;
+};
+
+// `inputs` is one scenario file, or any number of traces. Each of `overrides` is "KEY=VALUE".
+Scenario load_scenario(std::span<const std::string> inputs, std::span<const std::string> overrides);
+
+}  // namespace joulesim

@@ -1,0 +1,133 @@
+#include "studies/scenario/workload.hpp"
+
+#include <filesystem>
+#include <set>
+
+#include "models/text/error.hpp"
+#include "models/text/parse.hpp"
+#include "workloads/io/paths.hpp"
+
+namespace joulesim {
+namespace {
+
+namespace fs = std::filesystem;
+
+// These may be set for all traces, and again for one.
+std::vector<std::string_view> source_keys_and(Setting::Words others) {
+  std::vector<std::string_view> keys(others);
+  keys.insert(keys.end(),
+              {"skip_slave_job", "skip_failed_job", "skip_sub_task", "memory", "memory_unit", "memory_per", "pe"});
+  return keys;
+}
+
+Bytes as_unit(const Setting& value) {
+  const std::string text = value.as_text();
+  const auto unit = parse_size(!text.empty() && is_digit(text.front()) ? text : "1" + text);
+  if (!unit || *unit == Bytes{}) value.fail("cannot be " + quote(text), R"(Give "B", "KB", "MB" or "GB".)");
+  return *unit;
+}
+
+// Grid Engine's own words for an allocation rule work too.
+PeShape as_pe_shape(const Setting& value) {
+  const std::string text = value.as_text();
+  if (parse_number(text)) return {.cores_per_host = value.as_count(1, most_cores_in_a_job)};
+  if (text == "host" || text == "$pe_slots") return {.hosts = 1};
+  if (text == "any" || text == "$fill_up" || text == "$round_robin") return {};
+  value.fail("cannot be " + quote(text), R"(Give "host", "any", or the number of slots on each host.)");
+}
+
+void read_source_keys(const Setting& table, TraceSource& source) {
+  if (const Setting* value = table.find("skip_slave_job")) source.skip_slave_job = value->as_boolean();
+  if (const Setting* value = table.find("skip_failed_job")) source.skip_failed_job = value->as_boolean();
+  if (const Setting* value = table.find("skip_sub_task")) source.skip_sub_task = value->as_boolean();
+  if (const Setting* value = table.find("memory"))
+    source.memory = value->as_enum<MemorySource>({"requested", "used", "none"});
+  if (const Setting* value = table.find("memory_unit")) source.memory_unit = as_unit(*value);
+  if (const Setting* value = table.find("memory_per"))
+    source.memory_per = value->as_enum<MemoryPer>({"slot", "host", "job"});
+  if (const Setting* shapes = table.find("pe")) {
+    for (const Setting& shape : shapes->members()) source.pe_shapes[shape.key()] = as_pe_shape(shape);
+  }
+}
+
+// What was typed in a shell is first looked for where the shell is.
+std::vector<std::string> files_named_by(const Setting& path, const std::string& folder) {
+  const std::string pattern = path.as_text();
+  if (pattern.empty()) path.fail("is empty", "Name a file.");
+  std::vector<std::string> files = path.origin().command_line ? expand_path(pattern, "") : std::vector<std::string>{};
+  if (files.empty()) files = expand_path(pattern, folder);
+  if (!files.empty()) return files;
+  if (path.origin().command_line) throw InputError(pattern, "no such file", "Check the path.");
+  path.fail("names no file: " + (fs::path(folder) / pattern).string(), "Paths are relative to the scenario.");
+}
+
+std::vector<TraceSource> read_sources(Setting& table, const std::string& folder) {
+  TraceSource common;
+  read_source_keys(table, common);
+  const Setting& traces = table.require("trace", R"("accounting.gz")");
+  std::vector<TraceSource> sources;
+  std::set<fs::path> seen;
+  Setting resolved(Setting::List{}, {});
+  for (const Setting& item : traces.items()) {
+    const bool has_own_keys = item.is<Setting::Table>();
+    TraceSource source = common;
+    if (has_own_keys) {
+      item.allow_only(source_keys_and({"path"}));
+      read_source_keys(item, source);
+    }
+    for (const std::string& file :
+         files_named_by(has_own_keys ? item.require("path", R"("old.acct")") : item, folder)) {
+      std::error_code error;  // A pipe has no canonical path.
+      const fs::path identity = file == "-" ? fs::path(file) : fs::canonical(file, error);
+      if (!seen.insert(error ? fs::path(file) : identity).second) continue;
+      source.path = file;
+      sources.push_back(source);
+      const Setting absolute(file == "-" ? file : fs::absolute(file).string(), {});
+      Setting& entry = resolved.append(has_own_keys ? item : absolute);
+      if (has_own_keys) entry.set("path", absolute);
+    }
+  }
+  if (sources.empty()) traces.fail("is empty", "Name a file.");
+  table.set("trace", std::move(resolved));
+  return sources;
+}
+
+std::optional<Setting> read_time(const Setting& table, std::string_view key) {
+  const Setting* value = table.find(key);
+  if (value == nullptr) return std::nullopt;
+  std::ignore = as_time(*value, {}, {});  // A slip should show before the trace is read.
+  return *value;
+}
+
+}  // namespace
+
+WorkloadPlan read_workload_plan(Setting& table, const std::string& folder) {
+  table.allow_only(source_keys_and({"trace", "from", "to", "default_limit", "overrun"}));
+  const TraceSource defaults;
+  table.with_default("skip_slave_job", defaults.skip_slave_job);
+  table.with_default("skip_failed_job", defaults.skip_failed_job);
+  table.with_default("skip_sub_task", defaults.skip_sub_task);
+  table.with_default("memory", std::string("requested"));
+
+  WorkloadPlan plan{.from = read_time(table, "from"), .to = read_time(table, "to")};
+  plan.limits.overrun = table.with_default("overrun", std::string("extend")).as_enum<Overrun>({"extend", "kill"});
+  if (const Setting* limit = table.find("default_limit")) {
+    plan.limits.default_limit = limit->as_duration();
+    if (limit->as_duration() == Duration{}) limit->fail("cannot be 0", "Leave it out, or give a longer one.");
+  }
+  plan.sources = read_sources(table, folder);
+  return plan;
+}
+
+Time as_time(const Setting& value, const TimeZone& zone, Time first_submit) {
+  const std::string text = value.as_text();
+  if (text.starts_with('+')) {
+    if (const auto offset = parse_duration(text.substr(1))) return first_submit + *offset;
+  } else if (const auto time = zone.parse(text)) {
+    return *time;
+  }
+  value.fail("cannot be " + quote(text),
+             R"(Give a time like "2024-03-01T08:00", Unix seconds, or "+30d" after the first submit.)");
+}
+
+}  // namespace joulesim

@@ -1,0 +1,28 @@
+// The [workload] table of a scenario.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/setting.hpp"
+#include "workloads/trace.hpp"
+#include "workloads/transforms/limits.hpp"
+
+namespace joulesim {
+
+struct WorkloadPlan {
+  std::vector<TraceSource> sources;
+  LimitRules limits;
+  // Left as written, since the trace may yet name the time zone and the first submit.
+  std::optional<Setting> from;
+  std::optional<Setting> to;
+};
+
+// Fills in the defaults in `table`, and replaces `trace` by the files that it names. Paths are relative to `folder`.
+WorkloadPlan read_workload_plan(Setting& table, const std::string& folder);
+
+// ISO 8601, Unix seconds, or "+DURATION" after `first_submit`.
+Time as_time(const Setting& value, const TimeZone& zone, Time first_submit);
+
+}  // namespace joulesim

@@ -1,0 +1,192 @@
+#include "workloads/collector.hpp"
+
+#include <fmt/core.h>
+#include <tsl/robin_map.h>
+#include <tsl/robin_set.h>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "models/text/error.hpp"
+#include "models/text/format.hpp"
+#include "models/text/strings.hpp"
+
+namespace joulesim {
+namespace {
+
+constexpr std::int64_t damaged_records_shown = 5;
+
+template <class... Parts>
+std::size_t hash_of(Parts... parts) {
+  const std::array<std::int64_t, sizeof...(parts)> words{parts...};
+  return XXH3_64bits(words.data(), sizeof words);
+}
+
+struct Hash {
+  std::size_t operator()(const Request& r) const {
+    return hash_of(r.cores, r.hosts, r.cores_per_host, r.gpus, r.memory_per_core.value, r.memory_per_host.value,
+                   r.begin.time_since_epoch().count(), r.frequency.value);
+  }
+  std::size_t operator()(const Owner& o) const {
+    return hash_of(o.user.value, o.group.value, o.project.value, o.account.value, o.department.value, o.qos.value,
+                   o.queue.value);
+  }
+};
+
+template <class IdType, class Value>
+IdType intern(const Value& value, tsl::robin_map<Value, IdType, Hash>& index, IdVector<IdType, Value>& values) {
+  const auto [entry, is_new] = index.try_emplace(value, IdType{values.size()});
+  if (is_new) values.add(value);
+  return entry->second;
+}
+
+template <class Value>
+void reorder(IdVector<JobId, Value>& values, const std::vector<JobId>& order) {
+  IdVector<JobId, Value> sorted;
+  sorted.reserve(order.size());
+  for (const JobId job : order) sorted.push_back(values[job]);
+  values = std::move(sorted);
+}
+
+}  // namespace
+
+struct Collector::Indexes {
+  tsl::robin_map<Request, RequestId, Hash> requests;
+  tsl::robin_map<Owner, OwnerId, Hash> owners;
+  tsl::robin_set<std::uint64_t> records;  // Hashes: among ten million records, two collide in one trace of 370,000.
+};
+
+Collector::Collector(const ReadOptions& options, Notes& notes)
+    : options_(options), notes_(notes), indexes_(std::make_unique<Indexes>()) {}
+
+Collector::~Collector() = default;
+
+void Collector::begin_file(const TraceSource& source, std::string shown_name) {
+  source_ = &source;
+  shown_name_ = std::move(shown_name);
+  damaged_in_file_ = 0;
+  first_damage_.clear();
+  trace_.files.emplace_back();
+}
+
+void Collector::end_file(InputRecord input) {
+  file().input = std::move(input);
+  if (damaged_in_file_ == 0) return;
+  notes_.warn(fmt::format("{}: skipped {} of {}. --strict makes this an error.", shown_name_,
+                          format_count(damaged_in_file_, "damaged record"), format_count(file().records)));
+}
+
+Trace Collector::finish() {
+  indexes_.reset();
+  IdVector<JobId, Job>& jobs = trace_.workload.jobs.all;
+  if (!std::ranges::is_sorted(jobs, {}, &Job::submit)) {
+    std::vector<JobId> order(jobs.size());
+    std::iota(order.begin(), order.end(), JobId{});
+    std::ranges::stable_sort(order, {}, [&](JobId job) { return jobs[job].submit; });
+    reorder(jobs, order);
+    reorder(trace_.workload.recorded, order);
+  }
+  return std::move(trace_);
+}
+
+void Collector::add(JobDraft& job) {
+  if (job.recorded.runtime < Duration{}) throw Damage{"ends before it starts", "the end is before the start"};
+  if (job.recorded.runtime > longest_duration) throw Damage{"bad value", "the run time is over 1,000 years"};
+  job.recorded.start = std::max(job.recorded.start, job.submit);  // Clocks of hosts can be behind the master's.
+  job.memory_per = source_->memory_per.value_or(job.memory_per);
+  if (source_->memory != MemorySource::requested) {
+    job.memory_requested = source_->memory == MemorySource::used ? job.memory_used : Bytes{};
+    job.memory_per = MemoryPer::job;
+  }
+  if (options_.amend) options_.amend(job);
+
+  JobList& jobs = trace_.workload.jobs;
+  Names& names = jobs.names;
+  const Owner owner{names.intern(job.user),    names.intern(job.group),      names.intern(job.project),
+                    names.intern(job.account), names.intern(job.department), names.intern(job.qos),
+                    names.intern(job.queue)};
+  jobs.all.push_back({.id = job.id,
+                      .submit = job.submit,
+                      .limit = job.limit.value_or(Duration{}),
+                      .task = job.task,
+                      .request = intern(request_of(job), indexes_->requests, jobs.requests),
+                      .owner = intern(owner, indexes_->owners, jobs.owners),
+                      .name = names.intern(job.name),
+                      .limit_source = job.limit ? LimitSource::job : LimitSource::assumed});
+  trace_.workload.recorded.push_back(job.recorded);
+  ++file().jobs;
+}
+
+Request Collector::request_of(const JobDraft& job) const {
+  Request request = job.request;
+  if (request.begin <= job.submit) request.begin = Time::min();
+  if (source_->memory == MemorySource::none) return request;
+  switch (job.memory_per) {
+    case MemoryPer::slot: request.memory_per_core = job.memory_requested; break;
+    case MemoryPer::host: request.memory_per_host = job.memory_requested; break;
+    case MemoryPer::job: request.memory_per_core = job.memory_requested / request.cores; break;
+  }
+  return request;
+}
+
+void Collector::add_and_tell(JobDraft& job) {
+  add(job);
+  if (!options_.on_record) return;
+  using Value = decltype(Property::value);
+  const auto known = [](bool is_known, Value value) { return is_known ? value : Value{}; };
+  const Request request = request_of(job);
+  const Recorded& recorded = job.recorded;
+  options_.on_record(std::initializer_list<Property>{
+      {"id", job.id},
+      {"task", std::int64_t{job.task}},
+      {"name", job.name},
+      {"user", job.user},
+      {"group", job.group},
+      {"project", job.project},
+      {"queue", job.queue},
+      {"submit", job.submit},
+      {"start", known(recorded.start != never, recorded.start)},
+      {"runtime_s", to_seconds(recorded.runtime)},
+      {"limit_s", known(job.limit.has_value(), to_seconds(job.limit.value_or(Duration{})))},
+      {"cores", std::int64_t{request.cores}},
+      {"hosts", known(request.hosts > 0, std::int64_t{request.hosts})},
+      {"cores_per_host", known(request.cores_per_host > 0, std::int64_t{request.cores_per_host})},
+      {"exclusive", request.exclusive},
+      {"gpus", std::int64_t{request.gpus}},
+      {"memory_per_core_bytes", request.memory_per_core.value},
+      {"memory_per_host_bytes", request.memory_per_host.value},
+      {"cpu_time_s", known(recorded.cpu_time != unknown_duration, to_seconds(recorded.cpu_time))},
+      {"exit_status", std::int64_t{recorded.exit_status}},
+  });
+}
+
+bool Collector::is_repeat(std::string_view record) {
+  return !indexes_->records.insert(XXH3_64bits(record.data(), record.size())).second;
+}
+
+void Collector::ran_on(std::string_view host, std::int32_t slots, Time start, Time end) {
+  if (!options_.keep_hosts || host.empty()) return;
+  trace_.host_uses.push_back({trace_.workload.jobs.names.intern(host), slots, start, end});
+}
+
+void Collector::asks_for(std::string_view other_request) {
+  if (!trace_.other_requests.contains(other_request)) trace_.other_requests.emplace(other_request);
+}
+
+void Collector::guess_memory(std::string guess) {
+  if (source_->memory == MemorySource::requested) trace_.memory_guesses.push_back(std::move(guess));
+}
+
+void Collector::skip_damaged(std::int64_t line, const Damage& damage) {
+  const std::string where = fmt::format("{}:{}", shown_name_, line);
+  if (options_.strict) {
+    throw InputError(where, "damaged record: " + damage.detail, "Mend it, or leave out --strict to skip it.");
+  }
+  skip(damage.reason);
+  if (++damaged_in_file_ == 1) first_damage_ = fmt::format("line {}: {}", line, damage.detail);
+  if (damaged_in_file_ <= damaged_records_shown) notes_.warn(fmt::format("{}: skipped: {}.", where, damage.detail));
+}
+
+}  // namespace joulesim

@@ -1,0 +1,67 @@
+// Where readers put what they find: jobs, and the count of records that are not jobs.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "workloads/trace.hpp"
+
+namespace joulesim {
+
+class Collector {
+ public:
+  Collector(const ReadOptions& options, Notes& notes);
+  ~Collector();
+
+  void begin_file(const TraceSource& source, std::string shown_name);
+  void end_file(InputRecord input);
+  // Puts the jobs in submit order.
+  Trace finish();
+
+  [[nodiscard]] const ReadOptions& options() const { return options_; }
+  [[nodiscard]] const TraceSource& source() const { return *source_; }
+  [[nodiscard]] FileReport& file() { return trace_.files.back(); }
+  [[nodiscard]] Notes& notes() { return notes_; }
+  [[nodiscard]] const std::string& first_damage() const { return first_damage_; }
+
+  // Counts a record that starts at `line`. `read` must call add() or skip() once, or throw Damage.
+  template <class Read>
+  void record(std::int64_t line, Read read) {
+    ++file().records;
+    try {
+      read();
+    } catch (const Damage& damage) {
+      skip_damaged(line, damage);
+    }
+  }
+
+  void add(JobDraft& job);
+  // For a format that has no properties of its own: add(), and tell `on_record` of the job.
+  void add_and_tell(JobDraft& job);
+  void skip(std::string_view reason) { ++file().skipped[reason]; }
+
+  // True if these very bytes came before, in any file.
+  bool is_repeat(std::string_view record);
+  void ran_on(std::string_view host, std::int32_t slots, Time start, Time end);
+  void asks_for(std::string_view other_request);
+  void guess_memory(std::string guess);
+  void guess_pe(std::string_view name, PeShape shape) { trace_.pe_guesses.emplace(name, shape); }
+
+ private:
+  void skip_damaged(std::int64_t line, const Damage& damage);
+  [[nodiscard]] Request request_of(const JobDraft& job) const;
+
+  struct Indexes;
+  const ReadOptions& options_;
+  Notes& notes_;
+  Trace trace_;
+  std::unique_ptr<Indexes> indexes_;
+  const TraceSource* source_ = nullptr;
+  std::string shown_name_;
+  std::int64_t damaged_in_file_ = 0;
+  std::string first_damage_;  // In this file.
+};
+
+}  // namespace joulesim

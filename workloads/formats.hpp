@@ -1,0 +1,26 @@
+// The trace formats. A new one is a Format in its own folder, and an entry in the list in trace.cpp.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+
+#include "workloads/collector.hpp"
+#include "workloads/io/lines.hpp"
+
+namespace joulesim {
+
+struct Format {
+  std::string_view name;
+  std::string_view title;
+  // How many of a file's opening lines speak for this format. The most wins, so a damaged line does not mislead.
+  std::size_t (*evidence)(std::span<const std::string_view> sample);
+  void (*read)(Lines& lines, Collector& out);
+};
+
+extern const Format sge_format;
+extern const Format lsf_format;
+extern const Format swf_format;
+extern const Format table_format;
+
+}  // namespace joulesim

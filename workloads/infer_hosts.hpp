@@ -1,0 +1,27 @@
+// Guesses the cluster that a trace was recorded on.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "workloads/trace.hpp"
+
+namespace joulesim {
+
+struct InferredPool {
+  std::int32_t count = 0;
+  std::int32_t cores = 0;
+  std::vector<std::string> names;  // Empty for hosts that no record names.
+};
+
+struct InferredHosts {
+  std::vector<InferredPool> pools;
+  std::string basis;  // Where the guess comes from, as in "from the SWF header".
+};
+
+// An SWF header is believed. Otherwise each recorded host is as large as its own peak use, and hosts are added until
+// the trace's peak use and each of its jobs fit.
+InferredHosts infer_hosts(const Trace& trace);
+
+}  // namespace joulesim

@@ -1,0 +1,74 @@
+#include "workloads/io/lines.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <filesystem>
+
+#include "models/text/error.hpp"
+#include "models/text/strings.hpp"
+
+namespace joulesim {
+namespace {
+
+constexpr std::size_t block_size = std::size_t{1} << 18;
+constexpr std::size_t longest_line = std::size_t{1} << 26;
+constexpr std::size_t most_decoders = 4;
+
+// Drops byte order marks (also from the middle of joined files), and the NULs that a crash leaves before a line.
+std::string_view clean(std::string_view line) {
+  while (line.ends_with('\r')) line.remove_suffix(1);
+  while (line.starts_with('\0')) line.remove_prefix(1);
+  while (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
+  return line;
+}
+
+}  // namespace
+
+Lines::Lines(const std::string& path) : path_(path), file_(path), buffer_(block_size) {
+  while (auto decoder = make_decoder(*text_)) {
+    if (decoders_.size() == most_decoders) throw InputError(name(), "is compressed many times over", "Unpack it.");
+    text_ = decoders_.emplace_back(std::move(decoder)).get();
+  }
+  while (unread_.size() < block_size / 2 && refill()) {
+  }
+  if (unread_.find('\n') == std::string_view::npos && unread_.find('\r') != std::string_view::npos) ending_ = '\r';
+}
+
+std::vector<std::string_view> Lines::sample() const {
+  std::vector<std::string_view> lines;
+  for (const std::string_view line : split(unread_, {&ending_, 1})) {
+    if (!trim(clean(line)).empty()) lines.push_back(clean(line));
+  }
+  return lines;
+}
+
+std::optional<std::string_view> Lines::next() {
+  std::size_t end = unread_.find(ending_);
+  while (end == std::string_view::npos) {
+    unread_ = unread_.substr(0, longest_line);
+    const std::size_t searched = unread_.size();
+    if (!refill()) break;
+    end = unread_.find(ending_, searched);
+  }
+  if (unread_.empty()) return std::nullopt;
+  const std::string_view line = unread_.substr(0, end);
+  unread_.remove_prefix(std::min(unread_.size(), line.size() + 1));
+  ++number_;
+  return clean(line);
+}
+
+bool Lines::refill() {
+  const std::size_t kept = unread_.size();
+  if (kept > 0 && unread_.data() != buffer_.data()) std::memmove(buffer_.data(), unread_.data(), kept);
+  if (kept > buffer_.size() / 2) buffer_.resize(buffer_.size() * 2);
+  const std::size_t count = text_->read(std::span(buffer_).subspan(kept));
+  unread_ = {buffer_.data(), kept + count};
+  return count > 0;
+}
+
+InputRecord Lines::describe(std::string_view format) const {
+  const std::string path = path_ == "-" ? path_ : std::filesystem::absolute(path_).string();
+  return {path, std::string(format), file_.size_read(), file_.hash_of_read()};
+}
+
+}  // namespace joulesim

@@ -1,0 +1,45 @@
+// The lines of a text file as people save it: compressed or not, UTF-8 or UTF-16, with any line ending.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "models/records.hpp"
+#include "workloads/io/stream.hpp"
+
+namespace joulesim {
+
+class Lines {
+ public:
+  explicit Lines(const std::string& path);
+
+  [[nodiscard]] const std::string& name() const { return file_.name(); }
+  // The opening lines that are not blank, to tell the format by. Only before next().
+  [[nodiscard]] std::vector<std::string_view> sample() const;
+
+  // Without its ending, and valid until the next call. The rest of a line of many megabytes is dropped.
+  std::optional<std::string_view> next();
+  // Of the line that next() gave last, from 1.
+  [[nodiscard]] std::int64_t number() const { return number_; }
+
+  // After the last line.
+  [[nodiscard]] InputRecord describe(std::string_view format) const;
+
+ private:
+  bool refill();
+
+  std::string path_;
+  FileStream file_;
+  std::vector<std::unique_ptr<Stream>> decoders_;
+  Stream* text_ = &file_;
+  std::vector<char> buffer_;
+  std::string_view unread_;
+  char ending_ = '\n';
+  std::int64_t number_ = 0;
+};
+
+}  // namespace joulesim

@@ -1,0 +1,119 @@
+// The `lsb.acct` file of LSF and OpenLava.
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "models/text/parse.hpp"
+#include "workloads/formats.hpp"
+#include "workloads/lsf/job_finish.hpp"
+#include "workloads/lsf/requirement.hpp"
+
+namespace joulesim::lsf {
+namespace {
+
+std::optional<Duration> limit_of(const JobFinish& record) {
+  if (record.limit_seconds > 0) return checked_seconds(static_cast<double>(record.limit_seconds));
+  if (const auto option = bsub_option(record.command, "-W")) {
+    if (const auto limit = parse_run_limit(*option)) return limit;
+  }
+  return record.estimate_seconds > 0 ? checked_seconds(static_cast<double>(record.estimate_seconds)) : std::nullopt;
+}
+
+class Reader {
+ public:
+  explicit Reader(Collector& out) : out_(out) {}
+
+  // A record ends with the first line that ends outside quotes.
+  void feed(std::string_view line, std::int64_t number) {
+    if (!unfinished_.empty() && starts_record(line)) flush();
+    if (unfinished_.empty()) {
+      if (trim(line).empty() || line.front() == '#') return;
+      first_line_ = number;
+      if (tokens_.split(line) || !starts_record(line)) {
+        out_.record(number, [&] { read(trim(line)); });
+      } else {
+        unfinished_ = line;
+      }
+      return;
+    }
+    unfinished_.append("\n").append(line);
+    if (std::ranges::count(line, '"') % 2 == 0) return;
+    tokens_.split(unfinished_);
+    out_.record(first_line_, [&] { read(trim(unfinished_)); });
+    unfinished_.clear();
+  }
+
+  void flush() {
+    if (unfinished_.empty()) return;
+    out_.record(first_line_, [] { throw Damage{"unclosed quote", "a quote is never closed"}; });
+    unfinished_.clear();
+  }
+
+ private:
+  void read(std::string_view text) {
+    if (!tokens_.match("s")) throw Damage{"not a record", "it does not start with an event type in quotes"};
+    if (tokens_.word() != "JOB_FINISH") return out_.skip("other record type");
+    const JobFinish record = parse_job_finish(tokens_);
+    if (out_.is_repeat(text)) return out_.skip("duplicate");
+    if (record.start == Time{}) return out_.skip("never started");
+    std::int32_t slots = record.hosts.empty() ? record.processors : 0;
+    for (const ExecHost& host : record.hosts) slots += host.slots;
+    if (slots == 0) return out_.skip("no slots");
+
+    JobDraft job{
+        .id = record.id,
+        .task = static_cast<std::int32_t>(std::clamp<std::int64_t>(record.array_index, 0, INT32_MAX)),
+        .submit = record.submit == Time{} ? record.start : record.submit,
+        .limit = limit_of(record),
+        .request = {.cores = slots, .begin = std::min(record.begin, record.start), .exclusive = record.exclusive},
+        .memory_used = checked_size(static_cast<double>(record.peak_kilobytes), kibibyte).value_or(Bytes{}),
+        .recorded = {.runtime = record.end - record.start,
+                     .start = record.start,
+                     .cpu_time = cpu_time_from(record.cpu_seconds),
+                     .exit_status = record.exit_status},
+        .name = record.name,
+        .user = record.user,
+        .project = record.project,
+        .queue = record.queue};
+    add_requirement(record, job);
+    out_.add_and_tell(job);
+    for (const ExecHost& host : record.hosts) out_.ran_on(host.name, host.slots, record.start, record.end);
+  }
+
+  void add_requirement(const JobFinish& record, JobDraft& job) {
+    const TraceSource& source = out_.source();
+    const Requirement requirement =
+        parse_requirement(record.effective_requirement, record.requirement, source.memory_unit.value_or(mebibyte));
+    job.request.hosts = requirement.one_host ? 1 : 0;
+    job.request.cores_per_host = requirement.cores_per_host;
+    job.request.gpus = requirement.gpus;
+    job.memory_requested = requirement.memory;
+    job.memory_per = requirement.memory_per.value_or(MemoryPer::host);
+    for (const std::string_view resource : requirement.other_resources) out_.asks_for(resource);
+    if (!record.dependency.empty()) out_.asks_for("dependencies");
+    if (requirement.memory == Bytes{} || std::exchange(memory_guessed_, true)) return;
+    if (!source.memory_unit) out_.guess_memory("LSF memory requests are in MB (workload.memory_unit).");
+    if (!source.memory_per) out_.guess_memory("LSF memory requests are for each host (workload.memory_per).");
+  }
+
+  Collector& out_;
+  Tokens tokens_;
+  std::string unfinished_;
+  std::int64_t first_line_ = 0;
+  bool memory_guessed_ = false;
+};
+
+std::size_t evidence(std::span<const std::string_view> sample) {
+  return static_cast<std::size_t>(std::ranges::count_if(sample, starts_record));
+}
+
+void read(Lines& lines, Collector& out) {
+  Reader reader(out);
+  while (const auto line = lines.next()) reader.feed(*line, lines.number());
+  reader.flush();
+}
+
+}  // namespace
+}  // namespace joulesim::lsf
+
+constinit const joulesim::Format joulesim::lsf_format{"lsf", "LSF lsb.acct", lsf::evidence, lsf::read};

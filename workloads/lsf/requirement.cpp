@@ -1,0 +1,95 @@
+#include "workloads/lsf/requirement.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "models/text/parse.hpp"
+
+namespace joulesim::lsf {
+namespace {
+
+// The contents of each "NAME[...]". Of alternatives, only the first.
+std::vector<std::string_view> sections(std::string_view text, std::string_view opening) {
+  std::vector<std::string_view> found;
+  text = text.substr(0, std::min(text.find("} ||"), text.find("}||")));
+  for (std::size_t at = text.find(opening); at != std::string_view::npos; at = text.find(opening)) {
+    text.remove_prefix(at + opening.size());
+    const std::string_view body = take_until(text, "]");
+    found.push_back(body.substr(0, body.find("||")));
+  }
+  return found;
+}
+
+template <class Use>
+void for_each_pair(std::string_view effective, std::string_view submitted, std::string_view opening, Use use) {
+  const std::string_view text = effective.find(opening) != std::string_view::npos ? effective : submitted;
+  for (const std::string_view section : sections(text, opening)) {
+    for (std::string_view pair : split(section, ":,")) {
+      const std::string_view name = trim(take_until(pair, "="));
+      use(name, trim(pair));
+    }
+  }
+}
+
+std::int32_t count_of(std::string_view text) {
+  return static_cast<std::int32_t>(std::clamp(std::ceil(parse_number(text).value_or(0)), 0.0, 1e9));
+}
+
+void add_usage(std::string_view name, std::string_view value, Bytes bare_unit, Requirement& requirement) {
+  const std::string_view amount = take_until(value, "/");
+  if (name == "mem") {
+    // "(800 200)" reserves in phases; the job needs room for the largest.
+    for (const std::string_view phase : split(amount, "() ")) {
+      requirement.memory = std::max(requirement.memory, parse_size(phase, bare_unit).value_or(Bytes{}));
+    }
+    if (value == "task") requirement.memory_per = MemoryPer::slot;
+    if (value == "host") requirement.memory_per = MemoryPer::host;
+    if (value == "job") requirement.memory_per = MemoryPer::job;
+  } else if (name.starts_with("ngpus")) {
+    requirement.gpus = std::max(requirement.gpus, count_of(amount));
+  } else if (name != "duration" && name != "decay" && !name.empty()) {
+    requirement.other_resources.push_back(name);
+  }
+}
+
+}  // namespace
+
+Requirement parse_requirement(std::string_view effective, std::string_view submitted, Bytes bare_unit) {
+  Requirement requirement;
+  for_each_pair(effective, submitted, "rusage[",
+                [&](std::string_view name, std::string_view value) { add_usage(name, value, bare_unit, requirement); });
+  for_each_pair(effective, submitted, "span[", [&](std::string_view name, std::string_view value) {
+    if (name == "hosts") requirement.one_host = value == "1";
+    if (name == "ptile") requirement.cores_per_host = count_of(value);
+  });
+  return requirement;
+}
+
+std::optional<std::string_view> bsub_option(std::string_view script, std::string_view option) {
+  constexpr std::string_view marker = "#BSUB";
+  for (std::size_t at = script.find(marker); at != std::string_view::npos; at = script.find(marker)) {
+    const std::string_view before = script.substr(0, at);
+    const std::size_t previous = before.find_last_not_of(" \t");
+    const bool opens_line = previous == std::string_view::npos || before[previous] == ';' || before[previous] == '\n';
+    script.remove_prefix(at + marker.size());
+    std::string_view line = take_until(script, ";\n");
+    if (!opens_line) continue;  // Commented out, as in "##BSUB".
+    const std::vector<std::string_view> words = split(take_until(line, "#"), " \t\r\"'");
+    for (std::size_t i = 0; i < words.size(); ++i) {
+      if (words[i] == option && i + 1 < words.size()) return words[i + 1];
+      const std::string_view glued = words[i].starts_with(option) ? words[i].substr(option.size()) : "";
+      if (!glued.empty() && is_digit(glued.front())) return glued;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Duration> parse_run_limit(std::string_view text) {
+  text = take_until(text, "/");  // A host or model to normalise by may follow.
+  const auto hours = text.find(':') != std::string_view::npos ? parse_number(take_until(text, ":")) : 0.0;
+  const auto minutes = parse_number(text);
+  if (!hours || !minutes || *hours * 60 + *minutes <= 0) return std::nullopt;
+  return checked_seconds((*hours * 60 + *minutes) * 60);
+}
+
+}  // namespace joulesim::lsf

@@ -1,0 +1,32 @@
+// What an LSF job asked for, from its resource requirement string and the #BSUB lines of its script.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "models/units.hpp"
+#include "workloads/job_draft.hpp"
+
+namespace joulesim::lsf {
+
+struct Requirement {
+  Bytes memory;
+  std::optional<MemoryPer> memory_per;  // Where it says so, as in "mem=512/task".
+  std::int32_t gpus = 0;
+  bool one_host = false;
+  std::int32_t cores_per_host = 0;
+  std::vector<std::string_view> other_resources;
+};
+
+// A section that `effective` lacks is taken from `submitted`. `bare_unit` is for memory without a suffix.
+Requirement parse_requirement(std::string_view effective, std::string_view submitted, Bytes bare_unit);
+
+// The word after `option` in the script's first #BSUB line that has it. Records join a script's lines with ';'.
+std::optional<std::string_view> bsub_option(std::string_view script, std::string_view option);
+
+// "[hours:]minutes", as -W takes it.
+std::optional<Duration> parse_run_limit(std::string_view text);
+
+}  // namespace joulesim::lsf

@@ -1,0 +1,106 @@
+#include "workloads/sge/category.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <string>
+
+#include "models/text/parse.hpp"
+
+namespace joulesim::sge {
+namespace {
+
+// In each list, the first that a job gives counts.
+constexpr std::array<std::string_view, 2> limit_names{"h_rt", "s_rt"};
+constexpr std::array<std::string_view, 9> memory_names{"h_vmem",       "mem_free", "m_mem_free", "mem_requested", "mem",
+                                                       "virtual_free", "h_rss",    "h_data",     "s_vmem"};
+constexpr std::array<std::string_view, 6> gpu_names{"gpu", "gpus", "ngpus", "num_gpu", "gpu_card", "nvidia_gpu"};
+constexpr std::array<std::string_view, 2> exclusive_names{"exclusive", "excl"};
+
+struct Resource {
+  std::string name;  // In lower case.
+  std::string_view spelled;
+  std::string_view value;
+};
+
+std::vector<Resource> hard_resources(std::string_view text) {
+  std::vector<Resource> resources;
+  bool hard = true;
+  while (!text.empty()) {
+    const std::string_view word = take_until(text, " ");
+    if (word == "-soft" || word == "-hard" || word == "-scope") hard = word != "-soft";
+    if (word != "-l" || !hard) continue;
+    text = trim(text);
+    for (std::string_view pair : split(take_until(text, " "), ",")) {
+      const std::string_view name = take_until(pair, "=");
+      resources.push_back({to_lower(name), name, pair});
+    }
+  }
+  return resources;
+}
+
+// sge_types(5): upper-case suffixes are powers of 1024, lower-case ones of 1000.
+std::optional<Bytes> parse_memory(std::string_view text, Bytes bare_unit) {
+  const std::size_t power = text.empty() ? std::string_view::npos : std::string_view("kmgt").find(text.back());
+  if (power == std::string_view::npos) return parse_size(text, bare_unit);
+  text.remove_suffix(1);
+  return parse_size(text, Bytes{std::llrint(std::pow(1000, power + 1))});
+}
+
+// "1::" is an hour: a part that is left out is zero.
+std::optional<Duration> parse_limit(std::string_view text) {
+  std::string filled;
+  for (const char c : text) filled += c == ':' && (filled.empty() || filled.back() == ':') ? "0:" : std::string(1, c);
+  if (filled.ends_with(':')) filled += '0';
+  const auto limit = parse_duration(filled);
+  return limit > Duration{} ? limit : std::nullopt;
+}
+
+std::optional<std::int32_t> parse_gpus(std::string_view text) {
+  const auto count = text.empty() || to_lower(text) == "true" ? 1.0 : parse_number(take_until(text, "("));
+  if (!count || *count < 0 || *count > 1e6) return std::nullopt;
+  return static_cast<std::int32_t>(std::ceil(*count));
+}
+
+// Removes the resources that go by one of `names`, and returns the first value that parses.
+template <class Parse>
+auto extract(std::vector<Resource>& resources, std::span<const std::string_view> names, Parse parse) {
+  decltype(parse("")) result;
+  for (const std::string_view name : names) {
+    const auto found = std::ranges::find(resources, name, &Resource::name);
+    if (found == resources.end()) continue;
+    if (!result) result = parse(found->value);
+    resources.erase(found);
+  }
+  return result;
+}
+
+}  // namespace
+
+Category parse_category(std::string_view text, Bytes bare_unit) {
+  std::vector<Resource> resources = hard_resources(text);
+  const auto memory = [&](std::string_view value) { return parse_memory(value, bare_unit); };
+  const auto flag = [](std::string_view value) { return value.empty() ? true : parse_boolean(value); };
+  Category category{.limit = extract(resources, limit_names, parse_limit),
+                    .memory = extract(resources, memory_names, memory).value_or(Bytes{}),
+                    .gpus = extract(resources, gpu_names, parse_gpus).value_or(0),
+                    .exclusive = extract(resources, exclusive_names, flag).value_or(false)};
+  for (const Resource& resource : resources) category.other_resources.push_back(resource.spelled);
+  return category;
+}
+
+PeShape guess_pe_shape(std::string_view name) {
+  constexpr std::array<std::string_view, 12> one_host{"smp",    "thread", "openmp", "omp",       "shared",  "shm",
+                                                      "serial", "local",  "single", "multicore", "onenode", "pe_slots"};
+  const std::string lower = to_lower(name);
+  if (lower.find("mpi") != std::string::npos) return {};
+  for (const std::string_view word : one_host) {
+    // "omp" must open a word, or "compute" would match.
+    const std::size_t found = lower.find(word);
+    if (found == std::string::npos) continue;
+    if (word != "omp" || found == 0 || lower[found - 1] < 'a') return {.hosts = 1};
+  }
+  return {};
+}
+
+}  // namespace joulesim::sge

@@ -1,0 +1,27 @@
+// What a Grid Engine job asked for, from its category and the name of its parallel environment.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "workloads/trace.hpp"
+
+namespace joulesim::sge {
+
+struct Category {
+  std::optional<Duration> limit;
+  Bytes memory;
+  std::int32_t gpus = 0;
+  bool exclusive = false;
+  std::vector<std::string_view> other_resources;
+};
+
+// Only hard requests count. `bare_unit` is for a size without a suffix.
+Category parse_category(std::string_view text, Bytes bare_unit);
+
+// Accounting does not record a PE's allocation rule, so this goes by its name: `smp` and its like mean one host.
+PeShape guess_pe_shape(std::string_view name);
+
+}  // namespace joulesim::sge

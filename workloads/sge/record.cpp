@@ -1,0 +1,84 @@
+#include "workloads/sge/record.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <span>
+
+#include "models/text/parse.hpp"
+
+namespace joulesim::sge {
+namespace {
+
+constexpr std::size_t at(Field field) { return static_cast<std::size_t>(field); }
+
+bool is_integer(std::string_view text) { return parse_integer(text).has_value(); }
+
+// C prints usage that went wrong as nan or inf.
+bool is_number(std::string_view text) {
+  const auto plain = [](char c) { return is_digit(c) || c == '.'; };
+  if (!text.empty() && std::ranges::all_of(text, plain)) return true;
+  return parse_number(text) || text == "nan" || text == "-nan" || text == "inf";
+}
+
+}  // namespace
+
+void Record::parse(std::string_view line) {
+  pieces_.clear();
+  const char* first = line.data();
+  for (const char& c : line) {
+    if (c != ':') continue;
+    pieces_.emplace_back(first, &c);
+    first = &c + 1;
+  }
+  pieces_.emplace_back(first, line.data() + line.size());
+  if (pieces_.size() < field_count) {
+    throw Damage{"too few fields", fmt::format("it has {} of at least {} fields", pieces_.size(), field_count)};
+  }
+
+  const std::size_t priority = find_numbers();
+  std::size_t job_number = priority - 2;
+  while (job_number > at(Field::job_number) && !is_integer(pieces_[job_number])) --job_number;
+  const std::size_t category = priority + at(Field::category) - at(Field::priority);
+  const std::size_t io_wait = find_io_wait(category);
+
+  const auto copy = [&](std::size_t from, std::size_t count, Field to) {
+    std::ranges::copy(std::span(pieces_).subspan(from, count), &fields_[at(to)]);
+  };
+  copy(0, at(Field::job_name), Field::queue);
+  fields_[at(Field::job_name)] = joined(at(Field::job_name), job_number);
+  fields_[at(Field::job_number)] = pieces_[job_number];
+  fields_[at(Field::account)] = joined(job_number + 1, priority);
+  copy(priority, category - priority, Field::priority);
+  fields_[at(Field::category)] = joined(category, io_wait);
+  copy(io_wait, field_count - at(Field::io_wait), Field::io_wait);
+}
+
+// The piece that is the priority: it opens a long run of numbers, which the slots follow at a fixed distance.
+std::size_t Record::find_numbers() const {
+  for (std::size_t shift = 0; shift + field_count <= pieces_.size(); ++shift) {
+    const auto all = [&](Field first, Field last, auto test) {
+      return std::ranges::all_of(std::span(pieces_).subspan(shift + at(first), at(last) - at(first) + 1), test);
+    };
+    if (all(Field::priority, Field::exit_status, is_integer) && all(Field::slots, Field::task, is_integer) &&
+        all(Field::ru_wallclock, Field::ru_nivcsw, is_number) && all(Field::cpu, Field::io, is_number)) {
+      return shift + at(Field::priority);
+    }
+  }
+  throw Damage{"bad value", "its times, usage and slots are not all numbers"};
+}
+
+std::size_t Record::find_io_wait(std::size_t category) const {
+  for (std::size_t i = category + 1; i + 2 < pieces_.size(); ++i) {
+    if (is_number(pieces_[i]) && !is_number(pieces_[i + 1]) && is_number(pieces_[i + 2])) return i;
+  }
+  // A PE task id can look like a number too.
+  if (is_number(pieces_[category + 1]) && is_number(pieces_[category + 3])) return category + 1;
+  throw Damage{"bad value", "the fields after its category are not I/O wait, PE task and maxvmem"};
+}
+
+std::string_view Record::joined(std::size_t first, std::size_t last) const {
+  return {pieces_[first].data(), pieces_[last - 1].data() + pieces_[last - 1].size()};
+}
+
+}  // namespace joulesim::sge

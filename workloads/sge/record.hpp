@@ -1,0 +1,47 @@
+// One line of Grid Engine's accounting(5), split into its fields in spite of stray colons.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "workloads/trace.hpp"
+
+namespace joulesim::sge {
+
+// clang-format off
+enum class Field : std::uint8_t {
+  queue, host, group, owner, job_name, job_number, account, priority, submit, start, end, failed, exit_status,
+  ru_wallclock, ru_utime, ru_stime, ru_maxrss, ru_ixrss, ru_ismrss, ru_idrss, ru_isrss, ru_minflt, ru_majflt, ru_nswap,
+  ru_inblock, ru_oublock, ru_msgsnd, ru_msgrcv, ru_nsignals, ru_nvcsw, ru_nivcsw,
+  project, department, granted_pe, slots, task, cpu, mem, io, category, io_wait, pe_task, maxvmem,
+};
+// clang-format on
+
+// All versions have these. Later ones add more, which are not used.
+inline constexpr std::size_t field_count = 43;
+
+class Record {
+ public:
+  // Throws Damage. The fields are views of `line`.
+  void parse(std::string_view line);
+
+  std::string_view operator[](Field field) const { return fields_[static_cast<std::size_t>(field)]; }
+  // Empty for NONE.
+  [[nodiscard]] std::string_view text(Field field) const { return (*this)[field] == "NONE" ? "" : (*this)[field]; }
+
+  // Under the names, and aliases, of the SAFE accounting framework's SGE parser.
+  [[nodiscard]] std::vector<Property> properties() const;
+
+ private:
+  [[nodiscard]] std::size_t find_numbers() const;
+  [[nodiscard]] std::size_t find_io_wait(std::size_t category) const;
+  // The pieces from `first` up to, but not including, `last`, with the colons between them.
+  [[nodiscard]] std::string_view joined(std::size_t first, std::size_t last) const;
+
+  std::vector<std::string_view> pieces_;
+  std::array<std::string_view, field_count> fields_;
+};
+
+}  // namespace joulesim::sge

@@ -1,0 +1,147 @@
+// The Standard Workload Format of the Parallel Workloads Archive.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <string>
+
+#include "models/text/parse.hpp"
+#include "workloads/formats.hpp"
+
+namespace joulesim::swf {
+namespace {
+
+// clang-format off
+enum Column : std::uint8_t {
+  id, submit, wait, runtime, allocated, cpu_time, memory_used, requested, limit, memory_requested, status, user, group,
+  executable, queue, partition, preceding_job, think_time, column_count,
+};
+// clang-format on
+
+struct Row {
+  std::array<std::string_view, column_count> text;
+  std::array<double, column_count> number{};  // Meaningful for the leading `numeric` columns.
+  std::size_t columns = 0;
+  std::size_t numeric = 0;
+  bool has_more = false;
+
+  // This loop is most of the cost of reading, so it converts plain integers on its way.
+  explicit Row(std::string_view line) {
+    const char* at = line.data();
+    const char* const end = at + line.size();
+    for (;; ++columns) {
+      while (at != end && is_blank(*at)) ++at;
+      if (at == end || columns == column_count) break;
+      const char* const first = at;
+      const bool negative = *at == '-';
+      const char* const digits = negative ? ++at : at;
+      std::uint64_t value = 0;
+      for (; at != end && is_digit(*at); ++at) value = value * 10 + static_cast<std::uint64_t>(*at - '0');
+      const bool plain = at != digits && at - digits < 16 && (at == end || is_blank(*at));
+      while (at != end && !is_blank(*at)) ++at;
+      text[columns] = {first, at};
+      const auto magnitude = static_cast<double>(static_cast<std::int64_t>(value));
+      const auto parsed = plain ? std::optional(negative ? -magnitude : magnitude) : parse_number(text[columns]);
+      number[columns] = parsed.value_or(0);
+      if (parsed && numeric == columns) ++numeric;
+    }
+    has_more = at != end;
+  }
+
+  [[nodiscard]] std::string_view name(Column column) const { return number[column] < 0 ? "" : text[column]; }
+
+  [[nodiscard]] Duration seconds(Column column, Duration bound = longest_duration) const {
+    const auto duration = checked_seconds(number[column], bound);
+    if (!duration) bad_field(fmt::format("field {}", column + 1), text[column]);
+    return *duration;
+  }
+};
+
+class Reader {
+ public:
+  explicit Reader(Collector& out) : out_(out) {}
+
+  void read_header(std::string_view line) {
+    const std::string key = to_lower(trim(take_until(line, ":")));
+    line = trim(line);
+    const std::string_view value = take_until(line, " \t");
+    const std::int64_t number = parse_integer(value).value_or(0);
+    const auto count = static_cast<std::int32_t>(number > 0 && number <= most_cores_in_a_job ? number : 0);
+    if (key == "unixstarttime") origin_ = TimeZone().parse(number > 0 ? value : "0").value_or(Time{});
+    if (key == "maxnodes") out_.file().max_nodes = count;
+    if (key == "maxprocs") out_.file().max_procs = count;
+    if (key == "timezonestring") out_.file().zone = value;
+    has_header_ = has_header_ || key == "version" || key == "unixstarttime" || key == "maxprocs";
+  }
+
+  void read(const Row& row) {
+    if (row.columns < column_count) {
+      throw Damage{"too few fields", fmt::format("it has {} of {} fields", row.columns, +column_count)};
+    }
+    if (row.numeric <= status) bad_field(fmt::format("field {}", row.numeric + 1), row.text[row.numeric]);
+    const auto& number = row.number;
+    constexpr double cancelled = 5;
+    if (number[status] >= 2 && number[status] <= 4) return out_.skip("piece of a job");
+    if (number[runtime] < 0 || (number[status] == cancelled && number[runtime] == 0 && number[allocated] <= 0)) {
+      return out_.skip("never started");
+    }
+    const Column size = number[allocated] > 0 ? allocated : requested;
+    if (number[size] < 1) return out_.skip("no slots");
+
+    JobDraft job{.id = integer_field("the job number", row.text[id]),
+                 .submit = origin_ + row.seconds(submit),
+                 .request = {.cores = count_field("the number of processors", row.text[size])},
+                 .recorded = {.runtime = row.seconds(runtime),
+                              .exit_status = number[status] == 0 || number[status] == cancelled ? 1 : 0},
+                 .name = row.name(executable),
+                 .user = row.name(user),
+                 .group = row.name(group),
+                 .queue = row.name(queue)};
+    if (number[submit] < 0 || job.submit > latest_time) bad_field("the submit time", row.text[submit]);
+    if (number[wait] >= 0) job.recorded.start = job.submit + row.seconds(wait);
+    if (number[limit] > 0) job.limit = checked_seconds(number[limit]);
+    if (number[cpu_time] >= 0) job.recorded.cpu_time = cpu_time_from(number[cpu_time] * job.request.cores);
+    if (number[preceding_job] > 0) out_.asks_for("dependencies");
+    add_memory(row, job);
+    out_.add_and_tell(job);
+  }
+
+ private:
+  void add_memory(const Row& row, JobDraft& job) const {
+    const bool metacentrum = row.has_more && !has_header_;  // That dialect counts in bytes.
+    const Bytes unit = out_.source().memory_unit.value_or(metacentrum ? Bytes{1} : kibibyte);
+    if (row.number[memory_requested] > 0) {
+      job.memory_requested = checked_size(row.number[memory_requested], unit).value_or(largest_size);
+    }
+    if (row.number[memory_used] > 0) {
+      job.memory_used = checked_size(row.number[memory_used] * job.request.cores, unit).value_or(largest_size);
+    }
+  }
+
+  Collector& out_;
+  Time origin_;
+  bool has_header_ = false;
+};
+
+std::size_t evidence(std::span<const std::string_view> sample) {
+  return static_cast<std::size_t>(std::ranges::count_if(
+      sample, [](std::string_view line) { return trim(line).starts_with(';') || Row(line).numeric > status; }));
+}
+
+void read(Lines& lines, Collector& out) {
+  Reader reader(out);
+  while (const auto next = lines.next()) {
+    const std::string_view line = trim(*next);
+    if (line.empty() || line.front() == '#') continue;
+    if (line.front() == ';') {
+      reader.read_header(line.substr(1));
+    } else {
+      out.record(lines.number(), [&] { reader.read(Row(line)); });
+    }
+  }
+}
+
+}  // namespace
+}  // namespace joulesim::swf
+
+constinit const joulesim::Format joulesim::swf_format{"swf", "the Standard Workload Format", swf::evidence, swf::read};

@@ -1,0 +1,33 @@
+// The columns of the job table. An application's `request` sets jobs' fields through the same ones.
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "models/text/calendar.hpp"
+#include "workloads/job_draft.hpp"
+
+namespace joulesim {
+
+struct Cell {
+  std::string_view column;
+  std::string_view text;
+  const TimeZone& zone;
+  Bytes memory_unit{1};
+};
+
+struct JobColumn {
+  std::string_view name;
+  // Throws Damage. Null for a column that belongs to the format but is not simulated.
+  void (*apply)(JobDraft& job, const Cell& cell) = nullptr;
+  bool is_text = false;
+  bool required = false;
+};
+
+std::span<const JobColumn> job_columns();
+std::vector<std::string_view> job_column_names();
+// Null if there is none of that name.
+const JobColumn* find_job_column(std::string_view name);
+
+}  // namespace joulesim

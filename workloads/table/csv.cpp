@@ -1,0 +1,75 @@
+#include "workloads/table/csv.hpp"
+
+#include <algorithm>
+
+#include "models/text/strings.hpp"
+
+namespace joulesim {
+namespace {
+
+// Beyond this, an open quote is taken as a slip that should cost one row and not the rest of the file.
+constexpr std::size_t most_lines_in_a_row = 50;
+
+bool is_comment(std::string_view line) { return trim(line).starts_with('#') || trim(line).starts_with("\"#"); }
+
+}  // namespace
+
+bool CsvReader::is_preamble(std::string_view line) {
+  return is_comment(line) || line.starts_with("sep=") || line.find_first_not_of(" \t,;") == std::string_view::npos;
+}
+
+CsvRow* CsvReader::next() {
+  while (read_ahead(1)) {
+    row_.line = lines_.number() + 1 - static_cast<std::int64_t>(ahead_.size());
+    std::string text = ahead_.front();
+    if (delimiter_ == '\0' && is_preamble(text)) {
+      ahead_.pop_front();
+      continue;
+    }
+    if (delimiter_ == '\0') {
+      delimiter_ = std::ranges::max({',', ';', '\t'}, {}, [&](char c) { return std::ranges::count(text, c); });
+      header_cells_ = static_cast<std::size_t>(std::ranges::count(text, delimiter_)) + 1;
+    }
+    std::size_t used = 1;
+    bool closed = split(text);
+    // A name in the first column may start with #, too.
+    const bool comment = trim(text).starts_with('#') && row_.cells.size() != header_cells_;
+    for (; !comment && !closed && used < most_lines_in_a_row && read_ahead(used + 1); ++used) {
+      closed = split(text.append("\n").append(ahead_[used]));
+    }
+    ahead_.erase(ahead_.begin(), ahead_.begin() + static_cast<std::ptrdiff_t>(closed ? used : 1));
+    row_.unclosed_quote = !closed;
+    if (!comment && !std::ranges::all_of(row_.cells, &std::string::empty)) return &row_;
+  }
+  return nullptr;
+}
+
+bool CsvReader::read_ahead(std::size_t count) {
+  while (ahead_.size() < count) {
+    const auto line = lines_.next();
+    if (!line) return false;
+    ahead_.emplace_back(*line);
+  }
+  return true;
+}
+
+bool CsvReader::split(std::string_view text) {
+  row_.cells.clear();
+  for (bool more = true; more;) {
+    std::string& cell = row_.cells.emplace_back();
+    while (text.starts_with(' ')) text.remove_prefix(1);
+    // Each turn takes one quoted stretch. Two in a row stand around a doubled quote.
+    while (text.starts_with('"')) {
+      const std::size_t close = text.find('"', 1);
+      cell += text.substr(1, close - 1);
+      if (close == std::string_view::npos) return false;
+      text.remove_prefix(close + 1);
+      if (text.starts_with('"')) cell += '"';
+    }
+    more = text.find(delimiter_) != std::string_view::npos;
+    cell += trim(take_until(text, {&delimiter_, 1}));
+  }
+  return true;
+}
+
+}  // namespace joulesim

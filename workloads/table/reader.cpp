@@ -1,0 +1,103 @@
+// The job table: joulesim's own format, CSV with a header.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <string>
+
+#include "models/text/error.hpp"
+#include "models/text/strings.hpp"
+#include "workloads/formats.hpp"
+#include "workloads/table/columns.hpp"
+#include "workloads/table/csv.hpp"
+
+namespace joulesim::table {
+namespace {
+
+using Header = std::vector<const JobColumn*>;  // Null for a column that is not ours.
+
+Header read_header(const CsvRow& row, const std::string& file, Notes& notes) {
+  const std::string where = fmt::format("{}:{}", file, row.line);
+  Header header;
+  for (const std::string& cell : row.cells) {
+    const JobColumn* column = find_job_column(to_lower(trim(cell)));
+    if (column != nullptr && std::ranges::count(header, column) > 0) {
+      throw InputError(where, "has two columns named " + quote(cell), "Remove or rename one.");
+    }
+    if (column == nullptr && !cell.empty()) {
+      notes.warn(fmt::format("{}: column {} is unknown, and ignored. {}", where, quote(cell),
+                             did_you_mean(cell, job_column_names()).value_or("docs/traces.md lists the columns.")));
+    }
+    header.push_back(column);
+  }
+  for (const JobColumn& column : job_columns()) {
+    if (!column.required || std::ranges::count(header, &column) > 0) continue;
+    throw InputError(where, "has no column " + quote(column.name), "A job table needs submit, runtime and cores.");
+  }
+  return header;
+}
+
+// As R and pandas write a missing number.
+bool is_missing(std::string_view text) { return text == "NA" || text == "NaN" || text == "nan" || text == "NaT"; }
+
+void note_unsimulated(const JobColumn& column, std::string_view text, Collector& out) {
+  if (column.name == "resources") {
+    for (std::string_view pair : split(text, " ,;")) out.asks_for(take_until(pair, "="));
+  } else {
+    out.asks_for(column.name == "after" ? "dependencies" : column.name);
+  }
+}
+
+void read_row(CsvRow& row, const Header& header, bool decimal_comma, Collector& out) {
+  if (row.unclosed_quote) throw Damage{"unclosed quote", "a quote is never closed"};
+  while (row.cells.size() > header.size() && row.cells.back().empty()) row.cells.pop_back();
+  if (row.cells.size() > header.size()) {
+    throw Damage{"too many fields", fmt::format("it has {} cells for {} columns", row.cells.size(), header.size())};
+  }
+  row.cells.resize(header.size());
+  JobDraft job{.id = out.file().records};
+  for (std::size_t i = 0; i < header.size(); ++i) {
+    const JobColumn* column = header[i];
+    std::string& text = row.cells[i];
+    if (column == nullptr) continue;
+    if (text.empty() || (!column->is_text && is_missing(text))) {
+      if (column->required) throw Damage{"too few fields", fmt::format("it has no {}", column->name)};
+    } else if (column->apply == nullptr) {
+      note_unsimulated(*column, text, out);
+    } else {
+      if (decimal_comma && !column->is_text) std::ranges::replace(text, ',', '.');
+      column->apply(job, {column->name, text, out.options().zone, out.source().memory_unit.value_or(Bytes{1})});
+    }
+  }
+  if (job.request.hosts > job.request.cores) {
+    throw Damage{"bad value",
+                 fmt::format("{} cores cannot spread over {} hosts", job.request.cores, job.request.hosts)};
+  }
+  out.add_and_tell(job);
+}
+
+// A header outweighs whatever the rows look like.
+std::size_t evidence(std::span<const std::string_view> sample) {
+  const auto header = std::ranges::find_if_not(sample, CsvReader::is_preamble);
+  if (header == sample.end() || trim(*header).starts_with("; ")) return 0;
+  const bool names_a_required_column = std::ranges::any_of(split(*header, ",;\t\""), [](std::string_view cell) {
+    const JobColumn* column = find_job_column(to_lower(trim(cell)));
+    return column != nullptr && column->required;
+  });
+  return names_a_required_column ? sample.size() + 1 : 0;
+}
+
+void read(Lines& lines, Collector& out) {
+  CsvReader csv(lines);
+  const CsvRow* first = csv.next();
+  if (first == nullptr) return;
+  const Header header = read_header(*first, lines.name(), out.notes());
+  while (CsvRow* row = csv.next()) {
+    out.record(row->line, [&] { read_row(*row, header, csv.delimiter() == ';', out); });
+  }
+}
+
+}  // namespace
+}  // namespace joulesim::table
+
+constinit const joulesim::Format joulesim::table_format{"table", "a job table (CSV with submit, runtime and cores)",
+                                                        table::evidence, table::read};

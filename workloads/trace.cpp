@@ -1,0 +1,65 @@
+#include "workloads/trace.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "models/text/error.hpp"
+#include "models/text/format.hpp"
+#include "models/text/strings.hpp"
+#include "workloads/formats.hpp"
+
+namespace joulesim {
+namespace {
+
+constexpr std::array formats{&sge_format, &lsf_format, &swf_format, &table_format};
+
+// Null for a file with nothing but comments.
+const Format* detect_format(const Lines& lines) {
+  const std::vector<std::string_view> sample = lines.sample();
+  const Format* best = std::ranges::max(formats, {}, [&](const Format* format) { return format->evidence(sample); });
+  if (best->evidence(sample) > 0) return best;
+  const auto content = std::ranges::find_if(sample, [](std::string_view line) { return !line.starts_with('#'); });
+  if (content == sample.end()) return nullptr;
+  std::array<std::string_view, formats.size()> titles;
+  std::ranges::transform(formats, titles.begin(), &Format::title);
+  throw InputError(lines.name(), "is in no known trace format: it starts with " + quote(*content),
+                   fmt::format("Give one of these: {}.", fmt::join(titles, "; ")));
+}
+
+std::string why_no_jobs(const FileReport& file, const std::string& first_damage) {
+  if (file.records == 0) return "it has no records";
+  std::vector<std::string> reasons;
+  reasons.reserve(file.skipped.size());
+  for (const auto& [reason, count] : file.skipped)
+    reasons.push_back(fmt::format("{}: {}", reason, format_count(count)));
+  return fmt::format("all its records were skipped ({}){}{}", fmt::join(reasons, ", "),
+                     first_damage.empty() ? "" : "; ", first_damage);
+}
+
+}  // namespace
+
+Trace read_traces(std::span<const TraceSource> sources, const ReadOptions& options, Notes& notes) {
+  Collector out(options, notes);
+  std::optional<InputError> first_empty;
+  for (const TraceSource& source : sources) {
+    Lines lines(source.path);
+    const Format* format = detect_format(lines);
+    out.begin_file(source, lines.name());
+    if (format != nullptr) format->read(lines, out);
+    while (lines.next()) {  // The hash covers the whole file.
+    }
+    out.end_file(lines.describe(format != nullptr ? format->name : "empty"));
+    if (out.file().jobs > 0) continue;
+    // Among several files this is ordinary: a log that was just rotated, or a copy of another.
+    const std::string cause = "has no usable job: " + why_no_jobs(out.file(), out.first_damage());
+    notes.warn(fmt::format("{} {}.", lines.name(), cause));
+    if (!first_empty) first_empty.emplace(lines.name(), cause, "Give a trace with jobs that ran.");
+  }
+  Trace trace = out.finish();
+  if (trace.workload.jobs.all.empty() && first_empty) throw InputError(*first_empty);
+  return trace;
+}
+
+}  // namespace joulesim

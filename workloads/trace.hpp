@@ -1,0 +1,88 @@
+// Reading traces: what to read and how, and all that they turn out to hold.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "models/job.hpp"
+#include "models/notes.hpp"
+#include "models/records.hpp"
+#include "models/text/calendar.hpp"
+#include "workloads/job_draft.hpp"
+
+namespace joulesim {
+
+enum class MemorySource : std::uint8_t { requested, used, none };
+
+// How a Grid Engine parallel environment lays out its slots. Both zero: anywhere.
+struct PeShape {
+  std::int32_t hosts = 0;
+  std::int32_t cores_per_host = 0;
+};
+
+// One file, and what may differ from file to file.
+struct TraceSource {
+  std::string path;
+  bool skip_slave_job = true;
+  bool skip_failed_job = false;
+  bool skip_sub_task = true;
+  MemorySource memory = MemorySource::requested;
+  std::optional<Bytes> memory_unit;  // These two default to what is usual for the format.
+  std::optional<MemoryPer> memory_per;
+  std::map<std::string, PeShape, std::less<>> pe_shapes;
+};
+
+struct Property {
+  std::string_view name;
+  std::variant<std::monostate, bool, std::int64_t, double, std::string_view, Time> value;
+};
+
+struct ReadOptions {
+  bool strict = false;      // A damaged record is an error.
+  bool keep_hosts = false;  // Fill Trace::host_uses.
+  TimeZone zone;
+  std::function<void(JobDraft&)> amend;  // May change each job before it is kept.
+  // Hears each Grid Engine record that the skip_ settings let through, and each job of the other formats.
+  std::function<void(std::span<const Property>)> on_record;
+};
+
+struct FileReport {
+  InputRecord input;
+  std::int64_t records = 0;
+  std::int64_t jobs = 0;
+  std::map<std::string_view, std::int64_t> skipped;  // By reason.
+  // From an SWF header.
+  std::int32_t max_nodes = 0;
+  std::int32_t max_procs = 0;
+  std::string zone;
+};
+
+// A job's recorded stay on a host.
+struct HostUse {
+  Name host;
+  std::int32_t slots = 0;  // 0 when the record does not tell.
+  Time start;
+  Time end;
+};
+
+struct Trace {
+  Workload workload;
+  std::vector<FileReport> files;
+  std::vector<HostUse> host_uses;
+  std::set<std::string, std::less<>> other_requests;  // Resources and the like that jobs ask for and nothing counts.
+  std::map<std::string, PeShape> pe_guesses;          // The shapes that were told from a PE's name.
+  std::vector<std::string> memory_guesses;            // What had to be assumed to read memory requests.
+};
+
+// Detects each file's compression and format. Throws InputError unless there is at least one job.
+Trace read_traces(std::span<const TraceSource> sources, const ReadOptions& options, Notes& notes);
+
+}  // namespace joulesim
