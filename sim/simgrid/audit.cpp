@@ -47,8 +47,7 @@ std::string find_obstacle(const Cluster& cluster, const Records& records) {
 // load is then what the power model calls activity x busy cores / cores, and an overbooked host runs late.
 double flops_a_second(Frequency frequency, double cores) { return frequency.value * 1e3 * cores; }
 
-IdVector<HostId, s4u::Host*> build_platform(const Cluster& cluster) {
-  s4u::NetZone* zone = s4u::create_empty_zone("cluster");
+IdVector<HostId, s4u::Host*> build_platform(const Cluster& cluster, s4u::NetZone* zone) {
   IdVector<HostId, s4u::Host*> hosts;
   for (const Pool& pool : cluster.pools()) {
     std::vector<double> speeds;
@@ -71,7 +70,7 @@ Joules measure(const SimulationInput& input, const Records& records) {
   const SpeedModel speed(input.workload, input.applications, LimitRule::scale);
   const Clock clock(records.first_submit);
   sg_host_energy_plugin_init();
-  const IdVector<HostId, s4u::Host*> hosts = build_platform(cluster);
+  const IdVector<HostId, s4u::Host*> hosts = build_platform(cluster, clock.engine().get_netzone_root());
   Joules total;
   s4u::Actor::create("replay", hosts.front(), [&] {
     for (const AllocationRecord& allocation : records.allocations) {

@@ -5,6 +5,7 @@
 #include <array>
 #include <csignal>
 #include <simgrid/s4u/Engine.hpp>
+#include <simgrid/s4u/NetZone.hpp>
 #include <stdexcept>
 
 namespace joulesim {
@@ -19,6 +20,7 @@ std::unique_ptr<simgrid::s4u::Engine> make_quiet_engine() {
   xbt_log_control_set("root.threshold:critical");
   auto engine = std::make_unique<simgrid::s4u::Engine>("joulesim");  // Not argv, where it would look for --cfg.
   for (std::size_t i = 0; i < signals.size(); ++i) sigaction(signals[i], &handlers[i], nullptr);
+  simgrid::s4u::create_empty_zone("cluster");  // It cannot run without a root zone.
   return engine;
 }
 

@@ -1,0 +1,124 @@
+"""Times joulesim against easy_floor, the least work that replays an SWF log.
+
+Each figure is a ratio of whole-process CPU time (user and system), as the median of runs taken in turn. joulesim's
+time includes energy and the HDF5 file. Exits with 1 if a ratio on recorded traces is above its target.
+"""
+
+import argparse
+import gzip
+import json
+import math
+import os
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Iterator, Optional
+
+ROOT = Path(__file__).resolve().parent.parent
+KTH_COPIES = 35
+
+
+@dataclass
+class Case:
+    name: str
+    log: Path
+    hosts: int
+    cores: int
+    target: Optional[float]
+
+
+@dataclass
+class Usage:
+    cpu_seconds: float
+    peak_bytes: int
+
+
+def repeated(source: Path, copies: int) -> Iterator[str]:
+    """The log's jobs so many times, each copy starting when the recorded one before it has ended."""
+    with gzip.open(source, "rt") as lines:
+        rows = [line.split() for line in lines if not line.startswith(";")]
+    span = max(int(row[1]) + max(int(row[2]), 0) + int(row[3]) for row in rows)
+    for copy in range(copies):
+        for number, row in enumerate(rows, 1):
+            yield f"{copy * len(rows) + number} {int(row[1]) + copy * span} {' '.join(row[2:])}\n"
+
+
+def synthetic(jobs: int) -> Iterator[str]:
+    """Loads 100 processors to about 70%."""
+    rng = random.Random(1)
+    submit = 0.0
+    for number in range(1, jobs + 1):
+        submit += rng.expovariate(1 / 900)
+        runtime = min(int(rng.lognormvariate(7.5, 1.8)) + 1, 200_000)
+        cores = 2 ** min(int(rng.expovariate(0.55)), 6)
+        limit = math.ceil(runtime * rng.uniform(1, 4) / 900) * 900
+        user = rng.randint(1, 200)
+        yield f"{number} {int(submit)} -1 {runtime} {cores} -1 -1 {cores} {limit} -1 1 {user} {user} -1 1 -1 -1 -1\n"
+
+
+def write(path: Path, lines: Iterator[str]) -> Path:
+    with path.open("w") as file:
+        file.writelines(lines)
+    return path
+
+
+def cases(data: Path, scratch: Path) -> Iterator[Case]:
+    kth, ricc = data / "schedules/kth.swf.gz", data / "traces/RICC-2010-2.swf.gz"
+    if not (kth.exists() and ricc.exists()):
+        print(f"There are no recorded traces in {data}, so the log is synthetic.", file=sys.stderr)
+        yield Case("synthetic", write(scratch / "synthetic.swf", synthetic(1_000_000)), 100, 1, None)
+        return
+    yield Case(f"KTH x {KTH_COPIES}", write(scratch / "kth.swf", repeated(kth, KTH_COPIES)), 100, 1, 4.0)
+    with gzip.open(ricc, "rt") as lines:
+        yield Case("RICC", write(scratch / "ricc.swf", lines), 1024, 8, 1.5)
+
+
+def measure(command: list[str], output: Path) -> Usage:
+    with output.open("w") as file:
+        process = subprocess.Popen(command, stdout=file, stderr=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+    if status != 0:
+        sys.exit(f"Failed: {' '.join(command)}")
+    return Usage(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024)
+
+
+def compare(case: Case, runs: int, scratch: Path) -> bool:
+    floor = [str(ROOT / "build/easy_floor"), str(case.log), str(case.hosts * case.cores), "easy"]
+    ours = [str(ROOT / "build/joulesim"), "run", str(case.log), "--json", "-o", str(scratch / "results.h5"),
+            f"--set=hosts.n.count={case.hosts}", f"--set=hosts.n.cores={case.cores}"]
+    pairs = [(measure(floor, scratch / "waits.csv"), measure(ours, scratch / "summary.json")) for _ in range(runs)]
+
+    summary = json.loads((scratch / "summary.json").read_text())
+    with (scratch / "waits.csv").open() as rows:
+        floor_wait = statistics.fmean(int(row.split(",")[1]) for row in rows if row[0].isdigit())
+    if not math.isclose(floor_wait, summary["wait_mean_s"], rel_tol=1e-12):
+        sys.exit(f"{case.name}: the mean waits differ: {floor_wait} and {summary['wait_mean_s']} s")
+
+    floor_seconds = statistics.median(usage.cpu_seconds for usage, _ in pairs)
+    our_seconds = statistics.median(usage.cpu_seconds for _, usage in pairs)
+    ratio = our_seconds / floor_seconds
+    met = case.target is None or ratio <= case.target
+    verdict = "-" if case.target is None else f"{case.target}x {'met' if met else 'MISSED'}"
+    print(f"{case.name:<12}{summary['jobs']:>11,}{floor_seconds:>10.2f} s{our_seconds:>8.2f} s{ratio:>7.2f}x"
+          f"{pairs[0][1].peak_bytes / summary['jobs']:>13.0f}   {verdict}", flush=True)
+    return met
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=5, help="runs of each program (default: 5)")
+    parser.add_argument("--data", type=Path, default=os.environ.get("JOULESIM_DATA", ROOT.parent / "shared/data"),
+                        help="the folder of recorded traces (default: $JOULESIM_DATA, or ../shared/data)")
+    arguments = parser.parse_args()
+    print(f"{'Case':<12}{'Jobs':>11}{'easy_floor':>12}{'joulesim':>10}{'Ratio':>8}{'Bytes a job':>13}   Target")
+    with tempfile.TemporaryDirectory() as folder:
+        results = [compare(case, arguments.runs, Path(folder)) for case in cases(arguments.data, Path(folder))]
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
