@@ -37,7 +37,7 @@ void declare(CLI::App& parser, const Argument& argument) {
   option->type_name(argument.value_name);
   if (!std::holds_alternative<std::vector<std::string>*>(argument.target)) return;
   option->take_all();
-  if (!argument.names.starts_with('-')) option->required()->expected(1, -1)->allow_extra_args();
+  if (!argument.names.starts_with('-')) option->required()->expected(1, -1);
 }
 
 std::string examples_text(const std::vector<std::string>& examples) {

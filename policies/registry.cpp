@@ -93,9 +93,8 @@ std::vector<const PolicyInfo*> policies_for(Decision decision) {
 
 void register_policy(PolicyInfo policy) {
   const std::pair key{policy.decision, policy.name};
-  if (!registry().try_emplace(key, std::move(policy)).second) {
-    throw std::logic_error(fmt::format("two policies are named {}", key.second));
-  }
+  if (registry().contains(key)) throw std::logic_error(fmt::format("two policies are named {}", key.second));
+  registry()[key] = std::move(policy);
 }
 
 PolicyChoices::PolicyChoices(Setting& scenario, Notes& notes) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <ranges>
 #include <span>
 
 #include "models/text/format.hpp"
@@ -99,7 +100,7 @@ std::vector<std::string> find_caveats(const Result& result) {
   const double threshold = ragged_load * typical_load(series);
   const auto loaded = [&](const SeriesRecord& bin) { return bin.cores_busy >= threshold; };
   const auto first = std::ranges::find_if(series, loaded);
-  const auto last = std::find_if(series.rbegin(), series.rend(), loaded).base();
+  const auto last = std::ranges::find_if(series | std::views::reverse, loaded).base();
   std::vector<std::string> caveats;
   if (const auto edge = describe_edge(result, {series.begin(), first})) {
     const Time from = std::min(first->time, result.workload.jobs.all.back().submit);

@@ -52,7 +52,7 @@ class Scratch {
   }
 
   void rename_to(const fs::path& target) const {
-    check_call(fsync(descriptor_));
+    check_call(descriptor_ >= 0 ? fsync(descriptor_) : 0);
     fs::rename(path_, target);
   }
 

@@ -31,7 +31,10 @@ Table jobs_table(const Result& result) {
     return [&jobs, field](Row row) { return jobs.names[jobs.owner(JobId{row}).*field]; };
   };
   // A job that never ran counts with the hosts that it asked for.
-  const auto hosts = [=](Row row) { return std::max<std::int64_t>({record(row).hosts, request(row).hosts, 1}); };
+  const auto hosts = [=](Row row) {
+    const std::int64_t used = record(row).hosts;
+    return used > 0 ? used : std::max<std::int64_t>(request(row).hosts, 1);
+  };
   const auto memory = [=](Row row) {
     return static_cast<double>(request(row).memory_per_core.value) * request(row).cores +
            static_cast<double>(request(row).memory_per_host.value) * static_cast<double>(hosts(row));

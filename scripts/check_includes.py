@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Iterator
 
 LOWER = {"models", "workloads", "policies", "sim", "results"}
-MAY_INCLUDE = {
+MAY_INCLUDE: dict[str, set[str]] = {
     "models": set(),
     "workloads": {"models"},
     "policies": {"models"},

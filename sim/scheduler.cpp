@@ -43,7 +43,9 @@ Verdict Scheduler::ask_gates(Verdict (Gate::*judge)(Parameter), const Subject& s
 
 namespace {
 
-bool leaves_queue(const Verdict& verdict) { return verdict.kind == Verdict::Kind::reject || verdict.ask_again != never; }
+bool leaves_queue(const Verdict& verdict) {
+  return verdict.kind == Verdict::Kind::reject || verdict.ask_again != never;
+}
 
 }  // namespace
 

@@ -60,6 +60,7 @@ std::vector<InferredPool> from_header(const Trace& trace) {
     nodes = std::max<std::int64_t>(nodes, file.max_nodes);
     processors = std::max<std::int64_t>(processors, file.max_procs);
   }
+  if (nodes == 0 && processors == 0) return {};
   if (processors == 0) {
     const std::int32_t widest = std::ranges::max(trace.workload.jobs.requests, {}, &Request::cores).cores;
     processors = nodes * divide_up(widest, nodes);

@@ -28,6 +28,7 @@ class Vacancy {
   // These two call `visit` on the hosts of `range` with at least `least` free cores until it returns true, and tell
   // whether it did. Equal hosts come in order of id.
   template <class Visit>
+  // NOLINTNEXTLINE(modernize-use-nodiscard): what `visit` does may be all that is wanted.
   bool fullest_first(HostRange range, std::int32_t least, Visit visit) const {
     for (auto n = counts_.next(static_cast<std::size_t>(least)); n != IndexSet::none; n = counts_.next(n + 1)) {
       if (visit_each(by_free_cores_[n], range, visit)) return true;
@@ -36,6 +37,7 @@ class Vacancy {
   }
 
   template <class Visit>
+  // NOLINTNEXTLINE(modernize-use-nodiscard)
   bool emptiest_first(HostRange range, std::int32_t least, Visit visit) const {
     for (auto n = counts_.previous(IndexSet::none); n != IndexSet::none; n = counts_.previous(n)) {
       if (n < static_cast<std::size_t>(least)) break;

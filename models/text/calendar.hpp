@@ -8,7 +8,7 @@
 #include "models/units.hpp"
 
 namespace date {
-class time_zone;
+class time_zone;  // NOLINT(readability-identifier-naming)
 }
 
 namespace joulesim {

@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <memory>
+#include <stdexcept>
 #include <system_error>
 #include <utility>
 
@@ -125,6 +126,7 @@ void Writer::text(const char* name, std::string_view text) {
 void Writer::table(const char* name, const Table& table) {
   std::size_t row_width = 0;
   for (const Column& column : table.columns()) row_width += column.width;
+  if (row_width == 0) throw std::logic_error("a table has no columns");
   const hsize_t rows = table.rows();
   const hsize_t most_rows = rows > 0 ? rows : H5S_UNLIMITED;  // A chunk may not be larger than its dataset.
   const hsize_t chunk_rows = std::max<hsize_t>(1, std::min<hsize_t>(rows, chunk_bytes / row_width));

@@ -12,8 +12,8 @@ struct Verdict {
   enum class Kind : std::uint8_t { go, wait, reject };
 
   Kind kind = Kind::go;
-  std::string_view reason;           // Text that the gate keeps.
-  Time ask_again = never;  // A later time; otherwise it is asked again in the next pass.
+  std::string_view reason;  // Text that the gate keeps.
+  Time ask_again = never;   // A later time; otherwise it is asked again in the next pass.
 
   static Verdict go() { return {}; }
   static Verdict wait(std::string_view reason, Time until = never) { return {Kind::wait, reason, until}; }

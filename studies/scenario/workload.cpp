@@ -61,6 +61,13 @@ std::vector<std::string> files_named_by(const Setting& path, const std::string& 
   path.fail("names no file: " + (fs::path(folder) / pattern).string(), "Paths are relative to the scenario.");
 }
 
+// Equal for two spellings of one file.
+fs::path identity_of(const std::string& file) {
+  std::error_code error;  // A pipe has no canonical path.
+  fs::path canonical = fs::canonical(file, error);
+  return error ? fs::path(file) : canonical;
+}
+
 std::vector<TraceSource> read_sources(Setting& table, const std::string& folder) {
   TraceSource common;
   read_source_keys(table, common);
@@ -77,9 +84,7 @@ std::vector<TraceSource> read_sources(Setting& table, const std::string& folder)
     }
     for (const std::string& file :
          files_named_by(has_own_keys ? item.require("path", R"("old.acct")") : item, folder)) {
-      std::error_code error;  // A pipe has no canonical path.
-      const fs::path identity = file == "-" ? fs::path(file) : fs::canonical(file, error);
-      if (!seen.insert(error ? fs::path(file) : identity).second) continue;
+      if (!seen.insert(identity_of(file)).second) continue;
       source.path = file;
       sources.push_back(source);
       const Setting absolute(file == "-" ? file : fs::absolute(file).string(), {});

@@ -1,7 +1,6 @@
 #include "workloads/io/stream.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 #include <xxhash.h>
 
 #include <algorithm>
@@ -30,7 +29,7 @@ std::string_view Stream::peek(std::size_t size) {
 }
 
 struct FileStream::Handle {
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file;
+  std::FILE* file = nullptr;
   std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> hash{XXH3_createState(), XXH3_freeState};
 };
 
@@ -44,17 +43,19 @@ namespace {
 }  // namespace
 
 FileStream::FileStream(const std::string& path) : Stream(path == "-" ? "standard input" : path) {
-  std::FILE* file = path == "-" ? fdopen(dup(STDIN_FILENO), "rb") : std::fopen(path.c_str(), "rb");
-  if (file == nullptr) fail_to_read(name(), errno);
-  handle_ = std::make_unique<Handle>(Handle{.file = {file, std::fclose}});
+  handle_ = std::make_unique<Handle>();
+  handle_->file = path == "-" ? stdin : std::fopen(path.c_str(), "rb");
+  if (handle_->file == nullptr) fail_to_read(name(), errno);
   XXH3_128bits_reset(handle_->hash.get());
 }
 
-FileStream::~FileStream() = default;
+FileStream::~FileStream() {
+  if (handle_->file != stdin) std::fclose(handle_->file);
+}
 
 std::size_t FileStream::produce(std::span<char> buffer) {
-  const std::size_t count = std::fread(buffer.data(), 1, buffer.size(), handle_->file.get());
-  if (std::ferror(handle_->file.get()) != 0) fail_to_read(name(), errno);
+  const std::size_t count = std::fread(buffer.data(), 1, buffer.size(), handle_->file);
+  if (std::ferror(handle_->file) != 0) fail_to_read(name(), errno);
   XXH3_128bits_update(handle_->hash.get(), buffer.data(), count);
   size_ += Bytes{static_cast<std::int64_t>(count)};
   return count;

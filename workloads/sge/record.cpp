@@ -68,17 +68,22 @@ std::size_t Record::find_numbers() const {
   throw Damage{"bad value", "its times, usage and slots are not all numbers"};
 }
 
+// The PE task stands between two numbers. So can a piece of the category, as in "h_rt=1:0:0,h_vmem=1G".
 std::size_t Record::find_io_wait(std::size_t category) const {
+  const auto is_pe_task = [](std::string_view text) {
+    return text == "NONE" || (!is_number(text) && text.find_first_of("=, ") == std::string_view::npos &&
+                              text.find('.') != std::string_view::npos && is_digit(text.front()));
+  };
   for (std::size_t i = category + 1; i + 2 < pieces_.size(); ++i) {
-    if (is_number(pieces_[i]) && !is_number(pieces_[i + 1]) && is_number(pieces_[i + 2])) return i;
+    if (is_number(pieces_[i]) && is_pe_task(pieces_[i + 1]) && is_number(pieces_[i + 2])) return i;
   }
-  // A PE task id can look like a number too.
+  // A PE task that is not of the usual form, "1.node02".
   if (is_number(pieces_[category + 1]) && is_number(pieces_[category + 3])) return category + 1;
   throw Damage{"bad value", "the fields after its category are not I/O wait, PE task and maxvmem"};
 }
 
 std::string_view Record::joined(std::size_t first, std::size_t last) const {
-  return {pieces_[first].data(), pieces_[last - 1].data() + pieces_[last - 1].size()};
+  return {pieces_[first].begin(), pieces_[last - 1].end()};
 }
 
 }  // namespace joulesim::sge

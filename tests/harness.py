@@ -1,0 +1,106 @@
+"""Runs the built program as a user would, in a folder of the test's own."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import h5py
+import pandas
+
+ROOT = Path(__file__).resolve().parent.parent
+FIXTURES = ROOT / "tests/fixtures"
+PROGRAM = os.environ.get("JOULESIM", ROOT / "build/joulesim")
+
+
+def pool(name="n", count=1, cores=4, extra=""):
+    """Idle, a host draws 100 W. With all cores busy: 300 W at 2 GHz, 140 W at 1 GHz."""
+    return f"""
+[hosts.{name}]
+count = {count}
+cores = {cores}
+idle_watts = 100
+frequencies = [{{ ghz = 2.0, busy_watts = 300 }}, {{ ghz = 1.0, busy_watts = 140 }}]
+{extra}
+"""
+
+
+def settings(overrides):
+    return [part for override in overrides for part in ("--set", override)]
+
+
+class Results:
+    """A run's summary, and each table of its file as an attribute."""
+
+    def __init__(self, process, path):
+        self.summary = json.loads(process.stdout)
+        self.stderr = process.stderr
+        self.path = path
+
+    def __getattr__(self, table):
+        with h5py.File(self.path) as file:
+            rows = file[table][:]
+        return pandas.DataFrame(
+            {
+                name: [text.decode() for text in rows[name]] if rows[name].dtype.kind == "S" else rows[name]
+                for name in rows.dtype.names
+            }
+        )
+
+    @property
+    def starts(self):
+        return list(self.jobs.start_s)
+
+    def shares(self, job):
+        """The cores that the job in that row has on each host."""
+        names = self.hosts["name"]
+        return {
+            names[host]: row.cores
+            for row in self.allocations.query(f"job == {job}").itertuples()
+            for host in range(row.first_host, row.first_host + row.host_count)
+        }
+
+
+class Joulesim:
+    def __init__(self, folder):
+        self.folder = folder
+        self.runs = 0
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return name
+
+    def call(self, *arguments, status=0, stdin=b"", **options):
+        process = subprocess.run(
+            [PROGRAM, *map(str, arguments)], cwd=self.folder, input=stdin, capture_output=True, timeout=300, **options
+        )
+        process.stdout, process.stderr = process.stdout.decode(), process.stderr.decode()
+        assert process.returncode == status, process.stderr
+        return process
+
+    def error(self, *arguments, **options):
+        """The one message of a command that is refused."""
+        process = self.call(*arguments, status=2, **options)
+        assert process.stdout == "" and len(process.stderr.splitlines()) == 1, process.stderr
+        return process.stderr
+
+    def inspect(self, *arguments, **options):
+        return json.loads(self.call("inspect", "--json", *arguments, **options).stdout)
+
+    def records(self, *arguments):
+        return [json.loads(line) for line in self.call("inspect", "--records", *arguments).stdout.splitlines()]
+
+    def run(self, *arguments):
+        self.runs += 1
+        path = self.folder / f"run{self.runs}.h5"
+        return Results(self.call("run", "--json", "-o", path, *arguments), path)
+
+    def scenario(self, jobs, text):
+        """`jobs` is a job table, whose rows may be separated by ' / '."""
+        self.write("jobs.csv", jobs.replace(" / ", "\n"))
+        return self.write("scenario.toml", "workload.trace = 'jobs.csv'\n" + text)
+
+    def simulate(self, jobs, text, *overrides):
+        return self.run(self.scenario(jobs, text), *settings(overrides))

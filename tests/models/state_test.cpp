@@ -1,0 +1,76 @@
+#include <gtest/gtest.h>
+
+#include <map>
+#include <set>
+
+#include "models/state/index_set.hpp"
+#include "models/state/timeline.hpp"
+#include "tests/random.hpp"
+
+namespace joulesim {
+namespace {
+
+void flip_a_range(IndexSet& ours, std::set<std::size_t>& theirs, std::size_t first, std::size_t most) {
+  const bool members = theirs.contains(first);
+  std::size_t last = first;
+  for (; last < first + most && theirs.contains(last) == members; ++last) {
+    if (theirs.erase(last) == 0) theirs.insert(last);
+  }
+  members ? ours.erase(first, last) : ours.insert(first, last);
+}
+
+TEST(IndexSet, AgreesWithTheStandardSet) {
+  constexpr std::size_t size = 20'000;  // Several words of the upper level.
+  Random random(1);
+  IndexSet ours;
+  std::set<std::size_t> theirs;
+  for (int step = 0; step < 3000; ++step) {
+    flip_a_range(ours, theirs, random.below(size), 1 + random.below(200));
+    const std::size_t probe = random.below(size + 500);
+    const auto above = theirs.lower_bound(probe);
+    std::size_t hole = probe;
+    while (hole < probe + 150 && theirs.contains(hole)) ++hole;
+    ASSERT_EQ(ours.next(probe), above == theirs.end() ? IndexSet::none : *above);
+    ASSERT_EQ(ours.previous(probe), above == theirs.begin() ? IndexSet::none : *std::prev(above));
+    ASSERT_EQ(ours.end_of_run(probe, probe + 150), hole);
+  }
+}
+
+Timeline::Release count_afresh(const Runs& runs, std::size_t jobs, std::int64_t wanted) {
+  std::map<Time, std::int64_t> cores;
+  for (std::size_t job = 0; job < jobs; ++job) {
+    if (const Run* run = runs.find(JobId{job})) cores[run->deadline] += run->allocation.front().held.cores;
+  }
+  std::int64_t released = 0;
+  for (const auto& [time, count] : cores) {
+    if ((released += count) >= wanted) return {time, released};
+  }
+  return {never, released};
+}
+
+TEST(Timeline, ItsRunningSearchEqualsAFreshCount) {
+  constexpr std::size_t jobs = 40;
+  Random random(2);
+  Runs runs(jobs);
+  Timeline timeline;
+  for (int step = 0; step < 5000; ++step) {
+    const JobId job{random.below(jobs)};
+    if (const joulesim::Run* running = runs.find(job)) {
+      timeline.remove(*running);
+      runs.remove(*running);
+    } else {
+      joulesim::Run& run = runs.add(job);
+      run.deadline = Time{Duration{random.from(0, 25)}};
+      run.allocation = {{.hosts = {HostId{0}, HostId{1}}, .held = {.cores = random.from(1, 8)}}};
+      timeline.add(run);
+    }
+    const int wanted = random.from(1, 110);
+    const Timeline::Release expected = count_afresh(runs, jobs, wanted);
+    const Timeline::Release found = timeline.first_release_of(wanted);
+    ASSERT_EQ(found.time, expected.time);
+    ASSERT_EQ(found.cores, expected.cores);
+  }
+}
+
+}  // namespace
+}  // namespace joulesim

@@ -1,0 +1,50 @@
+import re
+import shlex
+
+from harness import pool
+from records import sge
+
+HEADER = "submit,runtime,cores"
+DAY = 86400
+
+
+def follow_advice(sim, caveat):
+    return sim.run("scenario.toml", *shlex.split(re.search("--set.*", caveat)[0]))
+
+
+def test_a_bare_trace_says_what_was_assumed_and_shows_the_recorded_wait(sim):
+    text = sim.call("run", sim.write("a", sge())).stdout
+    for phrase in ("severalfold", "inferred", "taurus", "beta 0.7", "Limits: for 1 job", "mean 0 s (recorded: 10 s)"):
+        assert phrase in text
+    assert len(text.splitlines()) <= 24
+
+
+def test_what_is_given_is_not_called_assumed(sim):
+    scenario = sim.scenario(f"{HEADER},limit / 0,10,1,20", pool() + "[applications.default]\nbeta = 1\nactivity = 1")
+    assert not re.search("assumed|severalfold|take care", sim.call("run", scenario).stdout, re.IGNORECASE)
+
+
+def test_a_gap_is_pointed_out_with_its_energy_and_advice_that_removes_it(sim):
+    [caveat] = sim.simulate(f"{HEADER} / 0,1000,4 / 7000,4000,4", pool()).caveats.text
+    assert "54.5% of the time" in caveat  # 6,000 of 11,000 s
+    assert "28.6% of the energy" in caveat  # 600 of 2,100 kJ
+    results = follow_advice(sim, caveat)
+    assert list(results.jobs.id) == [2] and results.caveats.empty
+
+
+def test_ragged_edges_are_pointed_out_with_advice_that_removes_them(sim):
+    busy = " / ".join(f"{day * DAY},{DAY},15" for day in range(2, 6))
+    start, end = sim.simulate(
+        f"{HEADER} / 0,{2 * DAY},1 / {busy} / {5 * DAY + 1},{3 * DAY - 1},1", pool(count=4)
+    ).caveats.text
+    assert "start is ragged: the first 2 days" in start and "end is ragged: the last 2 days" in end
+    assert "14.0% of the energy" in start  # 2 x 450 of 4 x 450 + 3 x 1150 + 1200 watt days
+    assert list(follow_advice(sim, start).jobs.id) == [2, 3, 4, 5, 6]
+    assert list(follow_advice(sim, end).jobs.id) == [1, 2, 3, 4, 5]
+
+
+def test_the_summary_says_why_jobs_did_not_finish(sim):
+    jobs = f"{HEADER},memory,gpus,hosts / 0,1,1,9G,, / 0,1,1,,1, / 0,1,5,,,1 / 0,1,1,,,"
+    text = sim.call("run", sim.scenario(jobs, pool(count=2, extra="memory = '8G'\ngpus = 0"))).stdout
+    for reason in ("more memory", "more GPUs", "more hosts, or more cores on one host"):
+        assert f"1 rejected: needs {reason}" in text
