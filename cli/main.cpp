@@ -7,7 +7,6 @@
 #include <array>
 #include <csignal>
 #include <cstdio>
-#include <span>
 
 #include "cli/command.hpp"
 #include "models/text/error.hpp"
@@ -22,7 +21,6 @@ void declare(CLI::App& parser, const Argument& argument) {
     parser.add_flag(argument.names, **flag, argument.help);
     return;
   }
-  // Values are taken from the raw results, since CLI11 would otherwise read "[a,b]" as a list.
   CLI::Option* option = parser.add_option(
       argument.names,
       [target = argument.target](const CLI::results_t& values) {
@@ -37,13 +35,22 @@ void declare(CLI::App& parser, const Argument& argument) {
   option->type_name(argument.value_name);
   if (!std::holds_alternative<std::vector<std::string>*>(argument.target)) return;
   option->take_all();
-  if (!argument.names.starts_with('-')) option->required()->expected(1, -1);
+  if (!argument.names.starts_with('-')) option->required()->expected(1, -1)->allow_extra_args();
 }
 
 std::string examples_text(const std::vector<std::string>& examples) {
   std::string text = "Examples:";
   for (const std::string& example : examples) text += "\n  " + example;
   return text;
+}
+
+// CLI11 wants them last first, and would read a file or glob named "[a,b]" as a list.
+std::vector<std::string> for_parser(std::vector<std::string> arguments) {
+  std::ranges::reverse(arguments);
+  for (std::string& argument : arguments) {
+    if (argument.starts_with('[') && argument.ends_with(']')) argument.insert(0, "./");
+  }
+  return arguments;
 }
 
 Exit dispatch(int argc, char** argv) {
@@ -68,7 +75,7 @@ Exit dispatch(int argc, char** argv) {
   const bool known = std::ranges::find(names, first) != names.end();
   if (!known && !first.starts_with('-')) throw InputError("", "unknown command " + quote(first), suggest(first, names));
   try {
-    app.parse(argc, argv);
+    app.parse(for_parser({argv + 1, argv + argc}));
   } catch (const CLI::Success& request) {
     app.exit(request);
     return Exit::success;

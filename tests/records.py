@@ -64,4 +64,5 @@ def lsf(
 
 
 def swf(id=1, submit=0, wait=0, runtime=100, allocated=1, requested=1, limit=-1, memory=-1, status=1, queue=1):
-    return f"{id} {submit} {wait} {runtime} {allocated} -1 -1 {requested} {limit} {memory} {status} 7 8 -1 {queue} -1 -1 -1\n"
+    request = f"{requested} {limit} {memory}"
+    return f"{id} {submit} {wait} {runtime} {allocated} -1 -1 {request} {status} 7 8 -1 {queue} -1 -1 -1\n"
