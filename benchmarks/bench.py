@@ -1,7 +1,7 @@
 """Times joulesim against easy_floor, the least work that replays an SWF log.
 
 Each figure is a ratio of whole-process CPU time (user and system), as the median of runs taken in turn. joulesim's
-time includes energy and the HDF5 file. Exits with 1 if a ratio on recorded traces is above its target.
+time includes energy and the HDF5 file. Exits with 1 if a ratio is above its target.
 """
 
 import argparse
@@ -20,6 +20,7 @@ from typing import Iterator, Optional
 
 ROOT = Path(__file__).resolve().parent.parent
 KTH_COPIES = 35
+TAGS_TARGET = 1.5
 
 
 @dataclass
@@ -86,26 +87,44 @@ def measure(command: list[str], output: Path) -> Usage:
     return Usage(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024)
 
 
-def compare(case: Case, runs: int, scratch: Path) -> bool:
-    floor = [str(ROOT / "build/easy_floor"), str(case.log), str(case.hosts * case.cores), "easy"]
-    ours = [str(ROOT / "build/joulesim"), "run", str(case.log), "--json", "-o", str(scratch / "results.h5"),
-            f"--set=hosts.n.count={case.hosts}", f"--set=hosts.n.cores={case.cores}"]
-    pairs = [(measure(floor, scratch / "waits.csv"), measure(ours, scratch / "summary.json")) for _ in range(runs)]
+def joulesim(case: Case, scratch: Path, *overrides: str) -> list[str]:
+    settings = [f"hosts.n.count={case.hosts}", f"hosts.n.cores={case.cores}", *overrides]
+    return [str(ROOT / "build/joulesim"), "run", str(case.log), "--json", "-o", str(scratch / "results.h5"),
+            *(f"--set={setting}" for setting in settings)]
 
-    summary = json.loads((scratch / "summary.json").read_text())
-    with (scratch / "waits.csv").open() as rows:
+
+def report(name: str, jobs: int, base: list[Usage], ours: list[Usage], target: Optional[float]) -> bool:
+    base_seconds, our_seconds = (statistics.median(usage.cpu_seconds for usage in runs) for runs in (base, ours))
+    ratio = our_seconds / base_seconds
+    met = target is None or ratio <= target
+    verdict = "-" if target is None else f"{target}x {'met' if met else 'MISSED'}"
+    print(f"{name:<44}{jobs:>11,}{base_seconds:>8.2f} s{our_seconds:>8.2f} s{ratio:>7.2f}x"
+          f"{ours[0].peak_bytes / jobs:>13.0f}   {verdict}", flush=True)
+    return met
+
+
+def compare(case: Case, runs: int, scratch: Path) -> bool:
+    commands = {
+        "floor": [str(ROOT / "build/easy_floor"), str(case.log), str(case.hosts * case.cores), "easy"],
+        "plain": joulesim(case, scratch),
+        "tags": joulesim(case, scratch, "frequency.policy=minimize_energy", "frequency.threshold_runtime_var=10"),
+    }
+    usages: dict[str, list[Usage]] = {name: [] for name in commands}
+    for _ in range(runs):
+        for name, command in commands.items():
+            usages[name].append(measure(command, scratch / name))
+
+    summary = json.loads((scratch / "plain").read_text())
+    with (scratch / "floor").open() as rows:
         floor_wait = statistics.fmean(int(row.split(",")[1]) for row in rows if row[0].isdigit())
     if not math.isclose(floor_wait, summary["wait_mean_s"], rel_tol=1e-12):
         sys.exit(f"{case.name}: the mean waits differ: {floor_wait} and {summary['wait_mean_s']} s")
 
-    floor_seconds = statistics.median(usage.cpu_seconds for usage, _ in pairs)
-    our_seconds = statistics.median(usage.cpu_seconds for _, usage in pairs)
-    ratio = our_seconds / floor_seconds
-    met = case.target is None or ratio <= case.target
-    verdict = "-" if case.target is None else f"{case.target}x {'met' if met else 'MISSED'}"
-    print(f"{case.name:<12}{summary['jobs']:>11,}{floor_seconds:>10.2f} s{our_seconds:>8.2f} s{ratio:>7.2f}x"
-          f"{pairs[0][1].peak_bytes / summary['jobs']:>13.0f}   {verdict}", flush=True)
-    return met
+    jobs = summary["jobs"]
+    return all([
+        report(f"{case.name}, against easy_floor", jobs, usages["floor"], usages["plain"], case.target),
+        report("  minimize_energy, against the plain run", jobs, usages["plain"], usages["tags"], TAGS_TARGET),
+    ])
 
 
 def main() -> int:
@@ -114,7 +133,7 @@ def main() -> int:
     parser.add_argument("--data", type=Path, default=os.environ.get("JOULESIM_DATA", ROOT.parent / "shared/data"),
                         help="the folder of recorded traces (default: $JOULESIM_DATA, or ../shared/data)")
     arguments = parser.parse_args()
-    print(f"{'Case':<12}{'Jobs':>11}{'easy_floor':>12}{'joulesim':>10}{'Ratio':>8}{'Bytes a job':>13}   Target")
+    print(f"{'Case':<44}{'Jobs':>11}{'Base':>10}{'joulesim':>10}{'Ratio':>8}{'Bytes a job':>13}   Target")
     with tempfile.TemporaryDirectory() as folder:
         results = [compare(case, arguments.runs, Path(folder)) for case in cases(arguments.data, Path(folder))]
     return 0 if all(results) else 1

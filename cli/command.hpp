@@ -14,10 +14,11 @@ enum class Exit : std::uint8_t { success = 0, check_failed = 1, bad_input = 2, o
 
 struct Argument {
   std::string names;  // "-o,--output", or "INPUT" for a positional one.
-  // A flag, a value, or any number of values. A positional list needs at least one.
+  // A flag, a value, or any number of values.
   std::variant<bool*, std::optional<std::string>*, std::vector<std::string>*> target;
   std::string help;
   std::string value_name;
+  bool optional = false;  // Options always are.
 };
 
 struct Usage {
@@ -40,5 +41,7 @@ std::unique_ptr<Command> make_run_command();
 std::unique_ptr<Command> make_inspect_command();
 std::unique_ptr<Command> make_policies_command();
 std::unique_ptr<Command> make_presets_command();
+std::unique_ptr<Command> make_bentags_command();
+std::unique_ptr<Command> make_calibrate_command();
 
 }  // namespace joulesim::cli

@@ -32,10 +32,10 @@ void declare(CLI::App& parser, const Argument& argument) {
         return true;
       },
       argument.help);
-  option->type_name(argument.value_name);
+  option->type_name(argument.value_name)->required(!argument.names.starts_with('-') && !argument.optional);
   if (!std::holds_alternative<std::vector<std::string>*>(argument.target)) return;
   option->take_all();
-  if (!argument.names.starts_with('-')) option->required()->expected(1, -1)->allow_extra_args();
+  if (!argument.names.starts_with('-')) option->expected(1, -1)->allow_extra_args();
 }
 
 std::string examples_text(const std::vector<std::string>& examples) {
@@ -54,8 +54,8 @@ std::vector<std::string> for_parser(std::vector<std::string> arguments) {
 }
 
 Exit dispatch(int argc, char** argv) {
-  const std::array commands{make_run_command(), make_inspect_command(), make_policies_command(),
-                            make_presets_command()};
+  const std::array commands{make_run_command(),     make_inspect_command(), make_policies_command(),
+                            make_presets_command(), make_bentags_command(), make_calibrate_command()};
   CLI::App app("Replays a cluster's accounting under other hosts and policies, and reports waits and energy.",
                "joulesim");
   app.set_version_flag("-V,--version", fmt::format("joulesim {}", version()));

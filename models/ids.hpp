@@ -30,6 +30,7 @@ using PoolId = Id<struct PoolTag>;
 using RequestId = Id<struct RequestTag>;
 using OwnerId = Id<struct OwnerTag>;
 using ApplicationId = Id<struct ApplicationTag>;
+using TagId = Id<struct TagTag>;  // TagId{} is no tag.
 using Name = Id<struct NameTag>;  // An entry of Names. Name{} is the empty text.
 
 // The ids from `first` up to, but not including, `last`.

@@ -1,7 +1,10 @@
 // Jobs: what a scheduler may know of them (JobList), kept apart from what really happened (Recorded).
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <string>
+#include <string_view>
 
 #include "models/ids.hpp"
 #include "models/names.hpp"
@@ -10,6 +13,15 @@
 namespace joulesim {
 
 inline constexpr std::int32_t most_cores_in_a_job = 1'000'000'000;
+
+// The second argument of LSF's `bsub -a "eas(tag, policy)"`.
+enum class EnergyPolicy : std::uint8_t { none, create, minimize_energy, minimize_time };
+
+inline constexpr std::array<std::string_view, 4> energy_policy_names{"none", "create", "minimize_energy",
+                                                                     "minimize_time"};
+constexpr std::string_view to_text(EnergyPolicy policy) {
+  return energy_policy_names[static_cast<std::size_t>(policy)];
+}
 
 // What a job asks of the cluster. Jobs that ask for the same share one Request.
 struct Request {
@@ -20,8 +32,14 @@ struct Request {
   Bytes memory_per_core;
   Bytes memory_per_host;
   Time begin = Time::min();  // The earliest start.
-  Frequency frequency;       // Zero leaves it to the frequency policy.
+  Frequency frequency;       // Zero for none.
+  Name energy_tag;           // "[user.]name"
+  EnergyPolicy energy_policy = EnergyPolicy::none;
   bool exclusive = false;
+
+  [[nodiscard]] bool asks_for_frequency() const {
+    return frequency != Frequency{} || energy_policy > EnergyPolicy::create;
+  }
 
   bool operator==(const Request&) const = default;
 };
@@ -53,7 +71,9 @@ struct Job {
   RequestId request;
   OwnerId owner;
   Name name;
+  TagId tag;
   LimitSource limit_source = LimitSource::assumed;
+  bool may_create_tag = false;
 };
 
 // All that policies may see of the jobs.
@@ -62,6 +82,7 @@ struct JobList {
   IdVector<RequestId, Request> requests;
   IdVector<OwnerId, Owner> owners;
   Names names;
+  IdVector<TagId, std::string> tag_keys{""};  // "user.name"
 
   const Job& operator[](JobId job) const { return all[job]; }
   [[nodiscard]] const Request& request(JobId job) const { return requests[all[job].request]; }
@@ -71,7 +92,7 @@ struct JobList {
   [[nodiscard]] bool alike(JobId first, JobId second) const {
     const Job& a = all[first];
     const Job& b = all[second];
-    return a.request == b.request && a.limit == b.limit && a.owner == b.owner && a.name == b.name &&
+    return a.request == b.request && a.limit == b.limit && a.owner == b.owner && a.name == b.name && a.tag == b.tag &&
            a.limit_source == b.limit_source;
   }
 };

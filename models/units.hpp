@@ -48,6 +48,8 @@ using Frequency = Quantity<struct FrequencyTag, std::int32_t>;
 
 constexpr Joules operator*(Watts power, Duration time) { return Joules{power.value * to_seconds(time)}; }
 
+inline constexpr double joules_in_a_kwh = 3.6e6;
+
 inline constexpr Bytes kibibyte{std::int64_t{1} << 10};
 inline constexpr Bytes mebibyte{std::int64_t{1} << 20};
 inline constexpr Bytes gibibyte{std::int64_t{1} << 30};

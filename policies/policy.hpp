@@ -3,28 +3,16 @@
 
 #include <cstdint>
 #include <functional>
-#include <limits>
 #include <optional>
+#include <vector>
 
 #include "policies/listener.hpp"
 #include "policies/process.hpp"
+#include "policies/sieve.hpp"
 
 namespace joulesim {
 
 enum class Decision : std::uint8_t { priority, backfill, placement, frequency, sleep };
-
-// Which waiting jobs are worth a look. It lets a queue pass over thousands at a time.
-struct Sieve {
-  static constexpr std::int64_t any = std::numeric_limits<std::int64_t>::max();
-
-  std::int64_t cores = any;
-  Duration short_limit = Duration::max();
-  std::int64_t cores_if_long = any;  // For a job whose limit exceeds `short_limit`.
-
-  [[nodiscard]] bool admits(std::int64_t job_cores, Duration limit) const {
-    return job_cores <= cores && (limit <= short_limit || job_cores <= cores_if_long);
-  }
-};
 
 // Who goes first. It holds the waiting jobs, and is a cursor over them.
 class Priority : public Listener {
@@ -63,6 +51,11 @@ class Pass {
   virtual const Offer* offer(const HostFilter& avoid) = 0;
   // Starts the job as last offered.
   virtual void start() = 0;
+
+  // The first time from `earliest` on at which the gates would let a blocked job start, or `never`.
+  virtual Time promise(JobId job, Time earliest) = 0;
+  // Whether they still would, if this offer started now.
+  [[nodiscard]] virtual bool keeps_promise(const Offer& offer) const = 0;
 };
 
 // Who may pass whom.
@@ -101,6 +94,19 @@ class FrequencyPolicy : public Listener {
 
   // One of the pool's frequencies.
   virtual Frequency choose(JobId job, PoolId pool) = 0;
+  // False for a job that it leaves alone.
+  [[nodiscard]] virtual bool governs(JobId /*job*/) const { return true; }
+  // True if its choice for a job never changes while the job waits.
+  [[nodiscard]] virtual bool is_steady() const { return false; }
+};
+
+// The truth about a job's response to frequency, for the policies that declare that they need it.
+class Foresight {
+ public:
+  virtual ~Foresight() = default;
+
+  // For each of the pool's frequencies, and one second of recorded run time.
+  [[nodiscard]] virtual std::vector<Prediction> true_response(JobId job, PoolId pool) const = 0;
 };
 
 // Which hosts are awake. It decides between passes, so it is a process.

@@ -17,17 +17,12 @@ std::map<std::pair<Decision, std::string_view>, PolicyInfo>& registry() {
 }
 
 void resolve(const Parameter& parameter, Setting& table) {
-  const Setting& value = parameter.fallback ? table.with_default(parameter.name, *parameter.fallback)
-                                            : table.require(parameter.name, "VALUE (see `joulesim policies`)");
-  switch (parameter.type) {
-    case Parameter::Type::boolean: std::ignore = value.as_boolean(); break;
-    case Parameter::Type::ghz: std::ignore = value.as_ghz(); break;
-    case Parameter::Type::choice: std::ignore = value.as_choice(parameter.choices); break;
+  if (parameter.fallback) table.with_default(parameter.name, *parameter.fallback);
+  if (const Setting* value = table.find(parameter.name)) {
+    parameter.type.check(*value);
+  } else if (parameter.required) {
+    table.fail(fmt::format("needs '{}'", parameter.name), fmt::format("Add it. {}", parameter.help));
   }
-}
-
-bool declares(const PolicyInfo& policy, std::string_view key) {
-  return std::ranges::find(policy.parameters, key, &Parameter::name) != policy.parameters.end();
 }
 
 // `--set frequency.policy=default` should not stumble over the `ghz` that the file gives to `fixed`.
@@ -35,7 +30,7 @@ void drop_parameters_of_replaced_policy(const PolicyInfo& chosen, Setting& table
   for (const PolicyInfo* other : policies_for(chosen.decision)) {
     for (const Parameter& parameter : other->parameters) {
       const Setting* value = table.find(parameter.name);
-      if (value == nullptr || value->origin().command_line || declares(chosen, parameter.name)) continue;
+      if (value == nullptr || value->origin().command_line || chosen.declares(parameter.name)) continue;
       notes.warn(fmt::format("{} is left out, since policy {} has no such parameter.", value->path(), chosen.name));
       table.erase(parameter.name);
     }
@@ -55,8 +50,8 @@ PolicyChoice choose(const DecisionInfo& decision, Setting& table, Notes& notes) 
   std::vector<std::string_view> keys{"policy"};
   for (const Parameter& parameter : parameters) keys.push_back(parameter.name);
   for (const Setting& member : table.members()) {
-    const auto owner = std::ranges::find_if(candidates, [&](const auto* any) { return declares(*any, member.key()); });
-    if (owner == candidates.end() || declares(policy, member.key())) continue;
+    const auto owner = std::ranges::find_if(candidates, [&](const auto* any) { return any->declares(member.key()); });
+    if (owner == candidates.end() || policy.declares(member.key())) continue;
     member.fail(fmt::format("is no parameter of policy {}", policy.name),
                 fmt::format("Remove it, or set {}.policy to {}.", decision.name, (*owner)->name));
   }
@@ -67,17 +62,27 @@ PolicyChoice choose(const DecisionInfo& decision, Setting& table, Notes& notes) 
 
 }  // namespace
 
+bool PolicyInfo::declares(std::string_view parameter) const {
+  return std::ranges::find(parameters, parameter, &Parameter::name) != parameters.end();
+}
+
 std::span<const DecisionInfo> decisions() {
-  static const Parameter limits{.name = "limits",
-                                .type = Parameter::Type::choice,
-                                .fallback = std::string("scale"),
-                                .help = "Whether a slowed job's limit stretches with it, or stays and may kill it.",
-                                .choices = {"scale", "keep"}};
+  static const std::vector<Parameter> for_frequency{
+      {.name = "limits",
+       .type = ParameterType::choice({"scale", "keep"}),
+       .fallback = std::string("scale"),
+       .help = "Whether a slowed job's limit stretches with it, or stays and may kill it."},
+      {.name = "queues", .type = ParameterType::names(), .help = "Only these queues. Other jobs run at the default."},
+      {.name = "users", .type = ParameterType::names(), .help = "Only these users. Other jobs run at the default."},
+      {.name = "exclusive",
+       .type = ParameterType::boolean(),
+       .fallback = false,
+       .help = "Apply LSF's rule that a job whose frequency is managed has its hosts to itself."}};
   static const std::array<DecisionInfo, 5> all{{
       {Decision::priority, "priority", "who goes first", "fifo", {}},
       {Decision::backfill, "backfill", "who may pass whom", "easy", {}},
       {Decision::placement, "placement", "where", "pack", {}},
-      {Decision::frequency, "frequency", "how fast", "default", {limits}},
+      {Decision::frequency, "frequency", "how fast", "default", for_frequency},
       {Decision::sleep, "sleep", "which hosts are awake", "never", {}},
   }};
   return all;

@@ -10,36 +10,33 @@
 #include <vector>
 
 #include "models/notes.hpp"
-#include "models/setting.hpp"
+#include "models/text/setting.hpp"
+#include "policies/parameter.hpp"
 #include "policies/policy.hpp"
 
 namespace joulesim {
-
-struct Parameter {
-  enum class Type : std::uint8_t { boolean, ghz, choice };
-
-  std::string_view name;
-  Type type = Type::boolean;
-  std::optional<Setting::Value> fallback;  // None: the scenario must give it.
-  std::string_view help;
-  std::vector<std::string_view> choices;
-};
 
 // What a policy's constructor gets. `parameters` is checked and complete.
 struct Setup {
   const State& state;
   const Setting& parameters;
   Notes& notes;
+  const Foresight* foresight = nullptr;  // Only with PolicyInfo::needs_foresight.
 
   [[nodiscard]] const Setting& operator[](std::string_view name) const { return parameters.require(name, "..."); }
+  [[nodiscard]] double number(std::string_view name) const { return (*this)[name].as_number(-1e300, 1e300); }
 };
 
 struct PolicyInfo {
   std::string_view name;
   std::string_view help;
   std::vector<Parameter> parameters;
+  bool uses_tags = false;  // Every job then gets an energy tag.
+  bool needs_foresight = false;
   Decision decision = Decision::priority;
   std::unique_ptr<Listener> (*make)(const Setup&) = nullptr;
+
+  [[nodiscard]] bool declares(std::string_view parameter) const;
 };
 
 struct DecisionInfo {
@@ -79,10 +76,10 @@ class PolicyChoices {
   const PolicyChoice& operator[](Decision decision) const { return choices_[static_cast<std::size_t>(decision)]; }
 
   template <class Interface>
-  std::unique_ptr<Interface> make(const State& state, Notes& notes) const {
+  std::unique_ptr<Interface> make(const State& state, Notes& notes, const Foresight* foresight = nullptr) const {
     const PolicyChoice& choice = (*this)[Interface::decision];
-    return std::unique_ptr<Interface>(
-        static_cast<Interface*>(choice.policy->make({state, choice.parameters, notes}).release()));
+    const Setup setup{state, choice.parameters, notes, choice.policy->needs_foresight ? foresight : nullptr};
+    return std::unique_ptr<Interface>(static_cast<Interface*>(choice.policy->make(setup).release()));
   }
 
  private:

@@ -28,14 +28,17 @@ std::string busiest_stretch(const Result& result) {
   const JobList& jobs = result.workload.jobs;
   const std::vector<Gap>& gaps = result.records.gaps;
   std::vector<double> work(gaps.size() + 1);
+  std::vector<std::int64_t> count(gaps.size() + 1);
   std::size_t stretch = 0;
   for (const JobId job : jobs.all.ids()) {
     while (stretch < gaps.size() && gaps[stretch].to <= jobs[job].submit) ++stretch;
+    ++count[stretch];
     work[stretch] += to_seconds(result.records.jobs[job].busy) * jobs.request(job).cores;
   }
   const auto best = static_cast<std::size_t>(std::ranges::max_element(work) - work.begin());
-  return window_setting(result, best == 0 ? result.records.first_submit : gaps[best - 1].to,
-                        best == gaps.size() ? never : gaps[best].to);
+  return fmt::format("To keep only the busiest stretch, with {}: {}", format_count(count[best], "job"),
+                     window_setting(result, best == 0 ? result.records.first_submit : gaps[best - 1].to,
+                                    best == gaps.size() ? never : gaps[best].to));
 }
 
 std::optional<std::string> about_gaps(const Result& result) {
@@ -49,7 +52,7 @@ std::optional<std::string> about_gaps(const Result& result) {
   if (!(share >= notable_energy_share)) return std::nullopt;
   return fmt::format(
       "The cluster is empty {} of the time, in {} of an hour or more, which take {} of the energy. "
-      "To keep only the busiest stretch: {}",
+      "{}",
       format_percent(to_seconds(time) / to_seconds(result.summary.makespan)),
       format_count(std::ssize(result.records.gaps), "gap"), format_percent(share), busiest_stretch(result));
 }
@@ -71,6 +74,11 @@ std::optional<std::string> describe_edge(const Result& result, std::span<const S
   for (const SeriesRecord& bin : bins) {
     time += bin.duration;
     energy += bin.power * bin.duration;
+  }
+  for (const Gap& gap : result.records.gaps) {  // They are told apart.
+    if (bins.empty() || gap.to <= bins.front().time || gap.from >= bins.back().time + bins.back().duration) continue;
+    time -= gap.to - gap.from;
+    energy -= gap.energy;
   }
   const double share = energy / result.records.energy.total();
   if (time < shortest_ragged_edge || !(share >= notable_energy_share)) return std::nullopt;
@@ -94,14 +102,13 @@ std::string leaving_out_tail(const Result& result, Time tail) {
 }  // namespace
 
 std::vector<std::string> find_caveats(const Result& result) {
-  if (auto gaps = about_gaps(result)) return {std::move(*gaps)};  // Edges mean little beside them.
-
   const std::span series(result.records.series);
   const double threshold = ragged_load * typical_load(series);
   const auto loaded = [&](const SeriesRecord& bin) { return bin.cores_busy >= threshold; };
   const auto first = std::ranges::find_if(series, loaded);
   const auto last = std::ranges::find_if(series | std::views::reverse, loaded).base();
   std::vector<std::string> caveats;
+  if (auto gaps = about_gaps(result)) caveats.push_back(std::move(*gaps));
   if (const auto edge = describe_edge(result, {series.begin(), first})) {
     const Time from = std::min(first->time, result.workload.jobs.all.back().submit);
     caveats.push_back(fmt::format("The start is ragged: the first {}. To leave it out: {}", *edge,

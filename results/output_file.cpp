@@ -4,9 +4,11 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <filesystem>
+#include <fstream>
 #include <random>
 #include <system_error>
 
@@ -23,6 +25,13 @@ namespace fs = std::filesystem;
 
 void check_call(int status) {
   if (status < 0) throw std::system_error(errno, std::generic_category());
+}
+
+// So that a slip such as `run -o accounting*` destroys nothing.
+bool may_be_results(const fs::path& file) {
+  std::string magic(4, ' ');
+  std::ifstream(file, std::ios::binary).read(magic.data(), std::ssize(magic));
+  return magic == "\x89HDF" || file.extension() == ".h5" || file.extension() == ".hdf5" || fs::is_empty(file);
 }
 
 // An empty file that is gone again unless it was renamed. Ctrl-C and the like wait until then.
@@ -65,15 +74,20 @@ class Scratch {
 }  // namespace
 
 OutputFile::OutputFile(std::string path, std::span<const std::string> inputs) : path_(std::move(path)) {
+  if (path_ == "-") throw InputError("-o", "cannot be standard output", "Name a file. --json prints the summary.");
   try {
     target_ = fs::weakly_canonical(fs::absolute(path_));
+    const auto is_target = [&](const std::string& input) {
+      std::error_code no_such_input;
+      return fs::weakly_canonical(fs::absolute(input), no_such_input) == target_;
+    };
+    if (std::ranges::any_of(inputs, is_target)) {
+      throw InputError(path_, "is an input of this run", "Name another file with -o.");
+    }
     if (fs::exists(target_) || !fs::path(target_).has_filename()) {
       if (!fs::is_regular_file(target_)) throw InputError(path_, "is not a regular file", "Name a file with -o.");
-      for (const std::string& input : inputs) {
-        std::error_code no_such_input;
-        if (!fs::equivalent(input, target_, no_such_input)) continue;
-        throw InputError(path_, "is an input of this run", "Name another file with -o.");
-      }
+      if (!may_be_results(target_))
+        throw InputError(path_, "exists, and is no results file", "Name another file with -o.");
       check_call(access(target_.c_str(), W_OK));
     }
     Scratch(target_).create();

@@ -2,15 +2,46 @@
 
 namespace joulesim {
 
+namespace {
+
+void add_energy_features(const Result& result, std::vector<Metric>& metrics) {
+  const auto add = [&](std::initializer_list<Metric> more) { metrics.insert(metrics.end(), more); };
+  if (const auto& tags = result.tags) {
+    add({{"tag_coverage", tags->coverage},
+         {"tags_created", static_cast<std::int64_t>(tags->tags.size() - tags->given_count)}});
+  }
+  if (const auto& cap = result.cap) {
+    add({{"cap_exceeded_s", to_seconds(cap->time_above)},
+         {"cap_exceeded_j", cap->energy_above.value},
+         {"jobs_throttled", cap->jobs_throttled}});
+  }
+  if (const auto& bill = result.bill) {
+    const Bill::Month all = bill->total();
+    add({{"energy_facility_j", all.energy.value}});
+    if (bill->has_cost)
+      add({{"cost", all.use.cost + all.demand_cost}, {"cost_energy", all.use.cost}, {"cost_demand", all.demand_cost}});
+    if (bill->has_carbon) add({{"carbon_kg", all.use.carbon_kg}});
+  }
+  if (const auto& holds = result.holds) {
+    add({{"jobs_held", holds->jobs},
+         {"hold_mean_s", holds->jobs > 0 ? holds->seconds / static_cast<double>(holds->jobs) : no_figure}});
+  }
+}
+
+}  // namespace
+
 std::vector<Metric> metrics_of(const Result& result) {
   const Summary& summary = result.summary;
   const Records& records = result.records;
+  std::int64_t skipped = 0;
+  for (const auto& [reason, count] : result.skipped) skipped += count;
   std::vector<Metric> metrics{
       {"jobs", summary.jobs},
       {"jobs_done", summary.jobs_done},
       {"jobs_killed", summary.jobs_killed},
       {"jobs_rejected", summary.jobs_rejected},
       {"jobs_unfinished", summary.jobs_unfinished},
+      {"records_skipped", skipped},
       {"hosts", std::int64_t{result.cluster.hosts().size()}},
       {"cores", result.cluster.cores()},
       {"core_seconds", summary.core_seconds},
@@ -22,6 +53,7 @@ std::vector<Metric> metrics_of(const Result& result) {
       {"wait_max_s", summary.waits.max},
       {"recorded_wait_mean_s", summary.waits.recorded_mean},
       {"bounded_slowdown_mean", summary.bounded_slowdown_mean},
+      {"ghz_mean", summary.ghz_mean},
       {"energy_j", records.energy.total().value},
       {"energy_jobs_j", records.energy.jobs.value},
       {"energy_idle_j", records.energy.idle.value},
@@ -29,6 +61,7 @@ std::vector<Metric> metrics_of(const Result& result) {
       {"energy_transition_j", records.energy.transition.value},
       {"power_peak_w", records.peak_power.value},
   };
+  add_energy_features(result, metrics);
   metrics.insert(metrics.end(), result.further_metrics.begin(), result.further_metrics.end());
   return metrics;
 }

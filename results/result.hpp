@@ -2,12 +2,15 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
 
-#include "models/application.hpp"
+#include "models/energy/application.hpp"
+#include "models/energy/energy_records.hpp"
 #include "models/notes.hpp"
 #include "models/text/calendar.hpp"
 #include "results/summary.hpp"
@@ -25,8 +28,14 @@ struct Result {
   Workload workload;
   Applications applications;
   Records records;
+  std::optional<TagRecords> tags;
+  std::optional<CapRecords> cap;
+  std::optional<Bill> bill;
+  std::optional<HoldRecords> holds;
   Summary summary;
-  std::vector<Metric> further_metrics;  // From the study: the records it read, its audit.
+  std::map<std::string_view, std::int64_t> skipped;  // Records of the traces, by reason.
+  std::int64_t damaged = 0;                          // Among those.
+  std::vector<Metric> further_metrics;               // From the study, such as its audit.
   Notes notes;
   TimeZone zone;
   std::vector<InputRecord> inputs;

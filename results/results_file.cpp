@@ -3,6 +3,7 @@
 #include "models/text/strings.hpp"
 #include "models/version.hpp"
 #include "results/hdf5/writer.hpp"
+#include "results/tags/tags_table.hpp"
 
 namespace joulesim {
 namespace {
@@ -19,6 +20,43 @@ Table summary_table(const Result& result) {
     std::visit([&](auto value) { table.column(metric.name, [value](Row) { return value; }); }, metric.value);
   }
   return table;
+}
+
+void add_tag_columns(const Result& result, Table& table) {
+  const JobList& jobs = result.workload.jobs;
+  const auto expected = [&](Row row) {
+    return result.tags ? result.tags->jobs[JobId{row}] : TagRecords::Expectation{};
+  };
+  table.column("energy_tag", [&](Row row) { return std::string_view(jobs.tag_keys[jobs[JobId{row}].tag]); })
+      .column("predicted_runtime_s", [=](Row row) { return expected(row).seconds; })
+      .column("predicted_energy_j", [=](Row row) { return expected(row).energy.value; });
+}
+
+template <class GetShare>
+void add_bill_columns(const Bill& bill, Table& table, GetShare share) {
+  if (bill.has_cost) table.column("cost", [=](Row row) { return share(row).cost; });
+  if (bill.has_carbon) table.column("carbon_kg", [=](Row row) { return share(row).carbon_kg; });
+}
+
+Table months_table(const Bill& bill) {
+  const std::vector<Bill::Month>& rows = bill.months;
+  Table table(rows.size());
+  table.column("month", [&](Row row) { return std::string_view(rows[row].name); })
+      .column("energy_facility_j", [&](Row row) { return rows[row].energy.value; })
+      .column("power_peak_facility_w", [&](Row row) { return rows[row].peak.value; });
+  add_bill_columns(bill, table, [&](Row row) {
+    return Bill::Share{rows[row].use.cost + rows[row].demand_cost, rows[row].use.carbon_kg};
+  });
+  if (bill.has_cost) table.column("cost_demand", [&](Row row) { return rows[row].demand_cost; });
+  return table;
+}
+
+// The highest within the bin, which the mean power can only exceed if the cap was exceeded.
+double cap_during(const CapSchedule& schedule, const SeriesRecord& bin) {
+  Watts cap;
+  for (Time time = bin.time; time < bin.time + bin.duration; time = schedule.at(time).until)
+    cap = std::max(cap, schedule.at(time).cap);
+  return cap == no_cap ? no_figure : cap.value;
 }
 
 Table jobs_table(const Result& result) {
@@ -70,6 +108,8 @@ Table jobs_table(const Result& result) {
               [=, &result](Row row) { return std::string_view(result.applications[recorded(row).application].name); })
       .column("ghz", [=](Row row) { return record(row).attempts > 0 ? record(row).mean_khz / 1e6 : no_figure; })
       .column("energy_j", [=](Row row) { return record(row).energy.value; });
+  add_tag_columns(result, table);
+  if (result.bill) add_bill_columns(*result.bill, table, [&](Row row) { return result.bill->jobs[JobId{row}]; });
   return table;
 }
 
@@ -102,7 +142,8 @@ Table hosts_table(const Result& result) {
   return table;
 }
 
-Table series_table(const std::vector<SeriesRecord>& rows) {
+Table series_table(const Result& result) {
+  const std::vector<SeriesRecord>& rows = result.records.series;
   Table table(rows.size());
   table.column("time_s", [&](Row row) { return to_seconds(rows[row].time); })
       .column("duration_s", [&](Row row) { return to_seconds(rows[row].duration); })
@@ -110,10 +151,13 @@ Table series_table(const std::vector<SeriesRecord>& rows) {
       .column("cores_busy", [&](Row row) { return rows[row].cores_busy; })
       .column("jobs_running", [&](Row row) { return rows[row].jobs_running; })
       .column("jobs_pending", [&](Row row) { return rows[row].jobs_pending; });
+  if (result.cap) table.column("cap_w", [&](Row row) { return cap_during(result.cap->schedule, rows[row]); });
   return table;
 }
 
-Table users_table(const std::vector<UserSummary>& rows, const Names& names) {
+Table users_table(const Result& result) {
+  const std::vector<UserSummary>& rows = result.summary.users;
+  const Names& names = result.workload.jobs.names;
   Table table(rows.size());
   table.column("user", [&](Row row) { return names[rows[row].user]; })
       .column("jobs", [&](Row row) { return rows[row].jobs; })
@@ -123,6 +167,7 @@ Table users_table(const std::vector<UserSummary>& rows, const Names& names) {
       .column("wait_p95_s", [&](Row row) { return rows[row].waits.p95; })
       .column("wait_max_s", [&](Row row) { return rows[row].waits.max; })
       .column("recorded_wait_mean_s", [&](Row row) { return rows[row].waits.recorded_mean; });
+  if (result.bill) add_bill_columns(*result.bill, table, [&](Row row) { return rows[row].bill; });
   return table;
 }
 
@@ -153,8 +198,11 @@ void write_results(const Result& result, const OutputFile& file) {
     out.table("jobs", jobs_table(result));
     out.table("allocations", allocations_table(result.records.allocations));
     out.table("hosts", hosts_table(result));
-    out.table("series", series_table(result.records.series));
-    out.table("users", users_table(result.summary.users, result.workload.jobs.names));
+    out.table("series", series_table(result));
+    out.table("users", users_table(result));
+    const TagRecords no_tags;
+    out.table("tags", tags_table(result.tags ? *result.tags : no_tags));
+    if (result.bill) out.table("months", months_table(*result.bill));
     out.table("inputs", inputs_table(result.inputs));
     out.table("assumptions", text_table(result.notes.assumptions));
     out.table("caveats", text_table(result.notes.caveats));

@@ -22,6 +22,8 @@ class Tally {
     recorded_wait_sum_ += static_cast<long double>((recorded.start - job.submit).count());
   }
 
+  void add(const Bill::Share& share) { bill_ = {bill_.cost + share.cost, bill_.carbon_kg + share.carbon_kg}; }
+
   void add(const Tally& other) {
     jobs_ += other.jobs_;
     energy_ += other.energy_;
@@ -32,7 +34,7 @@ class Tally {
     recorded_wait_sum_ += other.recorded_wait_sum_;
   }
 
-  UserSummary finish(Name user) { return {user, jobs_, seconds(core_time_), energy_, waits()}; }
+  UserSummary finish(Name user) { return {user, jobs_, seconds(core_time_), energy_, waits(), bill_}; }
 
  private:
   static double seconds(long double microseconds) { return static_cast<double>(microseconds / 1e6L); }
@@ -49,6 +51,7 @@ class Tally {
 
   std::int64_t jobs_ = 0;
   Joules energy_;
+  Bill::Share bill_;
   long double core_time_ = 0;
   std::vector<Duration> waits_;
   long double wait_sum_ = 0;
@@ -56,9 +59,11 @@ class Tally {
   long double recorded_wait_sum_ = 0;
 };
 
-void count_states_and_slowdown(const JobList& jobs, const Records& records, Summary& summary) {
+void add_states_and_means(const JobList& jobs, const Records& records, Summary& summary) {
   double slowdown_sum = 0;
   double started = 0;
+  long double core_time = 0;
+  long double cycles = 0;
   for (const JobId job : jobs.all.ids()) {
     const JobRecord& record = records.jobs[job];
     switch (record.state) {
@@ -67,17 +72,22 @@ void count_states_and_slowdown(const JobList& jobs, const Records& records, Summ
       case JobState::rejected: ++summary.jobs_rejected; break;
       case JobState::unfinished: ++summary.jobs_unfinished; break;
     }
+    const long double own_core_time = static_cast<long double>(record.busy.count()) * jobs.request(job).cores;
+    core_time += own_core_time;
+    cycles += own_core_time * record.mean_khz;
     if (record.start == never) continue;
     ++started;
     slowdown_sum += std::max(1.0, to_seconds(record.end - jobs[job].submit) /
                                       to_seconds(std::max(record.end - record.start, slowdown_bound)));
   }
+  if (core_time > 0) summary.ghz_mean = static_cast<double>(cycles / core_time) / 1e6;
   if (started > 0) summary.bounded_slowdown_mean = slowdown_sum / started;
 }
 
 }  // namespace
 
-Summary summarize(const Cluster& cluster, const Workload& workload, const Records& records) {
+Summary summarize(const Cluster& cluster, const Workload& workload, const Records& records,
+                  const std::optional<Bill>& bill) {
   const JobList& jobs = workload.jobs;
   // Names are many and users few, so each user gets a small number when first seen.
   IdVector<Name, std::uint32_t> number_of(jobs.names.size());
@@ -88,8 +98,9 @@ Summary summarize(const Cluster& cluster, const Workload& workload, const Record
       users.emplace_back(user, Tally{});
       number_of[user] = static_cast<std::uint32_t>(users.size());
     }
-    users[number_of[user] - 1].second.add(jobs[job], jobs.request(job).cores, workload.recorded[job],
-                                          records.jobs[job]);
+    Tally& tally = users[number_of[user] - 1].second;
+    tally.add(jobs[job], jobs.request(job).cores, workload.recorded[job], records.jobs[job]);
+    if (bill) tally.add(bill->jobs[job]);
   }
 
   Summary summary;
@@ -108,7 +119,7 @@ Summary summarize(const Cluster& cluster, const Workload& workload, const Record
   if (summary.makespan > Duration{}) {
     summary.utilization = summary.core_seconds / (static_cast<double>(cluster.cores()) * to_seconds(summary.makespan));
   }
-  count_states_and_slowdown(jobs, records, summary);
+  add_states_and_means(jobs, records, summary);
   return summary;
 }
 

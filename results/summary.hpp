@@ -3,9 +3,11 @@
 
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <vector>
 
 #include "models/cluster/cluster.hpp"
+#include "models/energy/energy_records.hpp"
 #include "models/job.hpp"
 #include "models/records.hpp"
 
@@ -27,6 +29,7 @@ struct UserSummary {
   double core_seconds = 0;
   Joules energy;
   Waits waits;
+  Bill::Share bill;
 };
 
 struct Summary {
@@ -40,9 +43,11 @@ struct Summary {
   double utilization = 0;
   Waits waits;
   double bounded_slowdown_mean = no_figure;
+  double ghz_mean = no_figure;     // Over core time.
   std::vector<UserSummary> users;  // By name.
 };
 
-Summary summarize(const Cluster& cluster, const Workload& workload, const Records& records);
+Summary summarize(const Cluster& cluster, const Workload& workload, const Records& records,
+                  const std::optional<Bill>& bill);
 
 }  // namespace joulesim

@@ -15,7 +15,7 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "studies": LOWER,
     "cli": LOWER | {"studies"},
 }
-ONLY_IN = {r"simgrid/|xbt/": "sim", r"hdf5|H5": "results", r"CLI/": "cli"}
+ONLY_IN = {r"simgrid/|xbt/": "sim", r"hdf5|H5|sqlite3": "results", r"CLI/": "cli"}
 INCLUDE = re.compile(r'\s*#\s*include\s*(["<])([^">]+)')
 
 

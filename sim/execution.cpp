@@ -74,10 +74,9 @@ void Execution::start(const Offer& offer) {
 
   if (progress_.size() <= run.slot.value) progress_.emplace_back();
   Progress& progress = progress_[run.slot];
-  progress.work_left = static_cast<double>(speed_.recorded_runtime(run.job).count());
+  progress.work_left = static_cast<double>(speed_.recorded(run.job).runtime.count());
   progress.limit_left = static_cast<double>(state_.jobs[run.job].limit.count());
   progress.pace = 1;
-  progress.activity = speed_.activity(run.job);
   open_stint(run);
   count_pending(-1);
   audience_.tell(&Listener::on_start, run);
@@ -85,9 +84,10 @@ void Execution::start(const Offer& offer) {
 
 void Execution::end_due_runs() {
   while (next_end() == state_.now) {
-    const Run& run = state_.runs[ends_.top().slot];
+    Run& run = state_.runs[ends_.top().slot];
     ends_.pop();
-    if (progress_[run.slot].end <= state_.now) {
+    run.completed = progress_[run.slot].end <= state_.now;
+    if (run.completed) {
       conclude(run, JobState::done, {});
     } else {
       conclude(run, JobState::killed, "reached its limit");
@@ -100,7 +100,9 @@ void Execution::set_frequency(JobId job, PoolId pool, Frequency frequency) {
   if (level == nullptr) throw std::logic_error("a process set a frequency that the pool lacks");
   change(job, [&](Run& run) {
     for (Slice& slice : run.allocation) {
-      if (slice.pool == pool) slice.level = *level;
+      if (slice.pool != pool) continue;
+      slice.level = *level;
+      slice.dynamic = speed_.power(job, slice, *level);
     }
   });
 }
@@ -140,6 +142,8 @@ void Execution::set_host_state(HostId host, HostState state) {
     }
     for (const JobId job : lost) stop(job, JobState::killed, "lost its host");
   }
+  const Pool& pool = state_.cluster.pool(state_.cluster.pool_of(host));
+  state_.resting_power += state.resting_power(pool) - state_.hosts[host].resting_power(pool);
   state_.hosts[host] = state;
   state_.vacancy.set_open(host, state.mode == HostState::Mode::open);
   ledger_.set_host(state_.now, host, state);
@@ -159,7 +163,7 @@ void Execution::open_stint(Run& run) {
     return run.suspended ? never : state_.now + stretched(left, stretch);
   };
   progress.since = state_.now;
-  progress.stretch = speed_.stretch(run.job, run.allocation, state_.cluster) / progress.pace;
+  progress.stretch = speed_.stretch(run.job, run.allocation) / progress.pace;
   progress.end = date(progress.work_left, progress.stretch);
   run.deadline = speed_.limit_stretches(run.job)
                      ? date(progress.limit_left, speed_.limit_stretch(run.job, progress.stretch))
@@ -172,7 +176,7 @@ void Execution::open_stint(Run& run) {
     ends_.push({stop, run.job, run.slot, progress.edition});
   }
   state_.timeline.add(run);
-  ledger_.open_stint(state_.now, run, progress.activity);
+  ledger_.open_stint(state_.now, run);
 }
 
 // Books the work and energy since the stint opened.
@@ -181,7 +185,7 @@ void Execution::close_stint(const Run& run) {
   JobRecord& record = records_.jobs[run.job];
   ++progress.edition;
   state_.timeline.remove(run);
-  record.energy += ledger_.close_stint(progress.since, state_.now, run, progress.activity);
+  record.energy += ledger_.close_stint(progress.since, state_.now, run);
   if (run.suspended) return;
 
   const Duration elapsed = state_.now - progress.since;

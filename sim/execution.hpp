@@ -20,6 +20,8 @@ class Execution {
  public:
   Execution(State& state, const SpeedModel& speed, const Audience& audience, std::optional<Duration> bin);
 
+  void add(std::unique_ptr<PowerObserver> observer) { ledger_.add(std::move(observer)); }
+
   [[nodiscard]] std::int64_t pending() const { return pending_; }
   [[nodiscard]] bool is_pending(JobId job) const;
   // When the next run ends or is killed, or `never`.
@@ -51,7 +53,6 @@ class Execution {
     double limit_left = 0;  // Microseconds of the limit as it was asked for.
     double pace = 1;
     double stretch = 1;
-    double activity = 1;
     Time since;  // The start of the stint.
     Time end;
     std::uint64_t edition = 0;  // Changes with each stint, which voids the end that was dated before.

@@ -14,13 +14,13 @@ Scheduler::Scheduler(const State& state, const SpeedModel& speed, Execution& exe
       priority_(choices.make<Priority>(state, notes)),
       backfill_(choices.make<Backfill>(state, notes)),
       placement_(choices.make<Placement>(state, notes)),
-      frequency_(choices.make<FrequencyPolicy>(state, notes)),
+      frequencies_(choices, state, speed, notes),
       levels_(state.cluster.pools().size()),
       selection_(state, levels_) {
   audience.add(*priority_);
   audience.add(*backfill_);
   audience.add(*placement_);
-  audience.add(*frequency_);
+  audience.add(frequencies_.policy());
   for (const Request& request : state.jobs.requests) wants_.add({Demand(request, state.cluster)});
 }
 
@@ -81,7 +81,11 @@ void Scheduler::run_pass() {
 std::optional<JobId> Scheduler::next(const Sieve& sieve) {
   offered_ = false;
   if (restart_ || state_.vacancy.free_cores() == 0) return std::nullopt;
-  while (const auto job = priority_->next(sieve)) {
+  Sieve narrowed = sieve;
+  if (sieve.room.cores != Size::any) {  // A search that passes over nothing is for the head of the queue.
+    for (const auto& gate : gates_) gate->narrow(narrowed);
+  }
+  while (const auto job = priority_->next(narrowed)) {
     const Verdict verdict = ask_gates(&Gate::judge_job, *job);
     if (verdict.kind == Verdict::Kind::go) return offer_.job = *job;
     if (leaves_queue(verdict)) {
@@ -95,8 +99,8 @@ std::optional<JobId> Scheduler::next(const Sieve& sieve) {
 const Offer* Scheduler::offer(const HostFilter& avoid) {
   offered_ = false;
   if (restart_ || !place(avoid)) return nullptr;
-  complete_offer();
-  const Verdict verdict = ask_gates(&Gate::judge_offer, offer_);
+  Verdict verdict = judge_placed();
+  if (verdict.kind != Verdict::Kind::go && levels_.size() > 1) verdict = try_each_pool(avoid, verdict);
   if (verdict.kind == Verdict::Kind::reject) {
     priority_->take();
     set_aside(offer_.job, verdict);
@@ -110,28 +114,51 @@ const Offer* Scheduler::offer(const HostFilter& avoid) {
 bool Scheduler::place(const HostFilter& avoid) {
   Want& want = wants_[state_.jobs[offer_.job].request];
   if (want.demand.cores > state_.vacancy.free_cores() || want.failed_at == state_.vacancy.releases()) return false;
-  for (const PoolId pool : levels_.ids()) {
-    const Level* level = state_.cluster.pool(pool).level_at(frequency_->choose(offer_.job, pool));
-    if (level == nullptr) throw std::logic_error("the frequency policy chose a frequency that the pool lacks");
-    levels_[pool] = *level;
-  }
+  for (const PoolId pool : levels_.ids()) levels_[pool] = frequencies_.choose(offer_.job, pool);
   selection_.begin(want.demand, avoid);
   placement_->place(offer_.job, selection_);
   if (!selection_.complete() && !avoid) want.failed_at = state_.vacancy.releases();
   return selection_.complete();
 }
 
-void Scheduler::complete_offer() {
+Verdict Scheduler::judge_placed() {
   const JobId job = offer_.job;
   selection_.finish(offer_.allocation);
   offer_.ready = state_.now;
-  offer_.limit = stretched(static_cast<double>(state_.jobs[job].limit.count()),
-                           speed_.limit_stretch(job, speed_.stretch(job, offer_.allocation, state_.cluster)));
+  offer_.limit = speed_.limit_at(job, speed_.stretch(job, offer_.allocation));
   offer_.added_power = Watts{};
-  const double activity = speed_.activity(job);
-  for (const Slice& slice : offer_.allocation) {
-    offer_.added_power += dynamic_power(state_.cluster.pool(slice.pool), slice, activity) * slice.hosts.size();
+  for (Slice& slice : offer_.allocation) {
+    slice.dynamic = speed_.power(job, slice, slice.level);
+    offer_.added_power += slice.dynamic * slice.hosts.size();
   }
+  return ask_gates(&Gate::judge_offer, offer_);
+}
+
+// A gate that refuses placement's first choice may accept other hardware. The mildest verdict counts.
+Verdict Scheduler::try_each_pool(const HostFilter& avoid, Verdict verdict) {
+  for (const PoolId pool : levels_.ids()) {
+    const HostFilter elsewhere = [&](HostId host) {
+      return state_.cluster.pool_of(host) != pool || (avoid && avoid(host));
+    };
+    if (!place(elsewhere)) continue;
+    if (const Verdict other = judge_placed(); other.kind < verdict.kind) verdict = other;
+    if (verdict.kind == Verdict::Kind::go) break;
+  }
+  return verdict;
+}
+
+Time Scheduler::promise(JobId job, Time earliest) {
+  // Until all agree, since one gate's time may not suit another.
+  for (std::size_t agreeing = 0, turn = 0; agreeing < gates_.size() && earliest != never; ++turn) {
+    const Time time = gates_[turn % gates_.size()]->promise(job, earliest);
+    agreeing = time == earliest ? agreeing + 1 : 1;
+    earliest = time;
+  }
+  return earliest;
+}
+
+bool Scheduler::keeps_promise(const Offer& offer) const {
+  return std::ranges::all_of(gates_, [&](const auto& gate) { return gate->keeps_promise(offer); });
 }
 
 void Scheduler::start() {

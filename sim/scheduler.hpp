@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "models/cluster/demand.hpp"
+#include "policies/frequency/control.hpp"
 #include "policies/placement/selection.hpp"
 #include "policies/registry.hpp"
 #include "sim/execution.hpp"
@@ -20,6 +21,7 @@ class Scheduler final : private Pass {
   Scheduler(const State& state, const SpeedModel& speed, Execution& execution, const PolicyChoices& choices,
             Audience& audience, Notes& notes);
 
+  [[nodiscard]] const FrequencyControl& frequencies() const { return frequencies_; }
   void add_gate(std::unique_ptr<Gate> gate);
 
   // For a job that has just become pending.
@@ -39,12 +41,15 @@ class Scheduler final : private Pass {
   std::optional<JobId> next(const Sieve& sieve) override;
   const Offer* offer(const HostFilter& avoid) override;
   void start() override;
+  Time promise(JobId job, Time earliest) override;
+  [[nodiscard]] bool keeps_promise(const Offer& offer) const override;
 
   template <class Subject, class Parameter>
   Verdict ask_gates(Verdict (Gate::*judge)(Parameter), const Subject& subject);
   void set_aside(JobId job, const Verdict& verdict);
   bool place(const HostFilter& avoid);
-  void complete_offer();
+  Verdict judge_placed();
+  Verdict try_each_pool(const HostFilter& avoid, Verdict verdict);
 
   const State& state_;
   const SpeedModel& speed_;
@@ -53,7 +58,7 @@ class Scheduler final : private Pass {
   std::unique_ptr<Priority> priority_;
   std::unique_ptr<Backfill> backfill_;
   std::unique_ptr<Placement> placement_;
-  std::unique_ptr<FrequencyPolicy> frequency_;
+  FrequencyControl frequencies_;
   std::vector<std::unique_ptr<Gate>> gates_;
 
   IdVector<RequestId, Want> wants_;

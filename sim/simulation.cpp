@@ -16,16 +16,18 @@ namespace joulesim {
 class Simulation::Engine final : public Control {
  public:
   Engine(const SimulationInput& input, Notes& notes)
-      : state(input.cluster, input.workload.jobs),
-        speed_(
-            input.workload, input.applications,
-            input.policies[Decision::frequency].parameters.require("limits", "").as_enum<LimitRule>({"scale", "keep"})),
+      : state(input.cluster, input.workload.jobs, input.tags),
+        speed_(input.cluster, input.workload, input.applications, input.policies),
         execution_(state, speed_, audience_, input.bin),
         scheduler_(state, speed_, execution_, input.policies, audience_, notes),
         clock_(state.now) {
     add(input.policies.make<Sleep>(state, notes));
   }
 
+  [[nodiscard]] const SpeedModel& speed() const { return speed_; }
+  [[nodiscard]] const FrequencyControl& frequencies() const { return scheduler_.frequencies(); }
+
+  void add(std::unique_ptr<PowerObserver> observer) { execution_.add(std::move(observer)); }
   void add(std::unique_ptr<Gate> gate) { scheduler_.add_gate(std::move(gate)); }
 
   void add(std::unique_ptr<Process> process) {
@@ -134,6 +136,9 @@ class Simulation::Engine final : public Control {
 Simulation::Simulation(const SimulationInput& input, Notes& notes) : engine_(std::make_unique<Engine>(input, notes)) {}
 Simulation::~Simulation() = default;
 const State& Simulation::state() const { return engine_->state; }
+const SpeedModel& Simulation::speed() const { return engine_->speed(); }
+const FrequencyControl& Simulation::frequencies() const { return engine_->frequencies(); }
+void Simulation::add(std::unique_ptr<PowerObserver> observer) { engine_->add(std::move(observer)); }
 void Simulation::add(std::unique_ptr<Gate> gate) { engine_->add(std::move(gate)); }
 void Simulation::add(std::unique_ptr<Process> process) { engine_->add(std::move(process)); }
 void Simulation::advance_to(Time time) { engine_->advance_to(time); }

@@ -4,12 +4,15 @@
 #include <memory>
 #include <optional>
 
-#include "models/application.hpp"
+#include "models/energy/application.hpp"
 #include "models/notes.hpp"
 #include "models/records.hpp"
+#include "policies/frequency/control.hpp"
 #include "policies/process.hpp"
 #include "policies/registry.hpp"
+#include "sim/energy/power_observer.hpp"
 #include "sim/gates/gate.hpp"
+#include "sim/speed_model.hpp"
 
 namespace joulesim {
 
@@ -19,6 +22,7 @@ struct SimulationInput {
   const Workload& workload;
   const Applications& applications;
   const PolicyChoices& policies;
+  const TagBook& tags;          // A process may add to it.
   std::optional<Duration> bin;  // The width of the series' bins, if the user chose one.
 };
 
@@ -29,10 +33,13 @@ class Simulation {
   ~Simulation();
 
   [[nodiscard]] const State& state() const;
+  [[nodiscard]] const SpeedModel& speed() const;
+  [[nodiscard]] const FrequencyControl& frequencies() const;
 
   // Before the first advance.
   void add(std::unique_ptr<Gate> gate);
   void add(std::unique_ptr<Process> process);
+  void add(std::unique_ptr<PowerObserver> observer);
 
   // Does everything that happens up to and at `time`.
   void advance_to(Time time);

@@ -3,38 +3,49 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
+#include <vector>
 
-#include "models/application.hpp"
 #include "models/cluster/allocation.hpp"
+#include "models/energy/application.hpp"
 #include "models/job.hpp"
+#include "policies/registry.hpp"
 
 namespace joulesim {
 
-enum class LimitRule : std::uint8_t { scale, keep };
-
-class SpeedModel {
+class SpeedModel final : public Foresight {
  public:
-  SpeedModel(const Workload& workload, const Applications& applications, LimitRule rule)
-      : workload_(workload), applications_(applications), rule_(rule) {}
+  SpeedModel(const Cluster& cluster, const Workload& workload, const Applications& applications,
+             const PolicyChoices& policies);
 
-  [[nodiscard]] Duration recorded_runtime(JobId job) const { return workload_.recorded[job].runtime; }
+  [[nodiscard]] const Recorded& recorded(JobId job) const { return workload_.recorded[job]; }
 
-  // Run time over recorded run time: that of the slowest host.
-  [[nodiscard]] double stretch(JobId job, const Allocation& allocation, const Cluster& cluster) const {
+  // Run time over recorded run time.
+  [[nodiscard]] double stretch(JobId job, PoolId pool, const Level& level) const {
+    return application(job).stretch(cluster_.pool(pool), level.frequency);
+  }
+
+  // That of the slowest host.
+  [[nodiscard]] double stretch(JobId job, const Allocation& allocation) const {
     double slowest = 0;
-    for (const Slice& slice : allocation) {
-      slowest = std::max(slowest, application(job).stretch(cluster.pool(slice.pool), slice.level.frequency));
-    }
+    for (const Slice& slice : allocation) slowest = std::max(slowest, stretch(job, slice.pool, slice.level));
     return slowest;
   }
 
-  [[nodiscard]] double activity(JobId job) const {
-    return application(job).activity_of(workload_.recorded[job], workload_.jobs.request(job).cores);
+  // What the job would add to a host of the pool if it kept every core busy.
+  [[nodiscard]] Watts full_load(JobId job, PoolId pool, const Level& level) const {
+    const double activity = application(job).activity_of(recorded(job), workload_.jobs.request(job).cores);
+    return application(job).full_load(cluster_.pool(pool), level, activity);
+  }
+
+  // What the job adds to each host of the slice, at that level.
+  [[nodiscard]] Watts power(JobId job, const Slice& slice, const Level& level) const {
+    return dynamic_power(cluster_.pool(slice.pool), slice, full_load(job, slice.pool, level));
   }
 
   // A limit that was only assumed always stretches, since no real scheduler would have enforced it.
   [[nodiscard]] bool limit_stretches(JobId job) const {
-    return rule_ == LimitRule::scale || workload_.jobs[job].limit_source == LimitSource::assumed;
+    return !keeps_limits_ || workload_.jobs[job].limit_source == LimitSource::assumed;
   }
 
   // A faster host does not shorten a limit.
@@ -42,14 +53,20 @@ class SpeedModel {
     return limit_stretches(job) ? std::max(1.0, stretch) : 1;
   }
 
- private:
-  [[nodiscard]] const Application& application(JobId job) const {
-    return applications_[workload_.recorded[job].application];
-  }
+  [[nodiscard]] Duration limit_at(JobId job, double stretch) const;
 
+  // For each of the pool's frequencies: the time, and the energy charged on each host, of `seconds` of recorded run
+  // time.
+  [[nodiscard]] std::vector<Prediction> response(JobId job, const Slice& slice, double seconds) const;
+  [[nodiscard]] std::vector<Prediction> true_response(JobId job, PoolId pool) const override;
+
+ private:
+  [[nodiscard]] const Application& application(JobId job) const { return applications_[recorded(job).application]; }
+
+  const Cluster& cluster_;
   const Workload& workload_;
   const Applications& applications_;
-  LimitRule rule_;
+  bool keeps_limits_;
 };
 
 // To the nearest microsecond. What would overflow comes out as a time beyond `latest_time`.

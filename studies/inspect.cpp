@@ -44,9 +44,7 @@ void add_jobs(const Workload& workload, Inspection& found) {
 Inspection inspect(Scenario& scenario, const ReadOptions& options) {
   Trace trace = read_scenario_traces(scenario, options);
   Inspection found;
-  if (const std::int64_t outside = apply_window(scenario, trace.workload); outside > 0) {
-    found.skipped["outside the window"] = outside;
-  }
+  apply_window(scenario, trace.workload, found.skipped);
   add_files(trace.files, found);
   add_jobs(trace.workload, found);
   return found;

@@ -39,11 +39,17 @@ Trace read_scenario_traces(Scenario& scenario, ReadOptions options) {
   options.zone = scenario.zone.value_or(TimeZone());
   if (scenario.applications.affect_jobs()) options.amend = [&](JobDraft& job) { scenario.applications.assign(job); };
   Trace trace = read_traces(scenario.workload.sources, options, scenario.notes);
+  for (const TraceSource& source : scenario.workload.sources) {
+    for (const auto& [name, shape] : source.pe_shapes) {
+      if (!trace.pes_seen.contains(name))
+        scenario.notes.warn(fmt::format("workload.pe has {}, which no parallel job has.", quote(name)));
+    }
+  }
   if (!scenario.zone) scenario.zone = zone_of(trace, scenario.notes);
   return trace;
 }
 
-std::int64_t apply_window(const Scenario& scenario, Workload& workload) {
+void apply_window(const Scenario& scenario, Workload& workload, std::map<std::string_view, std::int64_t>& skipped) {
   const WorkloadPlan& plan = scenario.workload;
   const TimeZone zone = scenario.zone.value_or(TimeZone());
   const std::int64_t before = std::ssize(workload.jobs.all);
@@ -55,7 +61,7 @@ std::int64_t apply_window(const Scenario& scenario, Workload& workload) {
     bound->fail(plan.from && plan.to ? "and workload.to leave no job" : "leaves no job",
                 fmt::format("Jobs are submitted from {} to {}.", zone.iso(first), zone.iso(last)));
   }
-  return before - std::ssize(workload.jobs.all);
+  if (before > std::ssize(workload.jobs.all)) skipped["outside the window"] = before - std::ssize(workload.jobs.all);
 }
 
 void note_requests(const Trace& trace, const Cluster& cluster, Notes& notes) {
@@ -64,7 +70,7 @@ void note_requests(const Trace& trace, const Cluster& cluster, Notes& notes) {
   std::vector<std::string> unlimited;
   if (!cluster.counts_memory() && std::ranges::any_of(requests, asks_memory)) unlimited.emplace_back("memory");
   if (!cluster.counts_gpus() && std::ranges::any_of(requests, [](const Request& r) { return r.gpus > 0; })) {
-    unlimited.emplace_back("GPUs");
+    unlimited.emplace_back("GPUs (whose power is left out)");
   }
   for (const std::string& name : trace.other_requests) unlimited.push_back(quote(name));
   if (!unlimited.empty()) {

@@ -6,8 +6,7 @@
 
 #include "models/text/error.hpp"
 #include "results/caveats.hpp"
-#include "sim/gates/begin_time.hpp"
-#include "sim/gates/capacity.hpp"
+#include "studies/features.hpp"
 #include "studies/prepare.hpp"
 #include "studies/scenario/hosts.hpp"
 #include "studies/scenario/toml.hpp"
@@ -34,19 +33,11 @@ void check_speed_model(const Applications& applications, const Cluster& cluster)
   }
 }
 
-// Where features plug in.
-void equip(Simulation& simulation) {
-  const State& state = simulation.state();
-  simulation.add(std::make_unique<CapacityGate>(state));
-  if (std::ranges::any_of(state.jobs.requests, [](const Request& request) { return request.begin != Time::min(); })) {
-    simulation.add(std::make_unique<BeginTimeGate>(state));
-  }
-}
-
-Records simulate(const SimulationInput& input, const RunOptions& options, Notes& notes) {
+Records simulate(Features& features, const RunOptions& options, Notes& notes) {
   constexpr std::size_t jobs_between_reports = 20'000;
+  const SimulationInput input = features.input();
   Simulation simulation(input, notes);
-  equip(simulation);
+  features.plug_into(simulation);
   const auto& jobs = input.workload.jobs.all;
   for (std::size_t done = jobs_between_reports; options.on_progress && done < jobs.size();
        done += jobs_between_reports) {
@@ -54,6 +45,16 @@ Records simulate(const SimulationInput& input, const RunOptions& options, Notes&
     options.on_progress(static_cast<double>(done) / static_cast<double>(jobs.size()));
   }
   return simulation.finish();
+}
+
+void add_inputs(const Scenario& scenario, const std::vector<FileReport>& traces, Result& result) {
+  if (scenario.file) result.inputs.push_back(*scenario.file);
+  for (const FileReport& file : traces) {
+    result.inputs.push_back(file.input);
+    result.damaged += file.damaged;
+    for (const auto& [reason, count] : file.skipped) result.skipped[reason] += count;
+  }
+  result.inputs.insert(result.inputs.end(), scenario.site_files.begin(), scenario.site_files.end());
 }
 
 }  // namespace
@@ -66,33 +67,35 @@ RunOutcome run_scenario(Scenario scenario, const RunOptions& options) {
   trace.host_uses = decltype(trace.host_uses){};
   check_speed_model(result.applications, result.cluster);
   give_default_limits(trace.workload, scenario.workload.limits);
-  std::int64_t skipped = apply_window(scenario, trace.workload);
+  apply_window(scenario, trace.workload, result.skipped);
   settle_overruns(trace.workload, scenario.workload.limits, notes);
   scenario.applications.review(trace.workload, notes);
   note_requests(trace, result.cluster, notes);
 
   result.workload = std::move(trace.workload);
-  const SimulationInput input{result.cluster, result.workload, result.applications, scenario.policies, scenario.bin};
-  result.records = simulate(input, options, notes);
-  result.summary = summarize(result.cluster, result.workload, result.records);
+  result.zone = scenario.zone.value_or(TimeZone());
+  Features features(scenario, result);
+  scenario.applications.note_assumptions(result, notes);
+  result.records = simulate(features, options, notes);
+  features.finish();
+  result.summary = summarize(result.cluster, result.workload, result.records, result.bill);
 
-  if (scenario.file) result.inputs.push_back(*scenario.file);
-  for (const FileReport& file : trace.files) {
-    result.inputs.push_back(file.input);
-    skipped += file.records - file.jobs;
-  }
-  result.further_metrics.push_back({"records_skipped", skipped});
+  add_inputs(scenario, trace.files, result);
   const std::optional<Audit> second_opinion =
-      options.audit ? std::optional(audit(input, result.records)) : std::nullopt;
+      options.audit ? std::optional(audit(features.input(), result.records)) : std::nullopt;
   if (second_opinion) {
     result.further_metrics.push_back({"audit_energy_j", second_opinion->simgrid.value_or(Joules{no_figure}).value});
   }
-  result.zone = scenario.zone.value_or(TimeZone());
   scenario.settings.with_default("timezone", result.zone.name());
   result.scenario = to_toml(scenario.settings);
   notes.caveats = find_caveats(result);
   result.notes = std::move(notes);
-  return {std::move(result), second_opinion};
+  return {std::move(result), second_opinion, scenario.tags.save ? scenario.tags.database : std::nullopt};
+}
+
+void save_tags(const RunOutcome& outcome) {
+  if (!outcome.save_tags_to || !outcome.result.tags) return;
+  outcome.save_tags_to->add(std::span(outcome.result.tags->tags).subspan(outcome.result.tags->given_count));
 }
 
 }  // namespace joulesim

@@ -19,8 +19,13 @@ struct RunOptions {
 struct RunOutcome {
   Result result;
   std::optional<Audit> audit;
+  std::optional<TagDatabase> save_tags_to;
 };
 
+// It changes no file.
 RunOutcome run_scenario(Scenario scenario, const RunOptions& options);
+
+// Adds the tags that the run created to the database, if the scenario asks for that.
+void save_tags(const RunOutcome& outcome);
 
 }  // namespace joulesim

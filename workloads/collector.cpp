@@ -27,7 +27,7 @@ std::size_t hash_of(Parts... parts) {
 struct Hash {
   std::size_t operator()(const Request& r) const {
     return hash_of(r.cores, r.hosts, r.cores_per_host, r.gpus, r.memory_per_core.value, r.memory_per_host.value,
-                   r.begin.time_since_epoch().count(), r.frequency.value);
+                   r.begin.time_since_epoch().count(), r.frequency.value, r.energy_tag.value);
   }
   std::size_t operator()(const Owner& o) const {
     return hash_of(o.user.value, o.group.value, o.project.value, o.account.value, o.department.value, o.qos.value,
@@ -66,16 +66,15 @@ Collector::~Collector() = default;
 void Collector::begin_file(const TraceSource& source, std::string shown_name) {
   source_ = &source;
   shown_name_ = std::move(shown_name);
-  damaged_in_file_ = 0;
   first_damage_.clear();
   trace_.files.emplace_back();
 }
 
 void Collector::end_file(InputRecord input) {
   file().input = std::move(input);
-  if (damaged_in_file_ == 0) return;
+  if (file().damaged == 0) return;
   notes_.warn(fmt::format("{}: skipped {} of {}. --strict makes this an error.", shown_name_,
-                          format_count(damaged_in_file_, "damaged record"), format_count(file().records)));
+                          format_count(file().damaged, "damaged record"), format_count(file().records)));
 }
 
 Trace Collector::finish() {
@@ -101,6 +100,7 @@ void Collector::add(JobDraft& job) {
     job.memory_per = MemoryPer::job;
   }
   if (options_.amend) options_.amend(job);
+  job.request.energy_tag = trace_.workload.jobs.names.intern(job.energy_tag);
 
   JobList& jobs = trace_.workload.jobs;
   Names& names = jobs.names;
@@ -157,6 +157,9 @@ void Collector::add_and_tell(JobDraft& job) {
       {"gpus", std::int64_t{request.gpus}},
       {"memory_per_core_bytes", request.memory_per_core.value},
       {"memory_per_host_bytes", request.memory_per_host.value},
+      {"ghz", known(request.frequency != Frequency{}, to_ghz(request.frequency))},
+      {"energy_tag", known(!job.energy_tag.empty(), job.energy_tag)},
+      {"energy_policy", known(request.energy_policy != EnergyPolicy::none, to_text(request.energy_policy))},
       {"cpu_time_s", known(recorded.cpu_time != unknown_duration, to_seconds(recorded.cpu_time))},
       {"exit_status", std::int64_t{recorded.exit_status}},
   });
@@ -181,12 +184,14 @@ void Collector::guess_memory(std::string guess) {
 
 void Collector::skip_damaged(std::int64_t line, const Damage& damage) {
   const std::string where = fmt::format("{}:{}", shown_name_, line);
+  if (!damage.remedy.empty()) throw InputError(where, damage.detail, std::string(damage.remedy));
   if (options_.strict) {
     throw InputError(where, "damaged record: " + damage.detail, "Mend it, or leave out --strict to skip it.");
   }
   skip(damage.reason);
-  if (++damaged_in_file_ == 1) first_damage_ = fmt::format("line {}: {}", line, damage.detail);
-  if (damaged_in_file_ <= damaged_records_shown) notes_.warn(fmt::format("{}: skipped: {}.", where, damage.detail));
+  ++file().damaged;
+  if (file().damaged == 1) first_damage_ = fmt::format("line {}: {}", line, damage.detail);
+  if (file().damaged <= damaged_records_shown) notes_.warn(fmt::format("{}: skipped: {}.", where, damage.detail));
 }
 
 }  // namespace joulesim

@@ -47,6 +47,7 @@ class Collector {
   void ran_on(std::string_view host, std::int32_t slots, Time start, Time end);
   void asks_for(std::string_view other_request);
   void guess_memory(std::string guess);
+  void saw_pe(std::string_view name) { trace_.pes_seen.emplace(name); }
   void guess_pe(std::string_view name, PeShape shape) { trace_.pe_guesses.emplace(name, shape); }
 
  private:
@@ -60,7 +61,6 @@ class Collector {
   std::unique_ptr<Indexes> indexes_;
   const TraceSource* source_ = nullptr;
   std::string shown_name_;
-  std::int64_t damaged_in_file_ = 0;
   std::string first_damage_;  // In this file.
 };
 

@@ -106,6 +106,19 @@ std::int64_t usual_size(const HostsBySize& hosts, const JobList& jobs, std::int6
   return std::min<std::int64_t>(size, most_cores_in_a_host);
 }
 
+// Grid Engine records one host of a parallel job. Where most work is parallel, the hosts' own peaks thus explain
+// little of the whole, and the recorded hosts must be larger than they look. Otherwise 0.
+std::int64_t size_implied_by_peak(const HostsBySize& hosts, std::int64_t peak) {
+  constexpr std::int64_t largest_guess = 128;
+  std::int64_t count = 0;
+  std::int64_t explained = 0;
+  for (const auto& [cores, names] : hosts) {
+    count += std::ssize(names);
+    explained += cores * std::ssize(names);
+  }
+  return count > 0 && explained < peak / 4 ? std::min(largest_guess, divide_up(peak, count)) : 0;
+}
+
 std::int64_t hosts_with(std::span<const InferredPool> pools, std::int32_t cores) {
   std::int64_t count = 0;
   for (const InferredPool& pool : pools) count += pool.cores >= cores ? pool.count : 0;
@@ -116,9 +129,11 @@ std::vector<InferredPool> from_use(const Trace& trace) {
   const JobList& jobs = trace.workload.jobs;
   const std::int64_t peak = peak_use(trace.workload);
   HostsBySize hosts = recorded_hosts(trace);
-  const std::int64_t usual = usual_size(hosts, jobs, peak);
-  if (auto unknown = hosts.extract(0)) {
-    hosts[usual].insert(hosts[usual].end(), unknown.mapped().begin(), unknown.mapped().end());
+  const std::int64_t least = size_implied_by_peak(hosts, peak);
+  const std::int64_t usual = std::max(least, usual_size(hosts, jobs, peak));
+  for (auto small = hosts.lower_bound(std::max<std::int64_t>(least - 1, 0)); small != hosts.end();
+       small = hosts.erase(small)) {
+    hosts[usual].insert(hosts[usual].end(), small->second.begin(), small->second.end());
   }
   std::vector<InferredPool> pools;
   for (auto& [cores, names] : hosts) {

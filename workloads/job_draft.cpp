@@ -2,13 +2,16 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "models/text/parse.hpp"
 #include "models/text/strings.hpp"
 
 namespace joulesim {
 
-void bad_field(std::string_view field, std::string_view text) {
-  throw Damage{"bad value", fmt::format("{} cannot be {}", field, quote(text))};
+void bad_field(std::string_view field, std::string_view text, std::string_view expected) {
+  const std::string hint = expected.empty() ? "" : fmt::format(" (give {})", expected);
+  throw Damage{"bad value", fmt::format("{} cannot be {}{}", field, quote(text), hint)};
 }
 
 std::int64_t integer_field(std::string_view field, std::string_view text) {
@@ -41,6 +44,12 @@ Time epoch_field(std::string_view field, std::string_view text) {
   if (value < 100'000'000'000) return Time{std::chrono::seconds{value}};
   if (value < 100'000'000'000'000) return Time{std::chrono::milliseconds{value}};
   return Time{Duration{value}};
+}
+
+std::optional<EnergyPolicy> parse_energy_policy(std::string_view text) {
+  const auto* found = std::ranges::find(energy_policy_names, to_lower(text));
+  if (found == energy_policy_names.end()) return std::nullopt;
+  return static_cast<EnergyPolicy>(found - energy_policy_names.begin());
 }
 
 Duration cpu_time_from(double seconds) {

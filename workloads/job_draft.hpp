@@ -31,15 +31,17 @@ struct JobDraft {
   std::string_view department;
   std::string_view qos;
   std::string_view queue;
+  std::string_view energy_tag;
 };
 
 // Thrown by a reader for one record, which is then skipped.
 struct Damage {
   std::string_view reason;  // A literal: records are counted by it.
   std::string detail;
+  std::string_view remedy;  // Given only for what must not be skipped, and is an error instead.
 };
 
-[[noreturn]] void bad_field(std::string_view field, std::string_view text);
+[[noreturn]] void bad_field(std::string_view field, std::string_view text, std::string_view expected = {});
 
 // Each throws Damage, with the name of the field, unless the text is of its kind and in range.
 std::int64_t integer_field(std::string_view field, std::string_view text);
@@ -48,6 +50,8 @@ double number_field(std::string_view field, std::string_view text);
 Duration seconds_field(std::string_view field, std::string_view text);  // May be negative.
 // Since 1970, in seconds, milliseconds or microseconds, as its size suggests.
 Time epoch_field(std::string_view field, std::string_view text);
+
+std::optional<EnergyPolicy> parse_energy_policy(std::string_view text);
 
 // From a figure that is only informative: unknown unless it is in range.
 Duration cpu_time_from(double seconds);

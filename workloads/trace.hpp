@@ -58,6 +58,7 @@ struct FileReport {
   InputRecord input;
   std::int64_t records = 0;
   std::int64_t jobs = 0;
+  std::int64_t damaged = 0;
   std::map<std::string_view, std::int64_t> skipped;  // By reason.
   // From an SWF header.
   std::int32_t max_nodes = 0;
@@ -78,8 +79,9 @@ struct Trace {
   std::vector<FileReport> files;
   std::vector<HostUse> host_uses;
   std::set<std::string, std::less<>> other_requests;  // Resources and the like that jobs ask for and nothing counts.
-  std::map<std::string, PeShape> pe_guesses;          // The shapes that were told from a PE's name.
-  std::vector<std::string> memory_guesses;            // What had to be assumed to read memory requests.
+  std::set<std::string> pes_seen;
+  std::map<std::string, PeShape> pe_guesses;  // The shapes that were told from a PE's name.
+  std::vector<std::string> memory_guesses;    // What had to be assumed to read memory requests.
 };
 
 // Detects each file's compression and format. Throws InputError unless there is at least one job.

@@ -32,15 +32,6 @@ std::vector<Section> select(const std::optional<std::string>& name) {
   return sections;
 }
 
-std::string type_of(const Parameter& parameter) {
-  switch (parameter.type) {
-    case Parameter::Type::boolean: return "true or false";
-    case Parameter::Type::ghz: return "GHz";
-    case Parameter::Type::choice: break;
-  }
-  return fmt::to_string(fmt::join(parameter.choices, " or "));
-}
-
 Json to_json(const std::vector<Parameter>& parameters) {
   Json list = Json::array();
   for (const Parameter& parameter : parameters) {
@@ -52,8 +43,9 @@ Json to_json(const std::vector<Parameter>& parameters) {
       }
     };
     list.push_back({{"name", parameter.name},
-                    {"type", type_of(parameter)},
+                    {"type", parameter.type.name},
                     {"default", parameter.fallback ? std::visit(value_json, *parameter.fallback) : Json()},
+                    {"required", parameter.required},
                     {"help", parameter.help}});
   }
   return list;
@@ -75,9 +67,9 @@ void print_as_json(const std::vector<Section>& sections) {
 
 void print_parameters(const std::vector<Parameter>& parameters) {
   for (const Parameter& parameter : parameters) {
-    const std::string fallback =
-        parameter.fallback ? "default " + Setting(*parameter.fallback, {}).as_text() : "required";
-    fmt::print("{:14}{} ({}; {}): {}\n", "", parameter.name, type_of(parameter), fallback, parameter.help);
+    std::string fallback = parameter.required ? "required" : "optional";
+    if (parameter.fallback) fallback = "default " + Setting(*parameter.fallback, {}).as_text();
+    fmt::print("{:19}{} ({}; {}): {}\n", "", parameter.name, parameter.type.name, fallback, parameter.help);
   }
 }
 
@@ -86,7 +78,7 @@ void print_as_text(const std::vector<Section>& sections) {
     fmt::print("{}[{}] {} (default: {})\n", &decision == &sections.front().decision ? "" : "\n", decision.name,
                decision.question, decision.default_policy);
     for (const PolicyInfo* policy : policies) {
-      fmt::print("  {:<12}{}\n", policy->name, policy->help);
+      fmt::print("  {:<16} {}\n", policy->name, policy->help);
       print_parameters(policy->parameters);
     }
     if (!decision.parameters.empty()) fmt::print("  With any of them:\n");
@@ -99,7 +91,10 @@ class PoliciesCommand final : public Command {
   Usage usage() override {
     return {.name = "policies",
             .purpose = "List the policies and their parameters",
-            .arguments = {{"NAME", &name_, "Only this policy, or the policies of this decision"},
+            .arguments = {{.names = "NAME",
+                           .target = &name_,
+                           .help = "Only this policy, or those of this decision",
+                           .optional = true},
                           {"--json", &json_, "Print the list as JSON"}},
             .examples = {"joulesim policies", "joulesim policies fixed"}};
   }

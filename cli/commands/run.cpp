@@ -72,6 +72,7 @@ class RunCommand final : public Command {
     RunOutcome outcome = run_scenario(std::move(scenario), options);
     bar.show("Writing");
     write_results(outcome.result, file);
+    save_tags(outcome);
     return outcome;
   }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 #include <vector>
@@ -36,9 +37,11 @@ void print_waits(const Summary& summary) {
     print_row("Wait", "no job started");
     return;
   }
-  const std::string recorded = std::isnan(waits.recorded_mean) ? "none" : format_seconds(waits.recorded_mean);
-  print_row("Wait", fmt::format("mean {} (recorded: {}), 95% within {}, longest {}", format_seconds(waits.mean),
-                                recorded, format_seconds(waits.p95), format_seconds(waits.max)));
+  const Duration mean = from_seconds(waits.mean);
+  const Duration recorded = std::isnan(waits.recorded_mean) ? mean : from_seconds(waits.recorded_mean);
+  print_row("Wait", fmt::format("mean {} (recorded: {}), 95% within {}, longest {}", format_duration(mean, recorded),
+                                std::isnan(waits.recorded_mean) ? "none" : format_duration(recorded, mean),
+                                format_seconds(waits.p95), format_seconds(waits.max)));
   print_row("Slowdown", format_amount(summary.bounded_slowdown_mean) + " (mean bounded slowdown; 1 is no waiting)");
 }
 
@@ -55,6 +58,60 @@ void print_energy(const Result& result) {
                                  format_power(result.records.peak_power)));
 }
 
+void print_skipped(const Result& result) {
+  std::vector<std::string> parts;
+  for (const auto& [reason, count] : result.skipped) parts.push_back(fmt::format("{} {}", format_count(count), reason));
+  if (parts.empty()) return;
+  const std::string damage = result.damaged > 0 ? fmt::format(" ({} damaged)", format_count(result.damaged)) : "";
+  print_row("Skipped", fmt::format("{}{}", fmt::join(parts, ", "), damage));
+}
+
+void print_frequency_and_tags(const RunOutcome& outcome) {
+  const Result& result = outcome.result;
+  const double ghz = result.summary.ghz_mean;
+  const auto at_default = [&](const Pool& pool) { return std::abs(to_ghz(pool.default_frequency) - ghz) < 1e-9; };
+  if (!std::isnan(ghz) && !std::ranges::all_of(result.cluster.pools(), at_default))
+    print_row("Frequency", fmt::format("mean {:.2f} GHz", ghz));
+  if (!result.tags) return;
+  const auto created = static_cast<std::int64_t>(result.tags->tags.size() - result.tags->given_count);
+  print_row(
+      "Tags",
+      fmt::format("{} of core time had a usable one; {} given, {} created{}", format_percent(result.tags->coverage),
+                  format_count(static_cast<std::int64_t>(result.tags->given_count)), format_count(created),
+                  outcome.save_tags_to ? " and saved to " + outcome.save_tags_to->path() : ""));
+}
+
+void print_cap(const CapRecords& cap) {
+  std::string text =
+      cap.time_above == Duration{}
+          ? "never exceeded"
+          : fmt::format("exceeded for {}, by {}", format_duration(cap.time_above), format_energy(cap.energy_above));
+  if (cap.throttles) text += "; " + format_count(cap.jobs_throttled, "job") + " throttled";
+  const bool constant = !cap.schedule.is_weekly() && cap.schedule.at(Time::min()).until == never;
+  print_row("Cap", fmt::format("{}{}: {}", constant ? "" : "down to ", format_power(cap.schedule.lowest()), text));
+}
+
+void print_bill(const Bill& bill) {
+  const Bill::Month all = bill.total();
+  const auto money = [&](double amount) {
+    return (std::abs(amount) >= 1000 ? format_amount(amount) : fmt::format("{:.2f}", amount)) +
+           (bill.currency.empty() ? "" : " " + bill.currency);
+  };
+  if (bill.pue != 1) print_row("Facility", fmt::format("{} at a PUE of {}", format_energy(all.energy), bill.pue));
+  if (bill.has_cost) {
+    const std::string parts =
+        fmt::format(" (energy {}, demand charge {})", money(all.use.cost), money(all.demand_cost));
+    print_row("Cost", money(all.use.cost + all.demand_cost) + (all.demand_cost > 0 ? parts : ""));
+  }
+  if (bill.has_carbon) print_row("Carbon", format_amount(all.use.carbon_kg) + " kg CO2e");
+}
+
+void print_holds(const HoldRecords& holds) {
+  const std::string mean =
+      holds.jobs > 0 ? ", for a mean of " + format_seconds(holds.seconds / static_cast<double>(holds.jobs)) : "";
+  print_row("Held", format_count(holds.jobs, "job") + " for better hours" + mean);
+}
+
 void print_list(std::string_view title, const std::vector<std::string>& items) {
   if (!items.empty()) fmt::print("\n{}\n  - {}\n", title, fmt::join(items, "\n  - "));
 }
@@ -68,7 +125,9 @@ std::string describe_policies(const PolicyChoices& policies) {
     std::vector<std::string> given;
     for (const Setting& parameter : choice.parameters.members()) {
       if (parameter.key() == "policy" || parameter.origin().where.empty()) continue;
-      given.push_back(parameter.key() + " " + parameter.as_text());
+      const bool is_short =
+          !parameter.is<Setting::List>() && !parameter.is<Setting::Table>() && !parameter.as_text().starts_with('/');
+      given.push_back(is_short ? parameter.key() + " " + parameter.as_text() : parameter.key());
     }
     parts.push_back(fmt::format("{} {}", decision.name, choice.policy->name));
     if (!given.empty()) parts.back() += fmt::format(" ({})", fmt::join(given, ", "));
@@ -91,10 +150,15 @@ void print_run_summary(const RunOutcome& outcome, const std::string& policies, c
   print_row("Policies", policies);
   print_row("Period", format_period(result.records.first_submit, result.records.last_end, result.zone));
   print_jobs(result);
+  print_skipped(result);
   print_row("Utilization", fmt::format("{} ({} core hours)", format_percent(summary.utilization),
                                        format_amount(summary.core_seconds / 3600)));
   print_waits(summary);
+  if (result.holds) print_holds(*result.holds);
+  print_frequency_and_tags(outcome);
   print_energy(result);
+  if (result.cap) print_cap(*result.cap);
+  if (result.bill) print_bill(*result.bill);
   if (outcome.audit) print_row("Audit", describe_audit(*outcome.audit));
   print_row("Results", results_path);
   print_list("Take care", result.notes.caveats);

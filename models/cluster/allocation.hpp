@@ -15,6 +15,7 @@ struct Slice {
   std::int32_t cores = 0;  // Computing.
   Resources held;          // Kept from other jobs: all the host's cores, if the job is exclusive.
   Level level;
+  Watts dynamic;  // What the job adds to each host. The engine sets it.
 };
 
 using Allocation = std::vector<Slice>;
@@ -25,10 +26,9 @@ inline std::int64_t cores_held(const Allocation& allocation) {
   return cores;
 }
 
-// What a computing job adds to each host of the slice.
-inline Watts dynamic_power(const Pool& pool, const Slice& slice, double activity) {
-  return (slice.level.busy - pool.idle) * (activity * slice.cores) / pool.cores +
-         (pool.gpu_busy - pool.gpu_idle) * slice.held.gpus;
+// What a job adds to each host of the slice, if it would add `full_load` with every core busy.
+inline Watts dynamic_power(const Pool& pool, const Slice& slice, Watts full_load) {
+  return full_load * slice.cores / pool.cores + (pool.gpu_busy - pool.gpu_idle) * slice.held.gpus;
 }
 
 // The share of idle power that falls to so many cores and GPUs of a pool.

@@ -1,6 +1,7 @@
 // The hardware: pools of equal hosts, numbered one after another. It does not change during a run.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -39,6 +40,15 @@ struct Resources {
   Bytes memory;
 
   bool operator==(const Resources&) const = default;
+  [[nodiscard]] bool hold(const Resources& other) const {
+    return other.cores <= cores && other.gpus <= gpus && other.memory <= memory;
+  }
+  friend Resources least_of(const Resources& a, const Resources& b) {
+    return {std::min(a.cores, b.cores), std::min(a.gpus, b.gpus), std::min(a.memory, b.memory)};
+  }
+  friend Resources most_of(const Resources& a, const Resources& b) {
+    return {std::max(a.cores, b.cores), std::max(a.gpus, b.gpus), std::max(a.memory, b.memory)};
+  }
   Resources operator+(const Resources& other) const {
     return {cores + other.cores, gpus + other.gpus, memory + other.memory};
   }

@@ -60,6 +60,11 @@ struct Demand {
         std::min<std::int64_t>(free.cores, (free.memory - memory_per_host).value / memory_per_core.value));
   }
 
+  // The most cores that it would put on an empty host.
+  [[nodiscard]] std::int32_t largest_share(const Resources& capacity) const {
+    return std::min(room(capacity, capacity), has_shape() ? large.cores : cores);
+  }
+
   // What computing on `share` cores of a host keeps from other jobs.
   [[nodiscard]] Resources held(std::int32_t share, const Resources& capacity) const {
     return {exclusive ? capacity.cores : share, gpus, memory_per_host + memory_per_core * share};

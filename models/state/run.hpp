@@ -18,6 +18,7 @@ struct Run {
   Time deadline;  // When its limit runs out. The true end is no later, and is not shown.
   Allocation allocation;
   bool suspended = false;
+  bool completed = false;  // At its end: it did all its work.
 };
 
 // Runs keep their address, and a finished run's memory serves the next.
@@ -41,6 +42,7 @@ class Runs {
     spare_.pop_back();
     run.job = job;
     run.suspended = false;
+    run.completed = false;
     slot_of_[job] = run.slot;
     return run;
   }

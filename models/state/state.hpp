@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "models/cluster/cluster.hpp"
+#include "models/energy/tag_book.hpp"
 #include "models/job.hpp"
 #include "models/state/run.hpp"
 #include "models/state/timeline.hpp"
@@ -23,21 +24,27 @@ struct HostState {
   Watts power;
 
   [[nodiscard]] bool is_on() const { return mode == Mode::open || mode == Mode::closed; }
+  [[nodiscard]] Watts resting_power(const Pool& pool) const { return is_on() ? pool.resting_power() : power; }
 };
 
 struct State {
-  State(const Cluster& hardware, const JobList& workload)
+  State(const Cluster& hardware, const JobList& workload, const TagBook& known)
       : cluster(hardware),
         jobs(workload),
+        tags(known),
         now(workload.all.empty() ? Time{} : workload.all.front().submit),
         hosts(hardware.hosts().size()),
         vacancy(hardware),
-        runs(workload.all.size()) {}
+        runs(workload.all.size()) {
+    for (const Pool& pool : cluster.pools()) resting_power += pool.resting_power() * pool.count;
+  }
 
   const Cluster& cluster;
   const JobList& jobs;
+  const TagBook& tags;
   Time now;
   IdVector<HostId, HostState> hosts;
+  Watts resting_power;  // Of all hosts in their present states, without what jobs add.
   Vacancy vacancy;
   Runs runs;
   Timeline timeline;

@@ -63,12 +63,30 @@ std::optional<Time> TimeZone::parse(std::string_view text) const {
   return std::nullopt;
 }
 
+std::optional<Time> TimeZone::parse(std::string_view text, Time origin) const {
+  if (!text.starts_with('+')) return parse(text);
+  const auto offset = parse_duration(text.substr(1));
+  return offset ? std::optional(origin + *offset) : std::nullopt;
+}
+
 std::string TimeZone::iso(Time time) const {
   const auto show = [&](auto point) {
     return zone_ == nullptr ? date::format("%FT%TZ", point) : date::format("%FT%T%Ez", date::make_zoned(zone_, point));
   };
   const auto whole = std::chrono::floor<std::chrono::seconds>(time);
   return whole == time ? show(whole) : show(time);
+}
+
+TimeZone::Offset TimeZone::offset_at(Time time) const {
+  if (zone_ == nullptr) return {};
+  const date::sys_info info = zone_->get_info(time);
+  return {info.offset, info.end < latest_time ? Time{info.end} : never};
+}
+
+Time TimeZone::next_month(Time time) const {
+  const date::year_month_day today{std::chrono::floor<date::days>(time + offset_at(time).ahead)};
+  const date::local_days first{(today.year() / today.month() + date::months{1}) / 1};
+  return zone_ == nullptr ? Time{first.time_since_epoch()} : Time{zone_->to_sys(first, date::choose::earliest)};
 }
 
 std::string TimeZone::brief(Time time) const {

@@ -25,10 +25,21 @@ class TimeZone {
   // time: one that occurs twice is the earlier, and one that a clock change skips is the moment of the change.
   [[nodiscard]] std::optional<Time> parse(std::string_view text) const;
 
+  // Also "+DURATION" after `origin`.
+  [[nodiscard]] std::optional<Time> parse(std::string_view text, Time origin) const;
+
   // "2024-03-01T08:30:00Z", or with the zone's offset. Fractions of a second are shown where there are any.
   [[nodiscard]] std::string iso(Time time) const;
   // "2024-03-01 08:30".
   [[nodiscard]] std::string brief(Time time) const;
+
+  struct Offset {
+    Duration ahead{};  // Of UTC.
+    Time until = never;
+  };
+  [[nodiscard]] Offset offset_at(Time time) const;
+  // The first local midnight after `time` that opens a month.
+  [[nodiscard]] Time next_month(Time time) const;
 
  private:
   std::string name_ = "UTC";

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace joulesim {
@@ -22,17 +23,23 @@ std::string format_amount(double value) {
   return std::abs(value) >= 100 ? format_count(std::llround(value)) : fmt::format("{:.3g}", value);
 }
 
-std::string format_percent(double share) { return fmt::format("{:.1f}%", share * 100); }
+std::string format_percent(double share) {
+  if (share > 0.999 && share < 1) return "over 99.9%";
+  return fmt::format("{:.1f}%", share * 100);
+}
 
-std::string format_duration(Duration duration) {
+std::string format_duration(Duration duration) { return format_duration(duration, duration); }
+
+std::string format_duration(Duration duration, Duration beside) {
   const double seconds = to_seconds(duration);
-  if (seconds < 120) return format_amount(seconds) + " s";
-  if (seconds < 7200) return format_amount(seconds / 60) + " min";
-  if (seconds < 172800) return format_amount(seconds / 3600) + " h";
+  const double scale = to_seconds(std::max(duration, beside));
+  if (scale < 120) return format_amount(seconds) + " s";
+  if (scale < 7200) return format_amount(seconds / 60) + " min";
+  if (scale < 172800) return format_amount(seconds / 3600) + " h";
   return format_amount(seconds / 86400) + " days";
 }
 
-std::string format_energy(Joules energy) { return format_amount(energy.value / 3.6e6) + " kWh"; }
+std::string format_energy(Joules energy) { return format_amount(energy.value / joules_in_a_kwh) + " kWh"; }
 
 std::string format_power(Watts power) {
   return power.value < 1000 ? format_amount(power.value) + " W" : format_amount(power.value / 1000) + " kW";

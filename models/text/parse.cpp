@@ -2,6 +2,7 @@
 
 #include <fast_float/fast_float.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -106,6 +107,16 @@ std::optional<Bytes> parse_size(std::string_view text, Bytes unit) {
   const std::string_view rest = std::string_view(suffix).substr(1);
   if (!rest.empty() && (power == 0 || (rest != "b" && rest != "i" && rest != "ib"))) return std::nullopt;
   return checked_size(*count, Bytes{std::int64_t{1} << (10 * power)});
+}
+
+std::optional<std::string> with_decimal_point(std::string_view text) {
+  const std::size_t dot = text.find('.');
+  const bool groups_thousands = dot >= 1 && dot <= 3 && text.size() == dot + 4 && text.front() != '0' &&
+                                text.find_first_not_of("0123456789.") == std::string_view::npos;
+  if (groups_thousands) return std::nullopt;
+  std::string plain(text);
+  std::ranges::replace(plain, ',', '.');
+  return plain;
 }
 
 std::optional<bool> parse_boolean(std::string_view text) {

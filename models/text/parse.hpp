@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "models/text/strings.hpp"
@@ -42,6 +43,9 @@ std::optional<Bytes> parse_size(std::string_view text, Bytes unit = Bytes{1});
 
 // Nothing when negative or out of range.
 std::optional<Bytes> checked_size(double count, Bytes unit);
+
+// For a number from between semicolons, where "1,5" is 1.5. Nothing for "3.600", whose dot may mean thousands.
+std::optional<std::string> with_decimal_point(std::string_view text);
 
 // true, yes, y, t or 1, and their opposites, in any case.
 std::optional<bool> parse_boolean(std::string_view text);

@@ -1,6 +1,7 @@
 #include "models/text/strings.hpp"
 
 #include <fmt/format.h>
+#include <fnmatch.h>
 
 #include <algorithm>
 #include <numeric>
@@ -52,6 +53,10 @@ std::string to_lower(std::string_view text) {
     if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
   }
   return lower;
+}
+
+bool matches_glob(const std::string& pattern, std::string_view text) {
+  return pattern == text || fnmatch(pattern.c_str(), std::string(text).c_str(), 0) == 0;
 }
 
 std::string to_utf8(std::string_view bytes) {

@@ -28,6 +28,8 @@ constexpr std::string_view take_until(std::string_view& text, std::string_view s
 // The pieces between any of `separators`, without the empty ones.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 std::string to_lower(std::string_view text);
+// As a shell would match it, or else letter for letter.
+bool matches_glob(const std::string& pattern, std::string_view text);
 
 // Valid UTF-8 is kept. Any other byte is read as Latin-1, so that different names stay different. NUL becomes U+FFFD.
 std::string to_utf8(std::string_view bytes);

@@ -4,7 +4,13 @@
 
 namespace joulesim {
 
-void Promise::make(JobId job) {
+Promise::Promise(const State& state)
+    : state_(state), any_job_needs_hosts_(!std::ranges::all_of(state.jobs.requests, [&](const Request& request) {
+        return Demand(request, state.cluster).only_cores();
+      })) {}
+
+void Promise::make(JobId job, Pass& pass) {
+  pass_ = &pass;
   demand_ = Demand(state_.jobs.request(job), state_.cluster);
   by_host_ = !demand_.only_cores() || !state_.vacancy.all_open();
   time_ = state_.now;
@@ -13,6 +19,44 @@ void Promise::make(JobId job) {
     project_hosts();
   } else {
     count_cores();
+  }
+  if (time_ != never) put_off_until(pass.promise(job, time_));
+  if (any_job_needs_hosts_) survey_hosts();
+}
+
+// On a busy cluster the free cores gather on the very hosts that the job waits for, and few others can have them.
+void Promise::survey_hosts() {
+  const Cluster& cluster = state_.cluster;
+  const bool needs_every_host = demand_.has_shape() && time_ != never && !demand_.met_by(supply_ - Supply{.hosts = 1});
+  Resources largest;
+  for (const PoolId pool : cluster.pools().ids()) largest = most_of(largest, cluster.capacity(pool));
+  on_a_host_ = on_a_host_if_long_ = {};
+  state_.vacancy.emptiest_first(cluster.hosts(), 1, [&](HostId host) {
+    const Resources& capacity = cluster.capacity(cluster.pool_of(host));
+    Resources spare = state_.vacancy.free(host);
+    on_a_host_ = most_of(on_a_host_, spare);
+    if (needs_every_host && demand_.supply(free_then(host), capacity).hosts > 0) {
+      spare = least_of(spare, free_then(host) - demand_.held(demand_.smallest_share(), capacity));
+    }
+    if (spare.cores > 0) on_a_host_if_long_ = most_of(on_a_host_if_long_, spare);
+    return on_a_host_if_long_ == largest;
+  });
+}
+
+void Promise::put_off_until(Time time) {
+  if (time == time_) return;
+  const Timeline::Steps& steps = state_.timeline.steps();
+  for (auto step = steps.upper_bound(time_); step != steps.end() && step->first <= time; ++step) count_in(step->second);
+  time_ = time;
+}
+
+void Promise::count_in(const Timeline::Step& step) {
+  spare_cores_ += step.cores;
+  if (!by_host_) return;
+  for (const Run* run : step.runs) {
+    for (const Slice& slice : run->allocation) {
+      for (const HostId host : slice.hosts) adjust(host, slice.held);
+    }
   }
 }
 
@@ -35,22 +79,22 @@ void Promise::project_hosts() {
   for (const auto& [deadline, step] : state_.timeline.steps()) {
     if (demand_.met_by(supply_) && deadline > time_) return;
     time_ = deadline;
-    spare_cores_ += step.cores;
-    for (const Run* run : step.runs) {
-      for (const Slice& slice : run->allocation) {
-        for (const HostId host : slice.hosts) adjust(host, slice.held);
-      }
-    }
+    count_in(step);
   }
   if (!demand_.met_by(supply_)) time_ = never;
 }
 
 Sieve Promise::sieve() const {
-  if (time_ == never) return {.cores = state_.vacancy.free_cores()};
-  return {.cores = state_.vacancy.free_cores(), .short_limit = time_ - state_.now, .cores_if_long = spare_cores_};
+  const Size room{state_.vacancy.free_cores(), on_a_host_};
+  if (time_ == never) return {.room = room};
+  return {.room = room, .short_limit = time_ - state_.now, .room_if_long = {spare_cores_, on_a_host_if_long_}};
 }
 
 bool Promise::survives(const Offer& offer) const {
+  return !outlasts(offer) || (leaves_hosts(offer) && pass_->keeps_promise(offer));
+}
+
+bool Promise::leaves_hosts(const Offer& offer) const {
   if (!outlasts(offer)) return true;
   if (!by_host_) return cores_held(offer.allocation) <= spare_cores_;
   Supply left = supply_;

@@ -11,10 +11,10 @@ namespace joulesim {
 // If any cores will do for the job, a count settles everything. Otherwise each host is projected to the shadow time.
 class Promise {
  public:
-  explicit Promise(const State& state) : state_(state) {}
+  explicit Promise(const State& state);
 
   // Replaces the last promise. Valid until a run ends or changes.
-  void make(JobId job);
+  void make(JobId job, Pass& pass);
 
   // `never` when the hosts that are open could not hold the job even if empty.
   [[nodiscard]] Time time() const { return time_; }
@@ -22,6 +22,8 @@ class Promise {
   // Excludes only jobs that cannot start now without breaking the promise.
   [[nodiscard]] Sieve sieve() const;
   [[nodiscard]] bool survives(const Offer& offer) const;
+  // The same, for hosts alone and not for what gates share out.
+  [[nodiscard]] bool leaves_hosts(const Offer& offer) const;
   // Picks the hosts where `job` would take something that the promised job can use.
   [[nodiscard]] HostFilter hosts_needed_against(JobId job) const;
   // For an offer that is about to start.
@@ -35,6 +37,9 @@ class Promise {
 
   void count_cores();
   void project_hosts();
+  void survey_hosts();
+  void put_off_until(Time time);
+  void count_in(const Timeline::Step& step);
   [[nodiscard]] bool outlasts(const Offer& offer) const { return offer.ready + offer.limit > time_; }
   [[nodiscard]] const Resources& free_then(HostId host) const;
   // How the supply would move if `host` had `more` free at the shadow time.
@@ -42,11 +47,16 @@ class Promise {
   void adjust(HostId host, const Resources& more);
 
   const State& state_;
+  const Pass* pass_ = nullptr;
   Demand demand_;
   Time time_ = never;
   std::int64_t spare_cores_ = 0;  // Free at the shadow time, beyond the job's own.
   bool by_host_ = false;
   Supply supply_;
+  bool any_job_needs_hosts_;
+  // The most that one host has free, and the most that one can give to a job that outlasts the shadow time.
+  Resources on_a_host_ = Size{}.on_a_host;
+  Resources on_a_host_if_long_ = Size{}.on_a_host;
   IdVector<HostId, Projection> projections_;  // Those of an older edition are as they are now.
   std::uint64_t edition_ = 0;
 };

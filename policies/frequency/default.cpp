@@ -1,7 +1,5 @@
-// No frequency management: what the job asks for, or else the pool's default.
-#include <fmt/core.h>
-
-#include <set>
+// No frequency management.
+#include <algorithm>
 
 #include "policies/registry.hpp"
 
@@ -10,31 +8,23 @@ namespace {
 
 class DefaultFrequency final : public FrequencyPolicy {
  public:
-  explicit DefaultFrequency(const Setup& setup) : state_(setup.state) {
-    std::set<Frequency> asked;
-    for (const Request& request : state_.jobs.requests) asked.insert(request.frequency);
-    asked.erase(Frequency{});
-    for (const Pool& pool : state_.cluster.pools()) {
-      const auto lacking = std::ranges::find_if(asked, [&](Frequency f) { return pool.level_at(f) == nullptr; });
-      if (lacking == asked.end()) continue;
-      setup.notes.warn(
-          fmt::format("Jobs ask for frequencies that pool {} lacks: {} GHz, for one, becomes {} GHz there.", pool.name,
-                      to_ghz(*lacking), to_ghz(pool.at_most(*lacking))));
+  explicit DefaultFrequency(const Setup& setup) : cluster_(setup.state.cluster) {
+    if (std::ranges::any_of(setup.state.jobs.requests, &Request::asks_for_frequency)) {
+      setup.notes.assume(
+          "Jobs' own frequencies and energy policies are not applied (frequency.policy = \"requested\").");
     }
   }
 
-  Frequency choose(JobId job, PoolId pool) override {
-    const Frequency asked = state_.jobs.request(job).frequency;
-    const Pool& hosts = state_.cluster.pool(pool);
-    return asked == Frequency{} ? hosts.default_frequency : hosts.at_most(asked);
-  }
+  Frequency choose(JobId /*job*/, PoolId pool) override { return cluster_.pool(pool).default_frequency; }
+  [[nodiscard]] bool governs(JobId /*job*/) const override { return false; }
+  [[nodiscard]] bool is_steady() const override { return true; }
 
  private:
-  const State& state_;
+  const Cluster& cluster_;
 };
 
-const Registration<DefaultFrequency> registration(
-    {.name = "default", .help = "The job's own `ghz` if it asks for one, or else the pool's `default_ghz`."});
+const Registration<DefaultFrequency> registration({.name = "default",
+                                                   .help = "Every job at the pool's `default_ghz`."});
 
 }  // namespace
 }  // namespace joulesim

@@ -19,6 +19,7 @@ class FixedFrequency final : public FrequencyPolicy {
   }
 
   Frequency choose(JobId /*job*/, PoolId pool) override { return chosen_[pool]; }
+  [[nodiscard]] bool is_steady() const override { return true; }
 
  private:
   IdVector<PoolId, Frequency> chosen_;
@@ -28,7 +29,8 @@ const Registration<FixedFrequency> fixed({
     .name = "fixed",
     .help = "One frequency for every job, whatever it asks for.",
     .parameters = {{.name = "ghz",
-                    .type = Parameter::Type::ghz,
+                    .type = ParameterType::ghz(),
+                    .required = true,
                     .help = "A pool without it takes its next lower frequency, or else its lowest."}},
 });
 

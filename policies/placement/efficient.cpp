@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "models/application.hpp"
+#include "models/energy/application.hpp"
 #include "policies/placement/pack.hpp"
 #include "policies/registry.hpp"
 
@@ -40,7 +40,7 @@ class Efficient final : public Placement {
 
   [[nodiscard]] Watts power_on_each_host(const Slice& slice) const {
     const Pool& pool = state_.cluster.pool(slice.pool);
-    return dynamic_power(pool, slice, typical_.activity) +
+    return dynamic_power(pool, slice, typical_.full_load(pool, slice.level, typical_.activity)) +
            (idle_counts_ ? idle_power(pool, slice.held.cores, slice.held.gpus) : Watts{});
   }
 
@@ -53,8 +53,7 @@ class Efficient final : public Placement {
     ranked_.clear();
     for (const PoolId pool : state_.cluster.pools().ids()) {
       const Resources& capacity = state_.cluster.capacity(pool);
-      const std::int32_t share =
-          std::min(demand.room(capacity, capacity), demand.has_shape() ? demand.large.cores : demand.cores);
+      const std::int32_t share = demand.largest_share(capacity);
       if (share == 0) continue;
       const Slice sample{{}, pool, share, demand.held(share, capacity), selection.level(pool)};
       ranked_.push_back({pool, power_on_each_host(sample) / share, stretch(pool, sample.level)});
@@ -91,7 +90,7 @@ const Registration<Efficient> efficient({
     .name = "efficient",
     .help = "The free hosts on which the job's work takes the fewest joules, packed within each pool.",
     .parameters = {{.name = "idle_power",
-                    .type = Parameter::Type::boolean,
+                    .type = ParameterType::boolean(),
                     .fallback = true,
                     .help = "Count the idle power of what the job holds. false counts only what the job adds."}},
 });

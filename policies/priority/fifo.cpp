@@ -7,7 +7,7 @@ namespace {
 
 class Fifo final : public Priority {
  public:
-  explicit Fifo(const Setup& setup) : line_(setup.state.jobs) {}
+  explicit Fifo(const Setup& setup) : sizes_(sizes_of_requests(setup.state)), line_(setup.state.jobs, sizes_) {}
 
   void add(JobId job) override { line_.add(job); }
   void rewind() override { line_.rewind(); }
@@ -15,6 +15,7 @@ class Fifo final : public Priority {
   void take() override { line_.take(); }
 
  private:
+  IdVector<RequestId, Size> sizes_;
   JobLine line_;
 };
 

@@ -6,20 +6,26 @@
 
 namespace joulesim {
 
+IdVector<RequestId, Size> sizes_of_requests(const State& state) {
+  IdVector<RequestId, Size> sizes;
+  for (const Request& request : state.jobs.requests) sizes.add(size_of(Demand(request, state.cluster), state.cluster));
+  return sizes;
+}
+
 void JobLine::Block::include(const Group& group) {
-  least_cores = std::min(least_cores, group.cores);
+  least_size.lower_to(group.size);
   least_limit = std::min(least_limit, group.limit);
 }
 
 void JobLine::Block::tighten() {
-  least_cores = most_cores_in_a_job;
+  least_size = {};
   least_limit = Duration::max();
   for (const Group& group : groups) include(group);
   exact = true;
 }
 
 void JobLine::add(JobId job) {
-  const Group group{{job, job + 1}, jobs_.request(job).cores, jobs_[job].limit};
+  const Group group{{job, job + 1}, sizes_[jobs_[job].request], jobs_[job].limit};
   if (!blocks_.empty() && !blocks_.back().groups.empty()) {
     IdRange<JobId>& last = blocks_.back().groups.back().jobs;
     if (job < last.last) {
@@ -60,10 +66,10 @@ void JobLine::rewind() {
 std::optional<JobId> JobLine::next(const Sieve& sieve) {
   if (std::exchange(given_, false)) ++group_;
   for (; block_ != blocks_.end(); ++block_, group_ = 0) {
-    if (!sieve.admits(block_->least_cores, block_->least_limit)) continue;
+    if (!sieve.admits(block_->least_size, block_->least_limit)) continue;
     const std::vector<Group>& groups = block_->groups;
     for (std::size_t at = group_; at < groups.size(); ++at) {
-      if (!sieve.admits(groups[at].cores, groups[at].limit)) continue;
+      if (!sieve.admits(groups[at].size, groups[at].limit)) continue;
       group_ = at;
       given_ = true;
       return groups[at].jobs.first;

@@ -11,10 +11,13 @@
 
 namespace joulesim {
 
+IdVector<RequestId, Size> sizes_of_requests(const State& state);
+
 // Its functions are those of Priority.
 class JobLine {
  public:
-  explicit JobLine(const JobList& jobs) : jobs_(jobs) {}
+  // `sizes` must outlive it.
+  JobLine(const JobList& jobs, const IdVector<RequestId, Size>& sizes) : jobs_(jobs), sizes_(sizes) {}
 
   void add(JobId job);
   void rewind();
@@ -25,14 +28,14 @@ class JobLine {
   // Consecutive jobs that are alike, such as the tasks of an array.
   struct Group {
     IdRange<JobId> jobs;
-    std::int32_t cores = 0;
+    Size size;
     Duration limit{};
   };
 
   struct Block {
     std::vector<Group> groups;
     // Lower bounds. They are exact again once a scan has been through the block.
-    std::int32_t least_cores = most_cores_in_a_job;
+    Size least_size;
     Duration least_limit = Duration::max();
     bool exact = true;
 
@@ -45,6 +48,7 @@ class JobLine {
   void insert_between(const Group& group);
 
   const JobList& jobs_;
+  const IdVector<RequestId, Size>& sizes_;
   std::deque<Block> blocks_;  // None is empty, unless it is the only one.
   std::deque<Block>::iterator block_ = blocks_.end();
   std::size_t group_ = 0;

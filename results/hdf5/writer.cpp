@@ -3,45 +3,17 @@
 #include <hdf5.h>
 #include <libdeflate.h>
 
-#include <cerrno>
 #include <memory>
 #include <stdexcept>
-#include <system_error>
 #include <utility>
+
+#include "results/hdf5/handle.hpp"
 
 namespace joulesim::hdf5 {
 namespace {
 
 constexpr std::size_t chunk_bytes = std::size_t{1} << 19;  // Within readers' default chunk cache.
 constexpr int deflate_level = 1;
-
-template <class Status>
-Status checked(Status status) {
-  if (status < 0) throw std::system_error(errno != 0 ? errno : EIO, std::generic_category());
-  return status;
-}
-
-class Handle {
- public:
-  explicit Handle(hid_t id) : id_(checked(id)) {}
-  Handle(Handle&& other) noexcept : id_(std::exchange(other.id_, H5I_INVALID_HID)) {}
-  ~Handle() {
-    if (id_ != H5I_INVALID_HID) H5Idec_ref(id_);
-  }
-
-  hid_t operator*() const { return id_; }
-
- private:
-  hid_t id_;
-};
-
-Handle text_type(std::size_t width) {
-  Handle type(H5Tcopy(H5T_C_S1));
-  checked(H5Tset_size(*type, std::max<std::size_t>(width, 1)));
-  checked(H5Tset_strpad(*type, H5T_STR_NULLPAD));
-  checked(H5Tset_cset(*type, H5T_CSET_UTF8));
-  return type;
-}
 
 Handle type_of(const Column& column) {
   if (column.type == Column::Type::text) return text_type(column.width);
@@ -95,11 +67,7 @@ void write_chunks(hid_t dataset, const Table& table, std::size_t row_width, std:
 }  // namespace
 
 Writer::Writer(const std::string& path) {
-  H5dont_atexit();  // Its clean-up crashes on a file that could not be closed.
-  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
-  const Handle access(H5Pcreate(H5P_FILE_ACCESS));
-  checked(H5Pset_file_locking(*access, false, true));  // Lustre and NFS may refuse locks, and the file is ours alone.
-  errno = 0;
+  const Handle access = file_access();
   file_ = checked(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, *without_timestamps(H5P_FILE_CREATE), *access));
 }
 

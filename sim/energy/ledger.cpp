@@ -37,7 +37,7 @@ void Ledger::count_pending(Time now, std::int32_t change) { record({.time = now,
 
 void Ledger::set_host(Time now, HostId host, HostState state) { record({.time = now, .host = host, .state = state}); }
 
-void Ledger::open_stint(Time now, const Run& run, double activity) {
+void Ledger::open_stint(Time now, const Run& run) {
   for (const Change& change : while_empty_) apply(change);
   while_empty_.clear();
   advance(now);
@@ -46,12 +46,12 @@ void Ledger::open_stint(Time now, const Run& run, double activity) {
     const std::int64_t hosts = slice.hosts.size();
     change_unheld(now, slice.pool, -hosts * slice.held.cores, -hosts * slice.held.gpus);
     if (run.suspended) continue;
-    power_ += (dynamic_power(cluster_.pool(slice.pool), slice, activity) * slice.hosts.size()).value;
+    power_ += (slice.dynamic * slice.hosts.size()).value;
     reading_.cores_busy += hosts * slice.cores;
   }
 }
 
-Joules Ledger::close_stint(Time opened, Time now, const Run& run, double activity) {
+Joules Ledger::close_stint(Time opened, Time now, const Run& run) {
   advance(now);
   --reading_.jobs_running;
   Watts charged;
@@ -61,7 +61,7 @@ Joules Ledger::close_stint(Time opened, Time now, const Run& run, double activit
     change_unheld(now, slice.pool, hosts * slice.held.cores, hosts * slice.held.gpus);
     charged += idle_power(pool, hosts * slice.held.cores, hosts * slice.held.gpus);
     if (run.suspended) continue;
-    const Watts on_each = dynamic_power(pool, slice, activity);
+    const Watts on_each = slice.dynamic;
     const Joules used_on_each = on_each * (now - opened);
     for (const HostId host : slice.hosts) host_energy_[host] += used_on_each;
     charged += on_each * slice.hosts.size();
@@ -70,6 +70,7 @@ Joules Ledger::close_stint(Time opened, Time now, const Run& run, double activit
   }
   const Joules energy = charged * (now - opened);
   energy_.jobs += energy;
+  for (const auto& observer : observers_) observer->job_drew(run.job, opened, now, charged);
   return energy;
 }
 
@@ -109,6 +110,7 @@ void Ledger::apply(const Change& change) {
 void Ledger::advance(Time now) {
   if (now == meter_.now()) return;
   reading_.power = Watts{static_cast<double>(power_)};
+  for (const auto& observer : observers_) observer->cluster_drew(meter_.now(), now, reading_.power);
   meter_.advance(now, reading_);
 }
 
@@ -130,8 +132,7 @@ void Ledger::settle_host(Time now, HostId host) {
 }
 
 Watts Ledger::base_power(HostId host) const {
-  const HostState& state = hosts_[host].state;
-  return state.is_on() ? cluster_.pool(cluster_.pool_of(host)).resting_power() : state.power;
+  return hosts_[host].state.resting_power(cluster_.pool(cluster_.pool_of(host)));
 }
 
 }  // namespace joulesim

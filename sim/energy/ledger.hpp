@@ -2,12 +2,14 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
 #include "models/records.hpp"
 #include "models/state/state.hpp"
 #include "sim/energy/meter.hpp"
+#include "sim/energy/power_observer.hpp"
 
 namespace joulesim {
 
@@ -16,13 +18,15 @@ class Ledger {
  public:
   Ledger(const Cluster& cluster, Time start, std::optional<Duration> bin);
 
+  void add(std::unique_ptr<PowerObserver> observer) { observers_.push_back(std::move(observer)); }
+
   void count_pending(Time now, std::int32_t change);
   void set_host(Time now, HostId host, HostState state);
 
   // A stint is a part of a run with constant power. Close it before the run changes.
-  void open_stint(Time now, const Run& run, double activity);
+  void open_stint(Time now, const Run& run);
   // Returns what the job is charged for it.
-  Joules close_stint(Time opened, Time now, const Run& run, double activity);
+  Joules close_stint(Time opened, Time now, const Run& run);
 
   // Closes the accounts at the end of the last stint. Throws if they disagree.
   void finish(Records& records);
@@ -55,6 +59,7 @@ class Ledger {
   [[nodiscard]] Watts base_power(HostId host) const;
 
   const Cluster& cluster_;
+  std::vector<std::unique_ptr<PowerObserver>> observers_;
   Meter meter_;
   Meter::Reading reading_;
   long double power_ = 0;  // A running sum of millions of changes, so it needs the extra digits.

@@ -27,6 +27,12 @@ class Gate : public Listener {
   virtual Verdict judge_job(JobId /*job*/) { return Verdict::go(); }
   // A job whose offer must wait is like one that does not fit: it keeps its place, and may block others.
   virtual Verdict judge_offer(const Offer& /*offer*/) { return Verdict::go(); }
+
+  // For a gate that shares something out, so that backfill can promise it. See Pass.
+  virtual Time promise(JobId /*job*/, Time earliest) { return earliest; }
+  [[nodiscard]] virtual bool keeps_promise(const Offer& /*offer*/) const { return true; }
+  // May exclude, from the search for jobs to backfill, those whose every offer it would refuse.
+  virtual void narrow(Sieve& /*sieve*/) const {}
 };
 
 }  // namespace joulesim

@@ -20,8 +20,16 @@ namespace {
 
 namespace s4u = simgrid::s4u;
 
+// The share of a busy core's dynamic power that the job draws.
+double activity_of(const AllocationRecord& allocation, const Cluster& cluster, const SpeedModel& speed) {
+  const PoolId pool = cluster.pool_of(allocation.hosts.first);
+  const Level& level = *cluster.pool(pool).level_at(allocation.frequency);
+  const Watts load = speed.full_load(allocation.job, pool, level);
+  return load == Watts{} ? 0 : load / (level.busy - cluster.pool(pool).idle);
+}
+
 // The plugin knows one pstate a host, and no GPUs.
-std::string find_obstacle(const Cluster& cluster, const Records& records) {
+std::string find_obstacle(const Cluster& cluster, const SpeedModel& speed, const Records& records) {
   if (!records.steady) return "jobs change pace or hosts change state";
   const auto gpus_draw_power = [](const Pool& pool) { return pool.gpus.value_or(0) > 0 && pool.gpu_busy > Watts{}; };
   if (std::ranges::any_of(cluster.pools(), gpus_draw_power)) return "hosts have GPUs";
@@ -33,6 +41,8 @@ std::string find_obstacle(const Cluster& cluster, const Records& records) {
   for (const AllocationRecord& allocation : records.allocations) {
     const JobRecord& job = records.jobs[allocation.job];
     if (job.start == job.end) continue;
+    if (activity_of(allocation, cluster, speed) > 1 + 1e-12)
+      return "a measured table draws more than its pool's busy_watts";
     for (const HostId host : allocation.hosts) {
       Use& use = uses[host];
       if (use.until > job.start && use.frequency != allocation.frequency)
@@ -65,9 +75,7 @@ IdVector<HostId, s4u::Host*> build_platform(const Cluster& cluster, s4u::NetZone
   return hosts;
 }
 
-Joules measure(const SimulationInput& input, const Records& records) {
-  const Cluster& cluster = input.cluster;
-  const SpeedModel speed(input.workload, input.applications, LimitRule::scale);
+Joules measure(const Cluster& cluster, const SpeedModel& speed, const Records& records) {
   const Clock clock(records.first_submit);
   sg_host_energy_plugin_init();
   const IdVector<HostId, s4u::Host*> hosts = build_platform(cluster, clock.engine().get_netzone_root());
@@ -75,7 +83,8 @@ Joules measure(const SimulationInput& input, const Records& records) {
   s4u::Actor::create("replay", hosts.front(), [&] {
     for (const AllocationRecord& allocation : records.allocations) {
       const JobRecord& job = records.jobs[allocation.job];
-      const double rate = flops_a_second(allocation.frequency, allocation.cores * speed.activity(allocation.job));
+      const double rate =
+          flops_a_second(allocation.frequency, allocation.cores * activity_of(allocation, cluster, speed));
       if (job.start == job.end || rate == 0) continue;
       const Pool& pool = cluster.pool(cluster.pool_of(allocation.hosts.first));
       const auto pstate = static_cast<unsigned long>(pool.level_at(allocation.frequency) - pool.levels.data());
@@ -101,8 +110,9 @@ std::optional<double> Audit::relative_difference() const {
 }
 
 Audit audit(const SimulationInput& input, const Records& records) {
-  Audit result{.ledger = records.energy.total(), .obstacle = find_obstacle(input.cluster, records)};
-  if (result.obstacle.empty()) result.simgrid = measure(input, records);
+  const SpeedModel speed(input.cluster, input.workload, input.applications, input.policies);
+  Audit result{.ledger = records.energy.total(), .obstacle = find_obstacle(input.cluster, speed, records)};
+  if (result.obstacle.empty()) result.simgrid = measure(input.cluster, speed, records);
   return result;
 }
 

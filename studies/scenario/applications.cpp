@@ -1,7 +1,6 @@
 #include "studies/scenario/applications.hpp"
 
 #include <fmt/core.h>
-#include <fnmatch.h>
 
 #include <algorithm>
 #include <array>
@@ -15,8 +14,56 @@ namespace {
 
 constexpr double highest_beta = 2;  // Measured codes reach 1.3.
 
-bool matches(const std::string& pattern, std::string_view text) {
-  return pattern == text || fnmatch(pattern.c_str(), std::string(text).c_str(), 0) == 0;
+std::vector<Prediction> read_measured(const Setting& list) {
+  std::vector<Prediction> rows;
+  for (const Setting& row : list.items()) {
+    if (!row.is<Setting::Table>())
+      row.fail("has a row that is no table", "Write each like { ghz = 2.0, runtime = 147, watts = 189 }.");
+    row.allow_only({"ghz", "runtime", "watts"});
+    const Frequency frequency = row.require("ghz", "2.0").as_ghz();
+    const double seconds = to_seconds(row.require("runtime", "147").as_duration());
+    const Setting* watts = row.find("watts");
+    if (seconds == 0) row.fail("has a runtime of 0", "Give the time that the run took.");
+    if (std::ranges::count(rows, frequency, &Prediction::frequency) > 0)
+      row.fail(fmt::format("has {} GHz twice", to_ghz(frequency)), "Remove one row.");
+    if (!rows.empty() && (watts == nullptr) != (rows.front().energy == Joules{}))
+      row.fail("has watts in only some rows", "Give them in all or in none.");
+    rows.push_back({frequency, seconds, Joules{watts != nullptr ? watts->as_number(1e-6, 1e9) * seconds : 0}});
+  }
+  if (rows.size() < 2) list.fail("has fewer than two rows", "Give runs at two frequencies or more.");
+  std::ranges::sort(rows, {}, &Prediction::frequency);
+  return rows;
+}
+
+std::vector<Prediction> rows_of_tag(const Setting& name, std::span<const EnergyTag> tags) {
+  const std::string key = name.as_text();
+  const auto tag = std::ranges::find(tags, key, &EnergyTag::key);
+  if (tag != tags.end()) return tag->rows;
+  if (!TagReference(key).is_legal()) name.fail("cannot be " + quote(key), std::string(tag_name_rule));
+  name.fail("names " + quote(key) + ", which tags.database does not hold",
+            "Write it as USER.NAME. joulesim bentags -u all lists them.");
+}
+
+// Any one of these replaces what the application has from `default`.
+void read_response(const Setting& table, std::span<const EnergyTag> tags, Application& application) {
+  const Setting* beta = table.find("beta");
+  const Setting* measured = table.find("measured");
+  const Setting* from_tag = table.find("from_tag");
+  if (measured != nullptr && from_tag != nullptr)
+    table.fail("has both measured and from_tag", "Leave out one of the two.");
+  if (beta == nullptr && measured == nullptr && from_tag == nullptr) return;
+  application.described = true;
+  application.measured.clear();
+  if (beta != nullptr) application.beta = beta->as_number(0, highest_beta);
+  if (measured != nullptr) application.measured = read_measured(*measured);
+  if (from_tag != nullptr) application.measured = rows_of_tag(*from_tag, tags);
+}
+
+// LSF's precedence: what the job itself says about its frequency comes before its application's wish.
+bool yields_to_job(const JobColumn& column, const JobDraft& own) {
+  if (column.name == "energy_tag") return !own.energy_tag.empty();
+  const bool sets_frequency = column.name == "ghz" || column.name == "energy_policy";
+  return sets_frequency && (own.request.frequency != Frequency{} || own.request.energy_policy != EnergyPolicy::none);
 }
 
 void read_activity(const Setting& value, Application& application) {
@@ -33,39 +80,33 @@ std::pair<const JobColumn*, std::string> read_request(const Setting& value, cons
   try {
     JobDraft trial;
     column->apply(trial, {column->name, text, zone});
-  } catch (const Damage&) {
-    value.fail("cannot be " + quote(text), "Write it as in that column of a job table.");
+  } catch (const Damage& damage) {
+    value.fail("cannot be " + quote(text),
+               damage.remedy.empty() ? "Write it as in that column of a job table." : std::string(damage.remedy));
   }
   return {column, std::move(text)};
 }
 
 }  // namespace
 
-ApplicationRules::ApplicationRules(Setting& tables, TimeZone zone, Notes& notes) : zone_(std::move(zone)) {
-  Setting& fallback = tables.with_default("default", Setting::Table{});
-  fallback.allow_only({"beta", "activity", "request"});
-  const Application typical;
-  std::vector<std::string> assumed;
-  for (const auto& [key, value] : {std::pair{"beta", typical.beta}, std::pair{"activity", typical.activity}}) {
-    if (fallback.find(key) == nullptr) assumed.push_back(fmt::format("{} {}", key, value));
-    fallback.with_default(key, value);
-  }
-  if (!assumed.empty()) {
-    notes.assume(
-        fmt::format("Jobs' response to frequency and load: {} ([applications.default]).", list_some(assumed, 2)));
-  }
-  add(fallback, typical);
+ApplicationRules::ApplicationRules(Setting& tables, TimeZone zone, std::span<const EnergyTag> tags)
+    : zone_(std::move(zone)) {
+  const Setting& fallback = tables.with_default("default", Setting::Table{});
+  fallback.allow_only({"beta", "measured", "from_tag", "activity", "request"});
+  add(fallback, {}, tags);
+  activity_given_ = fallback.find("activity") != nullptr;
   for (const Setting& table : tables.members()) {
     if (table.key() == "default") continue;
-    table.allow_only({"match", "beta", "activity", "request"});
-    add(table, applications_.front());
+    table.allow_only({"match", "beta", "measured", "from_tag", "activity", "request"});
+    add(table, applications_.front(), tags);
     rules_.back().match = read_match(table.require("match", R"({ name = "vasp*" })"));
   }
+  tables.find("default")->with_default("activity", Application{}.activity);
 }
 
-void ApplicationRules::add(const Setting& table, Application application) {
+void ApplicationRules::add(const Setting& table, Application application, std::span<const EnergyTag> tags) {
   application.name = table.key();
-  if (const Setting* beta = table.find("beta")) application.beta = beta->as_number(0, highest_beta);
+  read_response(table, tags, application);
   if (const Setting* activity = table.find("activity")) read_activity(*activity, application);
   applications_.add(std::move(application));
 
@@ -99,14 +140,36 @@ std::vector<ApplicationRules::Condition> ApplicationRules::read_match(const Sett
 void ApplicationRules::assign(JobDraft& job) const {
   const auto holds = [&](const Condition& condition) {
     return std::ranges::any_of(condition.patterns,
-                               [&](const std::string& p) { return matches(p, job.*condition.field); });
+                               [&](const std::string& p) { return matches_glob(p, job.*condition.field); });
   };
   const auto rule = std::find_if(rules_.begin() + 1, rules_.end(),
                                  [&](const Rule& candidate) { return std::ranges::all_of(candidate.match, holds); });
   job.recorded.application = ApplicationId{rule == rules_.end() ? 0 : static_cast<std::size_t>(rule - rules_.begin())};
+  const JobDraft own = job;
   for (const auto& [column, text] : rules_[job.recorded.application].request) {
-    column->apply(job, {column->name, text, zone_});
+    if (!yields_to_job(*column, own)) column->apply(job, {column->name, text, zone_});
   }
+}
+
+void ApplicationRules::note_assumptions(const Result& result, Notes& notes) const {
+  IdVector<ApplicationId, std::uint8_t> used(result.applications.size());
+  for (const Recorded& job : result.workload.recorded) used[job.application] = 1;
+  for (const ApplicationId id : used.ids()) {
+    const Application& application = result.applications[id];
+    if (used[id] == 0) continue;
+    if (!application.described)
+      notes.assume(fmt::format("Response to frequency: beta {} (applications.default.beta).", application.beta));
+    const auto beyond = [&](const Pool& pool) {
+      return !interpolate(application.measured, pool.levels.front().frequency) ||
+             !interpolate(application.measured, pool.levels.back().frequency);
+    };
+    if (!application.measured.empty() && std::ranges::any_of(result.cluster.pools(), beyond)) {
+      notes.assume(
+          "Beyond the frequencies of a measured table or tag, time follows beta and power the pool's busy_watts.");
+    }
+  }
+  if (!activity_given_ && used.front() != 0)
+    notes.assume("Load on busy cores: activity 1 (applications.default.activity).");
 }
 
 void ApplicationRules::review(const Workload& workload, Notes& notes) const {

@@ -2,21 +2,23 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "models/application.hpp"
+#include "models/energy/application.hpp"
 #include "models/notes.hpp"
-#include "models/setting.hpp"
+#include "models/text/setting.hpp"
+#include "results/result.hpp"
 #include "workloads/table/columns.hpp"
 
 namespace joulesim {
 
 class ApplicationRules {
  public:
-  // Fills in the defaults in `tables`.
-  ApplicationRules(Setting& tables, TimeZone zone, Notes& notes);
+  // `tags` are those that `from_tag` may name.
+  ApplicationRules(Setting& tables, TimeZone zone, std::span<const EnergyTag> tags);
 
   // The first is `default`.
   [[nodiscard]] const Applications& applications() const { return applications_; }
@@ -26,6 +28,8 @@ class ApplicationRules {
   void assign(JobDraft& job) const;
   // Notes the applications that no job has, and the jobs that lack the CPU time that theirs goes by.
   void review(const Workload& workload, Notes& notes) const;
+  // Notes what was assumed of the applications that jobs have in the end.
+  void note_assumptions(const Result& result, Notes& notes) const;
 
  private:
   struct Condition {
@@ -38,10 +42,11 @@ class ApplicationRules {
     std::vector<std::pair<const JobColumn*, std::string>> request;
   };
 
-  void add(const Setting& table, Application application);
+  void add(const Setting& table, Application application, std::span<const EnergyTag> tags);
   static std::vector<Condition> read_match(const Setting& table);
 
   TimeZone zone_;
+  bool activity_given_ = false;
   Applications applications_;
   IdVector<ApplicationId, Rule> rules_;
 };

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "models/cluster/presets.hpp"
@@ -163,7 +164,8 @@ void note_borrowed_watts(const Setting& table, const Pool& pool, const Preset* p
   }
   const Preset& source = preset != nullptr ? *preset : preset_named(fallback_preset);
   const bool scaled = pool.cores != source.host.cores;
-  notes.assume(fmt::format("Watts: pool {} draws like the {} preset{}{}.", pool.name, source.host.name,
+  const std::string_view borrowed = given("idle_watts") || given("frequencies") ? ", where it gives none," : "";
+  notes.assume(fmt::format("Watts: pool {}{} draws like the {} preset{}{}.", pool.name, borrowed, source.host.name,
                            scaled ? ", scaled to " + format_count(pool.cores, "core") : "",
                            source.all_watts_measured ? "" : fmt::format(", which assumes {}", source.assumed)));
   notes.watts_assumed = notes.watts_assumed || preset == nullptr || scaled || !source.all_watts_measured;
@@ -183,6 +185,9 @@ Pool read_pool(const Setting& table, Notes& notes) {
   read_gpus(table, pool, notes);
   if (const Setting* states = table.find("states")) read_sleep_states(*states, pool);
   if (pool.count > 0) note_borrowed_watts(table, pool, preset, notes);
+  if (preset != nullptr && pool.memory && pool.cores != preset->host.cores && table.find("memory") == nullptr) {
+    notes.assume(fmt::format("Memory: pool {} keeps the preset's {} a host.", pool.name, format_size(*pool.memory)));
+  }
   return pool;
 }
 
@@ -207,7 +212,7 @@ std::vector<Pool> read_pools(const Setting& hosts, Notes& notes) {
 }
 
 std::vector<Pool> adopt_pools(const InferredHosts& inferred, Setting& hosts, Notes& notes) {
-  std::vector<std::string> sizes;
+  std::map<std::int32_t, std::int64_t, std::greater<>> hosts_of_size;
   for (const InferredPool& pool : inferred.pools) {
     const std::string name = fmt::format("{}{}c", pool.names.empty() ? "host" : "recorded", pool.cores);
     Setting& table = hosts.with_default(inferred.pools.size() == 1 ? "host" : name, Setting::Table{});
@@ -216,8 +221,12 @@ std::vector<Pool> adopt_pools(const InferredHosts& inferred, Setting& hosts, Not
     table.with_default("cores", std::int64_t{pool.cores});
     table.with_default("memory", std::string("unlimited"));
     for (const std::string& host : pool.names) table.with_default("names", Setting::List{}).append({host, {}});
-    sizes.push_back(fmt::format("{} x {}", format_count(pool.count), format_count(pool.cores, "core")));
+    hosts_of_size[pool.cores] += pool.count;
   }
+  std::vector<std::string> sizes;
+  sizes.reserve(hosts_of_size.size());
+  for (const auto& [cores, count] : hosts_of_size)
+    sizes.push_back(fmt::format("{} x {}", format_count(count), format_count(cores, "core")));
   notes.assume(
       fmt::format("Hosts: {}, inferred {}, with unlimited memory ([hosts]).", list_some(sizes, 3), inferred.basis));
   notes.assume(fmt::format("Watts: those of the {} preset, scaled to each host's cores.", fallback_preset));

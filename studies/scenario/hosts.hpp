@@ -5,7 +5,7 @@
 
 #include "models/cluster/cluster.hpp"
 #include "models/notes.hpp"
-#include "models/setting.hpp"
+#include "models/text/setting.hpp"
 #include "workloads/infer_hosts.hpp"
 
 namespace joulesim {

@@ -7,8 +7,10 @@
 #include "models/text/error.hpp"
 #include "models/text/strings.hpp"
 #include "studies/scenario/hosts.hpp"
+#include "studies/scenario/site_files.hpp"
 #include "studies/scenario/toml.hpp"
 #include "workloads/io/lines.hpp"
+#include "workloads/io/paths.hpp"
 
 namespace joulesim {
 namespace {
@@ -16,11 +18,22 @@ namespace {
 namespace fs = std::filesystem;
 
 Setting with_known_keys(Setting settings) {
-  std::vector<std::string_view> keys{"seed", "timezone", "workload", "hosts", "applications", "results"};
+  std::vector<std::string_view> keys{"seed", "timezone", "workload", "hosts",  "applications",
+                                     "tags", "power",    "grid",     "results"};
   for (const DecisionInfo& decision : decisions()) keys.push_back(decision.name);
   settings.allow_only(keys);
-  std::ignore = settings.with_default("seed", std::int64_t{1}).as_integer(0, std::numeric_limits<std::int64_t>::max());
   return settings;
+}
+
+std::uint64_t read_seed(Setting& settings) {
+  const Setting& seed = settings.with_default("seed", std::int64_t{1});
+  return static_cast<std::uint64_t>(seed.as_integer(0, std::numeric_limits<std::int64_t>::max()));
+}
+
+PolicyChoices read_policies(Setting& settings, const std::string& folder, std::vector<InputRecord>& files,
+                            Notes& notes) {
+  expand_lsb_threshold(settings, folder, files);
+  return {settings, notes};
 }
 
 std::optional<TimeZone> read_zone(const Setting& settings) {
@@ -52,7 +65,8 @@ bool is_scenario(const std::string& path) {
     const std::string_view line = trim(sampled);
     if (line.starts_with('#')) continue;
     const std::size_t key_end = line.find_first_not_of("abcdefghijklmnopqrstuvwxyz_. ");
-    const bool assigns = key_end != std::string_view::npos && line[key_end] == '=' && !line.starts_with("sep=");
+    const bool assigns =
+        key_end != std::string_view::npos && key_end > 0 && line[key_end] == '=' && !line.starts_with("sep=");
     return assigns || (line.starts_with('[') && line.size() > 1 && line[1] >= 'a' && line[1] <= 'z');
   }
   return false;
@@ -62,10 +76,17 @@ bool is_scenario(const std::string& path) {
 
 Scenario::Scenario(Setting given, const std::string& folder)
     : settings(with_known_keys(std::move(given))),
+      seed(read_seed(settings)),
       zone(read_zone(settings)),
-      policies(settings, notes),
-      applications(settings.with_default("applications", Setting::Table{}), zone.value_or(TimeZone()), notes),
+      policies(read_policies(settings, folder, site_files, notes)),
+      tags(read_tag_plan(settings, folder)),
+      applications(settings.with_default("applications", Setting::Table{}), zone.value_or(TimeZone()), tags.given),
+      cap(CapPlan::read(settings, folder)),
+      grid(GridPlan::read(settings, folder, zone, notes)),
       bin(read_bin(settings)) {
+  if (tags.database && tags.database->exists()) site_files.push_back(describe_file(tags.database->path(), "tags"));
+  if (cap && cap->file) site_files.push_back(cap->file->input());
+  if (grid && grid->file) site_files.push_back(grid->file->input());
   const Setting* hosts = settings.find("hosts");
   if (hosts != nullptr && !hosts->members().empty()) pools = read_pools(*hosts, notes);
   if (settings.find("workload") == nullptr) settings.set("workload", {Setting::Table{}, settings.origin()});
@@ -76,10 +97,13 @@ std::vector<std::string> Scenario::input_paths() const {
   std::vector<std::string> paths;
   if (file) paths.push_back(file->path);
   for (const TraceSource& source : workload.sources) paths.push_back(source.path);
+  for (const InputRecord& other : site_files) paths.push_back(other.path);
+  if (tags.database) paths.push_back(tags.database->path());
   return paths;
 }
 
-Scenario load_scenario(std::span<const std::string> inputs, std::span<const std::string> overrides) {
+Scenario load_scenario(std::vector<std::string> inputs, std::span<const std::string> overrides) {
+  drop_results_files(inputs);
   Setting settings;
   std::optional<InputRecord> file;
   const auto scenario_path = std::ranges::find_if(inputs, is_scenario);

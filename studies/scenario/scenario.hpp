@@ -8,6 +8,9 @@
 
 #include "policies/registry.hpp"
 #include "studies/scenario/applications.hpp"
+#include "studies/scenario/grid.hpp"
+#include "studies/scenario/power.hpp"
+#include "studies/scenario/tags.hpp"
 #include "studies/scenario/workload.hpp"
 
 namespace joulesim {
@@ -21,16 +24,21 @@ struct Scenario {
 
   Setting settings;  // With defaults filled in.
   Notes notes;
-  std::optional<InputRecord> file;  // None for bare traces.
-  std::optional<TimeZone> zone;     // None: the trace's, or UTC.
+  std::optional<InputRecord> file;      // None for bare traces.
+  std::vector<InputRecord> site_files;  // Those that it names beside its traces.
+  std::uint64_t seed;
+  std::optional<TimeZone> zone;  // None: the trace's, or UTC.
   PolicyChoices policies;
+  TagPlan tags;
   ApplicationRules applications;
+  std::optional<CapPlan> cap;
+  std::optional<GridPlan> grid;
   std::vector<Pool> pools;  // Empty: to be inferred.
   std::optional<Duration> bin;
   WorkloadPlan workload;
 };
 
 // `inputs` is one scenario file, or any number of traces. Each of `overrides` is "KEY=VALUE".
-Scenario load_scenario(std::span<const std::string> inputs, std::span<const std::string> overrides);
+Scenario load_scenario(std::vector<std::string> inputs, std::span<const std::string> overrides);
 
 }  // namespace joulesim

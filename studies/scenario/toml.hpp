@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "models/setting.hpp"
+#include "models/text/setting.hpp"
 
 namespace joulesim {
 

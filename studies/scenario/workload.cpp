@@ -126,11 +126,12 @@ WorkloadPlan read_workload_plan(Setting& table, const std::string& folder) {
 
 Time as_time(const Setting& value, const TimeZone& zone, Time first_submit) {
   const std::string text = value.as_text();
-  if (text.starts_with('+')) {
-    if (const auto offset = parse_duration(text.substr(1))) return first_submit + *offset;
-  } else if (const auto time = zone.parse(text)) {
-    return *time;
-  }
+  const auto time = zone.parse(text, first_submit);
+  // As Unix seconds, "2024" or "20240301" would silently be in 1970.
+  constexpr Time real_dates{std::chrono::seconds{100'000'000}};
+  const bool looks_like_a_date =
+      parse_integer(text) && (text.size() == 4 || text.size() == 8) && first_submit > real_dates;
+  if (time && !looks_like_a_date) return *time;
   value.fail("cannot be " + quote(text),
              R"(Give a time like "2024-03-01T08:00", Unix seconds, or "+30d" after the first submit.)");
 }

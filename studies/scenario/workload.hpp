@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "models/setting.hpp"
+#include "models/text/setting.hpp"
 #include "workloads/trace.hpp"
 #include "workloads/transforms/limits.hpp"
 

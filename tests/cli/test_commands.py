@@ -9,7 +9,7 @@ from harness import PROGRAM, ROOT
 from records import sge
 
 
-@pytest.mark.parametrize("command", ["run", "inspect", "policies", "presets"])
+@pytest.mark.parametrize("command", ["run", "inspect", "policies", "presets", "bentags", "calibrate"])
 def test_each_command_has_an_example_in_its_help_and_the_programs(sim, command):
     assert f"\n  joulesim {command}" in sim.call(command, "--help").stdout
     assert f"\n  joulesim {command}" in sim.call("--help").stdout
@@ -51,7 +51,17 @@ def test_policies_lists_parameters_with_their_defaults(sim):
         "priority": ["fifo"],
         "backfill": ["easy", "none"],
         "placement": ["efficient", "pack", "spread"],
-        "frequency": ["default", "fixed"],
+        "frequency": [
+            "default",
+            "ear_min_energy",
+            "ear_min_time",
+            "fixed",
+            "minimize_edp",
+            "minimize_energy",
+            "minimize_time",
+            "oracle",
+            "requested",
+        ],
         "sleep": ["never"],
     }
     one = sim.call("policies", "fixed").stdout

@@ -43,7 +43,8 @@ Timeline::Release count_afresh(const Runs& runs, std::size_t jobs, std::int64_t 
   }
   std::int64_t released = 0;
   for (const auto& [time, count] : cores) {
-    if ((released += count) >= wanted) return {time, released};
+    released += count;
+    if (released >= wanted) return {time, released};
   }
   return {never, released};
 }

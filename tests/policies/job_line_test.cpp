@@ -19,6 +19,12 @@ JobList random_jobs(Random& random, std::size_t count) {
   return jobs;
 }
 
+IdVector<RequestId, Size> sizes_of(const JobList& jobs) {
+  IdVector<RequestId, Size> sizes;
+  for (const Request& request : jobs.requests) sizes.add({request.cores, {.cores = 1 + request.cores % 3}});
+  return sizes;
+}
+
 std::vector<JobId> take_some(JobLine& line, const Sieve& sieve, std::size_t most) {
   std::vector<JobId> taken;
   line.rewind();
@@ -32,7 +38,8 @@ std::vector<JobId> take_some(JobLine& line, const Sieve& sieve, std::size_t most
 TEST(JobLine, GivesWhatAPlainScanWouldAlsoAfterJobsComeBack) {
   Random random(3);
   const JobList jobs = random_jobs(random, 2000);
-  JobLine line(jobs);
+  const auto sizes = sizes_of(jobs);
+  JobLine line(jobs, sizes);
   std::set<JobId> waiting;
   for (int round = 0; round < 400; ++round) {
     for (std::size_t added = random.below(30); added > 0; --added) {
@@ -41,11 +48,12 @@ TEST(JobLine, GivesWhatAPlainScanWouldAlsoAfterJobsComeBack) {
         if (waiting.insert(JobId{job}).second) line.add(JobId{job});
       }
     }
-    const Sieve sieve{random.from(1, 8), Duration{random.from(0, 50)}, random.from(0, 4)};
+    const Sieve sieve{
+        {random.from(1, 8), {.cores = random.from(1, 4)}}, Duration{random.from(0, 50)}, {random.from(0, 4)}};
     const std::size_t most = random.below(200);
     std::vector<JobId> expected;
     for (const JobId job : waiting) {
-      if (expected.size() < most && sieve.admits(jobs.request(job).cores, jobs[job].limit)) expected.push_back(job);
+      if (expected.size() < most && sieve.admits(sizes[jobs[job].request], jobs[job].limit)) expected.push_back(job);
     }
     ASSERT_EQ(take_some(line, sieve, most), expected);
     for (const JobId job : expected) waiting.erase(job);
@@ -57,7 +65,8 @@ TEST(JobLine, PassesOverTheRestOfAnArrayWhoseFirstTaskStays) {
   jobs.requests.add({});
   jobs.all.assign(1000, {.limit = Duration{1}});
   jobs.all.push_back({.limit = Duration{2}});
-  JobLine line(jobs);
+  const auto sizes = sizes_of(jobs);
+  JobLine line(jobs, sizes);
   for (const JobId job : jobs.all.ids()) line.add(job);
   line.rewind();
   EXPECT_EQ(line.next({}), JobId{0});

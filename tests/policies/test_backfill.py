@@ -43,7 +43,11 @@ def test_the_promise_covers_memory(sim):
 
 def test_a_slowed_job_is_judged_by_its_stretched_limit(sim):
     jobs = f"{HEADER},ghz / 0,100,100,3, / 1,10,10,4, / 2,5,60,1,1.0"
-    assert sim.simulate(jobs, pool(), "applications.default.beta=1").starts == [0, 100, 110]
+    assert sim.simulate(jobs, pool(), "applications.default.beta=1", "frequency.policy=requested").starts == [
+        0,
+        100,
+        110,
+    ]
 
 
 def test_ends_come_before_starts_and_a_zero_length_job_brings_another_pass(sim):

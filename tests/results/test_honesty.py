@@ -48,3 +48,10 @@ def test_the_summary_says_why_jobs_did_not_finish(sim):
     text = sim.call("run", sim.scenario(jobs, pool(count=2, extra="memory = '8G'\ngpus = 0"))).stdout
     for reason in ("more memory", "more GPUs", "more hosts, or more cores on one host"):
         assert f"1 rejected: needs {reason}" in text
+
+
+def test_a_gap_does_not_hide_a_ragged_start(sim):
+    gap, start = sim.simulate(
+        f"{HEADER} / 0,{9 * DAY},1 / {7 * DAY},{2 * DAY},15 / {11 * DAY},{DAY},16", pool(count=4)
+    ).caveats.text
+    assert "1 gap" in gap and "with 2 jobs" in gap and "the first 7 days" in start

@@ -11,7 +11,19 @@ from harness import ROOT, pool
 from records import sge
 
 EXAMPLE = ROOT / "examples/synthetic-sge.acct"
-TABLES = ["summary", "jobs", "allocations", "hosts", "series", "users", "inputs", "assumptions", "caveats", "warnings"]
+TABLES = [
+    "summary",
+    "jobs",
+    "allocations",
+    "hosts",
+    "series",
+    "users",
+    "tags",
+    "inputs",
+    "assumptions",
+    "caveats",
+    "warnings",
+]
 
 
 def test_pandas_h5py_and_h5dump_read_the_same_rows_over_many_chunks(sim):
@@ -118,3 +130,8 @@ def test_a_result_can_be_replaced_while_it_is_open_and_through_a_link(sim):
     with h5py.File(sim.folder / "a.h5"):
         sim.call("run", EXAMPLE, "-o", "link.h5")
     assert len(pandas.read_hdf(sim.folder / "a.h5", "jobs")) == 550
+
+
+def test_another_trace_is_not_overwritten(sim):
+    assert "is no results file" in sim.error("run", EXAMPLE, "-o", sim.write("other.acct", sge()))
+    assert (sim.folder / "other.acct").read_text() == sge()

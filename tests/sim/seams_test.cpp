@@ -67,7 +67,7 @@ class Seams : public testing::Test {
     return simulation->finish();
   }
 
-  SimulationInput input(const PolicyChoices& choices) { return {cluster, workload, applications, choices}; }
+  SimulationInput input(const PolicyChoices& choices) { return {cluster, workload, applications, choices, tags}; }
 
   Cluster cluster{{Pool{.name = "n",
                         .count = 2,
@@ -77,6 +77,7 @@ class Seams : public testing::Test {
                         .default_frequency = from_ghz(2)}}};
   Workload workload;
   Applications applications{Application{.beta = 1}};
+  TagBook tags;
   Notes notes;
   std::optional<PolicyChoices> policies;
   std::optional<Simulation> simulation;

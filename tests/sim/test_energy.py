@@ -8,6 +8,7 @@ from pytest import approx
 from harness import ROOT, pool
 
 HEADER = "submit,runtime,cores"
+REQUESTED = "[frequency]\npolicy = 'requested'"
 
 
 def energies(results):
@@ -145,11 +146,11 @@ def test_identities_and_audit_hold_on_recorded_traces(sim, data, trace):
 
 
 def test_the_audit_follows_a_host_from_one_frequency_to_another(sim):
-    scenario = sim.scenario(f"{HEADER},ghz / 0,100,4,1 / 0,100,4,2 / 0,0,1,1", pool())
+    scenario = sim.scenario(f"{HEADER},ghz / 0,100,4,1 / 0,100,4,2 / 0,0,1,1", pool() + REQUESTED)
     assert sim.run(scenario, "--audit").summary["audit_energy_j"] == approx(140 * 170 + 300 * 100, rel=1e-9)
 
 
 @pytest.mark.parametrize("jobs, hosts", [("0,9,1,1 / 0,9,1,2", pool()), ("0,9,1,2", pool(extra="gpus = 1"))])
 def test_the_audit_says_what_is_beyond_the_plugin(sim, jobs, hosts):
-    process = sim.call("run", sim.scenario(f"{HEADER},ghz / {jobs}", hosts), "--audit", "--json")
+    process = sim.call("run", sim.scenario(f"{HEADER},ghz / {jobs}", hosts + REQUESTED), "--audit", "--json")
     assert "beyond the model" in process.stderr and json.loads(process.stdout)["audit_energy_j"] is None

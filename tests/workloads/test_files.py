@@ -121,3 +121,24 @@ def test_mangled_records_never_crash_a_run(sim, record):
     found = sim.inspect(trace)
     assert found["jobs"] + sum(found["skipped"].values()) == found["records"]
     assert sim.run(trace, "--set", "hosts.n={count=4,cores=8}").summary["jobs"] == found["jobs"] > 100
+
+
+@pytest.mark.parametrize("cut", [30, 60, 130, -1])
+def test_a_grid_engine_record_that_runs_into_the_next_is_damage(sim, cut):
+    found = sim.inspect(sim.write("a", sge(id=1)[:cut] + sge(id=2, user="bo") + sge(id=3)))
+    assert (found["jobs"], found["skipped"]) == (1, {"two records on a line": 1})
+
+
+@pytest.mark.parametrize("cut, ids", [(30, [2]), (90, [2]), (-1, [1, 2])])
+def test_an_lsf_record_behind_one_that_is_cut_off_is_read(sim, cut, ids):
+    assert [job["id"] for job in sim.records(sim.write("a", lsf(id=1)[:cut] + lsf(id=2)))] == ids
+
+
+def test_a_runs_results_do_not_spoil_the_glob_of_its_traces(sim):
+    sim.call("run", sim.write("accounting", sge()))
+    assert sim.inspect("accounting*")["jobs"] == sim.inspect("accounting", "accounting.h5")["jobs"] == 1
+
+
+def test_the_summary_shows_what_was_skipped(sim):
+    text = sim.call("run", sim.write("a", sge() + sge(start=0) + "junk\n" * 2)).stdout
+    assert "Skipped      1 never started, 2 too few fields (2 damaged)" in text

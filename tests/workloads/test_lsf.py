@@ -32,6 +32,17 @@ MIB = 2**20
             lsf(requirement="rusage[mem=1]", effective="rusage[mem=512.00:ngpus_physical=2.00:duration=1m]"),
             {"memory_per_host_bytes": 512 * MIB, "gpus": 2},
         ),
+        (
+            lsf(hosts=["a", "4*b", "4*c"], effective="1*{span[hosts=1]} + 8*{span[ptile=4]}"),
+            {"hosts": None, "cores_per_host": 4},
+        ),
+        (lsf(hosts=["4*a"], effective="rusage[ngpus_physical=1.00/task]"), {"gpus": 4, "cores_per_host": 4}),
+        (lsf(command="#BSUB -freq 1800MHz;run"), {"ghz": 1.8, "energy_tag": None}),
+        (
+            lsf(command='#BSUB -x -a ""eas(bo.md_1, minimize_time)"";run'),
+            {"energy_tag": "bo.md_1", "energy_policy": "minimize_time"},
+        ),
+        (lsf(command='#BSUB -a ""eas(not legal,create)"";##BSUB -freq 2;run'), {"energy_tag": None, "ghz": None}),
         (lsf(requirement="rusage[mem=2GB/task]"), {"memory_per_core_bytes": 2048 * MIB}),
     ],
 )

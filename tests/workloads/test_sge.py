@@ -175,3 +175,8 @@ def test_a_start_before_the_submit_is_no_negative_wait(sim):
 def test_the_reporting_file_is_read_too(sim):
     found = sim.inspect(sim.write("reporting", f"{T0}:new_job:{T0}:1:-1:NONE\n{T0}:acct:{sge()}"))
     assert (found["jobs"], found["skipped"]) == (1, {"other record type": 1})
+
+
+def test_a_request_that_does_not_parse_is_listed_and_a_pe_that_no_job_has_is_warned_of(sim):
+    results = sim.run(sim.write("a", sge(category="-l gpu=a100,h_vmem=4Q")), "--set", "workload.pe.smpp=any")
+    assert "'gpu', 'h_vmem'" in results.stderr and "workload.pe has 'smpp'" in results.stderr

@@ -46,6 +46,7 @@ def test_every_simulated_column_of_a_table_is_kept(sim):
         "1700000005,12,3",
         pool(count=2),
         "applications.default.beta=0",
+        "frequency.policy=requested",
     ).jobs.to_dict("records")[0]
     expected = dict(
         id=9007199254740993,
@@ -113,3 +114,16 @@ def test_columns_without_effect_are_never_dropped_in_silence(sim):
     results = sim.run(sim.write("t.csv", "submit,runtime,cores,limt,after,resources\n0,1,1,5,7,lic=2\n"))
     assert "Did you mean 'limit'?" in results.stderr
     assert any("'dependencies', 'lic'" in text for text in results.assumptions.text)
+
+
+def test_a_title_and_commented_out_rows_are_no_jobs(sim):
+    trace = sim.write("t.csv", "Jobs of March\nname,submit,runtime,cores,limit\n#a,0,1,1,\nb,0,1,1,UNLIMITED\n")
+    assert [(job["name"], job["limit_s"]) for job in sim.records(trace, "--strict")] == [("b", None)]
+
+
+def test_a_dot_that_may_mean_thousands_is_not_guessed_at(sim):
+    assert "runtime cannot be '3.600'" in sim.error("run", sim.write("t.csv", "submit;runtime;cores\n0;3.600;1\n"))
+
+
+def test_a_last_row_that_may_be_cut_off_is_pointed_out(sim):
+    assert "cut off" in sim.run(sim.write("t.csv", "submit,cores,runtime,user\n0,1,3600,a\n0,1,36")).stderr

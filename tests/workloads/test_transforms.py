@@ -39,6 +39,7 @@ def test_an_empty_window_says_where_the_jobs_are(sim):
         (swf(allocated=3) + swf(submit=99, allocated=2) + swf(submit=100, allocated=3), [5]),
         (sge(id=1, host="a", slots=4, pe="smp") + sge(id=2, host="a") + sge(id=3, host="b"), [5, 1]),
         (sge(id=1, host="a", slots=4, pe="smp") + sge(id=2, host="b", slots=10, pe="mpi"), [4, 4, 4, 4]),
+        (sge(id=1, host="a", slots=31, pe="mpi") + sge(id=2, host="b"), [16, 16]),
         (lsf(hosts=["2*a", "b", "b", "b"]), [3, 2]),
         ("submit,runtime,cores,hosts\n0,1,40,2\n5,1,3,3\n", [20, 20, 20]),
     ],
@@ -47,3 +48,7 @@ def test_hosts_are_inferred_so_that_every_job_fits(sim, trace, cores):
     results = sim.run(sim.write("a", trace))
     assert list(results.hosts.cores) == cores
     assert results.summary["jobs_done"] == results.summary["jobs"]
+
+
+def test_a_year_is_not_taken_for_unix_seconds(sim):
+    assert "cannot be '2024'" in sim.error("run", sim.write("a", sge()), "--set", "workload.from=2024")

@@ -54,6 +54,7 @@ std::optional<std::string_view> Lines::next() {
   const std::string_view line = unread_.substr(0, end);
   unread_.remove_prefix(std::min(unread_.size(), line.size() + 1));
   ++number_;
+  ended_within_a_line_ = end == std::string_view::npos;
   return clean(line);
 }
 
@@ -64,6 +65,14 @@ bool Lines::refill() {
   const std::size_t count = text_->read(std::span(buffer_).subspan(kept));
   unread_ = {buffer_.data(), kept + count};
   return count > 0;
+}
+
+InputRecord describe_file(const std::string& path, std::string_view format) {
+  FileStream file(path);
+  std::vector<char> block(block_size);
+  while (file.read(block) > 0) {
+  }
+  return {path, std::string(format), file.size_read(), file.hash_of_read()};
 }
 
 InputRecord Lines::describe(std::string_view format) const {

@@ -26,6 +26,9 @@ class Lines {
   // Of the line that next() gave last, from 1.
   [[nodiscard]] std::int64_t number() const { return number_; }
 
+  // True once next() has given a last line that had no ending.
+  [[nodiscard]] bool ended_within_a_line() const { return ended_within_a_line_; }
+
   // After the last line.
   [[nodiscard]] InputRecord describe(std::string_view format) const;
 
@@ -39,7 +42,11 @@ class Lines {
   std::vector<char> buffer_;
   std::string_view unread_;
   char ending_ = '\n';
+  bool ended_within_a_line_ = false;
   std::int64_t number_ = 0;
 };
+
+// The size and hash of a file of any kind.
+InputRecord describe_file(const std::string& path, std::string_view format);
 
 }  // namespace joulesim

@@ -2,6 +2,8 @@
 
 #include <glob.h>
 
+#include <algorithm>
+#include <cstdlib>
 #include <filesystem>
 #include <memory>
 #include <string_view>
@@ -23,7 +25,19 @@ std::vector<std::string> expand_path(const std::string& pattern, const std::stri
   glob_t matches{};
   const std::unique_ptr<glob_t, void (*)(glob_t*)> cleanup(&matches, globfree);
   if (glob((fs::path(escaped_folder) / pattern).c_str(), GLOB_BRACE | GLOB_TILDE, nullptr, &matches) != 0) return {};
-  return {matches.gl_pathv, matches.gl_pathv + matches.gl_pathc};
+  std::vector<std::string> files(matches.gl_pathv, matches.gl_pathv + matches.gl_pathc);
+  drop_results_files(files);
+  return files;
+}
+
+void drop_results_files(std::vector<std::string>& files) {
+  const auto is_results = [](const std::string& file) { return file.ends_with(".h5"); };
+  if (!std::ranges::all_of(files, is_results)) std::erase_if(files, is_results);
+}
+
+std::string expand_home(const std::string& path) {
+  const char* home = std::getenv("HOME");
+  return path.starts_with("~/") && home != nullptr ? home + path.substr(1) : path;
 }
 
 }  // namespace joulesim

@@ -10,4 +10,10 @@ namespace joulesim {
 // spelled, and "-" is standard input. Empty when nothing matches.
 std::vector<std::string> expand_path(const std::string& pattern, const std::string& folder);
 
+// Of several files, drops the results files that lie among the traces, where runs put them.
+void drop_results_files(std::vector<std::string>& files);
+
+// Replaces a leading "~/".
+std::string expand_home(const std::string& path);
+
 }  // namespace joulesim

@@ -3,6 +3,8 @@
 #include <string>
 #include <utility>
 
+#include "models/cluster/demand.hpp"
+#include "models/energy/tag.hpp"
 #include "models/text/parse.hpp"
 #include "workloads/formats.hpp"
 #include "workloads/lsf/job_finish.hpp"
@@ -19,12 +21,36 @@ std::optional<Duration> limit_of(const JobFinish& record) {
   return record.estimate_seconds > 0 ? checked_seconds(static_cast<double>(record.estimate_seconds)) : std::nullopt;
 }
 
+// Where the request gives no one shape and the layout matters, the job keeps the one that it had.
+void set_shape_and_gpus(const JobFinish& record, const Requirement& requirement, Request& request) {
+  const bool spans = requirement.one_host || requirement.cores_per_host > 0;
+  if ((requirement.compound || (!spans && requirement.gpus > 0)) && !record.hosts.empty()) {
+    request.cores_per_host = std::ranges::max(record.hosts, {}, &ExecHost::slots).slots;
+  } else {
+    request.hosts = requirement.one_host ? 1 : 0;
+    request.cores_per_host = requirement.cores_per_host;
+  }
+  const std::int64_t tasks = requirement.gpus_per_task ? std::max(1, Demand(request).large.cores) : 1;
+  request.gpus = static_cast<std::int32_t>(std::min<std::int64_t>(requirement.gpus * tasks, most_cores_in_a_job));
+}
+
 class Reader {
  public:
   explicit Reader(Collector& out) : out_(out) {}
 
   // A record ends with the first line that ends outside quotes.
   void feed(std::string_view line, std::int64_t number) {
+    // After a crash or a full disk, the next record can stand straight behind one that is cut off.
+    constexpr std::string_view opening = R"("JOB_FINISH" ")";
+    for (std::size_t at = line.find(opening, 1); at != std::string_view::npos; at = line.find(opening, at + 1)) {
+      if (!starts_record(line.substr(at))) continue;
+      feed_piece(line.substr(0, at), number);
+      line.remove_prefix(std::exchange(at, 0));
+    }
+    feed_piece(line, number);
+  }
+
+  void feed_piece(std::string_view line, std::int64_t number) {
     if (!unfinished_.empty() && starts_record(line)) flush();
     if (unfinished_.empty()) {
       if (trim(line).empty() || line.front() == '#') return;
@@ -76,17 +102,34 @@ class Reader {
         .project = record.project,
         .queue = record.queue};
     add_requirement(record, job);
+    add_energy_options(record.command, job);
     out_.add_and_tell(job);
     for (const ExecHost& host : record.hosts) out_.ran_on(host.name, host.slots, record.start, record.end);
+  }
+
+  // Accounting has no fields for these. LSF would have refused what does not parse, so that is only mentioned.
+  void add_energy_options(std::string_view script, JobDraft& job) {
+    if (const auto option = bsub_option(script, "-freq")) {
+      job.request.frequency = parse_frequency(*option).value_or(Frequency{});
+      if (job.request.frequency == Frequency{})
+        out_.notes().warn("Some #BSUB -freq lines have no frequency, and are ignored.");
+    }
+    const auto eas = eas_option(script);
+    if (!eas) return;
+    const auto policy = parse_energy_policy(eas->policy);
+    if (!policy || !TagReference(eas->tag).is_legal()) {
+      out_.notes().warn("Some #BSUB lines have an eas() with an illegal tag or an unknown policy, and are ignored.");
+      return;
+    }
+    job.energy_tag = eas->tag;
+    job.request.energy_policy = *policy;
   }
 
   void add_requirement(const JobFinish& record, JobDraft& job) {
     const TraceSource& source = out_.source();
     const Requirement requirement =
         parse_requirement(record.effective_requirement, record.requirement, source.memory_unit.value_or(mebibyte));
-    job.request.hosts = requirement.one_host ? 1 : 0;
-    job.request.cores_per_host = requirement.cores_per_host;
-    job.request.gpus = requirement.gpus;
+    set_shape_and_gpus(record, requirement, job.request);
     job.memory_requested = requirement.memory;
     job.memory_per = requirement.memory_per.value_or(MemoryPer::host);
     for (const std::string_view resource : requirement.other_resources) out_.asks_for(resource);

@@ -47,15 +47,34 @@ void add_usage(std::string_view name, std::string_view value, Bytes bare_unit, R
     if (value == "job") requirement.memory_per = MemoryPer::job;
   } else if (name.starts_with("ngpus")) {
     requirement.gpus = std::max(requirement.gpus, count_of(amount));
+    requirement.gpus_per_task = value == "task";
   } else if (name != "duration" && name != "decay" && !name.empty()) {
     requirement.other_resources.push_back(name);
   }
+}
+
+// What follows each "#BSUB" that opens a line, without comments.
+std::vector<std::string_view> bsub_lines(std::string_view script) {
+  constexpr std::string_view marker = "#BSUB";
+  std::vector<std::string_view> lines;
+  for (std::size_t at = script.find(marker); at != std::string_view::npos; at = script.find(marker)) {
+    const std::string_view before = script.substr(0, at);
+    const std::size_t previous = before.find_last_not_of(" \t");
+    const bool opens_line = previous == std::string_view::npos || before[previous] == ';' || before[previous] == '\n';
+    script.remove_prefix(at + marker.size());
+    std::string_view line = take_until(script, ";\n");
+    if (opens_line) lines.push_back(take_until(line, "#"));  // Otherwise commented out, as in "##BSUB".
+  }
+  return lines;
 }
 
 }  // namespace
 
 Requirement parse_requirement(std::string_view effective, std::string_view submitted, Bytes bare_unit) {
   Requirement requirement;
+  for (const std::string_view text : {effective, submitted}) {
+    requirement.compound |= text.find("} +") != std::string_view::npos || text.find("}+") != std::string_view::npos;
+  }
   for_each_pair(effective, submitted, "rusage[",
                 [&](std::string_view name, std::string_view value) { add_usage(name, value, bare_unit, requirement); });
   for_each_pair(effective, submitted, "span[", [&](std::string_view name, std::string_view value) {
@@ -66,15 +85,8 @@ Requirement parse_requirement(std::string_view effective, std::string_view submi
 }
 
 std::optional<std::string_view> bsub_option(std::string_view script, std::string_view option) {
-  constexpr std::string_view marker = "#BSUB";
-  for (std::size_t at = script.find(marker); at != std::string_view::npos; at = script.find(marker)) {
-    const std::string_view before = script.substr(0, at);
-    const std::size_t previous = before.find_last_not_of(" \t");
-    const bool opens_line = previous == std::string_view::npos || before[previous] == ';' || before[previous] == '\n';
-    script.remove_prefix(at + marker.size());
-    std::string_view line = take_until(script, ";\n");
-    if (!opens_line) continue;  // Commented out, as in "##BSUB".
-    const std::vector<std::string_view> words = split(take_until(line, "#"), " \t\r\"'");
+  for (const std::string_view line : bsub_lines(script)) {
+    const std::vector<std::string_view> words = split(line, " \t\r\"'");
     for (std::size_t i = 0; i < words.size(); ++i) {
       if (words[i] == option && i + 1 < words.size()) return words[i + 1];
       const std::string_view glued = words[i].starts_with(option) ? words[i].substr(option.size()) : "";
@@ -82,6 +94,30 @@ std::optional<std::string_view> bsub_option(std::string_view script, std::string
     }
   }
   return std::nullopt;
+}
+
+std::optional<EasOption> eas_option(std::string_view script) {
+  constexpr std::string_view opening = "eas(";
+  for (const std::string_view line : bsub_lines(script)) {
+    const std::size_t at = line.find(opening, line.find("-a"));
+    if (at == std::string_view::npos || std::string_view(" \t\"'").find(line[at - 1]) == std::string_view::npos)
+      continue;
+    std::string_view rest = line.substr(at + opening.size());
+    std::string_view arguments = take_until(rest, ")");
+    const std::string_view tag = trim(take_until(arguments, ","));
+    return EasOption{tag, trim(arguments)};
+  }
+  return std::nullopt;
+}
+
+std::optional<Frequency> parse_frequency(std::string_view text) {
+  std::string number = to_lower(trim(text));
+  double in_a_ghz = 1;
+  if (number.ends_with("mhz")) in_a_ghz = 1e3;
+  if (number.ends_with("khz")) in_a_ghz = 1e6;
+  if (in_a_ghz > 1 || number.ends_with("ghz")) number.resize(number.size() - 3);
+  const double ghz = parse_number(trim(number)).value_or(0) / in_a_ghz;
+  return ghz >= lowest_ghz && ghz <= highest_ghz ? std::optional(from_ghz(ghz)) : std::nullopt;
 }
 
 std::optional<Duration> parse_run_limit(std::string_view text) {

@@ -15,6 +15,8 @@ struct Requirement {
   Bytes memory;
   std::optional<MemoryPer> memory_per;  // Where it says so, as in "mem=512/task".
   std::int32_t gpus = 0;
+  bool gpus_per_task = false;
+  bool compound = false;  // "1*{...} + 64*{...}", whose parts have shapes of their own.
   bool one_host = false;
   std::int32_t cores_per_host = 0;
   std::vector<std::string_view> other_resources;
@@ -25,6 +27,16 @@ Requirement parse_requirement(std::string_view effective, std::string_view submi
 
 // The word after `option` in the script's first #BSUB line that has it. Records join a script's lines with ';'.
 std::optional<std::string_view> bsub_option(std::string_view script, std::string_view option);
+
+// The arguments of `-a "eas(TAG, POLICY)"` in the script's #BSUB lines, as they stand.
+struct EasOption {
+  std::string_view tag;
+  std::string_view policy;
+};
+std::optional<EasOption> eas_option(std::string_view script);
+
+// "2.5GHz", "2500MHz" or "2500000KHz", as -freq takes it. GHz without a unit.
+std::optional<Frequency> parse_frequency(std::string_view text);
 
 // "[hours:]minutes", as -W takes it.
 std::optional<Duration> parse_run_limit(std::string_view text);

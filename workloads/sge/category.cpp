@@ -62,15 +62,16 @@ std::optional<std::int32_t> parse_gpus(std::string_view text) {
   return static_cast<std::int32_t>(std::ceil(*count));
 }
 
-// Removes the resources that go by one of `names`, and returns the first value that parses.
+// Returns the first value that parses among the resources of these names. Only those that do not parse remain.
 template <class Parse>
 auto extract(std::vector<Resource>& resources, std::span<const std::string_view> names, Parse parse) {
   decltype(parse("")) result;
   for (const std::string_view name : names) {
     const auto found = std::ranges::find(resources, name, &Resource::name);
     if (found == resources.end()) continue;
-    if (!result) result = parse(found->value);
-    resources.erase(found);
+    const auto value = parse(found->value);
+    if (!result) result = value;
+    if (value || to_lower(found->value) == "infinity") resources.erase(found);
   }
   return result;
 }

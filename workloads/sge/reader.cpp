@@ -94,8 +94,10 @@ class Reader {
   PeShape shape_of(std::string_view pe) {
     if (pe.empty()) return {.hosts = 1};
     if (const auto known = shapes_.find(pe); known != shapes_.end()) return known->second;
-    const PeShape shape = guess_pe_shape(pe);
-    out_.guess_pe(pe, shape);
+    out_.saw_pe(pe);
+    const auto given = source_.pe_shapes.find(pe);
+    const PeShape shape = given != source_.pe_shapes.end() ? given->second : guess_pe_shape(pe);
+    if (given == source_.pe_shapes.end()) out_.guess_pe(pe, shape);
     return shapes_.emplace(pe, shape).first->second;
   }
 
@@ -104,7 +106,7 @@ class Reader {
   Record record_;
   std::string key_;
   std::unordered_map<std::string, Category> categories_;
-  std::map<std::string, PeShape, std::less<>> shapes_ = source_.pe_shapes;
+  std::map<std::string, PeShape, std::less<>> shapes_;
   bool memory_guessed_ = false;
 };
 

@@ -36,7 +36,10 @@ void Record::parse(std::string_view line) {
     throw Damage{"too few fields", fmt::format("it has {} of at least {} fields", pieces_.size(), field_count)};
   }
 
-  const std::size_t priority = find_numbers();
+  const std::size_t priority = find_numbers(0);
+  if (priority == pieces_.size())
+    throw Damage{"bad value", "its times, usage and slots are not numbers in their places"};
+  if (holds_two_records(priority)) throw Damage{"two records on a line", "it runs on into another record"};
   std::size_t job_number = priority - 2;
   while (job_number > at(Field::job_number) && !is_integer(pieces_[job_number])) --job_number;
   const std::size_t category = priority + at(Field::category) - at(Field::priority);
@@ -55,8 +58,9 @@ void Record::parse(std::string_view line) {
 }
 
 // The piece that is the priority: it opens a long run of numbers, which the slots follow at a fixed distance.
-std::size_t Record::find_numbers() const {
-  for (std::size_t shift = 0; shift + field_count <= pieces_.size(); ++shift) {
+// The number of pieces if there is none.
+std::size_t Record::find_numbers(std::size_t first_shift) const {
+  for (std::size_t shift = first_shift; shift + field_count <= pieces_.size(); ++shift) {
     const auto all = [&](Field first, Field last, auto test) {
       return std::ranges::all_of(std::span(pieces_).subspan(shift + at(first), at(last) - at(first) + 1), test);
     };
@@ -65,7 +69,16 @@ std::size_t Record::find_numbers() const {
       return shift + at(Field::priority);
     }
   }
-  throw Damage{"bad value", "its times, usage and slots are not all numbers"};
+  return pieces_.size();
+}
+
+// After a crash or a full disk, a record can be cut off anywhere, and the next be written straight behind it.
+bool Record::holds_two_records(std::size_t priority) const {
+  const std::size_t shift = priority - at(Field::priority);
+  const bool name_holds_a_head = shift >= at(Field::job_name) && pieces_[shift].ends_with(".q");
+  const bool name_holds_times = shift > at(Field::submit) && is_integer(pieces_[at(Field::priority)]) &&
+                                parse_integer(pieces_[at(Field::submit)]) > 100'000'000;
+  return name_holds_a_head || name_holds_times || find_numbers(shift + at(Field::task)) != pieces_.size();
 }
 
 // The PE task stands between two numbers. So can a piece of the category, as in "h_rt=1:0:0,h_vmem=1G".

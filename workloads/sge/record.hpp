@@ -35,7 +35,8 @@ class Record {
   [[nodiscard]] std::vector<Property> properties() const;
 
  private:
-  [[nodiscard]] std::size_t find_numbers() const;
+  [[nodiscard]] std::size_t find_numbers(std::size_t first_shift) const;
+  [[nodiscard]] bool holds_two_records(std::size_t priority) const;
   [[nodiscard]] std::size_t find_io_wait(std::size_t category) const;
   // The pieces from `first` up to, but not including, `last`, with the colons between them.
   [[nodiscard]] std::string_view joined(std::size_t first, std::size_t last) const;

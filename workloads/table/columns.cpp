@@ -4,25 +4,27 @@
 #include <array>
 #include <optional>
 
+#include "models/energy/tag.hpp"
 #include "models/text/parse.hpp"
 
 namespace joulesim {
 namespace {
 
 template <class Value>
-Value checked(const std::optional<Value>& value, const Cell& cell) {
-  if (!value) bad_field(cell.column, cell.text);
+Value checked(const std::optional<Value>& value, const Cell& cell, std::string_view expected) {
+  if (!value) bad_field(cell.column, cell.text, expected);
   return *value;
 }
 
 std::int32_t count_in(const Cell& cell) { return count_field(cell.column, cell.text); }
-Duration duration_in(const Cell& cell) { return checked(parse_duration(cell.text), cell); }
+Duration duration_in(const Cell& cell) { return checked(parse_duration(cell.text), cell, "seconds, 10m or 1:30:00"); }
 
 // A date, or the seconds or duration since the epoch.
 Time time_in(const Cell& cell) {
   const auto date = cell.zone.parse(cell.text);
-  const Time time = date ? *date : Time{duration_in(cell)};
-  if (time < Time{} || time > latest_time) bad_field(cell.column, cell.text);
+  constexpr std::string_view expected = "seconds, or a time like 2024-03-01T08:00";
+  const Time time = date ? *date : Time{checked(parse_duration(cell.text), cell, expected)};
+  if (time < Time{} || time > latest_time) bad_field(cell.column, cell.text, expected);
   return time;
 }
 
@@ -37,12 +39,13 @@ void set_cores(JobDraft& job, const Cell& cell) {
 }
 
 void set_limit(JobDraft& job, const Cell& cell) {
-  const Duration limit = cell.text == "-1" ? Duration{} : duration_in(cell);
+  constexpr std::array<std::string_view, 5> no_limit{"-1", "none", "inf", "infinity", "unlimited"};
+  const Duration limit = std::ranges::count(no_limit, to_lower(cell.text)) > 0 ? Duration{} : duration_in(cell);
   job.limit = limit > Duration{} ? std::optional(limit) : std::nullopt;
 }
 
 void set_memory(JobDraft& job, const Cell& cell) {
-  job.memory_requested = job.memory_used = checked(parse_size(cell.text, cell.memory_unit), cell);
+  job.memory_requested = job.memory_used = checked(parse_size(cell.text, cell.memory_unit), cell, "a size like 8G");
   job.memory_per = MemoryPer::job;
 }
 
@@ -55,6 +58,16 @@ void set_ghz(JobDraft& job, const Cell& cell) {
   const double ghz = number_field(cell.column, cell.text);
   if (ghz != 0 && (ghz < lowest_ghz || ghz > highest_ghz)) bad_field(cell.column, cell.text);
   job.request.frequency = from_ghz(ghz);
+}
+
+void set_energy_tag(JobDraft& job, const Cell& cell) {
+  if (!TagReference(cell.text).is_legal())
+    throw Damage{"bad value", "energy_tag cannot be " + quote(cell.text), tag_name_rule};
+  job.energy_tag = cell.text;
+}
+
+void set_energy_policy(JobDraft& job, const Cell& cell) {
+  job.request.energy_policy = checked(parse_energy_policy(cell.text), cell, "create, minimize_energy or minimize_time");
 }
 
 void set_cpu_time(JobDraft& job, const Cell& cell) {
@@ -89,9 +102,13 @@ constexpr auto columns = std::to_array<JobColumn>({
     {"memory", set_memory},
     {"hosts", set_hosts},
     {"exclusive",
-     [](JobDraft& job, const Cell& cell) { job.request.exclusive = checked(parse_boolean(cell.text), cell); }},
+     [](JobDraft& job, const Cell& cell) {
+       job.request.exclusive = checked(parse_boolean(cell.text), cell, "true or false");
+     }},
     {"gpus", [](JobDraft& job, const Cell& cell) { job.request.gpus = count_in(cell); }},
     {"ghz", set_ghz},
+    {"energy_tag", set_energy_tag, true},
+    {"energy_policy", set_energy_policy},
     {"start", [](JobDraft& job, const Cell& cell) { job.recorded.start = time_in(cell); }},
     {"cpu_time", set_cpu_time},
     {"exit_status", set_exit_status},
@@ -100,8 +117,6 @@ constexpr auto columns = std::to_array<JobColumn>({
     {"reserve"},
     {"gpu"},
     {"affinity"},
-    {"energy_tag"},
-    {"energy_policy"},
     {"after"},
 });
 

@@ -22,24 +22,21 @@ CsvRow* CsvReader::next() {
   while (read_ahead(1)) {
     row_.line = lines_.number() + 1 - static_cast<std::int64_t>(ahead_.size());
     std::string text = ahead_.front();
-    if (delimiter_ == '\0' && is_preamble(text)) {
+    if (delimiter_ == '\0' ? is_preamble(text) || !is_header_(text) : trim(text).starts_with('#')) {
       ahead_.pop_front();
       continue;
     }
     if (delimiter_ == '\0') {
       delimiter_ = std::ranges::max({',', ';', '\t'}, {}, [&](char c) { return std::ranges::count(text, c); });
-      header_cells_ = static_cast<std::size_t>(std::ranges::count(text, delimiter_)) + 1;
     }
     std::size_t used = 1;
     bool closed = split(text);
-    // A name in the first column may start with #, too.
-    const bool comment = trim(text).starts_with('#') && row_.cells.size() != header_cells_;
-    for (; !comment && !closed && used < most_lines_in_a_row && read_ahead(used + 1); ++used) {
+    for (; !closed && used < most_lines_in_a_row && read_ahead(used + 1); ++used) {
       closed = split(text.append("\n").append(ahead_[used]));
     }
     ahead_.erase(ahead_.begin(), ahead_.begin() + static_cast<std::ptrdiff_t>(closed ? used : 1));
     row_.unclosed_quote = !closed;
-    if (!comment && !std::ranges::all_of(row_.cells, &std::string::empty)) return &row_;
+    if (!std::ranges::all_of(row_.cells, &std::string::empty)) return &row_;
   }
   return nullptr;
 }

@@ -21,7 +21,8 @@ struct CsvRow {
 // Passes over blank rows and # comments.
 class CsvReader {
  public:
-  explicit CsvReader(Lines& lines) : lines_(lines) {}
+  // The first row is the first line that `is_header` accepts.
+  CsvReader(Lines& lines, bool (*is_header)(std::string_view)) : lines_(lines), is_header_(is_header) {}
 
   // Null at the end. Valid until the next call.
   CsvRow* next();
@@ -37,9 +38,9 @@ class CsvReader {
   bool split(std::string_view text);
 
   Lines& lines_;
+  bool (*is_header_)(std::string_view);
   std::deque<std::string> ahead_;  // Read, but in no row yet.
   char delimiter_ = '\0';
-  std::size_t header_cells_ = 0;
   CsvRow row_;
 };
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "models/text/error.hpp"
-#include "models/text/strings.hpp"
+#include "models/text/parse.hpp"
 #include "workloads/formats.hpp"
 #include "workloads/table/columns.hpp"
 #include "workloads/table/csv.hpp"
@@ -47,6 +47,12 @@ void note_unsimulated(const JobColumn& column, std::string_view text, Collector&
   }
 }
 
+std::string in_plain_digits(const JobColumn& column, std::string_view text) {
+  auto plain = with_decimal_point(text);
+  if (!plain) bad_field(column.name, text, "it without a dot for thousands, or with a decimal comma");
+  return std::move(*plain);
+}
+
 void read_row(CsvRow& row, const Header& header, bool decimal_comma, Collector& out) {
   if (row.unclosed_quote) throw Damage{"unclosed quote", "a quote is never closed"};
   while (row.cells.size() > header.size() && row.cells.back().empty()) row.cells.pop_back();
@@ -64,7 +70,7 @@ void read_row(CsvRow& row, const Header& header, bool decimal_comma, Collector& 
     } else if (column->apply == nullptr) {
       note_unsimulated(*column, text, out);
     } else {
-      if (decimal_comma && !column->is_text) std::ranges::replace(text, ',', '.');
+      if (decimal_comma && !column->is_text) text = in_plain_digits(*column, text);
       column->apply(job, {column->name, text, out.options().zone, out.source().memory_unit.value_or(Bytes{1})});
     }
   }
@@ -75,23 +81,39 @@ void read_row(CsvRow& row, const Header& header, bool decimal_comma, Collector& 
   out.add_and_tell(job);
 }
 
-// A header outweighs whatever the rows look like.
-std::size_t evidence(std::span<const std::string_view> sample) {
-  const auto header = std::ranges::find_if_not(sample, CsvReader::is_preamble);
-  if (header == sample.end() || trim(*header).starts_with("; ")) return 0;
-  const bool names_a_required_column = std::ranges::any_of(split(*header, ",;\t\""), [](std::string_view cell) {
+bool is_header(std::string_view line) {
+  const std::vector<std::string_view> cells = split(line, ",;\t\"");
+  const auto required = std::ranges::count_if(cells, [](std::string_view cell) {
     const JobColumn* column = find_job_column(to_lower(trim(cell)));
     return column != nullptr && column->required;
   });
-  return names_a_required_column ? sample.size() + 1 : 0;
+  return required > 0 && !trim(line).starts_with("; ") && !CsvReader::is_preamble(line);
+}
+
+// A header outweighs whatever the rows look like. A title may stand above it.
+std::size_t evidence(std::span<const std::string_view> sample) {
+  constexpr int most_title_lines = 5;
+  int titles = 0;
+  for (const std::string_view line : sample) {
+    if (is_header(line)) return sample.size() + 1;
+    if (CsvReader::is_preamble(line)) continue;
+    const bool is_record =
+        trim(line).starts_with(';') || std::ranges::count(line, ':') > 10 || line.starts_with("\"JOB_");
+    if (is_record || ++titles > most_title_lines) break;
+  }
+  return 0;
 }
 
 void read(Lines& lines, Collector& out) {
-  CsvReader csv(lines);
+  CsvReader csv(lines, is_header);
   const CsvRow* first = csv.next();
   if (first == nullptr) return;
   const Header header = read_header(*first, lines.name(), out.notes());
   while (CsvRow* row = csv.next()) {
+    if (lines.ended_within_a_line() && row->line == lines.number() && row->cells.size() < header.size()) {
+      out.notes().warn(fmt::format("{}:{}: the last row is short and has no line ending. Is the file cut off?",
+                                   lines.name(), row->line));
+    }
     out.record(row->line, [&] { read_row(*row, header, csv.delimiter() == ';', out); });
   }
 }

@@ -1,4 +1,4 @@
-#include "models/setting.hpp"
+#include "models/text/setting.hpp"
 
 #include <fmt/core.h>
 
@@ -54,7 +54,7 @@ double Setting::as_number(double least, double most) const {
 
 std::string Setting::as_text() const {
   auto text = scalar_text(value_);
-  if (!text) fail_expecting("text in quotes");
+  if (!text) fail_expecting(is<Table>() ? "text, and put a key with dots in quotes" : "text in quotes");
   return std::move(*text);
 }
 
@@ -145,7 +145,9 @@ void Setting::fail_expecting(const std::string& expected) const {
 }
 
 void Setting::expect_table() const {
-  if (!is<Table>()) fail_expecting(fmt::format("a table, as in {}.KEY = VALUE", path_));
+  if (!is<Table>())
+    fail_expecting(
+        fmt::format("one of its keys, as in {}.KEY = VALUE (a policy's name goes under the key policy)", path_));
 }
 
 void Setting::place_at(std::string path) {

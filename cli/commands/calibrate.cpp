@@ -1,0 +1,113 @@
+// `joulesim calibrate`
+#include <cmath>
+
+#include "cli/command.hpp"
+#include "cli/views/json.hpp"
+#include "cli/views/terminal.hpp"
+#include "models/text/format.hpp"
+#include "studies/calibrate/fit.hpp"
+#include "studies/scenario/toml.hpp"
+
+namespace joulesim::cli {
+namespace {
+
+std::optional<Setting> as_setting(const char* flag, const std::optional<std::string>& text) {
+  if (!text) return std::nullopt;
+  Setting table;
+  return table.set(flag, {*text, {}});
+}
+
+double rounded(double value, double steps) { return std::round(value * steps) / steps; }
+
+void print_as_toml(const Calibration& fit, const Measurements& measured, const Notes& notes) {
+  fmt::print("# Fitted to {} of {}.\n# Leave-one-out error, mean and worst:\n",
+             format_count(std::ssize(measured.runs), "run"), format_count(std::ssize(fit.applications), "application"));
+  for (const auto& [name, error] : {std::pair{"time", fit.time}, {"power", fit.power}, {"energy", fit.energy}}) {
+    fmt::print("#   {:<8}{:5.2f}% {:6.2f}%\n", name, 100 * error.mean, 100 * error.worst);
+  }
+  for (const std::string& note : notes.assumptions) fmt::print("# {}\n", note);
+  fmt::print("\n[hosts.calibrated]\ncount = 1  # Set this.\ncores = {}{}\n", fit.host.cores,
+             measured.cores ? "" : "  # Set this.");
+  fmt::print("idle_watts = {:.2f}\ndefault_ghz = {}\nfrequencies = [\n", fit.host.idle.value,
+             to_ghz(fit.host.default_frequency));
+  for (const Level& level : fit.host.levels) {
+    fmt::print("  {{ ghz = {}, busy_watts = {:.2f} }},\n", to_ghz(level.frequency), level.busy.value);
+  }
+  fmt::print("]\n");
+  Setting scenario;
+  for (const Application& application : fit.applications) {
+    const bool for_all = fit.applications.size() == 1 || application.name.empty() || application.name == "default";
+    Setting& table = scenario.with_default("applications", Setting::Table{})
+                         .with_default(for_all ? "default" : application.name, Setting::Table{});
+    if (!for_all) table.with_default("match", Setting::Table{}).with_default("name", application.name + "*");
+    table.with_default("beta", rounded(application.beta, 1e4));
+    table.with_default("activity", rounded(application.activity, 1e4));
+  }
+  fmt::print("{}", to_toml(scenario));
+}
+
+void print_as_json(const Calibration& fit, const Measurements& measured) {
+  Json json{{"runs", measured.runs.size()}};
+  for (const auto& [name, error] : {std::pair{"time", fit.time}, {"power", fit.power}, {"energy", fit.energy}}) {
+    json[fmt::format("{}_error_mean", name)] = error.mean;
+    json[fmt::format("{}_error_max", name)] = error.worst;
+  }
+  json.update({{"cores", measured.cores ? Json(*measured.cores) : Json()},
+               {"idle_watts", fit.host.idle.value},
+               {"default_ghz", to_ghz(fit.host.default_frequency)},
+               {"power_exponent", fit.exponent}});
+  for (const Level& level : fit.host.levels) {
+    json["frequencies"].push_back({{"ghz", to_ghz(level.frequency)}, {"busy_watts", level.busy.value}});
+  }
+  for (const Application& application : fit.applications) {
+    json["applications"][application.name.empty() ? "default" : application.name] = {
+        {"beta", application.beta}, {"activity", application.activity}};
+  }
+  print_json(json);
+}
+
+class CalibrateCommand final : public Command {
+ public:
+  Usage usage() override {
+    return {
+        .name = "calibrate",
+        .purpose = "Fit beta, activity and a pool's watts to measured runs, and print TOML to paste",
+        .arguments = {{.names = "CSV",
+                       .target = &file_,
+                       .help = "Columns ghz, runtime and watts; optionally application, cores, turbo"},
+                      {"--idle-watts", &idle_, "The measured power of an idle host", "WATTS"},
+                      {"--default-ghz", &default_ghz_, "The pool's default frequency (default: the highest)", "GHZ"},
+                      {"--json", &json_, "Print the fit and its errors as JSON"}},
+        .examples = {"joulesim calibrate runs.csv --idle-watts 95"}};
+  }
+
+  Exit execute() override {
+    FitOptions options;
+    if (const auto idle = as_setting("--idle-watts", idle_)) options.idle = Watts{idle->as_number(0, 1e9)};
+    if (const auto ghz = as_setting("--default-ghz", default_ghz_)) options.default_frequency = ghz->as_ghz();
+    Notes notes;
+    const Measurements measured = read_measurements(file_.value_or(""), notes);
+    const Calibration fit = calibrate(measured, options, file_.value_or(""));
+    if (!options.idle)
+      notes.assume("idle_watts is where the busy curves lead at 0 GHz. Measure it, and give --idle-watts.");
+    if (json_) {
+      print_notes("assumed", notes.assumptions);
+      print_as_json(fit, measured);
+    } else {
+      print_as_toml(fit, measured, notes);
+    }
+    return Exit::success;
+  }
+
+ private:
+  std::optional<std::string> file_;
+  std::optional<std::string> idle_;
+  std::optional<std::string> default_ghz_;
+  bool json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_calibrate_command() { return std::make_unique<CalibrateCommand>(); }
+
+}  // namespace joulesim::cli

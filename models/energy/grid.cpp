@@ -1,0 +1,73 @@
+#include "models/energy/grid.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iterator>
+
+#include "models/text/error.hpp"
+
+namespace joulesim {
+
+StepSeries::StepSeries(std::vector<Time> times, std::vector<double> values, bool repeats)
+    : times_(std::move(times)), values_(std::move(values)), sums_{0}, repeats_(repeats) {
+  for (std::size_t i = 0; i < values_.size(); ++i) {
+    sums_.push_back(sums_.back() + static_cast<long double>(values_[i]) * to_seconds(times_[i + 1] - times_[i]));
+  }
+}
+
+StepSeries::Place StepSeries::locate(Time time) const {
+  Place place{.time = time};
+  if (repeats_) {
+    const Duration period = times_.back() - times_.front();
+    place.time = times_.front() + ((time - times_.front()) % period + period) % period;
+    place.round = (time - place.time) / period;
+  }
+  const auto inner = std::span(times_).subspan(1, values_.size() - 1);
+  place.step = static_cast<std::size_t>(std::ranges::upper_bound(inner, place.time) - inner.begin());
+  return place;
+}
+
+double StepSeries::integral(Time from, Time to) const {
+  if (is_constant()) return values_.front() * to_seconds(to - from);
+  const Place first = locate(from);
+  const auto rest_of_step = times_[first.step + 1] - first.time;
+  if (to - from <= rest_of_step) return values_[first.step] * to_seconds(to - from);
+  const Place last = locate(to);
+  const long double whole_steps = sums_.back() * (last.round - first.round) + sums_[last.step] - sums_[first.step + 1];
+  return static_cast<double>(whole_steps + values_[first.step] * to_seconds(rest_of_step) +
+                             values_[last.step] * to_seconds(last.time - times_[last.step]));
+}
+
+Time StepSeries::next_change(Time time) const {
+  if (is_constant() || time >= end()) return never;
+  const Place place = locate(time);
+  return time + (times_[place.step + 1] - place.time);
+}
+
+void Grid::require_cover(Time from, Time to) const {
+  for (const auto* series : {&price, &carbon}) {
+    if (!*series || ((*series)->begin() <= from && to <= (*series)->end())) continue;
+    const Time begin = (*series)->begin();
+    const Time end = (*series)->end();
+    const Duration better = shift_onto(begin - shift, from);
+    std::string remedy = "Set grid.repeat = true to repeat it, change grid.shift, or end the run with workload.to.";
+    if (from < begin || from >= end) {
+      remedy =
+          fmt::format(R"(Set grid.shift = "{}d" (or "auto") to move it there, {} grid.repeat = true to repeat it.)",
+                      std::chrono::floor<std::chrono::days>(better).count(), end - shift + better < to ? "and" : "or");
+    }
+    throw InputError(file,
+                     fmt::format("covers {} to {}{}, but the run goes from {} to {} or later", zone.iso(begin),
+                                 zone.iso(end), shift == Duration{} ? "" : " as shifted", zone.iso(from), zone.iso(to)),
+                     remedy);
+  }
+}
+
+Duration shift_onto(Time series_begin, Time time) {
+  using namespace std::chrono;
+  const weeks shift = round<weeks>(floor<years>(time - series_begin + days{1}));
+  return series_begin + shift > time ? shift - weeks{1} : shift;
+}
+
+}  // namespace joulesim

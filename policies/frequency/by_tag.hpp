@@ -1,0 +1,32 @@
+// The base of policies that choose by a job's energy tag, and by nothing else.
+#pragma once
+
+#include <vector>
+
+#include "policies/registry.hpp"
+
+namespace joulesim {
+
+class ByTag : public FrequencyPolicy {
+ public:
+  explicit ByTag(const State& state)
+      : state_(state), chosen_(state.jobs.tag_keys.size() * state.cluster.pools().size()) {}
+
+  // A job without a usable tag runs at the default.
+  Frequency choose(JobId job, PoolId pool) final {
+    const TagId tag = state_.jobs[job].tag;
+    const Curve* curve = state_.tags.belief(tag, pool);
+    if (curve == nullptr) return state_.cluster.pool(pool).default_frequency;
+    Frequency& chosen = chosen_[tag.value * state_.cluster.pools().size() + pool.value];
+    if (chosen == Frequency{}) chosen = choose_by(*curve, pool);
+    return chosen;
+  }
+
+ private:
+  [[nodiscard]] virtual Frequency choose_by(const Curve& curve, PoolId pool) const = 0;
+
+  const State& state_;
+  std::vector<Frequency> chosen_;  // By tag and pool.
+};
+
+}  // namespace joulesim

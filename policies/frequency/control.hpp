@@ -1,0 +1,37 @@
+// The frequency policy within its scope. Other jobs, and those that create a tag, run at the pool's default.
+#pragma once
+
+#include <memory>
+
+#include "models/job_filter.hpp"
+#include "policies/registry.hpp"
+
+namespace joulesim {
+
+class FrequencyControl {
+ public:
+  FrequencyControl(const PolicyChoices& choices, const State& state, const Foresight& foresight, Notes& notes)
+      : state_(state),
+        scope_(choices[Decision::frequency].parameters, state.jobs, notes),
+        policy_(choices.make<FrequencyPolicy>(state, notes, &foresight)) {}
+
+  [[nodiscard]] FrequencyPolicy& policy() const { return *policy_; }
+
+  // True for a job whose frequency is managed at all.
+  [[nodiscard]] bool governs(JobId job) const {
+    return creates_tag(job) || (scope_.admits(job) && policy_->governs(job));
+  }
+
+  [[nodiscard]] const Level& choose(JobId job, PoolId pool) const;
+
+ private:
+  [[nodiscard]] bool creates_tag(JobId job) const {
+    return state_.jobs.request(job).energy_policy == EnergyPolicy::create;
+  }
+
+  const State& state_;
+  JobFilter scope_;
+  std::unique_ptr<FrequencyPolicy> policy_;
+};
+
+}  // namespace joulesim

@@ -1,0 +1,97 @@
+// The two policies of EAR, the Energy Aware Runtime.
+#include <ranges>
+
+#include "policies/registry.hpp"
+
+namespace joulesim {
+namespace {
+
+// EAR measures a job while it runs, so it needs no earlier run. A tag that the run started with stands in for that.
+class Ear : public FrequencyPolicy {
+ public:
+  explicit Ear(const Setup& setup) : state_(setup.state), foresight_(*setup.foresight) {}
+
+  Frequency choose(JobId job, PoolId pool) final {
+    const Pool& hosts = state_.cluster.pool(pool);
+    const TagId tag = state_.jobs[job].tag;
+    if (const Curve* given = state_.tags.given(tag) != nullptr ? state_.tags.belief(tag, pool) : nullptr) {
+      return choose_by(*given, hosts);
+    }
+    const auto projected =
+        curve_on(hosts, state_.tags.predict(tag, foresight_.true_response(job, pool), hosts.default_frequency));
+    return projected ? choose_by(*projected, hosts) : hosts.default_frequency;
+  }
+
+  [[nodiscard]] bool is_steady() const final { return true; }
+
+ private:
+  [[nodiscard]] virtual Frequency choose_by(const Curve& curve, const Pool& pool) const = 0;
+
+  const State& state_;
+  const Foresight& foresight_;
+};
+
+constexpr double rounding = 1e-11;
+
+class EarMinEnergy final : public Ear {
+ public:
+  explicit EarMinEnergy(const Setup& setup) : Ear(setup), penalty_(setup.number("penalty")) {}
+
+ private:
+  [[nodiscard]] Frequency choose_by(const Curve& curve, const Pool& /*pool*/) const override {
+    Curve::Point best{curve.reference};
+    for (const Curve::Point& point : curve.points | std::views::reverse) {
+      const bool allowed =
+          point.frequency < curve.reference && point.time < 1 + penalty_ - rounding;  // Strict, unlike LSF.
+      if (allowed && point.cheaper_than(best)) best = point;
+    }
+    return best.frequency;
+  }
+
+  double penalty_;
+};
+
+class EarMinTime final : public Ear {
+ public:
+  explicit EarMinTime(const Setup& setup) : Ear(setup), gain_(setup.number("gain")) {}
+
+ private:
+  [[nodiscard]] Frequency choose_by(const Curve& curve, const Pool& pool) const override {
+    Curve::Point best{curve.reference};
+    for (const Level& level : pool.levels) {
+      if (level.frequency <= curve.reference) continue;
+      const Curve::Point* point = curve.at(level.frequency);
+      if (point == nullptr) break;  // A missing projection ends the scan; a rejected step does not.
+      const double time_gained = (best.time - point->time) / best.time;
+      if (time_gained + rounding >= gain_ * ((point->frequency - best.frequency) / best.frequency)) best = *point;
+    }
+    return best.frequency;
+  }
+
+  double gain_;
+};
+
+const Registration<EarMinEnergy> min_energy({
+    .name = "ear_min_energy",
+    .help = "EAR: the cheapest frequency up to the default within a penalty. It needs no earlier run.",
+    .parameters = {{.name = "penalty",
+                    .type = ParameterType::number(0, 1),
+                    .fallback = 0.05,
+                    .help = "The slowdown must stay below this fraction."}},
+    .uses_tags = true,
+    .needs_foresight = true,
+});
+
+const Registration<EarMinTime> min_time({
+    .name = "ear_min_time",
+    .help = "EAR: step up from the default wherever the time gained keeps up with the clock.",
+    .parameters = {{.name = "gain",
+                    .type = ParameterType::number(0, 1),
+                    .fallback = 0.7,
+                    .help = "The least relative gain in time for a relative rise in frequency."}},
+    .uses_tags = true,
+    .needs_foresight = true,
+});
+
+}  // namespace
+}  // namespace joulesim

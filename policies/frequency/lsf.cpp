@@ -1,0 +1,126 @@
+#include "policies/frequency/lsf.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <ranges>
+
+namespace joulesim {
+namespace {
+
+// So that a slowdown of exactly the threshold passes in spite of rounding.
+bool at_most(const Curve::Point& point, double percent) { return 100 * (point.time - 1) <= percent + 1e-9; }
+
+std::map<Frequency, double> read_thresholds(const Setting& list) {
+  std::map<Frequency, double> thresholds;
+  for (const Setting& row : list.items()) {
+    if (!row.is<Setting::Table>())
+      row.fail("has a row that is no table", "Write each like { ghz = 2.1, runtime_var = -2 }.");
+    row.allow_only({"ghz", "runtime_var"});
+    const Frequency frequency = row.require("ghz", "2.1").as_ghz();
+    if (!thresholds.emplace(frequency, row.require("runtime_var", "-2").as_number(-100, 0)).second) {
+      row.fail(fmt::format("has {} GHz twice", to_ghz(frequency)), "Remove one row.");
+    }
+  }
+  return thresholds;
+}
+
+}  // namespace
+
+Frequency minimize_energy(const Curve& curve, double threshold) {
+  const Curve::Point* best = curve.at(curve.reference);
+  // Rows are not monotonic, so scan them all. Ties go to the higher frequency.
+  for (const Curve::Point& point : curve.points | std::views::reverse) {
+    const bool allowed = point.frequency <= curve.reference && at_most(point, threshold);
+    if (allowed && point.cheaper_than(*best)) best = &point;
+  }
+  return best->frequency;
+}
+
+MinimizeEnergy::MinimizeEnergy(const Setup& setup)
+    : ByTag(setup.state), threshold_(setup.number("threshold_runtime_var")) {}
+
+Parameter MinimizeEnergy::threshold_parameter() {
+  return {.name = "threshold_runtime_var",
+          .type = ParameterType::number(0, 10000),
+          .fallback = std::int64_t{0},
+          .help = "The slowdown that a job may suffer, in percent."};
+}
+
+Frequency MinimizeEnergy::choose_by(const Curve& curve, PoolId /*pool*/) const {
+  return minimize_energy(curve, threshold_);
+}
+
+MinimizeTime::MinimizeTime(const Setup& setup, bool wanted) : ByTag(setup.state) {
+  const Setting* list = setup.parameters.find("thresholds");
+  const auto listed = list != nullptr ? read_thresholds(*list) : std::map<Frequency, double>{};
+  for (const Pool& pool : setup.state.cluster.pools()) {
+    std::vector<Threshold>& own = thresholds_.emplace_back(1, Threshold{pool.default_frequency, 0});
+    for (const auto& [frequency, runtime_var] : listed) {
+      if (frequency > pool.default_frequency && pool.level_at(frequency) != nullptr)
+        own.push_back({frequency, runtime_var});
+    }
+    if (own.size() > 1 || !wanted) continue;
+    setup.notes.warn(
+        fmt::format("minimize_time does nothing on pool {}: frequency.thresholds has none of its frequencies "
+                    "above its default_ghz of {}.",
+                    pool.name, to_ghz(pool.default_frequency)));
+  }
+}
+
+Parameter MinimizeTime::thresholds_parameter() {
+  return {.name = "thresholds",
+          .type = {"rows", read_thresholds},
+          .help = "The gain that each frequency must bring, in percent: [{ ghz = 2.1, runtime_var = -2 }, ...]."};
+}
+
+// The highest frequency above the default that gains as much as its threshold asks.
+Frequency MinimizeTime::choose_by(const Curve& curve, PoolId pool) const {
+  if (thresholds_[pool].size() == 1) return curve.reference;
+  for (const Curve::Point& point : curve.points | std::views::reverse) {
+    if (point.frequency > curve.reference && at_most(point, threshold_at(point.frequency, pool)))
+      return point.frequency;
+  }
+  return curve.reference;
+}
+
+// Linear through the listed rows, and along the last slope beyond them. LSF's manual gives no formula.
+double MinimizeTime::threshold_at(Frequency frequency, PoolId pool) const {
+  const std::vector<Threshold>& rows = thresholds_[pool];
+  const auto above = std::ranges::lower_bound(rows.begin() + 1, rows.end() - 1, frequency, {}, &Threshold::frequency);
+  const Threshold& below = *(above - 1);
+  return std::lerp(below.runtime_var, above->runtime_var,
+                   (frequency - below.frequency) / (above->frequency - below.frequency));
+}
+
+Parameter lsb_threshold_parameter() {
+  return {.name = "lsb_threshold",
+          .type = ParameterType::path(),
+          .help = "LSF's lsb.threshold, for thresholds not given here."};
+}
+
+namespace {
+
+Parameter required(Parameter parameter) {
+  parameter.required = true;
+  return parameter;
+}
+
+const Registration<MinimizeEnergy> for_energy({
+    .name = "minimize_energy",
+    .help = "LSF: by the job's tag, the cheapest frequency up to the default within a slowdown.",
+    .parameters = {MinimizeEnergy::threshold_parameter(), lsb_threshold_parameter()},
+    .uses_tags = true,
+});
+
+const Registration<MinimizeTime> for_time({
+    .name = "minimize_time",
+    .help = "LSF: by the job's tag, the highest frequency above the default that gains enough.",
+    .parameters = {required(MinimizeTime::thresholds_parameter()), lsb_threshold_parameter()},
+    .uses_tags = true,
+});
+
+}  // namespace
+}  // namespace joulesim

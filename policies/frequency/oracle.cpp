@@ -1,0 +1,35 @@
+// minimize_energy with perfect knowledge: the bound against which tags and their errors are judged.
+#include "policies/frequency/lsf.hpp"
+
+namespace joulesim {
+namespace {
+
+class Oracle final : public FrequencyPolicy {
+ public:
+  explicit Oracle(const Setup& setup)
+      : cluster_(setup.state.cluster),
+        foresight_(*setup.foresight),
+        threshold_(setup.number("threshold_runtime_var")) {}
+
+  Frequency choose(JobId job, PoolId pool) override {
+    const auto truth = curve_on(cluster_.pool(pool), foresight_.true_response(job, pool));
+    return truth ? minimize_energy(*truth, threshold_) : cluster_.pool(pool).default_frequency;
+  }
+
+  [[nodiscard]] bool is_steady() const override { return true; }
+
+ private:
+  const Cluster& cluster_;
+  const Foresight& foresight_;
+  double threshold_;
+};
+
+const Registration<Oracle> oracle({
+    .name = "oracle",
+    .help = "minimize_energy by each job's true response, with no tag needed.",
+    .parameters = {MinimizeEnergy::threshold_parameter(), lsb_threshold_parameter()},
+    .needs_foresight = true,
+});
+
+}  // namespace
+}  // namespace joulesim

@@ -1,0 +1,44 @@
+// Which waiting jobs are worth a look. It lets a queue pass over thousands at a time.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+
+#include "models/cluster/demand.hpp"
+
+namespace joulesim {
+
+// Cores in all, and resources on any one host: the least that a job needs, or the most that is to be had.
+struct Size {
+  static constexpr std::int64_t any = std::numeric_limits<std::int64_t>::max();
+
+  std::int64_t cores = any;
+  Resources on_a_host{INT32_MAX, INT32_MAX, Bytes{any}};
+
+  [[nodiscard]] bool holds(const Size& job) const { return job.cores <= cores && on_a_host.hold(job.on_a_host); }
+  void lower_to(const Size& other) { *this = {std::min(cores, other.cores), least_of(on_a_host, other.on_a_host)}; }
+};
+
+// Some one host must have this much free for the job to start.
+inline Size size_of(const Demand& demand, const Cluster& cluster) {
+  const std::int32_t share = std::max(1, demand.large.cores);
+  const Bytes memory =
+      demand.memory_per_core.value > largest_size.value / share ? largest_size : demand.memory_per_core * share;
+  Size size{demand.cores, {share, demand.gpus, demand.memory_per_host + memory}};
+  if (demand.exclusive)
+    size.on_a_host.cores = std::max(share, std::ranges::min_element(cluster.pools(), {}, &Pool::cores)->cores);
+  return size;
+}
+
+struct Sieve {
+  Size room;
+  Duration short_limit = Duration::max();
+  Size room_if_long;  // For a job whose limit exceeds `short_limit`.
+
+  [[nodiscard]] bool admits(const Size& job, Duration limit) const {
+    return room.holds(job) && (limit <= short_limit || room_if_long.holds(job));
+  }
+};
+
+}  // namespace joulesim

@@ -1,0 +1,26 @@
+// Cost and carbon, as exact integrals of power over the grid's series.
+#pragma once
+
+#include "models/energy/energy_records.hpp"
+#include "models/energy/grid.hpp"
+#include "sim/energy/power_observer.hpp"
+
+namespace joulesim {
+
+class Billing final : public PowerObserver {
+ public:
+  Billing(const Grid& grid, std::size_t jobs, Bill& bill);
+
+  void cluster_drew(Time from, Time to, Watts power) override;
+  void job_drew(JobId job, Time from, Time to, Watts power) override;
+
+ private:
+  void charge(Bill::Share& share, Time from, Time to, Watts power) const;
+
+  const Grid& grid_;
+  Bill& bill_;
+  Time start_ = never;
+  Time month_end_ = Time::min();
+};
+
+}  // namespace joulesim

@@ -1,0 +1,19 @@
+// The seam for whatever is integrated over power: bills, emissions, time above a cap.
+#pragma once
+
+#include "models/ids.hpp"
+#include "models/units.hpp"
+
+namespace joulesim {
+
+class PowerObserver {
+ public:
+  virtual ~PowerObserver() = default;
+
+  // The spans follow each other without a hole, from the first submit to the last end.
+  virtual void cluster_drew(Time from, Time to, Watts power) = 0;
+  // What the job is charged. Told after the cluster's power up to `to`.
+  virtual void job_drew(JobId /*job*/, Time /*from*/, Time /*to*/, Watts /*power*/) {}
+};
+
+}  // namespace joulesim

@@ -1,0 +1,152 @@
+#include "sim/power/cap_gate.hpp"
+
+#include <algorithm>
+#include <ranges>
+#include <vector>
+
+#include "models/cluster/demand.hpp"
+
+namespace joulesim {
+namespace {
+
+constexpr std::string_view too_much = "needs more power than the cap ever leaves";
+
+struct PoolOutlook {
+  Watts for_a_core;
+  std::int64_t cores = 0;  // That the pool could give the job.
+};
+
+Watts fill_in_order(const auto& pools, std::int64_t cores) {
+  Watts power;
+  for (const PoolOutlook& pool : pools) {
+    const std::int64_t here = std::min(cores, pool.cores);
+    power += pool.for_a_core * static_cast<double>(here);
+    cores -= here;
+  }
+  return power;
+}
+
+}  // namespace
+
+CapGate::CapGate(const State& state, const SpeedModel& speed, const FrequencyControl& frequencies,
+                 const CapSchedule& schedule, CapRules rules)
+    : state_(state),
+      speed_(speed),
+      frequencies_(frequencies),
+      schedule_(schedule),
+      rules_(rules),
+      headroom_(state, schedule, rules.looks_ahead),
+      hopeless_(state.jobs.all.size()) {}
+
+void CapGate::on_submit(JobId job) {
+  hopeless_[job] = headroom_.ever_fits(outlook(job).least) ? 0 : 1;
+  const bool may_change = !frequencies_.policy().is_steady();
+  for (const PoolId id : state_.cluster.pools().ids()) {
+    const Pool& pool = state_.cluster.pool(id);
+    const Level& level = may_change ? pool.levels.back() : frequencies_.choose(job, id);
+    least_for_a_core_ =
+        std::min(least_for_a_core_, full_load(job, id, level, may_change || rules_.throttles) / pool.cores);
+  }
+}
+
+void CapGate::on_start(const Run& run) {
+  const Watts power = counted(run.job, run.allocation);
+  headroom_.commit(run, power);
+  if (run.deadline > promised_start_) load_then_ += power;
+}
+
+void CapGate::on_pace_change(const Run& run) {
+  headroom_.release(run);
+  headroom_.commit(run, counted(run.job, run.allocation));
+}
+
+void CapGate::on_end(const Run& run) { headroom_.release(run); }
+
+Verdict CapGate::judge_job(JobId job) { return hopeless_[job] != 0 ? Verdict::reject(too_much) : Verdict::go(); }
+
+Verdict CapGate::judge_offer(const Offer& offer) {
+  const Headroom::Need need{counted(offer.job, offer.allocation), offer.limit};
+  if (headroom_.earliest(need, state_.now, headroom_.load(), state_.now) != never) return Verdict::go();
+  // While other jobs run, better hosts may yet become free.
+  if (state_.runs.size() == 0 && !headroom_.ever_fits(need)) return Verdict::reject(too_much);
+  return Verdict::wait("the power cap leaves too little");
+}
+
+// For the worst hosts if that can be done, so that the promise holds wherever the job is placed.
+Time CapGate::promise(JobId job, Time earliest) {
+  const Outlook needs = outlook(job);
+  const Watts load = headroom_.load_at(earliest);
+  for (const Headroom::Need& need : {needs.most, needs.least}) {
+    promised_ = need;
+    promised_start_ = headroom_.earliest(need, earliest, load);
+    if (promised_start_ != never) break;
+  }
+  load_then_ = headroom_.load_at(promised_start_);
+  return promised_start_;
+}
+
+bool CapGate::keeps_promise(const Offer& offer) const {
+  const Time end = offer.ready + offer.limit;
+  if (end <= promised_start_) return true;
+  const Headroom::Need both{promised_.power + counted(offer.job, offer.allocation),
+                            std::min(promised_.length, end - promised_start_)};
+  return headroom_.earliest(both, promised_start_, load_then_, promised_start_) != never;
+}
+
+void CapGate::narrow(Sieve& sieve) const {
+  const auto cores_within = [&](Time time, Watts load) {
+    const double cores = (schedule_.at(time).cap * (1 + 1e-9) - load) / least_for_a_core_;
+    return cores < most_cores_in_a_job ? static_cast<std::int64_t>(std::max(0.0, cores)) : Size::any;
+  };
+  if (least_for_a_core_ == Watts{}) return;
+  sieve.room.cores = std::min(sieve.room.cores, cores_within(state_.now, headroom_.load()));
+  if (promised_start_ != never && sieve.short_limit == promised_start_ - state_.now) {
+    sieve.room_if_long.cores =
+        std::min(sieve.room_if_long.cores, cores_within(promised_start_, load_then_ + promised_.power));
+  }
+}
+
+CapGate::Outlook CapGate::outlook(JobId job) const {
+  const Cluster& cluster = state_.cluster;
+  const Demand demand(state_.jobs.request(job), cluster);
+  std::vector<PoolOutlook> pools;
+  Outlook needs{.least = {no_cap, Duration::max()}};
+  for (const PoolId id : cluster.pools().ids()) {
+    const Pool& pool = cluster.pool(id);
+    const std::int32_t share = demand.largest_share(cluster.capacity(id));
+    if (share < demand.smallest_share() || pool.count == 0) continue;
+    const Level& level = frequencies_.choose(job, id);
+    pools.push_back({full_load(job, id, level, rules_.throttles) / pool.cores, std::int64_t{share} * pool.count});
+    const std::int32_t hosts =
+        demand.has_shape() ? demand.large.hosts + demand.small.hosts : (demand.cores + share - 1) / share;
+    const Headroom::Need gpus{(pool.gpu_busy - pool.gpu_idle) * demand.gpus * hosts,
+                              speed_.limit_at(job, speed_.stretch(job, id, level))};
+    needs.least = {std::min(needs.least.power, gpus.power), std::min(needs.least.length, gpus.length)};
+    needs.most = {std::max(needs.most.power, gpus.power), std::max(needs.most.length, gpus.length)};
+  }
+  if (pools.empty()) return {};  // Another gate turns it away.
+  std::ranges::sort(pools, {}, &PoolOutlook::for_a_core);
+  needs.least.power += fill_in_order(pools, demand.cores);
+  needs.most.power += fill_in_order(pools | std::views::reverse, demand.cores);
+  return needs;
+}
+
+Watts CapGate::full_load(JobId job, PoolId pool, const Level& level, bool or_lower) const {
+  Watts least = speed_.full_load(job, pool, level);
+  for (const Level& lower : state_.cluster.pool(pool).levels) {
+    if (!or_lower || lower.frequency >= level.frequency) break;
+    least = std::min(least, speed_.full_load(job, pool, lower));
+  }
+  return least;
+}
+
+Watts CapGate::counted(JobId job, const Allocation& allocation) const {
+  Watts power;
+  for (const Slice& slice : allocation) {
+    const Watts load = full_load(job, slice.pool, slice.level, rules_.throttles);
+    power += dynamic_power(state_.cluster.pool(slice.pool), slice, load) * slice.hosts.size();
+  }
+  return power;
+}
+
+}  // namespace joulesim

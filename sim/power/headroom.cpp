@@ -1,0 +1,63 @@
+#include "sim/power/headroom.hpp"
+
+#include <algorithm>
+
+namespace joulesim {
+
+void Headroom::commit(const Run& run, Watts power) {
+  if (places_.size() <= run.slot.value) places_.resize(run.slot.value + 1);
+  places_[run.slot] = releases_.emplace(run.deadline, power);
+  committed_ += power.value;
+}
+
+void Headroom::release(const Run& run) {
+  committed_ -= places_[run.slot]->second.value;
+  releases_.erase(places_[run.slot]);
+  if (releases_.empty()) committed_ = 0;
+}
+
+Watts Headroom::load_at(Time time) const {
+  Watts power = load();
+  for (auto release = releases_.begin(); release != releases_.end() && release->first <= time; ++release) {
+    power -= release->second;
+  }
+  return power;
+}
+
+Time Headroom::earliest(Need need, Time from, Watts load, Time latest) const {
+  if (within(load + need.power, schedule_.lowest())) return from;
+  return search(need, from, load, latest, releases_.upper_bound(from));
+}
+
+bool Headroom::ever_fits(Need need) const {
+  return search(need, state_.now, state_.resting_power, never, releases_.end()) != never;
+}
+
+// Walks through the spans in which neither cap nor load changes. A span without room moves the start behind it.
+Time Headroom::search(Need need, Time from, Watts load, Time latest, Releases::const_iterator release) const {
+  constexpr Duration whole_cycle = std::chrono::days{15};  // Two weeks, since one may have a clock change.
+  Time start = from;
+  Time settled = from;  // The last change of load so far.
+  CapSchedule::Span span = schedule_.at(from);
+  for (Time at = from; !within(load + need.power, schedule_.lowest());) {
+    const Time next_release = release == releases_.end() ? never : release->first;
+    const bool only_repeats = schedule_.is_weekly() && next_release == never;
+    const Time until = std::min(span.until, next_release);
+    if (!within(load + need.power, span.cap)) {
+      if (until == never || until > latest || (only_repeats && at > settled + whole_cycle)) return never;
+      start = until;
+    } else if (!looks_ahead_ || until >= start + need.length ||
+               (only_repeats && at > std::max(start, settled) + whole_cycle)) {
+      break;
+    }
+    at = until;
+    if (span.until == at) span = schedule_.at(at);
+    for (; release != releases_.end() && release->first == at; ++release) {
+      load -= release->second;
+      settled = at;
+    }
+  }
+  return start;
+}
+
+}  // namespace joulesim

@@ -1,0 +1,95 @@
+#include "sim/power/throttle.hpp"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+namespace joulesim {
+
+Throttle::Throttle(const State& state, const SpeedModel& speed, CapRecords& records)
+    : state_(state), speed_(speed), records_(records) {
+  std::set<Frequency> frequencies;
+  for (const Pool& pool : state.cluster.pools()) {
+    for (const Level& level : pool.levels) frequencies.insert(level.frequency);
+  }
+  ceilings_.assign(frequencies.begin(), frequencies.end());
+  totals_.resize(ceilings_.size());
+}
+
+void Throttle::on_start(const Run& run) {
+  Throttled& added = runs_[run.job] = {run.allocation, std::vector<Watts>(ceilings_.size()), ceilings_.size() - 1};
+  for (std::size_t ceiling = 0; ceiling < ceilings_.size(); ++ceiling) {
+    for (const Slice& slice : run.allocation) {
+      added.power[ceiling] += speed_.power(run.job, slice, level_under(run.job, slice, ceiling)) * slice.hosts.size();
+    }
+    totals_[ceiling] += added.power[ceiling].value;
+  }
+  review_soon();
+}
+
+void Throttle::on_end(const Run& run) {
+  const Throttled ended = std::move(runs_.extract(run.job).mapped());
+  for (std::size_t ceiling = 0; ceiling < ceilings_.size(); ++ceiling) {
+    totals_[ceiling] = runs_.empty() ? 0 : totals_[ceiling] - ended.power[ceiling].value;
+  }
+  if (ended.ceiling + 1 < ceilings_.size()) --below_top_;
+  review_soon();
+}
+
+// Once for all that happens at this instant.
+void Throttle::review_soon() {
+  if (!std::exchange(review_due_, true)) control_->wake_at(state_.now, *this);
+}
+
+void Throttle::on_timer() {
+  review_due_ = false;
+  const CapSchedule::Span span = records_.schedule.at(state_.now);
+  if (span.until != never && std::exchange(next_change_, span.until) != span.until)
+    control_->wake_at(span.until, *this);
+
+  const std::size_t top = ceilings_.size() - 1;
+  const auto load_under = [&](std::size_t ceiling) {
+    return state_.resting_power + Watts{static_cast<double>(totals_[ceiling])};
+  };
+  std::size_t common = top;
+  while (common > 0 && !within(load_under(common), span.cap)) --common;
+  if (common == top && below_top_ == 0) return;
+
+  Watts load = load_under(common);
+  for (auto& [job, run] : runs_) {
+    std::size_t own = common;
+    const auto extra = [&, &power = run.power](std::size_t ceiling) { return power[ceiling] - power[common]; };
+    if (own < top && within(load + extra(own + 1), span.cap)) ++own;  // One step, so that the burden stays even.
+    while (own < top && extra(own + 1) == extra(own)) ++own;
+    load += extra(own);
+    apply(job, run, own);
+  }
+}
+
+const Level& Throttle::level_under(JobId job, const Slice& chosen, std::size_t ceiling) const {
+  const Pool& pool = state_.cluster.pool(chosen.pool);
+  const Level* level = pool.level_at(chosen.level.frequency);
+  Watts load = speed_.full_load(job, chosen.pool, *level);
+  for (const Level* lower = level; lower != pool.levels.data() && level->frequency > ceilings_[ceiling];) {
+    const Watts lower_load = speed_.full_load(job, chosen.pool, *--lower);
+    if (lower_load >= load) continue;
+    level = lower;
+    load = lower_load;
+  }
+  return *level;
+}
+
+void Throttle::apply(JobId job, Throttled& run, std::size_t ceiling) {
+  if (ceiling == run.ceiling) return;
+  const std::size_t top = ceilings_.size() - 1;
+  below_top_ += (ceiling < top ? 1 : 0) - (run.ceiling < top ? 1 : 0);
+  if (ceiling < top && !std::exchange(run.counted, true)) ++records_.jobs_throttled;
+  run.ceiling = ceiling;
+  std::optional<PoolId> last;
+  for (const Slice& slice : run.as_chosen) {
+    if (std::exchange(last, slice.pool) != slice.pool)
+      control_->set_frequency(job, slice.pool, level_under(job, slice, ceiling).frequency);
+  }
+}
+
+}  // namespace joulesim

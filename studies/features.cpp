@@ -1,0 +1,164 @@
+#include "studies/features.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "models/text/format.hpp"
+#include "models/text/strings.hpp"
+#include "sim/energy/billing.hpp"
+#include "sim/gates/begin_time.hpp"
+#include "sim/gates/capacity.hpp"
+#include "sim/gates/grid_hold.hpp"
+#include "sim/power/cap_watch.hpp"
+#include "sim/power/throttle.hpp"
+#include "sim/tags/tag_keeper.hpp"
+
+namespace joulesim {
+namespace {
+
+constexpr double low_tag_coverage = 0.5;
+
+// A job whose application says nothing of its response to frequency responds as its imported tag says.
+void adopt_imported_tags(const TagBook& tags, Workload& workload, Applications& applications) {
+  std::map<std::pair<TagId, ApplicationId>, ApplicationId> adopted;
+  for (const JobId job : workload.jobs.all.ids()) {
+    ApplicationId& own = workload.recorded[job].application;
+    const EnergyTag* tag = tags.given(workload.jobs[job].tag);
+    if (tag == nullptr || tag->origin != TagOrigin::imported || applications[own].described) continue;
+    const auto [entry, is_new] = adopted.try_emplace({workload.jobs[job].tag, own}, ApplicationId{applications.size()});
+    if (is_new) {
+      Application measured = applications[own];
+      measured.name = tag->key();
+      measured.measured = tag->rows;
+      measured.described = true;
+      applications.add(std::move(measured));
+    }
+    own = entry->second;
+  }
+}
+
+}  // namespace
+
+Features::Features(Scenario& scenario, Result& result) : scenario_(scenario), result_(result) {
+  const JobList& jobs = result.workload.jobs;
+  prepare_tags();
+  if (scenario.policies[Decision::frequency].parameters.require("exclusive", "").as_boolean())
+    make_governed_jobs_exclusive();
+  if (scenario.cap) {
+    result.cap = {scenario.cap->schedule(result.zone, jobs.all.front().submit), scenario.cap->rules.throttles};
+  }
+  if (scenario.grid) {
+    grid_ = scenario.grid->grid(result.zone, jobs.all.front().submit, scenario.notes);
+    grid_->require_cover(jobs.all.front().submit, jobs.all.back().submit);
+  }
+}
+
+SimulationInput Features::input() const {
+  return {result_.cluster, result_.workload, result_.applications, scenario_.policies, tags_, scenario_.bin};
+}
+
+void Features::prepare_tags() {
+  JobList& jobs = result_.workload.jobs;
+  TagPlan& plan = scenario_.tags;
+  const auto mentions_tags = [](const Request& r) {
+    return r.energy_tag != Name{} || r.energy_policy != EnergyPolicy::none;
+  };
+  if (!plan.asked_for && !scenario_.policies[Decision::frequency].policy->uses_tags &&
+      std::ranges::none_of(jobs.requests, mentions_tags)) {
+    return;
+  }
+  assign_tags(jobs, plan.key, scenario_.notes);
+  tags_ = TagBook(result_.cluster, jobs, std::move(plan.given), {plan.error.value_or(0), scenario_.seed});
+  adopt_imported_tags(tags_, result_.workload, result_.applications);
+  result_.tags.emplace();
+}
+
+void Features::make_governed_jobs_exclusive() {
+  JobList& jobs = result_.workload.jobs;
+  const State state(result_.cluster, jobs, tags_);
+  const SpeedModel speed(result_.cluster, result_.workload, result_.applications, scenario_.policies);
+  const FrequencyControl control(scenario_.policies, state, speed, scenario_.notes);
+  std::map<RequestId, RequestId> exclusive_twins;
+  for (const JobId job : jobs.all.ids()) {
+    if (!control.governs(job)) continue;
+    const auto [twin, is_new] = exclusive_twins.try_emplace(jobs[job].request, RequestId{jobs.requests.size()});
+    if (is_new) jobs.requests[jobs.requests.add(jobs.request(job))].exclusive = true;
+    jobs.all[job].request = twin->second;
+  }
+}
+
+void Features::plug_into(Simulation& simulation) {
+  const State& state = simulation.state();
+  simulation.add(std::make_unique<CapacityGate>(state));
+  if (std::ranges::any_of(state.jobs.requests, [](const Request& request) { return request.begin != Time::min(); })) {
+    simulation.add(std::make_unique<BeginTimeGate>(state));
+  }
+  if (result_.tags) simulation.add(std::make_unique<TagKeeper>(state, simulation.speed(), tags_, *result_.tags));
+  if (result_.cap) plug_in_cap(simulation);
+  if (grid_) plug_in_grid(simulation);
+}
+
+void Features::plug_in_cap(Simulation& simulation) {
+  const State& state = simulation.state();
+  CapRecords& cap = *result_.cap;
+  simulation.add(std::make_unique<CapGate>(state, simulation.speed(), simulation.frequencies(), cap.schedule,
+                                           scenario_.cap->rules));
+  simulation.add(std::make_unique<CapClock>(state, cap.schedule));
+  simulation.add(std::make_unique<CapMeter>(cap));
+  if (cap.throttles) simulation.add(std::make_unique<Throttle>(state, simulation.speed(), cap));
+  if (!within(state.resting_power, cap.schedule.lowest())) {
+    scenario_.notes.warn(fmt::format("Idle hosts alone draw {}, which is above a cap of {}.",
+                                     format_power(state.resting_power), format_power(cap.schedule.lowest())));
+  }
+}
+
+void Features::plug_in_grid(Simulation& simulation) {
+  const State& state = simulation.state();
+  simulation.add(std::make_unique<Billing>(*grid_, state.jobs.all.size(), result_.bill.emplace()));
+  if (const auto& hold = scenario_.grid->hold) {
+    simulation.add(std::make_unique<GridHold>(state, hold->for_carbon ? *grid_->carbon : *grid_->price, hold->max_delay,
+                                              JobFilter(hold->table, state.jobs, scenario_.notes),
+                                              result_.holds.emplace()));
+  }
+}
+
+void Features::finish() {
+  if (!result_.tags) return;
+  result_.tags->tags = tags_.all();
+  result_.tags->given_count = tags_.given_count();
+  review_tags();
+}
+
+void Features::review_tags() {
+  Notes& notes = scenario_.notes;
+  const JobList& jobs = result_.workload.jobs;
+  for (const PoolId pool : result_.cluster.pools().ids()) {
+    std::vector<std::string> useless;
+    for (const TagId tag : jobs.tag_keys.ids()) {
+      if (tags_.given(tag) != nullptr && tags_.belief(tag, pool) == nullptr)
+        useless.push_back(quote(jobs.tag_keys[tag]));
+    }
+    if (useless.empty()) continue;
+    const Pool& hosts = result_.cluster.pool(pool);
+    notes.warn(fmt::format(
+        "Of no use on pool {}, since a tag must reach its default_ghz of {} and have another of its frequencies: {}.",
+        hosts.name, to_ghz(hosts.default_frequency), list_some(useless, 3)));
+  }
+  const PolicyInfo& policy = *scenario_.policies[Decision::frequency].policy;
+  const bool chooses_by_tag =
+      policy.uses_tags || (policy.declares("thresholds") && std::ranges::any_of(jobs.requests, [](const Request& r) {
+                             return r.energy_policy > EnergyPolicy::create;
+                           }));
+  if (!chooses_by_tag) return;
+  if (!scenario_.tags.error)
+    notes.assume("Predictions of time and energy at other frequencies have no error (tags.error).");
+  if (!policy.needs_foresight && result_.tags->coverage < low_tag_coverage) {
+    notes.warn(
+        fmt::format("Only {} of core time had a usable tag, and the rest ran at the default frequency. "
+                    "A coarser tags.key or a tags.database gives more.",
+                    format_percent(result_.tags->coverage)));
+  }
+}
+
+}  // namespace joulesim

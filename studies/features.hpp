@@ -1,0 +1,35 @@
+// Where features plug into a simulation: what each needs while it runs, and what each leaves in the result.
+#pragma once
+
+#include <optional>
+
+#include "results/result.hpp"
+#include "sim/simulation.hpp"
+#include "studies/scenario/scenario.hpp"
+
+namespace joulesim {
+
+class Features {
+ public:
+  // Gives the result's jobs their tags, and what follows from those and from the frequency policy.
+  Features(Scenario& scenario, Result& result);
+
+  [[nodiscard]] SimulationInput input() const;
+  void plug_into(Simulation& simulation);
+  // After the simulation.
+  void finish();
+
+ private:
+  void prepare_tags();
+  void make_governed_jobs_exclusive();
+  void plug_in_cap(Simulation& simulation);
+  void plug_in_grid(Simulation& simulation);
+  void review_tags();
+
+  Scenario& scenario_;
+  Result& result_;
+  TagBook tags_;
+  std::optional<Grid> grid_;
+};
+
+}  // namespace joulesim

@@ -1,0 +1,129 @@
+#include "studies/scenario/grid.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "models/text/format.hpp"
+#include "models/text/parse.hpp"
+#include "policies/parameter.hpp"
+#include "studies/scenario/site_files.hpp"
+
+namespace joulesim {
+namespace {
+
+constexpr double largest = 1e12;
+
+bool names_a_column(const Setting* value) {
+  return value != nullptr && value->is<std::string>() && !parse_number(value->as_text());
+}
+
+Duration read_shift(const Setting& value, Time series_begin, Time first_submit) {
+  const std::string text = value.as_text();
+  if (text == "auto") return shift_onto(series_begin, first_submit);
+  const bool back = text.starts_with('-');
+  const auto length = parse_duration(std::string_view(text).substr(back || text.starts_with('+') ? 1 : 0));
+  if (!length)
+    value.fail("cannot be " + quote(text), R"(Give "auto", or how far to move the series, such as "-364d".)");
+  return back ? -*length : *length;
+}
+
+}  // namespace
+
+std::optional<GridPlan> GridPlan::read(Setting& scenario, const std::string& folder,
+                                       const std::optional<TimeZone>& zone, Notes& notes) {
+  Setting* table = scenario.find("grid");
+  if (table == nullptr) return std::nullopt;
+  table->allow_only({"file", "time", "price", "carbon", "pue", "demand_charge", "currency", "shift", "repeat", "hold"});
+  if (table->find("price") == nullptr && table->find("carbon") == nullptr && table->find("demand_charge") == nullptr) {
+    table->fail("has no price, carbon or demand_charge",
+                "Give each as a number, or as the name of a column of grid.file.");
+  }
+  GridPlan plan;
+  if (names_a_column(table->find("price")) || names_a_column(table->find("carbon"))) {
+    plan.file.emplace(resolve_path(*table, "file", folder));
+  } else {
+    for (const std::string_view key : {"file", "time", "shift", "repeat"}) {
+      if (table->find(key) != nullptr) notes.warn(fmt::format("grid.{} has no effect, since no column is named.", key));
+    }
+  }
+  if (table->find("pue") == nullptr)
+    notes.assume("Cost and carbon are for the hosts alone, without cooling (grid.pue).");
+  table->with_default("pue", std::int64_t{1});
+  plan.table_ = *table;
+  if (const Setting* held = table->find("hold")) plan.read_hold(*held);
+  // A slip should show before the trace is read, but the file's times may depend on the trace's zone.
+  Notes told_later;
+  if (zone || !plan.file) std::ignore = plan.grid(zone.value_or(TimeZone()), {}, told_later);
+  for (const Setting* value : {table->find("price"), table->find("carbon")}) {
+    if (names_a_column(value)) std::ignore = plan.file->require({value->as_text()});
+  }
+  return plan;
+}
+
+void GridPlan::read_hold(const Setting& table) {
+  table.allow_only({"for", "max_delay", "queues", "users"});
+  const Setting& goal = table.require("for", R"("price")");
+  hold = {goal.as_enum<int>({"price", "carbon"}) == 1, table.require("max_delay", R"("6h")").as_duration(), table};
+  if (!names_a_column(table_.find(goal.as_text()))) {
+    goal.fail("needs a " + goal.as_text() + " that changes with time",
+              "Name a column of grid.file in grid." + goal.as_text() + ".");
+  }
+  for (const std::string_view key : {"queues", "users"}) {
+    if (const Setting* names = table.find(key)) ParameterType::names().check(*names);
+  }
+}
+
+Grid GridPlan::grid(const TimeZone& zone, Time first_submit, Notes& notes) const {
+  Grid grid{.pue = table_.require("pue", "").as_number(1, 10), .zone = zone};
+  if (const Setting* charge = table_.find("demand_charge")) grid.demand_charge = charge->as_number(0, largest);
+  if (const Setting* currency = table_.find("currency")) grid.currency = currency->as_text();
+  std::vector<Time> times;
+  if (file) {
+    grid.file = file->input().path;
+    times = step_times(zone, first_submit, notes);
+    if (const Setting* shift = table_.find("shift")) grid.shift = read_shift(*shift, times.front(), first_submit);
+    for (Time& time : times) time += grid.shift;
+    if (grid.shift != Duration{}) {
+      notes.assume(fmt::format("The grid's series is moved {} by {} (grid.shift).",
+                               grid.shift < Duration{} ? "back" : "on", format_duration(std::chrono::abs(grid.shift))));
+    }
+  }
+  grid.price = series("price", -largest, times);
+  grid.carbon = series("carbon", 0, times);
+  return grid;
+}
+
+// Each row holds until the next, and the last for as long as the one before it.
+std::vector<Time> GridPlan::step_times(const TimeZone& zone, Time first_submit, Notes& notes) const {
+  const Setting* named = table_.find("time");
+  const std::size_t column = named != nullptr
+                                 ? file->require({named->as_text()})
+                                 : file->find({"time", "utc", "timestamp", "datetime", "time_s"}).value_or(0);
+  std::vector<Time> times = file->times(column, zone, first_submit);
+  if (times.size() < 2)
+    file->fail(0, "is the only row, so its length is unknown", "Give a number instead of a column.");
+  times.push_back(times.back() + (times.back() - times[times.size() - 2]));
+
+  std::vector<Duration> steps;
+  for (std::size_t row = 1; row < times.size(); ++row) steps.push_back(times[row] - times[row - 1]);
+  const auto longest = static_cast<std::size_t>(std::ranges::max_element(steps) - steps.begin());
+  if (std::ranges::count(steps, steps.front()) > std::ssize(steps) * 9 / 10 && steps[longest] >= 2 * steps.front()) {
+    notes.warn(fmt::format("{} has holes: its row for {} holds for {}.", file->input().path, zone.iso(times[longest]),
+                           format_duration(steps[longest])));
+  }
+  return times;
+}
+
+std::optional<StepSeries> GridPlan::series(std::string_view key, double least, const std::vector<Time>& times) const {
+  const Setting* value = table_.find(key);
+  if (value == nullptr) return std::nullopt;
+  if (!names_a_column(value)) return StepSeries(value->as_number(least, largest));
+  const std::size_t column = file->require({value->as_text()});
+  std::vector<double> values;
+  for (std::size_t row = 0; row < file->rows(); ++row) values.push_back(file->number(row, column, least, largest));
+  const Setting* repeat = table_.find("repeat");
+  return StepSeries(times, std::move(values), repeat != nullptr && repeat->as_boolean());
+}
+
+}  // namespace joulesim

@@ -1,0 +1,59 @@
+#include "studies/scenario/tags.hpp"
+
+#include "models/text/parse.hpp"
+#include "studies/scenario/site_files.hpp"
+
+namespace joulesim {
+namespace {
+
+// A list of fields, or one string of them.
+std::vector<KeyPart> read_key(const Setting& value) {
+  std::vector<KeyPart> key;
+  for (const Setting& item : value.items()) {
+    const std::string text = item.as_text();
+    if (text == "none" && value.items().size() == 1) return {};
+    for (const std::string_view word : split(text, " ,.+{}")) {
+      Setting part;
+      part.with_default("tags", Setting::Table{}).set("key", {std::string(word), item.origin()});
+      key.push_back(part.require("tags", "")
+                        .require("key", "")
+                        .as_enum<KeyPart>({"user", "name", "queue", "project", "group", "account", "cores"}));
+    }
+  }
+  return key;
+}
+
+double read_error(const Setting& value) {
+  const std::string text = value.as_text();
+  const bool percent = text.ends_with('%');
+  const auto number = parse_number(trim(std::string_view(text).substr(0, text.size() - (percent ? 1 : 0))));
+  const double share = number.value_or(-1) / (percent ? 100 : 1);
+  if (share < 0 || share > 1)
+    value.fail("cannot be " + quote(text), R"(Give a fraction up to 1, such as 0.05, or "5%".)");
+  return share;
+}
+
+}  // namespace
+
+TagPlan read_tag_plan(Setting& scenario, const std::string& folder) {
+  Setting* table = scenario.find("tags");
+  if (table == nullptr) return {};
+  table->allow_only({"key", "error", "database", "save"});
+  TagPlan plan{.asked_for = true};
+  if (const Setting* key = table->find("key")) plan.key = read_key(*key);
+  if (const Setting* error = table->find("error")) plan.error = read_error(*error);
+  if (const Setting* save = table->find("save")) plan.save = save->as_boolean();
+  if (!plan.save && table->find("database") == nullptr) return plan;
+
+  const TagDatabase& database = plan.database.emplace(resolve_path(*table, "database", folder));
+  if (!plan.save && !database.exists()) {
+    table->find("database")
+        ->fail("names no file: " + database.path(),
+               "Create it with tags.save = true, or with joulesim bentags --import.");
+  }
+  plan.given = database.read();
+  if (plan.save) database.check_writable();
+  return plan;
+}
+
+}  // namespace joulesim

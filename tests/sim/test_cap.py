@@ -1,0 +1,136 @@
+"""A host of pool() idles at 100 W; a busy core adds 50 W at 2 GHz and 10 W at 1 GHz."""
+
+import random
+
+import pandas
+import pytest
+from pytest import approx
+
+from harness import pool
+
+HEADER = "submit,runtime,limit,cores"
+ONE_HOST = pool(cores=4) + "[applications.default]\nbeta = 1\n"
+
+
+def test_a_job_waits_until_its_watts_fit_and_one_that_never_could_is_rejected(sim):
+    results = sim.simulate(
+        f"{HEADER} / 0,100,100,2 / 0,10,10,4 / 0,50,50,1 / 0,50,50,2", ONE_HOST, "power.cap_watts=250"
+    )
+    assert results.starts == approx([0, float("nan"), 0, 100], nan_ok=True)
+    assert results.jobs.reason[1] == "needs more power than the cap ever leaves"
+    assert (results.summary["power_peak_w"], results.summary["cap_exceeded_s"]) == (250, 0)
+
+
+def test_the_promise_to_the_head_covers_watts(sim):
+    # There are cores for all, and watts for 4. The head needs 3 of them at 100 s, which leaves 1 for a long job.
+    jobs = f"{HEADER} / 0,100,100,2 / 1,10,10,3 / 2,500,500,2 / 3,50,50,1 / 4,500,500,1 / 60,500,500,1"
+    assert sim.simulate(jobs, pool(count=4), "power.cap_watts=600").starts == [0, 100, 110, 3, 4, 110]
+
+
+def test_a_job_goes_to_the_pool_that_the_cap_allows(sim):
+    cool = "[hosts.cool]\ncount = 1\ncores = 4\nidle_watts = 0\nfrequencies = [{ ghz = 2, busy_watts = 40 }]"
+    assert sim.simulate(f"{HEADER} / 0,9,9,4", pool() + cool, "power.cap_watts=200").shares(0) == {"cool1": 4}
+
+
+@pytest.mark.parametrize("look_ahead, start, above", [("true", 80, 0), ("false", 0, 30)])
+def test_a_job_is_not_started_into_a_coming_drop_of_the_cap(sim, look_ahead, start, above):
+    sim.write("cap.csv", "time,cap_watts\n0,none\n50,200\n+80s,300\n")
+    results = sim.simulate(
+        f"{HEADER} / 0,100,100,4", ONE_HOST, "power.cap_watts=cap.csv", f"power.look_ahead={look_ahead}"
+    )
+    assert (results.starts, results.summary["cap_exceeded_s"], results.summary["cap_exceeded_j"]) == (
+        [start],
+        above,
+        above * 100,
+    )
+
+
+def test_time_in_which_idle_hosts_alone_exceed_the_cap_is_reported(sim):
+    sim.write("cap.csv", "time,watts\n0,300\n50,60\n80,300\n")
+    results = sim.simulate(f"{HEADER} / 0,10,10,4 / 60,10,10,4", ONE_HOST, "power.cap_watts=cap.csv")
+    assert (results.starts, results.summary["cap_exceeded_s"]) == ([0, 80], 30)
+    assert "Idle hosts alone" in results.stderr and results.series.cap_w[50] == 60
+
+
+def test_weekly_windows_follow_local_time_through_a_clock_change(sim):
+    scenario = (
+        "timezone = 'Europe/Berlin'"
+        + ONE_HOST
+        + "[power]\nwindows = [{ days = 'Fri-Sat', from = '22:00', to = '06:00', cap_watts = 150 }]"
+    )
+    jobs = f"{HEADER} / 2024-03-28T23:00,1h,1h,4 / 2024-03-29T21:30,1h,1h,4"
+    jobs += " / 2024-03-30T23:00,1h,1h,4 / 2024-04-01T00:00,7d,7d,4"
+    results = sim.simulate(jobs, scenario)
+    expected = ["2024-03-28T23:00+01:00", "2024-03-30T06:00+01:00", "2024-03-31T06:00+02:00"]
+    assert results.starts[:3] == [pandas.Timestamp(time).timestamp() for time in expected]
+    assert results.jobs.state[3] == "rejected"
+
+
+def test_a_throttled_job_keeps_its_work_and_gets_its_frequency_back(sim):
+    sim.write("cap.csv", "time,cap_watts\n0,300\n40,200\n100,300\n")
+    results = sim.simulate(f"{HEADER} / 0,100,100,4", ONE_HOST, "power.cap_watts=cap.csv", "power.enforce=throttle")
+    job = results.jobs.iloc[0]  # 40 s of work, 30 in the next 60 s, and the last 30.
+    assert (job.end_s, job.energy_j, job.state) == (130, 300 * 70 + 140 * 60, "done")
+    assert (results.summary["cap_exceeded_s"], results.summary["jobs_throttled"]) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    "cap, ends, energy", [(150, [200, 70], [70 * 200, 70 * 60]), (220, [100, 70], [150 * 100, 70 * 60])]
+)
+def test_throttling_makes_room_for_a_second_job_at_the_later_ones_cost(sim, cap, ends, energy):
+    jobs = sim.simulate(
+        f"{HEADER} / 0,100,100,2 / 10,30,30,2", ONE_HOST, f"power.cap_watts={cap}", "power.enforce=throttle"
+    ).jobs
+    assert (list(jobs.end_s), list(jobs.energy_j)) == (ends, energy)
+
+
+def test_a_neighbours_end_restores_the_frequency(sim):
+    jobs = sim.simulate(
+        f"{HEADER} / 0,100,100,2 / 10,30,30,2", ONE_HOST, "power.cap_watts=200", "power.enforce=throttle"
+    ).jobs
+    assert (list(jobs.end_s), jobs.energy_j[0]) == ([130, 70], 150 * 70 + 70 * 60)
+
+
+@pytest.mark.parametrize("enforce", ["delay", "throttle"])
+@pytest.mark.parametrize("backfill", ["none", "easy"])
+def test_random_jobs_stay_under_a_changing_cap_and_all_finish(sim, enforce, backfill):
+    rng = random.Random(6)
+    sim.write(
+        "cap.csv",
+        "time,cap_watts\n" + "".join(f"{t},{rng.randrange(650, 1500)}\n" for t in range(0, 9000, 100)) + "9000,1500\n",
+    )
+    rows = [
+        f"{rng.randrange(8000)},{rng.randint(1, 60)},{rng.choice([60, 90])},{rng.randint(1, 9)},{rng.choice([0, 1])}"
+        for _ in range(400)
+    ]
+    hosts = pool("a", 2, 4) + pool("b", 1, 10, "speed = 1.5")
+    overrides = [f"power.enforce={enforce}", f"backfill.policy={backfill}", "power.cap_watts=cap.csv", "results.bin=1"]
+    results = sim.simulate(" / ".join([f"{HEADER},hosts", *rows]), hosts, *overrides)
+    assert results.summary["jobs_done"] == 400
+    assert (results.series.power_w <= results.series.cap_w + 1e-6).all() and (results.series.cap_w < 900).any()
+
+
+@pytest.mark.parametrize("enforce, watts_a_core", [("delay", (190.7 - 95) / 12), ("throttle", (125.9 - 95) / 12)])
+def test_kth_stays_under_a_cap_that_binds_and_every_job_that_could_run_alone_finishes(sim, data, enforce, watts_a_core):
+    results = sim.run(
+        data / "schedules/kth.swf.gz", "--set", "power.cap_watts=1300", "--set", f"power.enforce={enforce}"
+    )
+    assert 1290 < results.summary["power_peak_w"] <= 1300
+    jobs = results.jobs
+    assert list(jobs.state == "done") == list(100 * 95 / 12 + jobs.cores * watts_a_core <= 1300)
+
+
+@pytest.mark.parametrize(
+    "table, message",
+    [
+        ("cap_watts = -1", "cannot be '-1'"),
+        ("cap_watts = '15kW'", "Give the number of watts"),
+        ("enforce = 'throttle'", "needs 'cap_watts'"),
+        ("cap_watts = 'late.csv'", "late.csv:2: the cap begins"),
+        ("windows = [{ days = 'Mo-Fr', cap_watts = 1 }]", "cannot have 'Mo'"),
+        ("windows = [{ from = 8, cap_watts = 1 }]", "time of day"),
+    ],
+)
+def test_a_bad_cap_is_refused(sim, table, message):
+    sim.write("late.csv", "time,watts\n5,100\n")
+    assert message in sim.error("run", sim.scenario(f"{HEADER} / 0,1,1,1", f"[power]\n{table}"))

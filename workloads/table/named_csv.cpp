@@ -1,0 +1,86 @@
+#include "workloads/table/named_csv.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "models/text/error.hpp"
+#include "models/text/format.hpp"
+#include "models/text/parse.hpp"
+
+namespace joulesim {
+
+NamedCsv::NamedCsv(const std::string& path) {
+  Lines lines(path);
+  name_ = lines.name();
+  // A title above the header has one cell.
+  CsvReader csv(lines, [](std::string_view line) { return split(line, ",;\t").size() > 1; });
+  if (const CsvRow* first = csv.next()) header_ = *first;
+  while (const CsvRow* row = csv.next()) {
+    std::vector<std::string>& cells = rows_.emplace_back(*row).cells;
+    while (cells.size() > header().size() && cells.back().empty()) cells.pop_back();
+    if (row->unclosed_quote) fail(rows() - 1, "a quote is never closed", "Close it.");
+    if (cells.size() > header().size()) {
+      fail(rows() - 1, fmt::format("has {} cells for {} columns", cells.size(), header().size()),
+           "Write numbers without commas, or separate the cells by semicolons.");
+    }
+    cells.resize(header().size());
+  }
+  if (rows_.empty()) throw InputError(name_, "has no rows", "Give a CSV file with a header and at least two columns.");
+  decimal_comma_ = csv.delimiter() == ';';
+  input_ = lines.describe("csv");
+}
+
+std::optional<std::size_t> NamedCsv::find(std::initializer_list<std::string_view> names) const {
+  for (const std::string_view name : names) {
+    const auto found = std::ranges::find(header(), to_lower(name), to_lower);
+    if (found != header().end()) return found - header().begin();
+  }
+  return std::nullopt;
+}
+
+std::size_t NamedCsv::require(std::initializer_list<std::string_view> names) const {
+  if (const auto column = find(names)) return *column;
+  std::vector<std::string> shown(header().size());
+  std::ranges::transform(header(), shown.begin(), quote);
+  throw InputError(fmt::format("{}:{}", name_, header_.line), fmt::format("has no column {}", fmt::join(names, " or ")),
+                   fmt::format("Its columns are {}.", list_some(shown, 20)));
+}
+
+double NamedCsv::number(std::size_t row, std::size_t column, double least, double most) const {
+  const auto plain = decimal_comma_ ? with_decimal_point(text(row, column)) : text(row, column);
+  const auto value = plain ? parse_number(*plain) : std::nullopt;
+  if (!value || *value < least || *value > most) {
+    fail(row, fmt::format("{} cannot be {}", quote(header()[column]), quote(text(row, column))),
+         plain ? fmt::format("Give a number from {} to {}.", format_amount(least), format_amount(most))
+               : "Between semicolons, a dot there may mean thousands: leave it out, or write a decimal comma.");
+  }
+  return *value;
+}
+
+std::vector<Time> NamedCsv::times(std::size_t column, const TimeZone& zone, Time origin) const {
+  const TimeZone local = to_lower(header()[column]).find("utc") != std::string::npos ? TimeZone() : zone;
+  std::vector<Time> times;
+  for (std::size_t row = 0; row < rows(); ++row) {
+    auto time = local.parse(text(row, column), origin);
+    if (!time) {
+      fail(row, fmt::format("{} cannot be {}", quote(header()[column]), quote(text(row, column))),
+           "Give a time like 2024-03-01T08:00, or Unix seconds.");
+    }
+    if (!times.empty() && *time <= times.back()) {  // Local times repeat when the clocks go back.
+      const TimeZone::Offset offset = local.offset_at(*time);
+      const Duration set_back = offset.until == never ? Duration{} : offset.ahead - local.offset_at(offset.until).ahead;
+      if (*time + set_back >= offset.until) *time += set_back;
+      if (*time <= times.back())
+        fail(row, "its time is not after that of the row before", "Sort the rows, and give each time once.");
+    }
+    times.push_back(*time);
+  }
+  return times;
+}
+
+void NamedCsv::fail(std::size_t row, const std::string& cause, const std::string& remedy) const {
+  throw InputError(fmt::format("{}:{}", name_, rows_[row].line), cause, remedy);
+}
+
+}  // namespace joulesim
