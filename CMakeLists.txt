@@ -45,7 +45,7 @@ add_folder(models LIBRARIES date::date-tz FastFloat::fast_float PkgConfig::xxhas
 add_folder(workloads USES models LIBRARIES LibArchive::LibArchive PkgConfig::xxhash tsl::robin_map ZLIB::ZLIB)
 add_folder(policies USES models)
 add_folder(sim USES models policies LIBRARIES PkgConfig::simgrid)
-add_folder(results USES models LIBRARIES joulesim_hdf5 PkgConfig::libdeflate SQLite::SQLite3)
+add_folder(results USES models LIBRARIES joulesim_hdf5 PkgConfig::isal SQLite::SQLite3)
 add_folder(studies USES models workloads policies sim results LIBRARIES tomlplusplus::tomlplusplus)
 set_source_files_properties(models/version.cpp PROPERTIES COMPILE_DEFINITIONS JOULESIM_VERSION="${PROJECT_VERSION}")
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "policies/placement/pack.hpp"
+
 namespace joulesim {
 
 Scheduler::Scheduler(const State& state, const SpeedModel& speed, Execution& execution, const PolicyChoices& choices,
@@ -142,9 +144,21 @@ Verdict Scheduler::try_each_pool(const HostFilter& avoid, Verdict verdict) {
     };
     if (!place(elsewhere)) continue;
     if (const Verdict other = judge_placed(); other.kind < verdict.kind) verdict = other;
-    if (verdict.kind == Verdict::Kind::go) break;
+    if (verdict.kind == Verdict::Kind::go) return verdict;
   }
-  return verdict;
+  if (verdict.kind != Verdict::Kind::reject) return verdict;
+
+  // Before the job is turned away: all pools, those that draw least first.
+  std::vector<std::pair<Watts, PoolId>> pools;
+  for (const PoolId pool : levels_.ids()) {
+    pools.emplace_back(speed_.full_load(offer_.job, pool, levels_[pool]) / state_.cluster.pool(pool).cores, pool);
+  }
+  std::ranges::sort(pools);
+  selection_.begin(wants_[state_.jobs[offer_.job].request].demand, avoid);
+  for (const auto& [watts, pool] : pools) {
+    if (!selection_.complete()) pack(state_, {pool, pool + 1}, selection_);
+  }
+  return selection_.complete() ? judge_placed() : verdict;
 }
 
 Time Scheduler::promise(JobId job, Time earliest) {

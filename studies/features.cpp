@@ -124,6 +124,18 @@ void Features::plug_in_grid(Simulation& simulation) {
 }
 
 void Features::finish() {
+  const PolicyInfo& policy = *scenario_.policies[Decision::frequency].policy;
+  const auto at_default = [&](const AllocationRecord& run) {
+    return run.frequency == result_.cluster.pool(result_.cluster.pool_of(run.hosts.first)).default_frequency;
+  };
+  if (const Setting* threshold = scenario_.policies[Decision::frequency].parameters.find("threshold_runtime_var");
+      (policy.uses_tags || policy.needs_foresight) && std::ranges::all_of(result_.records.allocations, at_default)) {
+    scenario_.notes.warn(fmt::format(
+        "{} left every job at the default frequency.{}", policy.name,
+        threshold == nullptr
+            ? ""
+            : fmt::format(" It may slow jobs by {}% (frequency.threshold_runtime_var).", threshold->as_text())));
+  }
   if (!result_.tags) return;
   result_.tags->tags = tags_.all();
   result_.tags->given_count = tags_.given_count();
@@ -151,13 +163,15 @@ void Features::review_tags() {
                              return r.energy_policy > EnergyPolicy::create;
                            }));
   if (!chooses_by_tag) return;
-  if (!scenario_.tags.error)
-    notes.assume("Predictions of time and energy at other frequencies have no error (tags.error).");
+  if (!scenario_.tags.error) notes.assume("This run adds no error to predictions of time and energy (tags.error).");
+  const auto saved = [&](const EnergyTag& tag) { return tag.origin == TagOrigin::simulated; };
+  if (scenario_.tags.error && std::ranges::any_of(std::span(tags_.all()).first(tags_.given_count()), saved)) {
+    notes.warn("tags.error does not apply to tags that earlier runs saved: they keep the error of those runs.");
+  }
   if (!policy.needs_foresight && result_.tags->coverage < low_tag_coverage) {
-    notes.warn(
-        fmt::format("Only {} of core time had a usable tag, and the rest ran at the default frequency. "
-                    "A coarser tags.key or a tags.database gives more.",
-                    format_percent(result_.tags->coverage)));
+    const bool throttled = result_.cap && result_.cap->jobs_throttled > 0;
+    notes.warn(fmt::format("Only {} of core time had a usable tag.{} A coarser tags.key or a tags.database gives more.",
+                           format_percent(result_.tags->coverage), throttled ? " A throttled job creates none." : ""));
   }
 }
 

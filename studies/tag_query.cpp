@@ -42,13 +42,13 @@ struct Wanted {
 
   Wanted(const std::vector<EnergyTag>& all, const TagQuery& query) {
     for (const std::string& list : query.users) {
-      for (const std::string_view user : split(list, " ")) users.emplace(user);
+      for (const std::string_view user : split(list, " ,")) users.emplace(user);
     }
     if (!query.users.empty() && users.empty()) throw InputError("-u", "names no user", "Give a user's name, or all.");
     for (const std::string& word : query.words) {
       const bool is_tag =
           std::ranges::any_of(all, [&](const EnergyTag& tag) { return tag.name == word || tag.key() == word; });
-      const bool is_user = std::ranges::count(all, word, &EnergyTag::user) > 0 || getpwnam(word.c_str()) != nullptr;
+      const bool is_user = std::ranges::count(all, word, &EnergyTag::user) > 0;  // No wider guess: it may remove.
       if (!query.users.empty() && !users.contains("all") && is_user && !is_tag) {
         users.insert(word);
       } else {
@@ -121,8 +121,8 @@ std::vector<EnergyTag> remove_tags(const TagDatabase& database, const TagQuery& 
   });
 }
 
-std::vector<EnergyTag> import_tags(const TagDatabase& database, const std::string& listing) {
-  std::vector<EnergyTag> tags = lsf::read_bentags_listing(listing);
+std::vector<EnergyTag> import_tags(const TagDatabase& database, const std::string& listing, Notes& notes) {
+  std::vector<EnergyTag> tags = lsf::read_bentags_listing(listing, notes);
   require_right_to_change(database, tags, "import");
   database.replace(tags);
   return tags;

@@ -4,14 +4,14 @@
 #include <string>
 #include <vector>
 
+#include "models/notes.hpp"
 #include "results/tags/tag_database.hpp"
 
 namespace joulesim {
 
 struct TagQuery {
   std::vector<std::string> users;  // From -u. "all" is everyone; none is the caller.
-  std::vector<std::string>
-      words;  // "[user.]name". After -u, a word that is a user's name and no tag's is one more user.
+  std::vector<std::string> words;  // "[user.]name". After -u, a word that has tags and names none is one more user.
 };
 
 // The login name of this process's user.
@@ -26,6 +26,6 @@ std::vector<EnergyTag> select_tags(std::vector<EnergyTag> all, const TagQuery& q
 std::vector<EnergyTag> remove_tags(const TagDatabase& database, const TagQuery& query);
 
 // From the output of LSF's bentags. They replace tags of the same name, under the rule for removing those.
-std::vector<EnergyTag> import_tags(const TagDatabase& database, const std::string& listing);
+std::vector<EnergyTag> import_tags(const TagDatabase& database, const std::string& listing, Notes& notes);
 
 }  // namespace joulesim

@@ -7,6 +7,7 @@
 #include <array>
 
 #include "cli/command.hpp"
+#include "cli/views/terminal.hpp"
 #include "models/text/error.hpp"
 #include "models/text/strings.hpp"
 #include "models/version.hpp"
@@ -47,7 +48,9 @@ class BentagsCommand final : public Command {
     const TagDatabase database(database_.value_or(default_tag_database()));
     std::vector<EnergyTag> tags;
     if (listing_) {
-      tags = import_tags(database, *listing_);
+      Notes notes;
+      tags = import_tags(database, *listing_, notes);
+      print_notes("warning", notes.warnings);
     } else if (remove_) {
       tags = remove_tags(database, query_);
     } else {
@@ -86,7 +89,8 @@ class BentagsCommand final : public Command {
   }
 
   void say_there_are_none(const TagDatabase& database) const {
-    const std::string whose = query_.users.empty() ? fmt::format(" for {} (-u all shows everyone's)", caller()) : "";
+    const std::string whose = query_.users.empty() ? fmt::format(" for {} (-u all shows everyone's)", caller())
+                                                   : " for " + list_some(query_.users, 5);
     fmt::print(stderr, "No energy policy tag is found{} in {}{}.\n", whose, results_.value_or(database.path()),
                results_ || database.exists() ? "" : ", which does not exist");
   }

@@ -1,4 +1,5 @@
 // `joulesim calibrate`
+#include <algorithm>
 #include <cmath>
 
 #include "cli/command.hpp"
@@ -35,8 +36,11 @@ void print_as_toml(const Calibration& fit, const Measurements& measured, const N
   }
   fmt::print("]\n");
   Setting scenario;
-  for (const Application& application : fit.applications) {
-    const bool for_all = fit.applications.size() == 1 || application.name.empty() || application.name == "default";
+  std::vector<Application> longest_first = fit.applications;  // Or "vasp*" would take the jobs of "vasp_gam*".
+  std::ranges::stable_sort(longest_first, std::greater{}, [](const Application& any) { return any.name.size(); });
+  for (const Application& application : longest_first) {
+    const bool for_all = (fit.applications.size() == 1 && !measured.has_others) || application.name.empty() ||
+                         application.name == "default";
     Setting& table = scenario.with_default("applications", Setting::Table{})
                          .with_default(for_all ? "default" : application.name, Setting::Table{});
     if (!for_all) table.with_default("match", Setting::Table{}).with_default("name", application.name + "*");

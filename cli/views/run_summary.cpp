@@ -78,7 +78,7 @@ void print_frequency_and_tags(const RunOutcome& outcome) {
       "Tags",
       fmt::format("{} of core time had a usable one; {} given, {} created{}", format_percent(result.tags->coverage),
                   format_count(static_cast<std::int64_t>(result.tags->given_count)), format_count(created),
-                  outcome.save_tags_to ? " and saved to " + outcome.save_tags_to->path() : ""));
+                  outcome.save_tags_to ? "; new ones are saved to " + outcome.save_tags_to->path() : ""));
 }
 
 void print_cap(const CapRecords& cap) {

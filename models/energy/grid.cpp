@@ -52,7 +52,7 @@ void Grid::require_cover(Time from, Time to) const {
     const Time end = (*series)->end();
     const Duration better = shift_onto(begin - shift, from);
     std::string remedy = "Set grid.repeat = true to repeat it, change grid.shift, or end the run with workload.to.";
-    if (from < begin || from >= end) {
+    if ((from < begin || from >= end) && better != shift) {
       remedy =
           fmt::format(R"(Set grid.shift = "{}d" (or "auto") to move it there, {} grid.repeat = true to repeat it.)",
                       std::chrono::floor<std::chrono::days>(better).count(), end - shift + better < to ? "and" : "or");

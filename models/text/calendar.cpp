@@ -44,8 +44,9 @@ std::optional<Time> TimeZone::parse(std::string_view text) const {
     return since_epoch ? std::optional(Time{*since_epoch}) : std::nullopt;
   }
   constexpr std::size_t date_length = 10;
-  if (text.size() < date_length || text[4] != '-') return std::nullopt;
+  if (text.size() < date_length || (text[4] != '-' && text[4] != '/')) return std::nullopt;
   std::string iso(text);
+  if (iso[4] == '/' && iso[7] == '/') iso[4] = iso[7] = '-';
   if (iso.size() > date_length && iso[date_length] == ' ') iso[date_length] = 'T';
   if (iso.back() == 'Z') iso.replace(iso.size() - 1, 1, "+00:00");
   if (const std::size_t dot = iso.find('.'); dot != std::string::npos) {  // Digits beyond microseconds are dropped.

@@ -48,10 +48,12 @@ class Table {
       const auto type = std::is_integral_v<Value> ? Column::Type::integer : Column::Type::real;
       columns_.push_back({std::string(name), type, sizeof(Value), [get](const Planes& to) { fill_numbers(get, to); }});
     } else {
-      std::size_t width = 1;
+      std::size_t width = 0;
       for (std::size_t row = 0; row < rows_; ++row) width = std::max(width, get(row).size());
-      columns_.push_back(
-          {std::string(name), Column::Type::text, width, [get](const Planes& to) { fill_text(get, to); }});
+      const auto fill = [get, width](const Planes& to) {
+        if (width > 0) fill_text(get, to);
+      };
+      columns_.push_back({std::string(name), Column::Type::text, std::max<std::size_t>(width, 1), fill});
     }
     return *this;
   }

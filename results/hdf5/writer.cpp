@@ -1,7 +1,7 @@
 #include "results/hdf5/writer.hpp"
 
 #include <hdf5.h>
-#include <libdeflate.h>
+#include <isa-l/igzip_lib.h>
 
 #include <memory>
 #include <stdexcept>
@@ -43,13 +43,35 @@ void write_attribute(hid_t file, const char* name, hid_t type, const void* value
   checked(H5Awrite(*attribute, type, value));
 }
 
-// Columns write straight into shuffled order and libdeflate packs it, several times faster than HDF5's own filters.
+// In zlib's format, which HDF5's deflate filter reads.
+class Deflater {
+ public:
+  std::span<const std::uint8_t> pack(std::span<std::uint8_t> bytes) {
+    packed_.resize(bytes.size() + bytes.size() / 8 + 1024);  // Room for what does not shrink.
+    isal_deflate_stateless_init(stream_.get());
+    stream_->gzip_flag = IGZIP_ZLIB;
+    stream_->level = deflate_level;
+    stream_->level_buf = scratch_.data();
+    stream_->level_buf_size = static_cast<std::uint32_t>(scratch_.size());
+    stream_->end_of_stream = 1;
+    stream_->next_in = bytes.data();
+    stream_->avail_in = static_cast<std::uint32_t>(bytes.size());
+    stream_->next_out = packed_.data();
+    stream_->avail_out = static_cast<std::uint32_t>(packed_.size());
+    if (isal_deflate_stateless(stream_.get()) != COMP_OK) throw std::logic_error("a chunk could not be compressed");
+    return {packed_.data(), stream_->total_out};
+  }
+
+ private:
+  std::unique_ptr<isal_zstream> stream_ = std::make_unique<isal_zstream>();
+  std::vector<std::uint8_t> scratch_ = std::vector<std::uint8_t>(std::size_t{1} << 19);  // Over ISAL_DEF_LVL1_DEFAULT.
+  std::vector<std::uint8_t> packed_;
+};
+
+// Columns write straight into shuffled order and ISA-L packs it, many times faster than HDF5's own filters.
 void write_chunks(hid_t dataset, const Table& table, std::size_t row_width, std::size_t chunk_rows) {
-  const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor(
-      libdeflate_alloc_compressor(deflate_level), libdeflate_free_compressor);
-  if (!compressor) throw std::bad_alloc();
+  Deflater deflater;
   std::vector<std::uint8_t> chunk(row_width * chunk_rows);
-  std::vector<std::uint8_t> packed(libdeflate_zlib_compress_bound(compressor.get(), chunk.size()));
   for (std::size_t first = 0; first < table.rows(); first += chunk_rows) {
     std::ranges::fill(chunk, 0);
     Planes planes{chunk.data(), chunk_rows, first, std::min(chunk_rows, table.rows() - first)};
@@ -57,10 +79,9 @@ void write_chunks(hid_t dataset, const Table& table, std::size_t row_width, std:
       column.fill(planes);
       planes.data += column.width * chunk_rows;
     }
-    const std::size_t size =
-        libdeflate_zlib_compress(compressor.get(), chunk.data(), chunk.size(), packed.data(), packed.size());
+    const std::span packed = deflater.pack(chunk);
     const hsize_t offset = first;
-    checked(H5Dwrite_chunk(dataset, H5P_DEFAULT, 0, &offset, size, packed.data()));
+    checked(H5Dwrite_chunk(dataset, H5P_DEFAULT, 0, &offset, packed.size(), packed.data()));
   }
 }
 

@@ -9,7 +9,7 @@
 namespace joulesim {
 namespace {
 
-constexpr std::string_view too_much = "needs more power than the cap ever leaves";
+constexpr std::string_view too_much = "needs more power at its frequency than the cap ever leaves";
 
 struct PoolOutlook {
   Watts for_a_core;
@@ -39,8 +39,8 @@ CapGate::CapGate(const State& state, const SpeedModel& speed, const FrequencyCon
       hopeless_(state.jobs.all.size()) {}
 
 void CapGate::on_submit(JobId job) {
-  hopeless_[job] = headroom_.ever_fits(outlook(job).least) ? 0 : 1;
   const bool may_change = !frequencies_.policy().is_steady();
+  hopeless_[job] = headroom_.ever_fits(outlook(job, may_change).least) ? 0 : 1;
   for (const PoolId id : state_.cluster.pools().ids()) {
     const Pool& pool = state_.cluster.pool(id);
     const Level& level = may_change ? pool.levels.back() : frequencies_.choose(job, id);
@@ -50,14 +50,36 @@ void CapGate::on_submit(JobId job) {
 }
 
 void CapGate::on_start(const Run& run) {
-  const Watts power = counted(run.job, run.allocation);
-  headroom_.commit(run, power);
-  if (run.deadline > promised_start_) load_then_ += power;
+  if (commit(run) > promised_start_) load_then_ += counted(run.job, run.allocation);
 }
 
 void CapGate::on_pace_change(const Run& run) {
   headroom_.release(run);
-  headroom_.commit(run, counted(run.job, run.allocation));
+  commit(run);
+}
+
+Time CapGate::commit(const Run& run) {
+  const Time until =
+      run.deadline == never ? never : state_.now + longest(run.job, run.allocation, run.deadline - state_.now);
+  headroom_.commit(run, counted(run.job, run.allocation), until);
+  return until;
+}
+
+double CapGate::worst_stretch(JobId job, PoolId pool, const Level& level) const {
+  double stretch = speed_.stretch(job, pool, level);
+  for (const Level& lower : state_.cluster.pool(pool).levels) {
+    if (!rules_.throttles || lower.frequency >= level.frequency) break;
+    stretch = std::max(stretch, speed_.stretch(job, pool, lower));
+  }
+  return stretch;
+}
+
+Duration CapGate::longest(JobId job, const Allocation& allocation, Duration limit) const {
+  if (!rules_.throttles) return limit;
+  double worst = 0;
+  for (const Slice& slice : allocation) worst = std::max(worst, worst_stretch(job, slice.pool, slice.level));
+  const double now = speed_.limit_stretch(job, speed_.stretch(job, allocation));
+  return stretched(static_cast<double>(limit.count()), speed_.limit_stretch(job, worst) / now);
 }
 
 void CapGate::on_end(const Run& run) { headroom_.release(run); }
@@ -65,7 +87,7 @@ void CapGate::on_end(const Run& run) { headroom_.release(run); }
 Verdict CapGate::judge_job(JobId job) { return hopeless_[job] != 0 ? Verdict::reject(too_much) : Verdict::go(); }
 
 Verdict CapGate::judge_offer(const Offer& offer) {
-  const Headroom::Need need{counted(offer.job, offer.allocation), offer.limit};
+  const Headroom::Need need{counted(offer.job, offer.allocation), longest(offer.job, offer.allocation, offer.limit)};
   if (headroom_.earliest(need, state_.now, headroom_.load(), state_.now) != never) return Verdict::go();
   // While other jobs run, better hosts may yet become free.
   if (state_.runs.size() == 0 && !headroom_.ever_fits(need)) return Verdict::reject(too_much);
@@ -106,7 +128,7 @@ void CapGate::narrow(Sieve& sieve) const {
   }
 }
 
-CapGate::Outlook CapGate::outlook(JobId job) const {
+CapGate::Outlook CapGate::outlook(JobId job, bool any_level) const {
   const Cluster& cluster = state_.cluster;
   const Demand demand(state_.jobs.request(job), cluster);
   std::vector<PoolOutlook> pools;
@@ -116,11 +138,13 @@ CapGate::Outlook CapGate::outlook(JobId job) const {
     const std::int32_t share = demand.largest_share(cluster.capacity(id));
     if (share < demand.smallest_share() || pool.count == 0) continue;
     const Level& level = frequencies_.choose(job, id);
-    pools.push_back({full_load(job, id, level, rules_.throttles) / pool.cores, std::int64_t{share} * pool.count});
+    const Watts load =
+        any_level ? full_load(job, id, pool.levels.back(), true) : full_load(job, id, level, rules_.throttles);
+    pools.push_back({load / pool.cores, std::int64_t{share} * pool.count});
     const std::int32_t hosts =
         demand.has_shape() ? demand.large.hosts + demand.small.hosts : (demand.cores + share - 1) / share;
     const Headroom::Need gpus{(pool.gpu_busy - pool.gpu_idle) * demand.gpus * hosts,
-                              speed_.limit_at(job, speed_.stretch(job, id, level))};
+                              speed_.limit_at(job, worst_stretch(job, id, level))};
     needs.least = {std::min(needs.least.power, gpus.power), std::min(needs.least.length, gpus.length)};
     needs.most = {std::max(needs.most.power, gpus.power), std::max(needs.most.length, gpus.length)};
   }

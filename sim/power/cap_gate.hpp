@@ -36,7 +36,14 @@ class CapGate final : public Gate {
     Headroom::Need most;
   };
 
-  [[nodiscard]] Outlook outlook(JobId job) const;
+  // With `any_level`, for whatever frequency the policy might yet choose.
+  [[nodiscard]] Outlook outlook(JobId job, bool any_level = false) const;
+  // Under throttling, the job may run at the lowest frequency throughout.
+  [[nodiscard]] double worst_stretch(JobId job, PoolId pool, const Level& level) const;
+  // How much longer than at its present frequencies the job's limit may turn out.
+  [[nodiscard]] Duration longest(JobId job, const Allocation& allocation, Duration limit) const;
+  // Returns the time until which the run counts.
+  Time commit(const Run& run);
   // The least that the job adds to a full host at or below `level`, or at that level alone.
   [[nodiscard]] Watts full_load(JobId job, PoolId pool, const Level& level, bool or_lower) const;
   [[nodiscard]] Watts counted(JobId job, const Allocation& allocation) const;

@@ -4,9 +4,9 @@
 
 namespace joulesim {
 
-void Headroom::commit(const Run& run, Watts power) {
+void Headroom::commit(const Run& run, Watts power, Time until) {
   if (places_.size() <= run.slot.value) places_.resize(run.slot.value + 1);
-  places_[run.slot] = releases_.emplace(run.deadline, power);
+  places_[run.slot] = releases_.emplace(until, power);
   committed_ += power.value;
 }
 

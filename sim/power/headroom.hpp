@@ -20,7 +20,7 @@ class Headroom {
   Headroom(const State& state, const CapSchedule& schedule, bool looks_ahead)
       : state_(state), schedule_(schedule), looks_ahead_(looks_ahead) {}
 
-  void commit(const Run& run, Watts power);
+  void commit(const Run& run, Watts power, Time until);
   void release(const Run& run);
 
   // What the cluster will draw at `time`, which is not before now.

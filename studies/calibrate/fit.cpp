@@ -150,6 +150,12 @@ void check_enough(const Measurements& measured, const FitOptions& options, const
                                  frequencies.size()),
                      "Measure more, or give the runs as they are in an application's `measured`.");
   }
+  const auto [lowest, highest] = std::ranges::minmax(measured.runs, {}, &Measurement::frequency);
+  if (const auto& chosen = options.default_frequency;
+      chosen && (*chosen < lowest.frequency || *chosen > highest.frequency)) {
+    throw InputError("--default-ghz", "is outside what was measured",
+                     fmt::format("Give one from {} to {}.", to_ghz(lowest.frequency), to_ghz(highest.frequency)));
+  }
   const Watts least = std::ranges::min(measured.runs, {}, &Measurement::power).power;
   if (options.idle > least)
     throw InputError("--idle-watts", "is above a busy run's " + format_power(least), "Give the watts of an idle host.");

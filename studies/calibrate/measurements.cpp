@@ -19,7 +19,7 @@ class Columns {
  public:
   explicit Columns(const NamedCsv& csv)
       : csv_(csv),
-        application_(csv.find({"application", "app", "name"})),
+        application_(csv.find({"application", "app", "name", "code", "benchmark"})),
         cores_(csv.find({"cores"})),
         turbo_(csv.find({"turbo"})),
         ghz_(csv.require({"ghz", "freq_ghz", "frequency_ghz"})),
@@ -84,6 +84,12 @@ Measurements read_measurements(const std::string& path, Notes& notes) {
     }
   }
   if (all.runs.empty()) csv.fail(0, "every run is turbo", "Add runs at fixed frequencies.");
+  for (std::size_t row = 0; row < csv.rows(); ++row) {
+    if (std::ranges::count(all.applications, columns.application(row)) > 0) continue;
+    all.has_others = true;
+    notes.assume(
+        fmt::format("Left out: {}, which has no run on a full host without turbo.", quote(columns.application(row))));
+  }
   if (turbo > 0)
     notes.assume(fmt::format("Left out: {} in turbo, whose real clock is unknown.", format_count(turbo, "run")));
   if (partial > 0)

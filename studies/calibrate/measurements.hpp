@@ -21,6 +21,7 @@ struct Measurement {
 struct Measurements {
   std::vector<std::string> applications;  // One empty name where the file names none.
   std::vector<Measurement> runs;          // Those on a full host.
+  bool has_others = false;                // Applications of which no run could be used.
   std::optional<std::int32_t> cores;      // Of a full host, where the file tells.
 };
 

@@ -18,9 +18,10 @@ bool names_a_column(const Setting* value) {
   return value != nullptr && value->is<std::string>() && !parse_number(value->as_text());
 }
 
-Duration read_shift(const Setting& value, Time series_begin, Time first_submit) {
+Duration read_shift(const Setting& value, const std::vector<Time>& times, Time first_submit) {
   const std::string text = value.as_text();
-  if (text == "auto") return shift_onto(series_begin, first_submit);
+  const bool covered = times.front() <= first_submit && first_submit < times.back();
+  if (text == "auto") return covered ? Duration{} : shift_onto(times.front(), first_submit);
   const bool back = text.starts_with('-');
   const auto length = parse_duration(std::string_view(text).substr(back || text.starts_with('+') ? 1 : 0));
   if (!length)
@@ -82,11 +83,18 @@ Grid GridPlan::grid(const TimeZone& zone, Time first_submit, Notes& notes) const
   if (file) {
     grid.file = file->input().path;
     times = step_times(zone, first_submit, notes);
-    if (const Setting* shift = table_.find("shift")) grid.shift = read_shift(*shift, times.front(), first_submit);
+    if (const Setting* shift = table_.find("shift")) grid.shift = read_shift(*shift, times, first_submit);
     for (Time& time : times) time += grid.shift;
     if (grid.shift != Duration{}) {
       notes.assume(fmt::format("The grid's series is moved {} by {} (grid.shift).",
                                grid.shift < Duration{} ? "back" : "on", format_duration(std::chrono::abs(grid.shift))));
+    }
+    const Duration period = times.back() - times.front();
+    const Setting* repeat = table_.find("repeat");
+    if (repeat != nullptr && repeat->as_boolean()) {
+      const bool drifts = period > std::chrono::weeks{1} && period % std::chrono::weeks{1} != Duration{};
+      notes.assume(fmt::format("The grid's series repeats every {}{} (grid.repeat).", format_duration(period),
+                               drifts ? ", which moves its weekdays each time" : ""));
     }
   }
   grid.price = series("price", -largest, times);
@@ -103,7 +111,10 @@ std::vector<Time> GridPlan::step_times(const TimeZone& zone, Time first_submit, 
   std::vector<Time> times = file->times(column, zone, first_submit);
   if (times.size() < 2)
     file->fail(0, "is the only row, so its length is unknown", "Give a number instead of a column.");
-  times.push_back(times.back() + (times.back() - times[times.size() - 2]));
+  const Time before_last = times[times.size() - 2];
+  const bool monthly =
+      zone.next_month(before_last) == times.back() && times.back() - before_last >= std::chrono::days{27};
+  times.push_back(monthly ? zone.next_month(times.back()) : times.back() + (times.back() - before_last));
 
   std::vector<Duration> steps;
   for (std::size_t row = 1; row < times.size(); ++row) steps.push_back(times[row] - times[row - 1]);
@@ -121,7 +132,13 @@ std::optional<StepSeries> GridPlan::series(std::string_view key, double least, c
   if (!names_a_column(value)) return StepSeries(value->as_number(least, largest));
   const std::size_t column = file->require({value->as_text()});
   std::vector<double> values;
-  for (std::size_t row = 0; row < file->rows(); ++row) values.push_back(file->number(row, column, least, largest));
+  for (std::size_t row = 0; row < file->rows(); ++row) {
+    if (file->text(row, column).empty()) {
+      file->fail(row, quote(value->as_text()) + " cannot be ''",
+                 "Fill it in, or delete the row, so that the one before holds on.");
+    }
+    values.push_back(file->number(row, column, least, largest));
+  }
   const Setting* repeat = table_.find("repeat");
   return StepSeries(times, std::move(values), repeat != nullptr && repeat->as_boolean());
 }

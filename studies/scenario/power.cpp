@@ -85,7 +85,8 @@ std::optional<CapPlan> CapPlan::read(Setting& scenario, const std::string& folde
     plan.constant_ = as_cap(*cap);
   } else if (cap != nullptr) {
     if (!plan.windows_.empty()) cap->fail("is a file, so there can be no power.windows", "Leave out one of the two.");
-    if (cap->as_text().ends_with('W'))
+    if (const std::string text = to_lower(cap->as_text());
+        text.find_first_not_of("0123456789,. kmw") == std::string::npos)
       cap->fail("cannot be " + quote(cap->as_text()), "Give the number of watts, or a CSV file.");
     plan.file.emplace(resolve_path(*table, "cap_watts", folder));
   }
@@ -101,6 +102,10 @@ std::vector<CapSchedule::Step> CapPlan::steps(const TimeZone& zone, Time first_s
   const std::size_t column = file->header().size() == 2 && !parse_number(file->header()[1])
                                  ? file->find({"cap_watts", "watts"}).value_or(1)
                                  : file->require({"cap_watts", "watts"});
+  if (const std::string name = to_lower(file->header()[column]);
+      name.find("kw") != std::string::npos || name.find("mw") != std::string::npos) {
+    file->fail(0, "the column " + quote(name) + " is not in watts", "Give watts, under the name cap_watts.");
+  }
   const std::vector<Time> times = file->times(file->find({"time", "time_s", "utc"}).value_or(0), zone, first_submit);
   if (times.front() > first_submit) {
     file->fail(
@@ -109,9 +114,16 @@ std::vector<CapSchedule::Step> CapPlan::steps(const TimeZone& zone, Time first_s
                     zone.iso(first_submit)),
         "Add an earlier row, with 'none' if there was no cap. Times like +0 and +2d count from the first submit.");
   }
+  if (times.size() > 1 && times.back() < first_submit - std::chrono::years{10}) {
+    file->fail(times.size() - 1,
+               fmt::format("the last row is for {}, long before the first submit at {}", zone.iso(times.back()),
+                           zone.iso(first_submit)),
+               "Give dates, or times like +0 and +2d that count from the first submit.");
+  }
   std::vector<CapSchedule::Step> all;
   for (std::size_t row = 0; row < file->rows(); ++row) {
     const bool lifted = to_lower(file->text(row, column)) == "none";
+    if (times[row] <= first_submit) all.clear();  // What came before is over.
     all.push_back({times[row], lifted ? no_cap : Watts{file->number(row, column, 0, highest_cap)}});
   }
   return all;

@@ -195,3 +195,15 @@ def test_a_kill_in_mid_save_loses_no_tag(sim):
     run.kill()
     assert run.wait() == -signal.SIGKILL and (sim.folder / "tags.db-journal").exists()
     assert len(keys(sim, "-u", "all")) == 3
+
+
+def test_a_missing_tag_named_like_an_account_does_not_widen_a_removal(sim):
+    import_tags(sim, THREE)
+    assert "is not found" in sim.error("bentags", "--db", "tags.db", "-r", "-u", "UserA", "root")
+    assert len(keys(sim, "-u", "all")) == 3
+
+
+def test_a_listing_that_contradicts_itself_is_warned_of(sim):
+    text = listing().replace("0.007308", "0.07308") + listing()
+    stderr = sim.call("bentags", "--db", "tags.db", "--import", sim.write("l", text)).stderr
+    assert "l:12: POWER does not follow" in stderr and "l:17: tag 'UserA.long_running_job' comes again" in stderr

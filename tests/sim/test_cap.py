@@ -17,7 +17,7 @@ def test_a_job_waits_until_its_watts_fit_and_one_that_never_could_is_rejected(si
         f"{HEADER} / 0,100,100,2 / 0,10,10,4 / 0,50,50,1 / 0,50,50,2", ONE_HOST, "power.cap_watts=250"
     )
     assert results.starts == approx([0, float("nan"), 0, 100], nan_ok=True)
-    assert results.jobs.reason[1] == "needs more power than the cap ever leaves"
+    assert results.jobs.reason[1] == "needs more power at its frequency than the cap ever leaves"
     assert (results.summary["power_peak_w"], results.summary["cap_exceeded_s"]) == (250, 0)
 
 
@@ -134,3 +134,28 @@ def test_kth_stays_under_a_cap_that_binds_and_every_job_that_could_run_alone_fin
 def test_a_bad_cap_is_refused(sim, table, message):
     sim.write("late.csv", "time,watts\n5,100\n")
     assert message in sim.error("run", sim.scenario(f"{HEADER} / 0,1,1,1", f"[power]\n{table}"))
+
+
+def test_a_job_that_throttling_may_stretch_is_not_started_into_a_drop_of_the_cap(sim):
+    sim.write("cap.csv", "time,cap_watts\n0,200\n150,120\n500,300\n")
+    results = sim.simulate(f"{HEADER} / 0,100,100,4", ONE_HOST, "power.cap_watts=cap.csv", "power.enforce=throttle")
+    assert (results.starts, results.summary["cap_exceeded_s"]) == ([500], 0)
+
+
+def test_a_job_that_only_fits_with_the_cool_pool_full_is_not_rejected(sim):
+    cool = "[hosts.cool]\ncount = 1\ncores = 4\nidle_watts = 0\nfrequencies = [{ ghz = 2, busy_watts = 40 }]"
+    assert sim.simulate(f"{HEADER} / 0,9,9,6", pool() + cool, "power.cap_watts=240").shares(0) == {"n1": 2, "cool1": 4}
+
+
+def test_a_job_whose_tag_is_yet_to_come_is_not_rejected_at_its_submit(sim):
+    overrides = ["power.cap_watts=200", "frequency={policy='minimize_energy',threshold_runtime_var=100}"]
+    jobs = sim.simulate(f"{HEADER} / 0,100,100,1 / 10,100,100,4", ONE_HOST, *overrides).jobs
+    assert (jobs.start_s[1], jobs.ghz[1]) == (100, 1)
+
+
+@pytest.mark.parametrize(
+    "text, message", [("time,cap_kw\n+0,5\n", "not in watts"), ("time,watts\n0,500\n3600,200\n", "long before")]
+)
+def test_a_cap_file_in_other_units_is_refused(sim, text, message):
+    scenario = sim.scenario(f"{HEADER} / 2024-01-01,1,1,1", f"power.cap_watts = '{sim.write('cap.csv', text)}'")
+    assert message in sim.error("run", scenario)

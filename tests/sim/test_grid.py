@@ -103,3 +103,8 @@ def test_kth_under_the_german_grid_costs_what_its_hourly_power_does(sim, data):
     mwh = series.power_w * series.duration_s / 3.6e9
     assert results.summary["cost"] == approx((mwh * hours.price_eur_mwh).sum(), rel=1e-10)
     assert results.summary["carbon_kg"] == approx((mwh * hours.co2_direct_g_kwh).sum(), rel=1e-10)
+
+
+def test_a_monthly_tariff_lasts_to_the_end_of_its_last_month_and_is_not_moved_when_it_covers_the_run(sim):
+    grid = "time,eur,g\n2022/01/01,1,0\n2023/02/01,2,0\n2023/03/01,3,0\n"
+    assert simulate(sim, "2023-03-31T23:00,1h,4", "grid.shift=auto", grid=grid).jobs.cost[0] == approx(0.3 * 3 / 1000)

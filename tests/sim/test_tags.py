@@ -119,3 +119,8 @@ def test_the_truth_can_be_a_measured_table(sim, application, ghz, seconds, watts
         0
     ]
     assert (job.end_s, job.energy_j) == approx((seconds, seconds * watts))
+
+
+def test_a_policy_that_changed_nothing_says_so(sim):
+    stderr = sim.simulate(KEYED, SAVING, "frequency.threshold_runtime_var=0").stderr
+    assert "left every job at the default frequency. It may slow jobs by 0%" in stderr

@@ -114,3 +114,9 @@ def test_the_manual_quotes_what_the_example_gives(sim, label, overrides):
         f"| {summary['cost']:.2f} | {summary['wait_mean_s'] / 60:.0f} | {summary['makespan_s'] / 86400:.2f} |"
     )
     assert row in (ROOT / "docs/saving-energy.md").read_text()
+
+
+def test_a_name_does_not_take_the_jobs_of_a_longer_one(sim):
+    toml = sim.call("calibrate", sim.write("runs.csv", exact_runs().replace('cool "x"', "hot_2"))).stdout
+    assert sim.simulate("submit,runtime,cores,name / 0,1,1,hot_2", toml).jobs.application[0] == "hot_2"
+    assert "outside what was measured" in sim.error("calibrate", "runs.csv", "--default-ghz", "23")

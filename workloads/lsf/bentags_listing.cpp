@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <set>
 
 #include "models/text/error.hpp"
 #include "models/text/parse.hpp"
@@ -28,7 +30,7 @@ std::string plain(std::string_view line) {
 
 class Reader {
  public:
-  explicit Reader(std::string file) : file_(std::move(file)) {}
+  Reader(std::string file, Notes& notes) : file_(std::move(file)), notes_(notes) {}
 
   void feed(std::string_view line, std::int64_t number) {
     line_ = number;
@@ -111,6 +113,10 @@ class Reader {
     if (words.size() != 6 || numbers.size() != 6 || !frequency)
       fail(line_, "this row is not a frequency and five numbers");
     tags_.back().rows.push_back({*frequency, numbers[3], Joules{numbers[1] * joules_in_a_kwh}});
+    if (std::abs(tags_.back().rows.back().power().value - numbers[5]) > 0.25 * numbers[5]) {
+      notes_.warn(
+          fmt::format("{}:{}: POWER does not follow from EST_USAGE and EST_RUNTIME. Is one mistyped?", file_, line_));
+    }
   }
 
   void end_tag() {
@@ -118,12 +124,17 @@ class Reader {
     std::ranges::sort(tag.rows, {}, &Prediction::frequency);
     if (const auto defect = tag.defect())
       fail(first_line_, fmt::format("tag {} is malformed: {}", quote(tag.key()), *defect));
+    if (!keys_.insert(tag.key()).second) {
+      notes_.warn(fmt::format("{}:{}: tag {} comes again, and this one counts.", file_, first_line_, quote(tag.key())));
+    }
     fields_.clear();
     first_line_ = 0;
     in_table_ = false;
   }
 
   std::string file_;
+  Notes& notes_;
+  std::set<std::string> keys_;
   std::vector<EnergyTag> tags_;
   std::map<std::string, std::string> fields_;  // Of the tag at hand, by label in lower case.
   std::int64_t line_ = 0;
@@ -133,9 +144,9 @@ class Reader {
 
 }  // namespace
 
-std::vector<EnergyTag> read_bentags_listing(const std::string& path) {
+std::vector<EnergyTag> read_bentags_listing(const std::string& path, Notes& notes) {
   Lines lines(path);
-  Reader reader(lines.name());
+  Reader reader(lines.name(), notes);
   while (const auto line = lines.next()) reader.feed(plain(*line), lines.number());
   return reader.finish();
 }

@@ -51,6 +51,8 @@ struct Row {
   [[nodiscard]] std::string_view name(Column column) const { return number[column] < 0 ? "" : text[column]; }
 
   [[nodiscard]] Duration seconds(Column column, Duration bound = longest_duration) const {
+    const auto whole = static_cast<std::int32_t>(std::clamp(number[column], 0.0, 2e9));
+    if (whole == number[column]) return std::chrono::seconds{whole};
     const auto duration = checked_seconds(number[column], bound);
     if (!duration) bad_field(fmt::format("field {}", column + 1), text[column]);
     return *duration;
