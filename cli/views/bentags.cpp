@@ -21,6 +21,7 @@ struct Row {
 std::vector<Row> rows_of(const EnergyTag& tag, TagOrder order) {
   const Prediction& base = tag.at_default();
   std::vector<Row> rows;
+  rows.reserve(tag.rows.size());
   for (const Prediction& row : tag.rows) {
     rows.push_back({to_ghz(row.frequency), row.energy.value / joules_in_a_kwh, 100 * (row.energy / base.energy - 1),
                     row.seconds, 100 * (row.seconds / base.seconds - 1), row.power().value});

@@ -60,6 +60,7 @@ void print_energy(const Result& result) {
 
 void print_skipped(const Result& result) {
   std::vector<std::string> parts;
+  parts.reserve(result.skipped.size());
   for (const auto& [reason, count] : result.skipped) parts.push_back(fmt::format("{} {}", format_count(count), reason));
   if (parts.empty()) return;
   const std::string damage = result.damaged > 0 ? fmt::format(" ({} damaged)", format_count(result.damaged)) : "";

@@ -22,6 +22,21 @@ std::optional<Point> parse_as(const std::string& text, const std::string& layout
   return point;
 }
 
+constexpr std::size_t date_length = 10;
+
+// The usual spellings of a date and time, in the one form that is parsed.
+std::string normalised(std::string_view text) {
+  std::string iso(text);
+  if (iso[4] == '/' && iso[7] == '/') iso[4] = iso[7] = '-';
+  if (iso.size() > date_length && iso[date_length] == ' ') iso[date_length] = 'T';
+  if (iso.back() == 'Z') iso.replace(iso.size() - 1, 1, "+00:00");
+  if (const std::size_t dot = iso.find('.'); dot != std::string::npos) {  // Digits beyond microseconds are dropped.
+    const std::size_t digits = std::min(iso.find_first_not_of("0123456789", dot + 1), iso.size()) - dot - 1;
+    if (digits > 6) iso.erase(dot + 7, digits - 6);
+  }
+  return iso;
+}
+
 }  // namespace
 
 std::optional<TimeZone> TimeZone::named(std::string_view name) {
@@ -43,16 +58,8 @@ std::optional<Time> TimeZone::parse(std::string_view text) const {
     const auto since_epoch = checked_seconds(*number, latest_time.time_since_epoch());
     return since_epoch ? std::optional(Time{*since_epoch}) : std::nullopt;
   }
-  constexpr std::size_t date_length = 10;
   if (text.size() < date_length || (text[4] != '-' && text[4] != '/')) return std::nullopt;
-  std::string iso(text);
-  if (iso[4] == '/' && iso[7] == '/') iso[4] = iso[7] = '-';
-  if (iso.size() > date_length && iso[date_length] == ' ') iso[date_length] = 'T';
-  if (iso.back() == 'Z') iso.replace(iso.size() - 1, 1, "+00:00");
-  if (const std::size_t dot = iso.find('.'); dot != std::string::npos) {  // Digits beyond microseconds are dropped.
-    const std::size_t digits = std::min(iso.find_first_not_of("0123456789", dot + 1), iso.size()) - dot - 1;
-    if (digits > 6) iso.erase(dot + 7, digits - 6);
-  }
+  const std::string iso = normalised(text);
   for (const std::string layout : {"%FT%T", "%FT%R", "%F"}) {
     if (const auto local = parse_as<LocalTime>(iso, layout)) {
       return zone_ == nullptr ? Time{local->time_since_epoch()} : zone_->to_sys(*local, date::choose::earliest);

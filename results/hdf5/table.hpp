@@ -41,7 +41,7 @@ class Table {
 
   // `get` gives a row's value: a signed integer, a double or text. What it refers to must outlive the table.
   template <class Get>
-  Table& column(std::string_view name, Get get) {
+  Table& column(std::string_view name, const Get& get) {
     using Value = decltype(get(std::size_t{}));
     if constexpr (std::is_arithmetic_v<Value>) {
       static_assert(std::is_signed_v<Value> && std::endian::native == std::endian::little);
