@@ -25,7 +25,7 @@ include(cmake/Dependencies.cmake)
 add_compile_options(-ffp-contract=off -fno-math-errno)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  # False alarms within library headers: std::string (GCC bug 105329) and date::parse.
+  # Within library headers: a false alarm in std::string (GCC bug 105329), and a path of date::parse that we avoid.
   add_compile_options(-Wno-restrict)
   set_source_files_properties(models/text/calendar.cpp PROPERTIES COMPILE_OPTIONS -Wno-maybe-uninitialized)
 endif()

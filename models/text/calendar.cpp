@@ -2,6 +2,7 @@
 
 #include <date/tz.h>
 
+#include <algorithm>
 #include <sstream>
 #include <stdexcept>
 
@@ -34,7 +35,18 @@ std::string normalised(std::string_view text) {
     const std::size_t digits = std::min(iso.find_first_not_of("0123456789", dot + 1), iso.size()) - dot - 1;
     if (digits > 6) iso.erase(dot + 7, digits - 6);
   }
+  if (iso.size() > date_length + 2 && iso[date_length + 2] == ':') iso.insert(date_length + 1, "0");  // "8:00"
   return iso;
+}
+
+// By its shape and not by trial: date::parse reads an uninitialised value when %T finds no seconds.
+std::string layout_of(std::string_view iso) {
+  const auto opens_like = [&](std::string_view shape) {
+    return std::ranges::equal(iso.substr(0, shape.size()), shape,
+                              [](char c, char wanted) { return wanted == '0' ? is_digit(c) : c == wanted; });
+  };
+  if (opens_like("0000-00-00T00:00:00")) return "%FT%T";
+  return iso.size() > date_length ? "%FT%R" : "%F";
 }
 
 }  // namespace
@@ -60,13 +72,12 @@ std::optional<Time> TimeZone::parse(std::string_view text) const {
   }
   if (text.size() < date_length || (text[4] != '-' && text[4] != '/')) return std::nullopt;
   const std::string iso = normalised(text);
-  for (const std::string layout : {"%FT%T", "%FT%R", "%F"}) {
-    if (const auto local = parse_as<LocalTime>(iso, layout)) {
-      return zone_ == nullptr ? Time{local->time_since_epoch()} : zone_->to_sys(*local, date::choose::earliest);
-    }
-    for (const char* offset : {"%Ez", "%z"}) {
-      if (const auto time = parse_as<Time>(iso, layout + offset); time && iso.size() > date_length) return time;
-    }
+  const std::string layout = layout_of(iso);
+  if (const auto local = parse_as<LocalTime>(iso, layout)) {
+    return zone_ == nullptr ? Time{local->time_since_epoch()} : zone_->to_sys(*local, date::choose::earliest);
+  }
+  for (const char* offset : {"%Ez", "%z"}) {
+    if (const auto time = parse_as<Time>(iso, layout + offset)) return time;
   }
   return std::nullopt;
 }

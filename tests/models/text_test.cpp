@@ -45,6 +45,7 @@ TEST(Parse, IntegersKeepAll64Bits) {
 TEST(Calendar, LocalTimesFollowTheZoneUnlessTheyHaveAnOffset) {
   const TimeZone berlin = TimeZone::named("Europe/Berlin").value();
   EXPECT_EQ(berlin.parse("2024-07-01 12:00"), Time{1719828000s});
+  EXPECT_EQ(berlin.parse("2024/07/01 8:00"), Time{1719828000s - 4h});
   EXPECT_EQ(berlin.parse("2024-01-01"), Time{1704063600s});
   EXPECT_EQ(berlin.parse("2024-07-01T12:00:00Z"), Time{1719835200s});
   EXPECT_EQ(berlin.parse("2024-07-01T12:00:00.250000000-04:00"), Time{1719849600s + 250ms});
@@ -53,7 +54,8 @@ TEST(Calendar, LocalTimesFollowTheZoneUnlessTheyHaveAnOffset) {
 }
 
 TEST(Calendar, ImpossibleDatesAndZonesAreRefused) {
-  for (const char* text : {"2024-02-30", "2024-13-01", "2024-01-01T25:00", "2024-01-01x", "soon"}) {
+  for (const char* text :
+       {"2024-02-30", "2024-13-01", "2024-01-01T25:00", "2024-01-01x", "2024-01-01T10:00:x", "soon"}) {
     EXPECT_EQ(TimeZone().parse(text), std::nullopt) << text;
   }
   EXPECT_FALSE(TimeZone::named("Mars/Olympus"));
