@@ -50,9 +50,7 @@ class Deflater {
     packed_.resize(bytes.size() + bytes.size() / 8 + 1024);  // Room for what does not shrink.
     isal_deflate_stateless_init(stream_.get());
     stream_->gzip_flag = IGZIP_ZLIB;
-    stream_->level = deflate_level;
-    stream_->level_buf = scratch_.data();
-    stream_->level_buf_size = static_cast<std::uint32_t>(scratch_.size());
+    stream_->level = 0;  // At level 1, ISA-L 2.30 packs the same bytes differently in about one run in a hundred.
     stream_->end_of_stream = 1;
     stream_->next_in = bytes.data();
     stream_->avail_in = static_cast<std::uint32_t>(bytes.size());
@@ -64,7 +62,6 @@ class Deflater {
 
  private:
   std::unique_ptr<isal_zstream> stream_ = std::make_unique<isal_zstream>();
-  std::vector<std::uint8_t> scratch_ = std::vector<std::uint8_t>(std::size_t{1} << 19);  // Over ISAL_DEF_LVL1_DEFAULT.
   std::vector<std::uint8_t> packed_;
 };
 
