@@ -38,6 +38,19 @@ void adopt_imported_tags(const TagBook& tags, Workload& workload, Applications& 
   }
 }
 
+void warn_if_nothing_was_changed(const PolicyChoice& choice, const Result& result, Notes& notes) {
+  if (!choice.policy->uses_tags && !choice.policy->needs_foresight) return;
+  const auto at_default = [&](const AllocationRecord& run) {
+    return run.frequency == result.cluster.pool(result.cluster.pool_of(run.hosts.first)).default_frequency;
+  };
+  if (!std::ranges::all_of(result.records.allocations, at_default)) return;
+  std::string warning = fmt::format("{} left every job at the default frequency.", choice.policy->name);
+  if (const Setting* threshold = choice.parameters.find("threshold_runtime_var")) {
+    warning += fmt::format(" It may slow jobs by {}% (frequency.threshold_runtime_var).", threshold->as_text());
+  }
+  notes.warn(std::move(warning));
+}
+
 }  // namespace
 
 Features::Features(Scenario& scenario, Result& result) : scenario_(scenario), result_(result) {
@@ -124,18 +137,7 @@ void Features::plug_in_grid(Simulation& simulation) {
 }
 
 void Features::finish() {
-  const PolicyInfo& policy = *scenario_.policies[Decision::frequency].policy;
-  const auto at_default = [&](const AllocationRecord& run) {
-    return run.frequency == result_.cluster.pool(result_.cluster.pool_of(run.hosts.first)).default_frequency;
-  };
-  if (const Setting* threshold = scenario_.policies[Decision::frequency].parameters.find("threshold_runtime_var");
-      (policy.uses_tags || policy.needs_foresight) && std::ranges::all_of(result_.records.allocations, at_default)) {
-    scenario_.notes.warn(fmt::format(
-        "{} left every job at the default frequency.{}", policy.name,
-        threshold == nullptr
-            ? ""
-            : fmt::format(" It may slow jobs by {}% (frequency.threshold_runtime_var).", threshold->as_text())));
-  }
+  warn_if_nothing_was_changed(scenario_.policies[Decision::frequency], result_, scenario_.notes);
   if (!result_.tags) return;
   result_.tags->tags = tags_.all();
   result_.tags->given_count = tags_.given_count();

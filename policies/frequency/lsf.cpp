@@ -7,6 +7,8 @@
 #include <map>
 #include <ranges>
 
+#include "models/text/frequency_rows.hpp"
+
 namespace joulesim {
 namespace {
 
@@ -15,14 +17,9 @@ bool at_most(const Curve::Point& point, double percent) { return 100 * (point.ti
 
 std::map<Frequency, double> read_thresholds(const Setting& list) {
   std::map<Frequency, double> thresholds;
-  for (const Setting& row : list.items()) {
-    if (!row.is<Setting::Table>())
-      row.fail("has a row that is no table", "Write each like { ghz = 2.1, runtime_var = -2 }.");
-    row.allow_only({"ghz", "runtime_var"});
-    const Frequency frequency = row.require("ghz", "2.1").as_ghz();
-    if (!thresholds.emplace(frequency, row.require("runtime_var", "-2").as_number(-100, 0)).second) {
-      row.fail(fmt::format("has {} GHz twice", to_ghz(frequency)), "Remove one row.");
-    }
+  for (const auto& [frequency, row] :
+       rows_by_frequency(list, {"ghz", "runtime_var"}, "{ ghz = 2.1, runtime_var = -2 }")) {
+    thresholds.emplace(frequency, row->require("runtime_var", "-2").as_number(-100, 0));
   }
   return thresholds;
 }

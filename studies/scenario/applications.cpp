@@ -6,6 +6,7 @@
 #include <array>
 
 #include "models/text/format.hpp"
+#include "models/text/frequency_rows.hpp"
 #include "models/text/parse.hpp"
 #include "models/text/strings.hpp"
 
@@ -16,22 +17,17 @@ constexpr double highest_beta = 2;  // Measured codes reach 1.3.
 
 std::vector<Prediction> read_measured(const Setting& list) {
   std::vector<Prediction> rows;
-  for (const Setting& row : list.items()) {
-    if (!row.is<Setting::Table>())
-      row.fail("has a row that is no table", "Write each like { ghz = 2.0, runtime = 147, watts = 189 }.");
-    row.allow_only({"ghz", "runtime", "watts"});
-    const Frequency frequency = row.require("ghz", "2.0").as_ghz();
-    const double seconds = to_seconds(row.require("runtime", "147").as_duration());
-    const Setting* watts = row.find("watts");
-    if (seconds == 0) row.fail("has a runtime of 0", "Give the time that the run took.");
-    if (std::ranges::count(rows, frequency, &Prediction::frequency) > 0)
-      row.fail(fmt::format("has {} GHz twice", to_ghz(frequency)), "Remove one row.");
-    if (!rows.empty() && (watts == nullptr) != (rows.front().energy == Joules{}))
-      row.fail("has watts in only some rows", "Give them in all or in none.");
+  for (const auto& [frequency, row] :
+       rows_by_frequency(list, {"ghz", "runtime", "watts"}, "{ ghz = 2.0, runtime = 147, watts = 189 }")) {
+    const double seconds = to_seconds(row->require("runtime", "147").as_duration());
+    const Setting* watts = row->find("watts");
+    if (seconds == 0) row->fail("has a runtime of 0", "Give the time that the run took.");
+    if (!rows.empty() && (watts == nullptr) != (rows.front().energy == Joules{})) {
+      row->fail("has watts in only some rows", "Give them in all or in none.");
+    }
     rows.push_back({frequency, seconds, Joules{watts != nullptr ? watts->as_number(1e-6, 1e9) * seconds : 0}});
   }
   if (rows.size() < 2) list.fail("has fewer than two rows", "Give runs at two frequencies or more.");
-  std::ranges::sort(rows, {}, &Prediction::frequency);
   return rows;
 }
 

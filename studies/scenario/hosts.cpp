@@ -8,6 +8,7 @@
 
 #include "models/cluster/presets.hpp"
 #include "models/text/format.hpp"
+#include "models/text/frequency_rows.hpp"
 #include "models/text/host_list.hpp"
 #include "models/text/strings.hpp"
 
@@ -84,18 +85,11 @@ void read_layout(const Setting& table, Pool& pool) {
 
 std::vector<Level> read_levels(const Setting& list) {
   std::vector<Level> levels;
-  for (const Setting& row : list.items()) {
-    if (!row.is<Setting::Table>())
-      row.fail("has a row that is no table", "Write each like { ghz = 2.0, busy_watts = 270 }.");
-    row.allow_only({"ghz", "busy_watts"});
-    const Level level{row.require("ghz", "2.0").as_ghz(), as_watts(row.require("busy_watts", "270"))};
-    if (std::ranges::count(levels, level.frequency, &Level::frequency) > 0) {
-      row.fail(fmt::format("has {} GHz twice", to_ghz(level.frequency)), "Remove one row.");
-    }
-    levels.push_back(level);
+  for (const auto& [frequency, row] :
+       rows_by_frequency(list, {"ghz", "busy_watts"}, "{ ghz = 2.0, busy_watts = 270 }")) {
+    levels.push_back({frequency, as_watts(row->require("busy_watts", "270"))});
   }
   if (levels.empty()) list.fail("is empty", "Give at least one row, like { ghz = 2.0, busy_watts = 270 }.");
-  std::ranges::sort(levels, {}, &Level::frequency);
   return levels;
 }
 

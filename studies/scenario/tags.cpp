@@ -1,5 +1,8 @@
 #include "studies/scenario/tags.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "models/text/parse.hpp"
 #include "studies/scenario/site_files.hpp"
 
@@ -8,16 +11,15 @@ namespace {
 
 // A list of fields, or one string of them.
 std::vector<KeyPart> read_key(const Setting& value) {
+  constexpr std::array<std::string_view, 7> fields{"user", "name", "queue", "project", "group", "account", "cores"};
   std::vector<KeyPart> key;
   for (const Setting& item : value.items()) {
     const std::string text = item.as_text();
     if (text == "none" && value.items().size() == 1) return {};
     for (const std::string_view word : split(text, " ,.+{}")) {
-      Setting part;
-      part.with_default("tags", Setting::Table{}).set("key", {std::string(word), item.origin()});
-      key.push_back(part.require("tags", "")
-                        .require("key", "")
-                        .as_enum<KeyPart>({"user", "name", "queue", "project", "group", "account", "cores"}));
+      const auto* field = std::ranges::find(fields, word);
+      if (field == fields.end()) item.fail("cannot be " + quote(word), suggest(word, fields));
+      key.push_back(static_cast<KeyPart>(field - fields.begin()));
     }
   }
   return key;
