@@ -41,12 +41,13 @@ function(add_folder folder)
   target_link_libraries(joulesim_${folder} PUBLIC ${folder_USES} PRIVATE fmt::fmt ${folder_LIBRARIES})
 endfunction()
 
-add_folder(models LIBRARIES date::date-tz FastFloat::fast_float PkgConfig::xxhash tsl::robin_map)
+add_folder(models LIBRARIES Boost::headers date::date-tz FastFloat::fast_float PkgConfig::xxhash tsl::robin_map)
 add_folder(workloads USES models LIBRARIES LibArchive::LibArchive PkgConfig::xxhash tsl::robin_map ZLIB::ZLIB)
 add_folder(policies USES models)
 add_folder(sim USES models policies LIBRARIES PkgConfig::simgrid)
 add_folder(results USES models LIBRARIES joulesim_hdf5 PkgConfig::isal SQLite::SQLite3)
-add_folder(studies USES models workloads policies sim results LIBRARIES tomlplusplus::tomlplusplus)
+add_folder(studies USES models workloads policies sim results
+           LIBRARIES nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
 set_source_files_properties(models/version.cpp PROPERTIES COMPILE_DEFINITIONS JOULESIM_VERSION="${PROJECT_VERSION}")
 
 foreach(folder models workloads sim results studies)

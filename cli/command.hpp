@@ -43,5 +43,7 @@ std::unique_ptr<Command> make_policies_command();
 std::unique_ptr<Command> make_presets_command();
 std::unique_ptr<Command> make_bentags_command();
 std::unique_ptr<Command> make_calibrate_command();
+std::unique_ptr<Command> make_tickets_command();
+std::unique_ptr<Command> make_mdiag_command();
 
 }  // namespace joulesim::cli

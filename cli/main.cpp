@@ -55,7 +55,8 @@ std::vector<std::string> for_parser(std::vector<std::string> arguments) {
 
 Exit dispatch(int argc, char** argv) {
   const std::array commands{make_run_command(),     make_inspect_command(), make_policies_command(),
-                            make_presets_command(), make_bentags_command(), make_calibrate_command()};
+                            make_presets_command(), make_bentags_command(), make_calibrate_command(),
+                            make_tickets_command(), make_mdiag_command()};
   CLI::App app("Replays a cluster's accounting under other hosts and policies, and reports waits and energy.",
                "joulesim");
   app.set_version_flag("-V,--version", fmt::format("joulesim {}", version()));

@@ -1,4 +1,5 @@
 # Every library is a Debian package: scripts/setup installs them.
+find_package(Boost REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(date REQUIRED)
 find_package(FastFloat REQUIRED)

@@ -37,6 +37,18 @@ struct Request {
   EnergyPolicy energy_policy = EnergyPolicy::none;
   bool exclusive = false;
 
+  bool reserve = false;       // Grid Engine's `-R y`.
+  std::int32_t priority = 0;  // The user's own: `qsub -p`, `bsub -sp`, or minus Slurm's nice.
+  std::int32_t job_share = 0;
+  std::int32_t override_tickets = 0;
+  Time deadline = never;  // For its start.
+  Name queues;            // Globs, between commas, for the queues that it may use. Empty: that of its Owner.
+
+  // These follow from the scenario's queues.
+  RouteId route;
+  HostSetId host_set;
+  std::int32_t queue_priority = 0;
+
   [[nodiscard]] bool asks_for_frequency() const {
     return frequency != Frequency{} || energy_policy > EnergyPolicy::create;
   }
@@ -88,7 +100,7 @@ struct JobList {
   [[nodiscard]] const Request& request(JobId job) const { return requests[all[job].request]; }
   [[nodiscard]] const Owner& owner(JobId job) const { return owners[all[job].owner]; }
 
-  // True when a scheduler has no ground to treat the two differently, but for their order.
+  // True when the two differ only in number and submit time.
   [[nodiscard]] bool alike(JobId first, JobId second) const {
     const Job& a = all[first];
     const Job& b = all[second];

@@ -2,28 +2,50 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "models/text/strings.hpp"
 
 namespace joulesim {
 
-JobFilter::JobFilter(const Setting& table, const JobList& jobs, Notes& notes)
-    : jobs_(jobs), admitted_(jobs.owners.size(), 1) {
-  for (const auto& [key, field] : {std::pair{"queues", &Owner::queue}, std::pair{"users", &Owner::user}}) {
-    const Setting* patterns = table.find(key);
-    if (patterns == nullptr) continue;
-    IdVector<OwnerId, std::uint8_t> listed(jobs.owners.size());
-    for (const Setting& item : patterns->items()) {
-      const std::string pattern = item.as_text();
-      bool found = false;
-      for (const OwnerId owner : jobs.owners.ids()) {
-        if (!matches_glob(pattern, jobs.names[jobs.owners[owner].*field])) continue;
-        listed[owner] = 1;
-        found = true;
-      }
-      if (!found) notes.warn(fmt::format("{} has {}, which no job has.", patterns->path(), quote(pattern)));
-    }
-    for (const OwnerId owner : jobs.owners.ids()) admitted_[owner] &= listed[owner];
+OwnerPatterns::OwnerPatterns(const Setting& table) {
+  for (const auto& [key, field] : {std::pair{"queues", &Owner::queue}, std::pair{"users", &Owner::user},
+                                   std::pair{"groups", &Owner::group}, std::pair{"projects", &Owner::project}}) {
+    const Setting* globs = table.find(key);
+    if (globs == nullptr) continue;
+    Condition& condition = conditions_.emplace_back(Condition{field, globs->path()});
+    for (const Setting& item : globs->items()) condition.globs.push_back(item.as_text());
   }
+}
+
+bool OwnerPatterns::match(const Owner& owner, const Names& names) const {
+  return std::ranges::all_of(conditions_, [&](const Condition& condition) {
+    return std::ranges::any_of(
+        condition.globs, [&](const std::string& glob) { return matches_glob(glob, names[owner.*condition.field]); });
+  });
+}
+
+std::vector<Name Owner::*> OwnerPatterns::fields() const {
+  std::vector<Name Owner::*> fields(conditions_.size());
+  std::ranges::transform(conditions_, fields.begin(), &Condition::field);
+  return fields;
+}
+
+void OwnerPatterns::review(const std::vector<Owner>& owners, const Names& names, Notes& notes) const {
+  for (const Condition& condition : conditions_) {
+    for (const std::string& glob : condition.globs) {
+      if (std::ranges::any_of(owners,
+                              [&](const Owner& owner) { return matches_glob(glob, names[owner.*condition.field]); }))
+        continue;
+      notes.warn(fmt::format("{} has {}, which no job has.", condition.key, quote(glob)));
+    }
+  }
+}
+
+JobFilter::JobFilter(const Setting& table, const JobList& jobs, Notes& notes) : jobs_(jobs) {
+  const OwnerPatterns patterns(table);
+  patterns.review(jobs.owners, jobs.names, notes);
+  for (const Owner& owner : jobs.owners) admitted_.add(patterns.match(owner, jobs.names) ? 1 : 0);
 }
 
 }  // namespace joulesim

@@ -33,6 +33,7 @@ struct JobRecord {
   double mean_khz = 0;  // Over its cores and busy time.
   std::uint32_t hosts = 0;
   Name reason;  // In Records::reasons: why it is not `done`.
+  Name queue;   // Where it last started, if it had a choice.
   std::uint16_t attempts = 0;
   JobState state = JobState::unfinished;
 };

@@ -15,8 +15,24 @@ ParameterType ParameterType::ghz() {
 }
 
 ParameterType ParameterType::number(double least, double most) {
-  return {fmt::format("{} to {}", least, most),
+  return {most == largest_amount ? fmt::format("from {}", least) : fmt::format("{} to {}", least, most),
           [=](const Setting& value) { std::ignore = value.as_number(least, most); }};
+}
+
+ParameterType ParameterType::count(std::int32_t least, std::int32_t most) {
+  return {most == INT32_MAX ? fmt::format("whole, from {}", least) : fmt::format("whole, {} to {}", least, most),
+          [=](const Setting& value) { std::ignore = value.as_count(least, most); }};
+}
+
+ParameterType ParameterType::duration() {
+  return {"duration", [](const Setting& value) { std::ignore = value.as_duration(); }};
+}
+
+ParameterType ParameterType::amounts(std::vector<std::string_view> keys) {
+  return {"table", [keys = std::move(keys)](const Setting& table) {
+            if (!keys.empty()) table.allow_only(keys);
+            for (const Setting& member : table.members()) std::ignore = member.as_number(0, largest_amount);
+          }};
 }
 
 ParameterType ParameterType::choice(std::vector<std::string_view> words) {

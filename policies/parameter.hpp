@@ -11,16 +11,23 @@
 
 namespace joulesim {
 
+// Of shares, tickets and weights, so that their products stay finite.
+inline constexpr double largest_amount = 1e15;
+
 struct ParameterType {
   std::string name;
   std::function<void(const Setting&)> check;  // Throws InputError.
 
   static ParameterType boolean();
   static ParameterType ghz();
-  static ParameterType number(double least, double most);
+  static ParameterType number(double least, double most = largest_amount);
+  static ParameterType count(std::int32_t least, std::int32_t most = INT32_MAX);
+  static ParameterType duration();
   static ParameterType choice(std::vector<std::string_view> words);
   static ParameterType names();
   static ParameterType path();
+  // A table of numbers from 0, under any names or only under `keys`.
+  static ParameterType amounts(std::vector<std::string_view> keys = {});
 };
 
 struct Parameter {

@@ -6,9 +6,12 @@
 #include <optional>
 #include <vector>
 
+#include "models/shares/shares.hpp"
 #include "policies/listener.hpp"
 #include "policies/process.hpp"
 #include "policies/sieve.hpp"
+#include "policies/standings.hpp"
+#include "policies/verdict.hpp"
 
 namespace joulesim {
 
@@ -23,22 +26,36 @@ class Priority : public Listener {
   virtual void add(JobId job) = 0;
   // Begins a pass.
   virtual void rewind() = 0;
-  // It may leave out jobs that are JobList::alike one that it gave and that was not taken.
+  // Jobs come by falling Request::queue_priority, whatever the policy. Within a pass, sieves only get narrower.
   virtual std::optional<JobId> next(const Sieve& sieve) = 0;
-  // The job that next() gave last leaves the queue.
-  virtual void take() = 0;
+  // The job leaves the queue. Unless it is the one that next() gave last, the pass must then begin again.
+  virtual void take(JobId job) = 0;
+
+  // For a policy that also holds jobs back. It counts as Gate::judge_job does.
+  virtual Verdict judge(JobId /*job*/) { return Verdict::go(); }
+  // When a job that it holds in the queue might be let go without any event.
+  [[nodiscard]] virtual Time next_review() const { return never; }
+
+  // What it means each party to receive. Null if it has no shares.
+  [[nodiscard]] virtual const Shares* shares() const { return nullptr; }
+  // The figures behind the present order. Never during a pass.
+  virtual Standings standings() { return {}; }
 };
 
 // One way to run a job.
 struct Offer {
   JobId job;
+  Name queue;  // Empty for the job's own.
   Allocation allocation;
   Time ready;
-  Duration limit{};  // As stretched by its hosts and frequency; never less than the job's own.
+  Duration limit{};     // As stretched by its hosts and frequency; never less than the job's own.
+  Duration estimate{};  // Likewise.
   Watts added_power;
 };
 
 using HostFilter = std::function<bool(HostId)>;
+// What a job may have of each host.
+using HostRoom = std::function<Resources(HostId)>;
 
 // A scheduling pass, as the engine lends it to the backfill policy.
 class Pass {
@@ -47,10 +64,19 @@ class Pass {
 
   // Moves on to the next job, in order of priority, that its gates let go.
   virtual std::optional<JobId> next(const Sieve& sieve) = 0;
+  // Goes to that job instead, if it is in the queue and its gates let it go. Afterwards next() begins again.
+  virtual bool turn_to(JobId job) = 0;
   // How that job could start now, on hosts that `avoid` (if given) does not pick. Null if it cannot.
   virtual const Offer* offer(const HostFilter& avoid) = 0;
+  // The same, within `room`, which must be no more than is free.
+  virtual const Offer* offer_within(const HostRoom& room) = 0;
   // Starts the job as last offered.
   virtual void start() = 0;
+
+  // The job's estimate on the slowest hosts that it could get.
+  [[nodiscard]] virtual Duration longest_estimate(JobId job) const = 0;
+  // Asks for a pass at a later time, even if nothing happens then.
+  virtual void call_again_at(Time time) = 0;
 
   // The first time from `earliest` on at which the gates would let a blocked job start, or `never`.
   virtual Time promise(JobId job, Time earliest) = 0;
@@ -64,6 +90,8 @@ class Backfill : public Listener {
   static constexpr Decision decision = Decision::backfill;
 
   virtual void schedule(Pass& pass) = 0;
+  // True if it needs a pass even when no job can start.
+  [[nodiscard]] virtual bool keeps_plans() const { return false; }
 
  protected:
   // Starts jobs while they fit, and returns the first that does not.

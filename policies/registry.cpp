@@ -78,9 +78,14 @@ std::span<const DecisionInfo> decisions() {
        .type = ParameterType::boolean(),
        .fallback = false,
        .help = "Apply LSF's rule that a job whose frequency is managed has its hosts to itself."}};
+  static const std::vector<Parameter> for_backfill{
+      {.name = "estimates",
+       .type = ParameterType::choice({"limit", "exact", "recent"}),
+       .fallback = std::string("limit"),
+       .help = "A job's expected run time: its limit, the truth, or the mean of its user's last two jobs."}};
   static const std::array<DecisionInfo, 5> all{{
       {Decision::priority, "priority", "who goes first", "fifo", {}},
-      {Decision::backfill, "backfill", "who may pass whom", "easy", {}},
+      {Decision::backfill, "backfill", "who may pass whom", "easy", for_backfill},
       {Decision::placement, "placement", "where", "pack", {}},
       {Decision::frequency, "frequency", "how fast", "default", for_frequency},
       {Decision::sleep, "sleep", "which hosts are awake", "never", {}},
@@ -94,6 +99,11 @@ std::vector<const PolicyInfo*> policies_for(Decision decision) {
     if (policy.decision == decision) found.push_back(&policy);
   }
   return found;
+}
+
+const PolicyInfo* find_policy(Decision decision, std::string_view name) {
+  const auto found = registry().find({decision, name});
+  return found != registry().end() ? &found->second : nullptr;
 }
 
 void register_policy(PolicyInfo policy) {

@@ -25,6 +25,10 @@ struct Setup {
 
   [[nodiscard]] const Setting& operator[](std::string_view name) const { return parameters.require(name, "..."); }
   [[nodiscard]] double number(std::string_view name) const { return (*this)[name].as_number(-1e300, 1e300); }
+  // For a parameter without a default.
+  [[nodiscard]] double number_or(std::string_view name, double fallback) const {
+    return parameters.find(name) != nullptr ? number(name) : fallback;
+  }
 };
 
 struct PolicyInfo {
@@ -51,6 +55,8 @@ struct DecisionInfo {
 std::span<const DecisionInfo> decisions();
 // By name.
 std::vector<const PolicyInfo*> policies_for(Decision decision);
+// Null if there is none of that name.
+const PolicyInfo* find_policy(Decision decision, std::string_view name);
 void register_policy(PolicyInfo policy);
 
 // A constant of this type, in the policy's own file, is all that makes the policy known.

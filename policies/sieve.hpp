@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "models/cluster/demand.hpp"
+#include "models/state/state.hpp"
 
 namespace joulesim {
 
@@ -31,13 +32,21 @@ inline Size size_of(const Demand& demand, const Cluster& cluster) {
   return size;
 }
 
+inline IdVector<RequestId, Size> sizes_of_requests(const State& state) {
+  IdVector<RequestId, Size> sizes;
+  for (const Request& request : state.jobs.requests) sizes.add(size_of(Demand(request, state.cluster), state.cluster));
+  return sizes;
+}
+
 struct Sieve {
   Size room;
   Duration short_limit = Duration::max();
-  Size room_if_long;  // For a job whose limit exceeds `short_limit`.
+  Size room_if_long;  // For a job whose estimate exceeds `short_limit`.
+  // Without it, a queue may leave out jobs that are State::alike the last that it gave, if that was not taken.
+  bool repeats = false;
 
-  [[nodiscard]] bool admits(const Size& job, Duration limit) const {
-    return room.holds(job) && (limit <= short_limit || room_if_long.holds(job));
+  [[nodiscard]] bool admits(const Size& job, Duration estimate) const {
+    return room.holds(job) && (estimate <= short_limit || room_if_long.holds(job));
   }
 };
 

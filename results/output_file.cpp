@@ -13,6 +13,7 @@
 #include <system_error>
 
 #include "models/text/error.hpp"
+#include "results/stored_run.hpp"
 
 namespace joulesim {
 namespace {
@@ -29,9 +30,7 @@ void check_call(int status) {
 
 // So that a slip such as `run -o accounting*` destroys nothing.
 bool may_be_results(const fs::path& file) {
-  std::string magic(4, ' ');
-  std::ifstream(file, std::ios::binary).read(magic.data(), std::ssize(magic));
-  return magic == "\x89HDF" || file.extension() == ".h5" || file.extension() == ".hdf5" || fs::is_empty(file);
+  return is_hdf5_file(file) || file.extension() == ".h5" || file.extension() == ".hdf5" || fs::is_empty(file);
 }
 
 // An empty file that is gone again unless it was renamed. Ctrl-C and the like wait until then.

@@ -53,6 +53,7 @@ std::vector<Metric> metrics_of(const Result& result) {
       {"wait_max_s", summary.waits.max},
       {"recorded_wait_mean_s", summary.waits.recorded_mean},
       {"bounded_slowdown_mean", summary.bounded_slowdown_mean},
+      {"jain_index", result.usage.jain_index},
       {"ghz_mean", summary.ghz_mean},
       {"energy_j", records.energy.total().value},
       {"energy_jobs_j", records.energy.jobs.value},

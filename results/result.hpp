@@ -12,8 +12,10 @@
 #include "models/energy/application.hpp"
 #include "models/energy/energy_records.hpp"
 #include "models/notes.hpp"
+#include "models/queues.hpp"
 #include "models/text/calendar.hpp"
 #include "results/summary.hpp"
+#include "results/usage.hpp"
 
 namespace joulesim {
 
@@ -27,7 +29,9 @@ struct Result {
   Cluster cluster;
   Workload workload;
   Applications applications;
+  QueueRules queues;
   Records records;
+  UsageRecords usage;
   std::optional<TagRecords> tags;
   std::optional<CapRecords> cap;
   std::optional<Bill> bill;

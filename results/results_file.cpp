@@ -88,7 +88,10 @@ Table jobs_table(const Result& result) {
       .column("account", owner(&Owner::account))
       .column("department", owner(&Owner::department))
       .column("qos", owner(&Owner::qos))
-      .column("queue", owner(&Owner::queue))
+      .column("queue",
+              [=, &jobs](Row row) {
+                return record(row).queue != Name{} ? jobs.names[record(row).queue] : owner(&Owner::queue)(row);
+              })
       .column("state", [=](Row row) { return to_text(record(row).state); })
       .column("reason", [=, &result](Row row) { return result.records.reasons[record(row).reason]; })
       .column("submit_s", [=](Row row) { return to_seconds(job(row).submit); })
@@ -171,6 +174,20 @@ Table users_table(const Result& result) {
   return table;
 }
 
+Table usage_table(const UsageRecords& usage) {
+  const std::vector<UsageRow>& rows = usage.rows;
+  Table table(rows.size());
+  table.column("time_s", [&](Row row) { return to_seconds(rows[row].time); })
+      .column("duration_s", [&](Row row) { return to_seconds(rows[row].duration); })
+      .column("name", [&](Row row) { return std::string_view(usage.names[rows[row].party]); })
+      .column("core_seconds", [&](Row row) { return rows[row].core_seconds; })
+      .column("energy_j", [&](Row row) { return rows[row].energy.value; })
+      .column("share", [&](Row row) { return rows[row].share; })
+      .column("target", [&](Row row) { return rows[row].target; })
+      .column("entitlement", [&](Row row) { return rows[row].entitlement; });
+  return table;
+}
+
 Table inputs_table(const std::vector<InputRecord>& rows) {
   Table table(rows.size());
   table.column("path", [&](Row row) { return to_utf8(rows[row].path); })
@@ -200,6 +217,7 @@ void write_results(const Result& result, const OutputFile& file) {
     out.table("hosts", hosts_table(result));
     out.table("series", series_table(result));
     out.table("users", users_table(result));
+    out.table("usage", usage_table(result.usage));
     const TagRecords no_tags;
     out.table("tags", tags_table(result.tags ? *result.tags : no_tags));
     if (result.bill) out.table("months", months_table(*result.bill));

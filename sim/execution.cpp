@@ -28,8 +28,13 @@ bool uses(const Run& run, HostId host) {
 
 }  // namespace
 
-Execution::Execution(State& state, const SpeedModel& speed, const Audience& audience, std::optional<Duration> bin)
-    : state_(state), speed_(speed), audience_(audience), ledger_(state.cluster, state.now, bin) {
+Execution::Execution(State& state, const SpeedModel& speed, Estimator estimator, const Audience& audience,
+                     std::optional<Duration> bin)
+    : state_(state),
+      speed_(speed),
+      estimator_(std::move(estimator)),
+      audience_(audience),
+      ledger_(state.cluster, state.now, bin) {
   records_.first_submit = state.now;
   records_.jobs.reserve(state.jobs.all.size());
   records_.allocations.reserve(state.jobs.all.size());
@@ -47,6 +52,7 @@ Time Execution::next_end() {
 
 void Execution::submit(JobId job) {
   records_.jobs.add({.limit = state_.jobs[job].limit});
+  if (!estimator_.goes_by_limits()) state_.estimates.add(estimator_.estimate(job));
   count_pending(1);
   audience_.tell(&Listener::on_submit, job);
 }
@@ -60,11 +66,14 @@ void Execution::turn_away(JobId job, JobState state, std::string_view reason) {
 void Execution::start(const Offer& offer) {
   Run& run = state_.runs.add(offer.job);
   run.start = state_.now;
+  run.queue = offer.queue;
+  run.cpu_load = speed_.cpu_load(run.job);
   run.allocation = offer.allocation;
   state_.vacancy.take(run.allocation);
 
   JobRecord& record = records_.jobs[run.job];
   record.start = state_.now;
+  record.queue = offer.queue;
   record.hosts = 0;
   for (const Slice& slice : run.allocation) {
     records_.allocations.push_back({run.job, slice.hosts, slice.cores, record.attempts, slice.level.frequency});
@@ -76,6 +85,8 @@ void Execution::start(const Offer& offer) {
   Progress& progress = progress_[run.slot];
   progress.work_left = static_cast<double>(speed_.recorded(run.job).runtime.count());
   progress.limit_left = static_cast<double>(state_.jobs[run.job].limit.count());
+  progress.estimate_left = static_cast<double>(state_.estimate(run.job).count());
+  progress.corrections = 0;
   progress.pace = 1;
   open_stint(run);
   count_pending(-1);
@@ -87,11 +98,30 @@ void Execution::end_due_runs() {
     Run& run = state_.runs[ends_.top().slot];
     ends_.pop();
     run.completed = progress_[run.slot].end <= state_.now;
+    estimator_.learn_from(run.job);
     if (run.completed) {
       conclude(run, JobState::done, {});
     } else {
       conclude(run, JobState::killed, "reached its limit");
     }
+  }
+}
+
+void Execution::correct_estimates() {
+  if (estimator_.goes_by_limits()) return;
+  std::vector<RunSlot> outlived;
+  for (const auto& [end, step] : state_.timeline.steps()) {
+    if (end > state_.now) break;
+    for (const Run* run : step.runs) outlived.push_back(run->slot);
+  }
+  for (const RunSlot slot : outlived) {
+    Run& run = state_.runs[slot];
+    state_.timeline.remove(run);
+    while (run.expected_end <= state_.now && run.expected_end < run.deadline) {
+      progress_[slot].estimate_left += static_cast<double>(Estimator::extension(progress_[slot].corrections++).count());
+      run.expected_end = expected_end(run);
+    }
+    state_.timeline.add(run);
   }
 }
 
@@ -135,7 +165,7 @@ void Execution::set_host_state(HostId host, HostState state) {
   const bool busy = state_.vacancy.free(host) != state_.cluster.capacity(state_.cluster.pool_of(host));
   if (busy && !state.is_on()) {
     std::vector<JobId> lost;
-    for (const auto& [deadline, step] : state_.timeline.steps()) {
+    for (const auto& [end, step] : state_.timeline.steps()) {
       for (const Run* run : step.runs) {
         if (uses(*run, host)) lost.push_back(run->job);
       }
@@ -156,6 +186,12 @@ Records Execution::finish() {
   return std::move(records_);
 }
 
+Time Execution::expected_end(const Run& run) const {
+  if (estimator_.goes_by_limits() || run.suspended) return run.deadline;
+  const Progress& progress = progress_[run.slot];
+  return std::min(run.deadline, progress.since + stretched(progress.estimate_left, std::max(1.0, progress.stretch)));
+}
+
 // Dates the run's end and deadline by its present pace.
 void Execution::open_stint(Run& run) {
   Progress& progress = progress_[run.slot];
@@ -168,6 +204,7 @@ void Execution::open_stint(Run& run) {
   run.deadline = speed_.limit_stretches(run.job)
                      ? date(progress.limit_left, speed_.limit_stretch(run.job, progress.stretch))
                      : run.start + state_.jobs[run.job].limit;
+  run.expected_end = expected_end(run);
   if (const Time stop = std::min(progress.end, run.deadline); stop != never) {
     if (stop > latest_time) {
       throw InputError("", fmt::format("job {} would end after the year 9998", state_.jobs[run.job].id),
@@ -192,6 +229,7 @@ void Execution::close_stint(const Run& run) {
   const auto passed = static_cast<double>(elapsed.count());
   progress.work_left = std::max(0.0, progress.work_left - passed / progress.stretch);
   progress.limit_left = std::max(0.0, progress.limit_left - passed / speed_.limit_stretch(run.job, progress.stretch));
+  progress.estimate_left -= passed / std::max(1.0, progress.stretch);
   record.busy += elapsed;
   const double weight = record.busy == elapsed ? 1 : passed / static_cast<double>(record.busy.count());
   record.mean_khz += (mean_khz(run.allocation) - record.mean_khz) * weight;

@@ -12,18 +12,21 @@
 #include "policies/policy.hpp"
 #include "sim/audience.hpp"
 #include "sim/energy/ledger.hpp"
+#include "sim/estimator.hpp"
 #include "sim/speed_model.hpp"
 
 namespace joulesim {
 
 class Execution {
  public:
-  Execution(State& state, const SpeedModel& speed, const Audience& audience, std::optional<Duration> bin);
+  Execution(State& state, const SpeedModel& speed, Estimator estimator, const Audience& audience,
+            std::optional<Duration> bin);
 
   void add(std::unique_ptr<PowerObserver> observer) { ledger_.add(std::move(observer)); }
 
   [[nodiscard]] std::int64_t pending() const { return pending_; }
   [[nodiscard]] bool is_pending(JobId job) const;
+  [[nodiscard]] const IdVector<JobId, JobRecord>& jobs_so_far() const { return records_.jobs; }
   // When the next run ends or is killed, or `never`.
   [[nodiscard]] Time next_end();
 
@@ -32,6 +35,8 @@ class Execution {
   void turn_away(JobId job, JobState state, std::string_view reason);
   void start(const Offer& offer);
   void end_due_runs();
+  // Gives a later expected end to each run that has outlived its own.
+  void correct_estimates();
 
   // These do nothing unless the job is running. See Control.
   void set_frequency(JobId job, PoolId pool, Frequency frequency);
@@ -49,8 +54,10 @@ class Execution {
  private:
   // What policies must not see of a run.
   struct Progress {
-    double work_left = 0;   // Microseconds of recorded run time.
-    double limit_left = 0;  // Microseconds of the limit as it was asked for.
+    double work_left = 0;      // Microseconds of recorded run time.
+    double limit_left = 0;     // Microseconds of the limit as it was asked for.
+    double estimate_left = 0;  // Likewise. Negative once it is outlived.
+    std::size_t corrections = 0;
     double pace = 1;
     double stretch = 1;
     Time since;  // The start of the stint.
@@ -67,6 +74,7 @@ class Execution {
     bool operator>(const End& other) const { return time != other.time ? time > other.time : job > other.job; }
   };
 
+  [[nodiscard]] Time expected_end(const Run& run) const;
   void open_stint(Run& run);
   void close_stint(const Run& run);
   void change(JobId job, const std::function<void(Run&)>& edit);
@@ -76,6 +84,7 @@ class Execution {
 
   State& state_;
   const SpeedModel& speed_;
+  Estimator estimator_;
   const Audience& audience_;
   Ledger ledger_;
   Records records_;

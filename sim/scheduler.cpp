@@ -17,6 +17,7 @@ Scheduler::Scheduler(const State& state, const SpeedModel& speed, Execution& exe
       backfill_(choices.make<Backfill>(state, notes)),
       placement_(choices.make<Placement>(state, notes)),
       frequencies_(choices, state, speed, notes),
+      queued_(state.jobs.all.size()),
       levels_(state.cluster.pools().size()),
       selection_(state, levels_) {
   audience.add(*priority_);
@@ -33,10 +34,9 @@ void Scheduler::add_gate(std::unique_ptr<Gate> gate) {
 
 // The first gate to say "never" decides, or else the first to say "wait".
 template <class Subject, class Parameter>
-Verdict Scheduler::ask_gates(Verdict (Gate::*judge)(Parameter), const Subject& subject) {
-  Verdict strictest;
+Verdict Scheduler::ask_gates(Verdict (Gate::*question)(Parameter), const Subject& subject, Verdict strictest) {
   for (const auto& gate : gates_) {
-    const Verdict verdict = (*gate.*judge)(subject);
+    const Verdict verdict = (*gate.*question)(subject);
     if (verdict.kind > strictest.kind) strictest = verdict;
   }
   if (strictest.ask_again <= state_.now) throw std::logic_error("a gate asked to wait until a time that has come");
@@ -52,11 +52,17 @@ bool leaves_queue(const Verdict& verdict) {
 }  // namespace
 
 void Scheduler::enqueue(JobId job) {
-  if (const Verdict verdict = ask_gates(&Gate::judge_job, job); leaves_queue(verdict)) {
-    set_aside(job, verdict);
-  } else {
-    priority_->add(job);
-  }
+  if (const Verdict verdict = judge(job); leaves_queue(verdict)) return set_aside(job, verdict);
+  priority_->add(job);
+  queued_[job] = 1;
+  ++queued_by_cores_[state_.jobs.request(job).cores];
+}
+
+void Scheduler::dequeue(JobId job) {
+  priority_->take(job);
+  queued_[job] = 0;
+  const auto entry = queued_by_cores_.find(state_.jobs.request(job).cores);
+  if (--entry->second == 0) queued_by_cores_.erase(entry);
 }
 
 void Scheduler::set_aside(JobId job, const Verdict& verdict) {
@@ -69,57 +75,101 @@ void Scheduler::set_aside(JobId job, const Verdict& verdict) {
 
 Time Scheduler::next_recall() const { return std::min(next_pass_, held_.empty() ? never : held_.begin()->first); }
 
+bool Scheduler::any_job_might_fit() const {
+  return !queued_by_cores_.empty() && queued_by_cores_.begin()->first <= state_.vacancy.free_cores();
+}
+
+// Cycles count from the first submit, and each happens once.
+Time Scheduler::cycle_from(Time time) const {
+  if (state_.cycle == Duration{}) return time;
+  if (time == last_cycle_) return time + state_.cycle;
+  const Duration late = (time - state_.jobs.all.front().submit) % state_.cycle;
+  return late == Duration{} ? time : time - late + state_.cycle;
+}
+
 void Scheduler::run_pass() {
   if (next_pass_ <= state_.now) next_pass_ = never;
   while (!held_.empty() && held_.begin()->first <= state_.now) enqueue(held_.extract(held_.begin()).value().second);
-  if (execution_.pending() == 0 || state_.vacancy.free_cores() == 0) return;
+  if (queued_by_cores_.empty()) return;
+  if (const Time due = cycle_from(state_.now); due != state_.now) return call_again_at(due);
+  if (!any_job_might_fit() && !backfill_->keeps_plans()) return;
+  execution_.correct_estimates();
   do {
     restart_ = false;
-    priority_->rewind();
+    out_of_order_ = true;
     backfill_->schedule(*this);
   } while (restart_);
+  last_cycle_ = state_.now;
+  call_again_at(priority_->next_review());
+  // Time alone can change the order, so cycles go on while that could matter.
+  if (state_.cycle != Duration{} && state_.runs.size() > 0 && any_job_might_fit())
+    call_again_at(cycle_from(state_.now));
+}
+
+bool Scheduler::lets_go(JobId job) {
+  const Verdict verdict = judge(job);
+  if (leaves_queue(verdict)) {
+    dequeue(job);
+    set_aside(job, verdict);
+  }
+  return verdict.kind == Verdict::Kind::go;
 }
 
 std::optional<JobId> Scheduler::next(const Sieve& sieve) {
   offered_ = false;
-  if (restart_ || state_.vacancy.free_cores() == 0) return std::nullopt;
+  const bool seeks_a_fit = sieve.room.cores != Size::any;  // Otherwise it is for the head of the queue.
+  if (restart_ || (!any_job_might_fit() && (seeks_a_fit || !backfill_->keeps_plans()))) return std::nullopt;
+  if (std::exchange(out_of_order_, false)) priority_->rewind();
   Sieve narrowed = sieve;
-  if (sieve.room.cores != Size::any) {  // A search that passes over nothing is for the head of the queue.
+  if (seeks_a_fit) {
     for (const auto& gate : gates_) gate->narrow(narrowed);
   }
   while (const auto job = priority_->next(narrowed)) {
-    const Verdict verdict = ask_gates(&Gate::judge_job, *job);
-    if (verdict.kind == Verdict::Kind::go) return offer_.job = *job;
-    if (leaves_queue(verdict)) {
-      priority_->take();
-      set_aside(*job, verdict);
-    }
+    if (lets_go(*job)) return offer_.job = *job;
+    narrowed.repeats = false;
   }
   return std::nullopt;
 }
 
-const Offer* Scheduler::offer(const HostFilter& avoid) {
+bool Scheduler::turn_to(JobId job) {
   offered_ = false;
-  if (restart_ || !place(avoid)) return nullptr;
+  out_of_order_ = true;
+  offer_.job = job;
+  return job.value < queued_.size() && queued_[job] != 0 && lets_go(job);
+}
+
+const Offer* Scheduler::offer(const HostFilter& avoid) { return make_offer(avoid, nullptr); }
+const Offer* Scheduler::offer_within(const HostRoom& room) { return make_offer({}, &room); }
+
+const Offer* Scheduler::make_offer(HostFilter avoid, const HostRoom* room) {
+  offered_ = false;
+  room_ = room;
+  if (restart_ || state_.jobs.request(offer_.job).cores > state_.vacancy.free_cores()) return nullptr;
+  for (const auto& gate : gates_) {
+    if (HostFilter barred = gate->bars(offer_.job)) {
+      avoid = [avoid, barred = std::move(barred)](HostId host) { return barred(host) || (avoid && avoid(host)); };
+    }
+  }
+  if (!place(avoid)) return nullptr;
   Verdict verdict = judge_placed();
   if (verdict.kind != Verdict::Kind::go && levels_.size() > 1) verdict = try_each_pool(avoid, verdict);
   if (verdict.kind == Verdict::Kind::reject) {
-    priority_->take();
+    dequeue(offer_.job);
     set_aside(offer_.job, verdict);
     restart_ = true;
   }
-  next_pass_ = std::min(next_pass_, verdict.ask_again);
+  call_again_at(verdict.ask_again);
   offered_ = verdict.kind == Verdict::Kind::go;
   return offered_ ? &offer_ : nullptr;
 }
 
 bool Scheduler::place(const HostFilter& avoid) {
   Want& want = wants_[state_.jobs[offer_.job].request];
-  if (want.demand.cores > state_.vacancy.free_cores() || want.failed_at == state_.vacancy.releases()) return false;
+  if (want.failed_at == state_.vacancy.releases()) return false;
   for (const PoolId pool : levels_.ids()) levels_[pool] = frequencies_.choose(offer_.job, pool);
-  selection_.begin(want.demand, avoid);
+  selection_.begin(want.demand, avoid, room_);
   placement_->place(offer_.job, selection_);
-  if (!selection_.complete() && !avoid) want.failed_at = state_.vacancy.releases();
+  if (!selection_.complete() && !avoid && room_ == nullptr) want.failed_at = state_.vacancy.releases();
   return selection_.complete();
 }
 
@@ -127,12 +177,16 @@ Verdict Scheduler::judge_placed() {
   const JobId job = offer_.job;
   selection_.finish(offer_.allocation);
   offer_.ready = state_.now;
-  offer_.limit = speed_.limit_at(job, speed_.stretch(job, offer_.allocation));
+  const double stretch = speed_.stretch(job, offer_.allocation);
+  offer_.limit = speed_.limit_at(job, stretch);
+  offer_.estimate = estimate_at(job, stretch);
   offer_.added_power = Watts{};
   for (Slice& slice : offer_.allocation) {
     slice.dynamic = speed_.power(job, slice, slice.level);
     offer_.added_power += slice.dynamic * slice.hosts.size();
   }
+  offer_.queue = {};
+  for (const auto& gate : gates_) gate->assign_queue(offer_);
   return ask_gates(&Gate::judge_offer, offer_);
 }
 
@@ -154,11 +208,27 @@ Verdict Scheduler::try_each_pool(const HostFilter& avoid, Verdict verdict) {
     pools.emplace_back(speed_.full_load(offer_.job, pool, levels_[pool]) / state_.cluster.pool(pool).cores, pool);
   }
   std::ranges::sort(pools);
-  selection_.begin(wants_[state_.jobs[offer_.job].request].demand, avoid);
+  selection_.begin(wants_[state_.jobs[offer_.job].request].demand, avoid, room_);
   for (const auto& [watts, pool] : pools) {
     if (!selection_.complete()) pack(state_, {pool, pool + 1}, selection_);
   }
   return selection_.complete() ? judge_placed() : verdict;
+}
+
+Duration Scheduler::estimate_at(JobId job, double stretch) const {
+  return std::min(speed_.limit_at(job, stretch),
+                  stretched(static_cast<double>(state_.estimate(job).count()), std::max(1.0, stretch)));
+}
+
+Duration Scheduler::longest_estimate(JobId job) const {
+  const Demand& demand = wants_[state_.jobs[job].request].demand;
+  double worst = 1;
+  for (const PoolId pool : levels_.ids()) {
+    if (demand.hosts_in(pool, state_.cluster) == 0) continue;
+    if (demand.largest_share(state_.cluster.capacity(pool)) < demand.smallest_share()) continue;
+    worst = std::max(worst, speed_.stretch(job, pool, frequencies_.choose(job, pool)));
+  }
+  return estimate_at(job, worst);
 }
 
 Time Scheduler::promise(JobId job, Time earliest) {
@@ -177,15 +247,27 @@ bool Scheduler::keeps_promise(const Offer& offer) const {
 
 void Scheduler::start() {
   if (!std::exchange(offered_, false)) throw std::logic_error("the backfill policy started a job without an offer");
-  priority_->take();
+  dequeue(offer_.job);
   execution_.start(offer_);
+}
+
+Standings Scheduler::standings() {
+  Standings standings = priority_->standings();
+  const auto list = [&](JobId job) {
+    const Verdict verdict = judge(job);
+    standings.waiting.push_back({job, std::string(verdict.reason)});
+  };
+  priority_->rewind();
+  while (const auto job = priority_->next({.repeats = true})) list(*job);
+  for (const auto& [until, job] : held_) list(job);
+  return standings;
 }
 
 void Scheduler::give_up() {
   if (execution_.pending() == 0) return;
   for (const JobId job : state_.jobs.all.ids()) {
     if (!execution_.is_pending(job)) continue;
-    const Verdict verdict = ask_gates(&Gate::judge_job, job);
+    const Verdict verdict = judge(job);
     execution_.turn_away(job, JobState::unfinished,
                          verdict.kind == Verdict::Kind::go ? "nothing could ever start it" : verdict.reason);
   }

@@ -16,9 +16,9 @@ namespace joulesim {
 class Simulation::Engine final : public Control {
  public:
   Engine(const SimulationInput& input, Notes& notes)
-      : state(input.cluster, input.workload.jobs, input.tags),
+      : state(input.cluster, input.workload.jobs, input.tags, input.cycle),
         speed_(input.cluster, input.workload, input.applications, input.policies),
-        execution_(state, speed_, audience_, input.bin),
+        execution_(state, speed_, Estimator(input.workload, input.policies), audience_, input.bin),
         scheduler_(state, speed_, execution_, input.policies, audience_, notes),
         clock_(state.now) {
     add(input.policies.make<Sleep>(state, notes));
@@ -26,6 +26,9 @@ class Simulation::Engine final : public Control {
 
   [[nodiscard]] const SpeedModel& speed() const { return speed_; }
   [[nodiscard]] const FrequencyControl& frequencies() const { return scheduler_.frequencies(); }
+
+  [[nodiscard]] Scheduler& scheduler() { return scheduler_; }
+  [[nodiscard]] const Execution& execution() const { return execution_; }
 
   void add(std::unique_ptr<PowerObserver> observer) { execution_.add(std::move(observer)); }
   void add(std::unique_ptr<Gate> gate) { scheduler_.add_gate(std::move(gate)); }
@@ -138,6 +141,9 @@ Simulation::~Simulation() = default;
 const State& Simulation::state() const { return engine_->state; }
 const SpeedModel& Simulation::speed() const { return engine_->speed(); }
 const FrequencyControl& Simulation::frequencies() const { return engine_->frequencies(); }
+const Shares* Simulation::shares() const { return engine_->scheduler().shares(); }
+Standings Simulation::standings() { return engine_->scheduler().standings(); }
+const IdVector<JobId, JobRecord>& Simulation::jobs_so_far() const { return engine_->execution().jobs_so_far(); }
 void Simulation::add(std::unique_ptr<PowerObserver> observer) { engine_->add(std::move(observer)); }
 void Simulation::add(std::unique_ptr<Gate> gate) { engine_->add(std::move(gate)); }
 void Simulation::add(std::unique_ptr<Process> process) { engine_->add(std::move(process)); }

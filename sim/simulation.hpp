@@ -24,6 +24,7 @@ struct SimulationInput {
   const PolicyChoices& policies;
   const TagBook& tags;          // A process may add to it.
   std::optional<Duration> bin;  // The width of the series' bins, if the user chose one.
+  Duration cycle{};             // See State.
 };
 
 // Only one may exist at a time, as only one SimGrid engine can.
@@ -35,6 +36,11 @@ class Simulation {
   [[nodiscard]] const State& state() const;
   [[nodiscard]] const SpeedModel& speed() const;
   [[nodiscard]] const FrequencyControl& frequencies() const;
+  // Those of the priority policy. Null if it has none.
+  [[nodiscard]] const Shares* shares() const;
+  [[nodiscard]] const IdVector<JobId, JobRecord>& jobs_so_far() const;
+  // Every waiting job, those in the queue first and in order, with the priority policy's figures.
+  Standings standings();
 
   // Before the first advance.
   void add(std::unique_ptr<Gate> gate);

@@ -43,6 +43,13 @@ class SpeedModel final : public Foresight {
     return dynamic_power(cluster_.pool(slice.pool), slice, full_load(job, slice.pool, level));
   }
 
+  // Where the record has no CPU time, every core is busy.
+  [[nodiscard]] double cpu_load(JobId job) const {
+    const Recorded& record = recorded(job);
+    const bool known = record.cpu_time != unknown_duration && record.runtime > Duration{};
+    return known ? to_seconds(record.cpu_time) / to_seconds(record.runtime) : workload_.jobs.request(job).cores;
+  }
+
   // A limit that was only assumed always stretches, since no real scheduler would have enforced it.
   [[nodiscard]] bool limit_stretches(JobId job) const {
     return !keeps_limits_ || workload_.jobs[job].limit_source == LimitSource::assumed;

@@ -12,6 +12,7 @@
 #include "sim/gates/grid_hold.hpp"
 #include "sim/power/cap_watch.hpp"
 #include "sim/power/throttle.hpp"
+#include "sim/queues/queue_gate.hpp"
 #include "sim/tags/tag_keeper.hpp"
 
 namespace joulesim {
@@ -68,7 +69,8 @@ Features::Features(Scenario& scenario, Result& result) : scenario_(scenario), re
 }
 
 SimulationInput Features::input() const {
-  return {result_.cluster, result_.workload, result_.applications, scenario_.policies, tags_, scenario_.bin};
+  return {result_.cluster, result_.workload, result_.applications, scenario_.policies,
+          tags_,           scenario_.bin,    scenario_.cycle};
 }
 
 void Features::prepare_tags() {
@@ -104,6 +106,7 @@ void Features::make_governed_jobs_exclusive() {
 void Features::plug_into(Simulation& simulation) {
   const State& state = simulation.state();
   simulation.add(std::make_unique<CapacityGate>(state));
+  if (result_.queues.has_rules()) simulation.add(std::make_unique<QueueGate>(state, result_.queues));
   if (std::ranges::any_of(state.jobs.requests, [](const Request& request) { return request.begin != Time::min(); })) {
     simulation.add(std::make_unique<BeginTimeGate>(state));
   }
@@ -136,7 +139,8 @@ void Features::plug_in_grid(Simulation& simulation) {
   }
 }
 
-void Features::finish() {
+void Features::finish(const Simulation& simulation) {
+  result_.usage = usage_over_time(result_.workload.jobs, result_.records, simulation.shares(), scenario_.usage_bin);
   warn_if_nothing_was_changed(scenario_.policies[Decision::frequency], result_, scenario_.notes);
   if (!result_.tags) return;
   result_.tags->tags = tags_.all();

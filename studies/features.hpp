@@ -17,7 +17,7 @@ class Features {
   [[nodiscard]] SimulationInput input() const;
   void plug_into(Simulation& simulation);
   // After the simulation.
-  void finish();
+  void finish(const Simulation& simulation);
 
  private:
   void prepare_tags();

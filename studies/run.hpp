@@ -23,7 +23,7 @@ struct RunOutcome {
 };
 
 // It changes no file.
-RunOutcome run_scenario(Scenario scenario, const RunOptions& options);
+RunOutcome run_scenario(Scenario given, const RunOptions& options);
 
 // Adds the tags that the run created to the database, if the scenario asks for that.
 void save_tags(const RunOutcome& outcome);

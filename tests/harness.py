@@ -61,6 +61,17 @@ class Results:
         }
 
 
+class Tickets:
+    """What `tickets --json` printed: accounts by name, and jobs by number."""
+
+    def __init__(self, process):
+        self.json = json.loads(process.stdout)
+        self.stderr = process.stderr
+        self.accounts = {row["name"]: row for row in self.json["accounts"]}
+        self.jobs = {row["id"]: row for row in self.json["qstat"]}
+        self.order = [job for job, _ in self.json["dispatch_order"]]
+
+
 class Joulesim:
     def __init__(self, folder):
         self.folder = folder
@@ -104,3 +115,6 @@ class Joulesim:
 
     def simulate(self, jobs, text, *overrides):
         return self.run(self.scenario(jobs, text), *settings(overrides))
+
+    def tickets(self, source, at, *overrides):
+        return Tickets(self.call("tickets", "--json", "--from", source, "--at", at, *settings(overrides)))

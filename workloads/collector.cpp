@@ -27,7 +27,8 @@ std::size_t hash_of(Parts... parts) {
 struct Hash {
   std::size_t operator()(const Request& r) const {
     return hash_of(r.cores, r.hosts, r.cores_per_host, r.gpus, r.memory_per_core.value, r.memory_per_host.value,
-                   r.begin.time_since_epoch().count(), r.frequency.value, r.energy_tag.value);
+                   r.begin.time_since_epoch().count(), r.frequency.value, r.energy_tag.value, r.priority, r.job_share,
+                   r.override_tickets, r.deadline.time_since_epoch().count(), r.queues.value);
   }
   std::size_t operator()(const Owner& o) const {
     return hash_of(o.user.value, o.group.value, o.project.value, o.account.value, o.department.value, o.qos.value,
@@ -101,6 +102,7 @@ void Collector::add(JobDraft& job) {
   }
   if (options_.amend) options_.amend(job);
   job.request.energy_tag = trace_.workload.jobs.names.intern(job.energy_tag);
+  job.request.queues = trace_.workload.jobs.names.intern(job.asked_queues);
 
   JobList& jobs = trace_.workload.jobs;
   Names& names = jobs.names;

@@ -31,6 +31,7 @@ struct JobDraft {
   std::string_view department;
   std::string_view qos;
   std::string_view queue;
+  std::string_view asked_queues;  // See Request::queues.
   std::string_view energy_tag;
 };
 

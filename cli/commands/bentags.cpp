@@ -11,7 +11,7 @@
 #include "models/text/error.hpp"
 #include "models/text/strings.hpp"
 #include "models/version.hpp"
-#include "results/tags/tags_table.hpp"
+#include "results/stored_run.hpp"
 #include "studies/tag_query.hpp"
 
 namespace joulesim::cli {

@@ -155,6 +155,10 @@ void print_run_summary(const RunOutcome& outcome, const std::string& policies, c
   print_row("Utilization", fmt::format("{} ({} core hours)", format_percent(summary.utilization),
                                        format_amount(summary.core_seconds / 3600)));
   print_waits(summary);
+  if (result.usage.contested) {
+    print_row("Fairness", fmt::format("{:.3f} (Jain's index of share received against {}; 1 is fair)",
+                                      result.usage.jain_index, result.usage.has_targets ? "target" : "equal shares"));
+  }
   if (result.holds) print_holds(*result.holds);
   print_frequency_and_tags(outcome);
   print_energy(result);

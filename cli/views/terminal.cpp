@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 
 #include "models/text/format.hpp"
@@ -15,6 +16,19 @@ constexpr const char* clear_line = "\r\x1b[K";
 }  // namespace
 
 void print_row(std::string_view label, std::string_view text) { fmt::print("{:<13}{}\n", label, text); }
+
+void print_table(const std::vector<std::vector<std::string>>& rows, const std::vector<bool>& left) {
+  std::vector<std::size_t> widths(left.size());
+  for (const auto& row : rows) {
+    for (std::size_t at = 0; at < row.size(); ++at) widths[at] = std::max(widths[at], row[at].size());
+  }
+  for (const auto& row : rows) {
+    std::string line;
+    for (std::size_t at = 0; at < row.size(); ++at)
+      line += fmt::format(fmt::runtime(left[at] ? "{:<{}}  " : "{:>{}}  "), row[at], widths[at]);
+    fmt::print("{}\n", line.substr(0, line.find_last_not_of(' ') + 1));
+  }
+}
 
 std::string format_period(Time from, Time to, const TimeZone& zone) {
   return fmt::format("{} to {} {} ({})", zone.brief(from), zone.brief(to), zone.name(), format_duration(to - from));

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "models/text/calendar.hpp"
 
@@ -12,6 +13,9 @@ namespace joulesim::cli {
 // A label in a column of its own, on standard output.
 void print_row(std::string_view label, std::string_view text);
 std::string format_period(Time from, Time to, const TimeZone& zone);
+
+// Columns as wide as their longest cell. Those that `left` marks, from the first on, are aligned to the left.
+void print_table(const std::vector<std::vector<std::string>>& rows, const std::vector<bool>& left);
 
 // Each as "joulesim: KIND: text", on standard error.
 void print_notes(std::string_view kind, std::span<const std::string> notes);

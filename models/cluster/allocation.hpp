@@ -36,4 +36,15 @@ inline Watts idle_power(const Pool& pool, std::int64_t cores, std::int64_t gpus)
   return pool.idle * static_cast<double>(cores) / pool.cores + pool.gpu_idle * static_cast<double>(gpus);
 }
 
+// What a job is charged for: the idle power of what it holds and, while it computes, what it adds.
+inline Watts charged_power(const Cluster& cluster, const Allocation& allocation, bool computing) {
+  Watts power;
+  for (const Slice& slice : allocation) {
+    const std::int64_t hosts = slice.hosts.size();
+    power += idle_power(cluster.pool(slice.pool), hosts * slice.held.cores, hosts * slice.held.gpus);
+    if (computing) power += slice.dynamic * slice.hosts.size();
+  }
+  return power;
+}
+
 }  // namespace joulesim

@@ -40,4 +40,16 @@ std::string Cluster::host_name(HostId host) const {
   return own.host_names.empty() ? own.name + std::to_string(place + 1) : own.host_names[place];
 }
 
+HostSetId Cluster::add_host_set(IdVector<HostId, std::uint8_t> holds) {
+  if (std::ranges::count(holds, 0) == 0) return {};
+  const auto place =
+      static_cast<std::size_t>(std::ranges::find(host_sets_, holds, &HostSet::holds) - host_sets_.begin());
+  if (place == host_sets_.size()) {
+    IdVector<PoolId, std::int32_t> count(pools_.size());
+    for (const HostId host : hosts()) count[pool_of(host)] += holds[host];
+    host_sets_.push_back({std::move(holds), std::move(count)});
+  }
+  return HostSetId{place + 1};
+}
+
 }  // namespace joulesim

@@ -82,6 +82,12 @@ struct Pool {
   [[nodiscard]] Watts resting_power() const { return idle + gpu_idle * gpus.value_or(0); }
 };
 
+// Some of the hosts, such as those of a queue.
+struct HostSet {
+  IdVector<HostId, std::uint8_t> holds;
+  IdVector<PoolId, std::int32_t> count;
+};
+
 class Cluster {
  public:
   explicit Cluster(std::vector<Pool> pools);
@@ -98,11 +104,19 @@ class Cluster {
   [[nodiscard]] bool counts_memory() const { return counts_memory_; }
   [[nodiscard]] bool counts_gpus() const { return counts_gpus_; }
 
+  // Null for every host.
+  [[nodiscard]] const HostSet* host_set(HostSetId id) const {
+    return id == HostSetId{} ? nullptr : &host_sets_[id.value - 1];
+  }
+  // Before a run. Equal sets get one id.
+  HostSetId add_host_set(IdVector<HostId, std::uint8_t> holds);
+
  private:
   IdVector<PoolId, Pool> pools_;
   IdVector<PoolId, HostRange> hosts_;
   IdVector<PoolId, Resources> capacity_;
   IdVector<HostId, PoolId> pool_of_;
+  std::vector<HostSet> host_sets_;
   std::int64_t cores_ = 0;
   bool counts_memory_;
   bool counts_gpus_;

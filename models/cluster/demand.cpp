@@ -22,6 +22,7 @@ Demand::Demand(const Request& request)
 }
 
 Demand::Demand(const Request& request, const Cluster& cluster) : Demand(request) {
+  allowed = cluster.host_set(request.host_set);
   if (!cluster.counts_gpus()) gpus = 0;
   if (!cluster.counts_memory()) memory_per_core = memory_per_host = Bytes{};
   if (large.cores == 1 && cores == 1) large = {};  // One core has no shape.
@@ -30,9 +31,14 @@ Demand::Demand(const Request& request, const Cluster& cluster) : Demand(request)
 bool Demand::fits_empty(const Cluster& cluster) const {
   Supply all;
   for (const PoolId pool : cluster.pools().ids()) {
-    all = all + supply(cluster.capacity(pool), cluster.capacity(pool)) * cluster.pool(pool).count;
+    all = all + supply(cluster.capacity(pool), cluster.capacity(pool)) * hosts_in(pool, cluster);
   }
   return met_by(all);
+}
+
+bool any_job_needs_hosts(const JobList& jobs, const Cluster& cluster) {
+  return !std::ranges::all_of(jobs.requests,
+                              [&](const Request& request) { return Demand(request, cluster).only_cores(); });
 }
 
 }  // namespace joulesim

@@ -37,6 +37,7 @@ struct Demand {
   Bytes memory_per_core;
   Bytes memory_per_host;
   bool exclusive = false;
+  const HostSet* allowed = nullptr;  // Null for every host.
 
   Demand() = default;
   // Everything that the request asks for.
@@ -47,7 +48,13 @@ struct Demand {
   [[nodiscard]] bool has_shape() const { return large.hosts > 0; }
   // True when any free cores will do, so that counting them is enough.
   [[nodiscard]] bool only_cores() const {
-    return !has_shape() && !exclusive && gpus == 0 && memory_per_core == Bytes{} && memory_per_host == Bytes{};
+    return !has_shape() && !exclusive && gpus == 0 && memory_per_core == Bytes{} && memory_per_host == Bytes{} &&
+           allowed == nullptr;
+  }
+  // The functions below that take resources leave it to the caller to ask this.
+  [[nodiscard]] bool may_use(HostId host) const { return allowed == nullptr || allowed->holds[host] != 0; }
+  [[nodiscard]] std::int32_t hosts_in(PoolId pool, const Cluster& cluster) const {
+    return allowed == nullptr ? cluster.pool(pool).count : allowed->count[pool];
   }
   // A host with fewer free cores is of no use.
   [[nodiscard]] std::int32_t smallest_share() const { return std::max(1, small.hosts > 0 ? small.cores : large.cores); }
@@ -83,5 +90,8 @@ struct Demand {
 
   [[nodiscard]] bool fits_empty(const Cluster& cluster) const;
 };
+
+// False when counting cores is enough for every job.
+bool any_job_needs_hosts(const JobList& jobs, const Cluster& cluster);
 
 }  // namespace joulesim

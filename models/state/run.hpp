@@ -13,9 +13,12 @@ using RunSlot = Id<struct RunSlotTag>;
 
 struct Run {
   JobId job;
+  Name queue;    // Empty for the job's own.
   RunSlot slot;  // Reused after the run, so it suits small tables of per-run data.
   Time start;
-  Time deadline;  // When its limit runs out. The true end is no later, and is not shown.
+  Time deadline;        // When its limit runs out. The true end is no later, and is not shown.
+  Time expected_end;    // By its estimate. No later than the deadline.
+  double cpu_load = 0;  // The CPU seconds that it really uses in a second.
   Allocation allocation;
   bool suspended = false;
   bool completed = false;  // At its end: it did all its work.

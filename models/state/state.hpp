@@ -28,16 +28,22 @@ struct HostState {
 };
 
 struct State {
-  State(const Cluster& hardware, const JobList& workload, const TagBook& known)
+  State(const Cluster& hardware, const JobList& workload, const TagBook& known, Duration between_passes = {})
       : cluster(hardware),
         jobs(workload),
         tags(known),
         now(workload.all.empty() ? Time{} : workload.all.front().submit),
         hosts(hardware.hosts().size()),
         vacancy(hardware),
-        runs(workload.all.size()) {
+        runs(workload.all.size()),
+        cycle(between_passes) {
     for (const Pool& pool : cluster.pools()) resting_power += pool.resting_power() * pool.count;
   }
+
+  // The run time that the scheduler expects of a job that was submitted. No more than its limit.
+  [[nodiscard]] Duration estimate(JobId job) const { return estimates.empty() ? jobs[job].limit : estimates[job]; }
+  // True when a scheduler has no ground to treat the two differently, but for their order.
+  [[nodiscard]] bool alike(JobId a, JobId b) const { return jobs.alike(a, b) && estimate(a) == estimate(b); }
 
   const Cluster& cluster;
   const JobList& jobs;
@@ -48,6 +54,8 @@ struct State {
   Vacancy vacancy;
   Runs runs;
   Timeline timeline;
+  IdVector<JobId, Duration> estimates;  // Empty when they are the limits.
+  Duration cycle;                       // The time between scheduling passes. Zero for a pass at every event.
 };
 
 }  // namespace joulesim

@@ -16,12 +16,12 @@ Timeline::Release Timeline::first_release_of(std::int64_t cores) const {
 }
 
 void Timeline::add(const Run& run) {
-  auto step = steps_.lower_bound(run.deadline);
-  if (step == steps_.end() || step->first != run.deadline) {
+  auto step = steps_.lower_bound(run.expected_end);
+  if (step == steps_.end() || step->first != run.expected_end) {
     if (spare_.empty()) {
-      step = steps_.try_emplace(step, run.deadline);
+      step = steps_.try_emplace(step, run.expected_end);
     } else {
-      spare_.back().key() = run.deadline;
+      spare_.back().key() = run.expected_end;
       step = steps_.insert(step, std::move(spare_.back()));
       spare_.pop_back();
     }
@@ -31,7 +31,7 @@ void Timeline::add(const Run& run) {
   places_[run.slot] = {step, step->second.runs.size(), cores};
   step->second.runs.push_back(&run);
   step->second.cores += cores;
-  if (before_finger(run.deadline)) cores_before_finger_ += cores;
+  if (before_finger(run.expected_end)) cores_before_finger_ += cores;
 }
 
 void Timeline::remove(const Run& run) {

@@ -1,4 +1,4 @@
-// What becomes free when, if every running job uses up its limit.
+// What becomes free when, if every running job ends as expected.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +11,7 @@ namespace joulesim {
 
 class Timeline {
  public:
-  // The runs that share one deadline.
+  // The runs that share one expected end.
   struct Step {
     std::int64_t cores = 0;
     std::vector<const Run*> runs;
@@ -28,7 +28,7 @@ class Timeline {
   Timeline& operator=(const Timeline&) = delete;
 
   [[nodiscard]] const Steps& steps() const { return steps_; }
-  // The first deadline by which `cores` (at least 1) are released, or `never`. The search resumes where the last one
+  // The first time by which `cores` (at least 1) are released, or `never`. The search resumes where the last one
   // stopped, so its cost follows the change since then and not the number of runs.
   [[nodiscard]] Release first_release_of(std::int64_t cores) const;
 

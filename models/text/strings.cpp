@@ -76,14 +76,18 @@ std::string to_utf8(std::string_view bytes) {
   return text;
 }
 
-std::string quote(std::string_view text) {
-  constexpr std::size_t longest = 60;
+std::string printable(std::string_view text) {
   std::string shown;
-  for (const char c : to_utf8(text.substr(0, longest))) {
+  for (const char c : to_utf8(text)) {
     const auto byte = static_cast<unsigned char>(c);
     shown += byte < 0x20 || byte == 0x7F ? fmt::format("\\x{:02x}", byte) : std::string(1, c);
   }
-  return fmt::format("'{}{}'", shown, text.size() > longest ? "..." : "");
+  return shown;
+}
+
+std::string quote(std::string_view text) {
+  constexpr std::size_t longest = 60;
+  return fmt::format("'{}{}'", printable(text.substr(0, longest)), text.size() > longest ? "..." : "");
 }
 
 std::string list_some(std::span<const std::string> items, std::size_t most) {

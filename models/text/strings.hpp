@@ -34,7 +34,9 @@ bool matches_glob(const std::string& pattern, std::string_view text);
 // Valid UTF-8 is kept. Any other byte is read as Latin-1, so that different names stay different. NUL becomes U+FFFD.
 std::string to_utf8(std::string_view bytes);
 
-// For messages: in quotes, cut if long, and with control characters spelled out.
+// As UTF-8, with control characters spelled out.
+std::string printable(std::string_view text);
+// For messages: the same in quotes, and cut if long.
 std::string quote(std::string_view text);
 
 // "a, b, c and 4 more".

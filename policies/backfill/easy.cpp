@@ -1,4 +1,7 @@
 // EASY backfill (Lifka 1995; Mu'alem and Feitelson 2001).
+#include <algorithm>
+#include <vector>
+
 #include "policies/backfill/promise.hpp"
 #include "policies/registry.hpp"
 
@@ -8,25 +11,45 @@ namespace {
 class Easy final : public Backfill {
  public:
   explicit Easy(const Setup& setup)
-      : state_(setup.state), promise_(setup.state), refused_at_(setup.state.jobs.requests.size()) {}
+      : state_(setup.state),
+        shortest_first_(setup["order"].as_text() == "shortest"),
+        promise_(setup.state),
+        refused_at_(setup.state.jobs.requests.size()) {}
 
   void schedule(Pass& pass) override {
     const auto head = start_in_order(pass);
     if (!head) return;
     auto job = pass.next({.room = {state_.vacancy.free_cores()}});
-    if (job) promise_.make(*head, pass);
-    for (++round_; job; job = pass.next(promise_.sieve())) {
-      if (const Offer* offer = harmless_offer(pass, *job)) {
-        promise_.deduct(*offer);
-        pass.start();
-        ++round_;
-      }
-    }
+    if (!job) return;
+    promise_.make(*head, pass);
+    ++round_;
+    if (shortest_first_) return fill_shortest_first(pass, *job);
+    for (; job; job = pass.next(promise_.sieve())) try_to_start(pass, *job);
   }
 
  private:
+  // SJBF (Tsafrir, Etzion and Feitelson 2007). Equal estimates keep their order of priority.
+  void fill_shortest_first(Pass& pass, JobId first) {
+    candidates_.assign(1, first);
+    while (const auto job = pass.next(promise_.sieve())) candidates_.push_back(*job);
+    std::ranges::stable_sort(candidates_, {}, [&](JobId job) { return state_.estimate(job); });
+    for (const JobId candidate : candidates_) {
+      // It stands for the like jobs behind it.
+      for (JobId job = candidate; pass.turn_to(job) && state_.alike(job, candidate) && try_to_start(pass, job);) ++job;
+    }
+  }
+
+  bool try_to_start(Pass& pass, JobId job) {
+    const Offer* offer = harmless_offer(pass, job);
+    if (offer == nullptr) return false;
+    promise_.deduct(*offer);
+    pass.start();
+    ++round_;
+    return true;
+  }
+
   const Offer* harmless_offer(Pass& pass, JobId job) {
-    const bool outlasts = state_.now + state_.jobs[job].limit > promise_.time();
+    const bool outlasts = state_.now + state_.estimate(job) > promise_.time();
     std::uint64_t& refused_at = refused_at_[state_.jobs[job].request];
     if (outlasts && (refused_at == round_ || state_.jobs.request(job).cores > promise_.sieve().room_if_long.cores))
       return nullptr;
@@ -42,14 +65,22 @@ class Easy final : public Backfill {
   }
 
   const State& state_;
+  bool shortest_first_;
   Promise promise_;
+  std::vector<JobId> candidates_;
   // Until something starts, a request that is in the head's way is so for every long job that has it.
   IdVector<RequestId, std::uint64_t> refused_at_;
   std::uint64_t round_ = 0;
 };
 
-const Registration<Easy> easy(
-    {.name = "easy", .help = "A job may start early if, going by limits, it does not delay the first in line."});
+const Registration<Easy> easy({
+    .name = "easy",
+    .help = "A job may start early if, going by estimates, it does not delay the first in line.",
+    .parameters = {{.name = "order",
+                    .type = ParameterType::choice({"priority", "shortest"}),
+                    .fallback = std::string("priority"),
+                    .help = "The order in which the jobs behind the first are tried."}},
+});
 
 }  // namespace
 }  // namespace joulesim

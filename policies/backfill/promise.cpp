@@ -5,9 +5,7 @@
 namespace joulesim {
 
 Promise::Promise(const State& state)
-    : state_(state), any_job_needs_hosts_(!std::ranges::all_of(state.jobs.requests, [&](const Request& request) {
-        return Demand(request, state.cluster).only_cores();
-      })) {}
+    : state_(state), any_job_needs_hosts_(any_job_needs_hosts(state.jobs, state.cluster)) {}
 
 void Promise::make(JobId job, Pass& pass) {
   pass_ = &pass;
@@ -35,7 +33,7 @@ void Promise::survey_hosts() {
     const Resources& capacity = cluster.capacity(cluster.pool_of(host));
     Resources spare = state_.vacancy.free(host);
     on_a_host_ = most_of(on_a_host_, spare);
-    if (needs_every_host && demand_.supply(free_then(host), capacity).hosts > 0) {
+    if (needs_every_host && demand_.may_use(host) && demand_.supply(free_then(host), capacity).hosts > 0) {
       spare = least_of(spare, free_then(host) - demand_.held(demand_.smallest_share(), capacity));
     }
     if (spare.cores > 0) on_a_host_if_long_ = most_of(on_a_host_if_long_, spare);
@@ -73,12 +71,13 @@ void Promise::project_hosts() {
   ++edition_;
   supply_ = {};
   state_.vacancy.emptiest_first(cluster.hosts(), demand_.smallest_share(), [&](HostId host) {
+    if (!demand_.may_use(host)) return false;
     supply_ = supply_ + demand_.supply(state_.vacancy.free(host), cluster.capacity(cluster.pool_of(host)));
     return false;
   });
-  for (const auto& [deadline, step] : state_.timeline.steps()) {
-    if (demand_.met_by(supply_) && deadline > time_) return;
-    time_ = deadline;
+  for (const auto& [end, step] : state_.timeline.steps()) {
+    if (demand_.met_by(supply_) && end > time_) return;
+    time_ = end;
     count_in(step);
   }
   if (!demand_.met_by(supply_)) time_ = never;
@@ -128,7 +127,7 @@ const Resources& Promise::free_then(HostId host) const {
 }
 
 Supply Promise::effect(HostId host, const Resources& more) const {
-  if (!state_.vacancy.is_open(host)) return {};
+  if (!state_.vacancy.is_open(host) || !demand_.may_use(host)) return {};
   const Resources& capacity = state_.cluster.capacity(state_.cluster.pool_of(host));
   return demand_.supply(free_then(host) + more, capacity) - demand_.supply(free_then(host), capacity);
 }

@@ -40,7 +40,7 @@ class Promise {
   void survey_hosts();
   void put_off_until(Time time);
   void count_in(const Timeline::Step& step);
-  [[nodiscard]] bool outlasts(const Offer& offer) const { return offer.ready + offer.limit > time_; }
+  [[nodiscard]] bool outlasts(const Offer& offer) const { return offer.ready + offer.estimate > time_; }
   [[nodiscard]] const Resources& free_then(HostId host) const;
   // How the supply would move if `host` had `more` free at the shadow time.
   [[nodiscard]] Supply effect(HostId host, const Resources& more) const;

@@ -18,8 +18,9 @@ void mark(IdVector<HostId, std::uint8_t>& flags, HostRange hosts, std::uint8_t v
 Selection::Selection(const State& state, const IdVector<PoolId, Level>& levels)
     : state_(state), levels_(levels), taken_(state.cluster.hosts().size()) {}
 
-void Selection::begin(const Demand& demand, const HostFilter& avoid) {
+void Selection::begin(const Demand& demand, const HostFilter& avoid, const HostRoom* room) {
   demand_ = demand;
+  room_ = room;
   avoid_ = avoid ? &avoid : nullptr;
   clear();
 }
@@ -33,9 +34,10 @@ void Selection::clear() {
 }
 
 std::int32_t Selection::share_of(HostId host) const {
-  if (taken_[host] != 0 || !state_.vacancy.is_open(host)) return 0;
+  if (taken_[host] != 0 || !state_.vacancy.is_open(host) || !demand_.may_use(host)) return 0;
   const Cluster& cluster = state_.cluster;
-  const std::int32_t room = demand_.room(state_.vacancy.free(host), cluster.capacity(cluster.pool_of(host)));
+  const Resources free = room_ != nullptr ? (*room_)(host) : state_.vacancy.free(host);
+  const std::int32_t room = demand_.room(free, cluster.capacity(cluster.pool_of(host)));
   if (room == 0 || (avoid_ != nullptr && (*avoid_)(host))) return 0;
   if (!demand_.has_shape()) return std::min(room, missing_cores_);
   // Large shares go first, so no order of hosts can use one up on a small share and then lack it.
@@ -54,13 +56,15 @@ bool Selection::take(HostId host) {
 void Selection::take_whole_hosts(PoolId pool) {
   const Resources& capacity = state_.cluster.capacity(pool);
   const std::int32_t each = demand_.room(capacity, capacity);
-  if (demand_.has_shape() || each == 0) return;
+  if (demand_.has_shape() || each == 0 || demand_.hosts_in(pool, state_.cluster) == 0) return;
+  const bool any_host = avoid_ == nullptr && room_ == nullptr &&
+                        demand_.hosts_in(pool, state_.cluster) == state_.cluster.pool(pool).count;
   for (HostRange rest = state_.cluster.hosts(pool); missing_cores_ >= each;) {
     const auto wanted = static_cast<std::uint32_t>(missing_cores_ / each);
     const HostRange run = state_.vacancy.first_run(capacity.cores, rest, wanted);
     if (run.size() == 0) return;
     rest.first = run.last;
-    if (avoid_ == nullptr && std::none_of(&taken_[run.first], &taken_[run.first] + run.size(), std::identity{})) {
+    if (any_host && std::none_of(&taken_[run.first], &taken_[run.first] + run.size(), std::identity{})) {
       add(run, each);
     } else {
       for (const HostId host : run) take(host);

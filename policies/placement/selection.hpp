@@ -13,8 +13,8 @@ class Selection {
   // `levels` is where the engine puts each pool's frequency for the job at hand.
   Selection(const State& state, const IdVector<PoolId, Level>& levels);
 
-  // `avoid` must outlive the selection's use.
-  void begin(const Demand& demand, const HostFilter& avoid);
+  // `room`, if given, stands in for what is free. It and `avoid` must outlive the selection's use.
+  void begin(const Demand& demand, const HostFilter& avoid, const HostRoom* room = nullptr);
   // Gives back every host, to try another way.
   void clear();
 
@@ -41,6 +41,7 @@ class Selection {
   const IdVector<PoolId, Level>& levels_;
   Demand demand_;
   const HostFilter* avoid_ = nullptr;  // Null when no host is to be avoided.
+  const HostRoom* room_ = nullptr;
   std::int32_t missing_cores_ = 0;
   std::int32_t missing_large_ = 0;
   std::int32_t missing_small_ = 0;

@@ -6,84 +6,99 @@
 
 namespace joulesim {
 
-IdVector<RequestId, Size> sizes_of_requests(const State& state) {
-  IdVector<RequestId, Size> sizes;
-  for (const Request& request : state.jobs.requests) sizes.add(size_of(Demand(request, state.cluster), state.cluster));
-  return sizes;
-}
-
 void JobLine::Block::include(const Group& group) {
   least_size.lower_to(group.size);
-  least_limit = std::min(least_limit, group.limit);
+  least_estimate = std::min(least_estimate, group.estimate);
 }
 
 void JobLine::Block::tighten() {
   least_size = {};
-  least_limit = Duration::max();
+  least_estimate = Duration::max();
   for (const Group& group : groups) include(group);
   exact = true;
 }
 
-void JobLine::add(JobId job) {
-  const Group group{{job, job + 1}, sizes_[jobs_[job].request], jobs_[job].limit};
-  if (!blocks_.empty() && !blocks_.back().groups.empty()) {
-    IdRange<JobId>& last = blocks_.back().groups.back().jobs;
-    if (job < last.last) {
-      insert_between(group);
-      return;
-    }
-    if (job == last.last && jobs_.alike(last.first, job)) {
-      ++last.last;
-      return;
-    }
+void JobLine::add(JobId job, double rank) {
+  given_.reset();
+  const Group group{{job, job + 1}, sizes_[state_.jobs[job].request], state_.estimate(job), place_of(job, rank)};
+  if (!empty()) {
+    Group& last = blocks_.back().groups.back();
+    if (!last.precedes(job, group.place)) return insert_between(group);
+    if (extend(last, job)) return;
   }
   if (blocks_.empty() || blocks_.back().groups.size() >= groups_in_a_block) blocks_.emplace_back();
   blocks_.back().groups.push_back(group);
   blocks_.back().include(group);
 }
 
-// A job that was held or requeued gets its old place back.
+bool JobLine::extend(Group& group, JobId job) const {
+  if (job != group.jobs.last || !state_.alike(group.jobs.first, job)) return false;
+  ++group.jobs.last;
+  return true;
+}
+
+void JobLine::seek(JobId job, const Place& place) {
+  const auto earlier = [&](const Group& other) { return other.precedes(job, place); };
+  block_ = std::ranges::partition_point(blocks_, [&](const Block& block) { return earlier(block.groups.back()); });
+  group_ = static_cast<std::size_t>(std::ranges::partition_point(block_->groups, earlier) - block_->groups.begin());
+}
+
 void JobLine::insert_between(const Group& group) {
-  const auto earlier = [&](const Group& other) { return other.jobs.first < group.jobs.first; };
-  const auto block = std::ranges::partition_point(blocks_, [&](const Block& b) { return earlier(b.groups.back()); });
-  std::vector<Group>& groups = block->groups;
-  groups.insert(std::ranges::partition_point(groups, earlier), group);
-  block->include(group);
+  const JobId job = group.jobs.first;
+  seek(job, group.place);
+  std::vector<Group>& groups = block_->groups;
+  if (group_ > 0 ? extend(groups[group_ - 1], job)
+                 : block_ != blocks_.begin() && extend(std::prev(block_)->groups.back(), job)) {
+    return;
+  }
+  groups.insert(groups.begin() + static_cast<std::ptrdiff_t>(group_), group);
+  block_->include(group);
   if (groups.size() < 2 * groups_in_a_block) return;
   Block upper{.groups = {groups.begin() + groups_in_a_block, groups.end()}};
   upper.tighten();
   groups.resize(groups_in_a_block);
-  block->tighten();
-  blocks_.insert(std::next(block), std::move(upper));
+  block_->tighten();
+  blocks_.insert(std::next(block_), std::move(upper));
 }
 
 void JobLine::rewind() {
   block_ = blocks_.begin();
   group_ = 0;
-  given_ = false;
+  given_.reset();
 }
 
 std::optional<JobId> JobLine::next(const Sieve& sieve) {
-  if (std::exchange(given_, false)) ++group_;
+  if (const auto last = std::exchange(given_, std::nullopt)) {
+    const Group& group = block_->groups[group_];
+    if (sieve.repeats && *last + 1 < group.jobs.last && sieve.admits(group.size, group.estimate))
+      return given_ = *last + 1;
+    ++group_;
+  }
   for (; block_ != blocks_.end(); ++block_, group_ = 0) {
-    if (!sieve.admits(block_->least_size, block_->least_limit)) continue;
+    if (!sieve.admits(block_->least_size, block_->least_estimate)) continue;
     const std::vector<Group>& groups = block_->groups;
     for (std::size_t at = group_; at < groups.size(); ++at) {
-      if (!sieve.admits(groups[at].size, groups[at].limit)) continue;
+      if (!sieve.admits(groups[at].size, groups[at].estimate)) continue;
       group_ = at;
-      given_ = true;
-      return groups[at].jobs.first;
+      return given_ = groups[at].jobs.first;
     }
     if (!block_->exact) block_->tighten();
   }
   return std::nullopt;
 }
 
-void JobLine::take() {
-  given_ = false;
+void JobLine::take(JobId job, double rank) {
+  if (std::exchange(given_, std::nullopt) != job) seek(job, place_of(job, rank));
   std::vector<Group>& groups = block_->groups;
-  if (++groups[group_].jobs.first < groups[group_].jobs.last) return;
-  groups.erase(groups.begin() + static_cast<std::ptrdiff_t>(group_));
+  const auto here = [&] { return groups.begin() + static_cast<std::ptrdiff_t>(group_); };
+  if (job != here()->jobs.first) {
+    Group before = *here();
+    before.jobs.last = here()->jobs.first = job;
+    groups.insert(here(), before);
+    ++group_;
+  }
+  if (++here()->jobs.first < here()->jobs.last) return;
+  groups.erase(here());
   block_->exact = false;
   if (groups.empty() && blocks_.size() > 1) block_ = blocks_.erase(block_);
 }

@@ -1,6 +1,7 @@
-// Waiting jobs in order of submission, with a cursor that passes over what a sieve excludes in bulk.
+// Waiting jobs in a fixed order, with a cursor that passes over what a sieve excludes in bulk.
 #pragma once
 
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -11,32 +12,45 @@
 
 namespace joulesim {
 
-IdVector<RequestId, Size> sizes_of_requests(const State& state);
-
-// Its functions are those of Priority.
+// Its functions are those of Priority. Jobs stand by falling queue priority, then by rising rank, then by submission.
+// A job's rank must be the same whenever it is given, and the same for jobs that are alike.
 class JobLine {
  public:
   // `sizes` must outlive it.
-  JobLine(const JobList& jobs, const IdVector<RequestId, Size>& sizes) : jobs_(jobs), sizes_(sizes) {}
+  JobLine(const State& state, const IdVector<RequestId, Size>& sizes) : state_(state), sizes_(sizes) {}
 
-  void add(JobId job);
+  [[nodiscard]] bool empty() const { return blocks_.empty() || blocks_.front().groups.empty(); }
+
+  void add(JobId job, double rank = 0);
   void rewind();
   std::optional<JobId> next(const Sieve& sieve);
-  void take();
+  void take(JobId job, double rank = 0);
 
  private:
+  struct Place {
+    std::int64_t tier = 0;
+    double rank = 0;
+
+    auto operator<=>(const Place&) const = default;
+  };
+
   // Consecutive jobs that are alike, such as the tasks of an array.
   struct Group {
     IdRange<JobId> jobs;
     Size size;
-    Duration limit{};
+    Duration estimate{};
+    Place place;
+
+    [[nodiscard]] bool precedes(JobId job, const Place& other) const {
+      return place != other ? place < other : jobs.last <= job;
+    }
   };
 
   struct Block {
     std::vector<Group> groups;
     // Lower bounds. They are exact again once a scan has been through the block.
     Size least_size;
-    Duration least_limit = Duration::max();
+    Duration least_estimate = Duration::max();
     bool exact = true;
 
     void include(const Group& group);
@@ -45,14 +59,21 @@ class JobLine {
 
   static constexpr std::size_t groups_in_a_block = 32;
 
+  [[nodiscard]] Place place_of(JobId job, double rank) const {
+    return {-std::int64_t{state_.jobs.request(job).queue_priority}, rank};
+  }
+  // Puts the cursor on the first group that does not precede the job. There must be one.
+  void seek(JobId job, const Place& place);
+  // False unless the job can join the end of the group.
+  bool extend(Group& group, JobId job) const;
   void insert_between(const Group& group);
 
-  const JobList& jobs_;
+  const State& state_;
   const IdVector<RequestId, Size>& sizes_;
   std::deque<Block> blocks_;  // None is empty, unless it is the only one.
   std::deque<Block>::iterator block_ = blocks_.end();
   std::size_t group_ = 0;
-  bool given_ = false;  // The cursor is on the job that next() gave.
+  std::optional<JobId> given_;  // The cursor is on its group.
 };
 
 }  // namespace joulesim

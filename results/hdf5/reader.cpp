@@ -40,6 +40,14 @@ std::int64_t Reader::attribute(const char* name) const {
   return value;
 }
 
+std::string Reader::text(const char* name) const {
+  const Handle dataset(H5Dopen2(*file_, name, H5P_DEFAULT));
+  checked(H5Sget_simple_extent_npoints(*Handle(H5Dget_space(*dataset))) == 1 ? 0 : -1);
+  std::string text(H5Tget_size(*Handle(H5Dget_type(*dataset))), '\0');
+  checked(H5Dread(*dataset, *text_type(text.size()), H5S_ALL, H5S_ALL, H5P_DEFAULT, text.data()));
+  return text.substr(0, text.find('\0'));
+}
+
 std::vector<std::int64_t> Reader::integers(const char* table, const char* column) const {
   return read_column<std::int64_t>(Handle(H5Dopen2(*file_, table, H5P_DEFAULT)), column, H5T_NATIVE_INT64);
 }

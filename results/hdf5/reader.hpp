@@ -15,6 +15,7 @@ class Reader {
   explicit Reader(const std::string& path);
 
   [[nodiscard]] std::int64_t attribute(const char* name) const;
+  [[nodiscard]] std::string text(const char* name) const;
   [[nodiscard]] std::vector<std::int64_t> integers(const char* table, const char* column) const;
   [[nodiscard]] std::vector<double> reals(const char* table, const char* column) const;
   [[nodiscard]] std::vector<std::string> texts(const char* table, const char* column) const;

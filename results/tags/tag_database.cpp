@@ -8,6 +8,7 @@
 
 #include "models/text/error.hpp"
 #include "models/text/strings.hpp"
+#include "models/version.hpp"
 #include "results/tags/sqlite.hpp"
 
 namespace joulesim {
@@ -47,12 +48,7 @@ bool begin(const Connection& db, bool to_write) {
   if (version == 0 && query_number(db, "SELECT count(*) FROM sqlite_master") == 0) return false;
   if (query_number(db, "PRAGMA application_id") != application_id || version < 1)
     db.fail_as_damaged("it is another program's");
-  if (version > tag_database_version) {
-    throw InputError(
-        db.path(),
-        fmt::format("has format version {}, which is newer than this program's {}", version, tag_database_version),
-        "Use a newer joulesim.");
-  }
+  require_known_format(db.path(), version, tag_database_version);
   Statement check(db, "PRAGMA quick_check(1)");
   if (check.step() && check.text(0) != "ok") db.fail_as_damaged(quote(check.text(0)));
   return true;

@@ -1,41 +1,12 @@
 #include "results/tags/tags_table.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <filesystem>
 #include <memory>
+#include <system_error>
 
-#include "models/text/error.hpp"
 #include "models/text/strings.hpp"
-#include "results/hdf5/reader.hpp"
-#include "results/results_file.hpp"
 
 namespace joulesim {
-namespace {
-
-std::vector<EnergyTag> read_tags(const hdf5::Reader& file) {
-  const auto users = file.texts("tags", "user");
-  const auto names = file.texts("tags", "name");
-  const auto origins = file.texts("tags", "origin");
-  const auto job_ids = file.integers("tags", "job_id");
-  const auto default_ghz = file.reals("tags", "default_ghz");
-  const auto ghz = file.reals("tags", "ghz");
-  const auto seconds = file.reals("tags", "runtime_s");
-  const auto joules = file.reals("tags", "energy_j");
-  std::vector<EnergyTag> tags;
-  for (std::size_t row = 0; row < users.size(); ++row) {
-    if (row == 0 || users[row] != users[row - 1] || names[row] != names[row - 1]) {
-      const TagOrigin origin =
-          origins[row] == to_text(TagOrigin::imported) ? TagOrigin::imported : TagOrigin::simulated;
-      tags.push_back({to_utf8(users[row]), names[row], job_ids[row], origin, from_ghz(default_ghz[row])});
-    }
-    tags.back().rows.push_back({from_ghz(ghz[row]), seconds[row], Joules{joules[row]}});
-  }
-  return tags;
-}
-
-}  // namespace
 
 hdf5::Table tags_table(const TagRecords& records) {
   const auto places = std::make_shared<std::vector<std::pair<std::size_t, const Prediction*>>>();
@@ -62,22 +33,29 @@ hdf5::Table tags_table(const TagRecords& records) {
   return table;
 }
 
-std::vector<EnergyTag> read_tags_from_results(const std::string& path) {
-  std::error_code error;
-  if (!std::filesystem::exists(path, error)) throw InputError(path, "no such file", "Check the path.");
-  try {
-    const hdf5::Reader file(path);
-    if (const std::int64_t version = file.attribute("format_version"); version > results_format_version) {
-      throw InputError(
-          path,
-          fmt::format("has format version {}, which is newer than this program's {}", version, results_format_version),
-          "Use a newer joulesim.");
+std::vector<EnergyTag> read_tags(const hdf5::Reader& file, bool only_given) {
+  const auto users = file.texts("tags", "user");
+  const auto names = file.texts("tags", "name");
+  const auto origins = file.texts("tags", "origin");
+  const auto job_ids = file.integers("tags", "job_id");
+  const auto default_ghz = file.reals("tags", "default_ghz");
+  const auto ghz = file.reals("tags", "ghz");
+  const auto seconds = file.reals("tags", "runtime_s");
+  const auto joules = file.reals("tags", "energy_j");
+  const auto created = file.integers("tags", "created");
+  std::vector<EnergyTag> tags;
+  for (std::size_t row = 0; row < users.size(); ++row) {
+    if (only_given && created[row] != 0) continue;
+    if (tags.empty() || users[row] != users[row - 1] || names[row] != names[row - 1]) {
+      const TagOrigin origin =
+          origins[row] == to_text(TagOrigin::imported) ? TagOrigin::imported : TagOrigin::simulated;
+      tags.push_back({to_utf8(users[row]), names[row], job_ids[row], origin, from_ghz(default_ghz[row])});
     }
-    std::vector<EnergyTag> tags = read_tags(file);
-    if (std::ranges::none_of(tags, [](const EnergyTag& tag) { return tag.defect().has_value(); })) return tags;
-  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): reported below.
+    tags.back().rows.push_back({from_ghz(ghz[row]), seconds[row], Joules{joules[row]}});
   }
-  throw InputError(path, "is damaged, unreadable, or no results file", "Give the .h5 file of a run.");
+  if (std::ranges::any_of(tags, [](const EnergyTag& tag) { return tag.defect().has_value(); }))
+    throw std::system_error(std::make_error_code(std::errc::bad_message));
+  return tags;
 }
 
 }  // namespace joulesim

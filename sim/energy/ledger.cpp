@@ -54,17 +54,14 @@ void Ledger::open_stint(Time now, const Run& run) {
 Joules Ledger::close_stint(Time opened, Time now, const Run& run) {
   advance(now);
   --reading_.jobs_running;
-  Watts charged;
+  const Watts charged = charged_power(cluster_, run.allocation, !run.suspended);
   for (const Slice& slice : run.allocation) {
-    const Pool& pool = cluster_.pool(slice.pool);
     const std::int64_t hosts = slice.hosts.size();
     change_unheld(now, slice.pool, hosts * slice.held.cores, hosts * slice.held.gpus);
-    charged += idle_power(pool, hosts * slice.held.cores, hosts * slice.held.gpus);
     if (run.suspended) continue;
     const Watts on_each = slice.dynamic;
     const Joules used_on_each = on_each * (now - opened);
     for (const HostId host : slice.hosts) host_energy_[host] += used_on_each;
-    charged += on_each * slice.hosts.size();
     power_ -= (on_each * slice.hosts.size()).value;
     reading_.cores_busy -= hosts * slice.cores;
   }

@@ -1,8 +1,8 @@
 #include "sim/energy/meter.hpp"
 
 #include <algorithm>
-#include <array>
 
+#include "models/bins.hpp"
 #include "models/text/error.hpp"
 #include "models/text/format.hpp"
 
@@ -13,15 +13,6 @@ using namespace std::chrono_literals;
 
 constexpr std::int64_t most_automatic_bins = 20'000;
 constexpr Duration shortest_gap = 1h;
-
-// Each round width divides the next, so that merged bins stay exact.
-Duration next_width(Duration width) {
-  constexpr std::array<Duration, 12> round{5s, 10s, 30s, 1min, 5min, 10min, 30min, 1h, 2h, 6h, 12h, 24h};
-  const auto* wider = std::ranges::upper_bound(round, width);
-  return wider != round.end() ? *wider : width * 2;
-}
-
-Time round_down(Time time, Duration width) { return time - (time.time_since_epoch() % width + width) % width; }
 
 }  // namespace
 

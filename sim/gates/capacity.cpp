@@ -1,5 +1,7 @@
 #include "sim/gates/capacity.hpp"
 
+#include <utility>
+
 #include "models/cluster/demand.hpp"
 
 namespace joulesim {
@@ -9,6 +11,8 @@ namespace {
 std::string_view obstacle(Demand demand, const Cluster& cluster) {
   if (demand.fits_empty(cluster)) return {};
   if (demand.cores > cluster.cores()) return "needs more cores than the cluster has";
+  const HostSet* allowed = std::exchange(demand.allowed, nullptr);
+  if (allowed != nullptr && demand.fits_empty(cluster)) return "needs more than the hosts of its queue have";
   demand.memory_per_core = demand.memory_per_host = Bytes{};
   if (demand.fits_empty(cluster)) return "needs more memory than its hosts could have";
   demand.gpus = 0;

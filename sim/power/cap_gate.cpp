@@ -136,11 +136,11 @@ CapGate::Outlook CapGate::outlook(JobId job, bool any_level) const {
   for (const PoolId id : cluster.pools().ids()) {
     const Pool& pool = cluster.pool(id);
     const std::int32_t share = demand.largest_share(cluster.capacity(id));
-    if (share < demand.smallest_share() || pool.count == 0) continue;
+    if (share < demand.smallest_share() || demand.hosts_in(id, cluster) == 0) continue;
     const Level& level = frequencies_.choose(job, id);
     const Watts load =
         any_level ? full_load(job, id, pool.levels.back(), true) : full_load(job, id, level, rules_.throttles);
-    pools.push_back({load / pool.cores, std::int64_t{share} * pool.count});
+    pools.push_back({load / pool.cores, std::int64_t{share} * demand.hosts_in(id, cluster)});
     const std::int32_t hosts =
         demand.has_shape() ? demand.large.hosts + demand.small.hosts : (demand.cores + share - 1) / share;
     const Headroom::Need gpus{(pool.gpu_busy - pool.gpu_idle) * demand.gpus * hosts,

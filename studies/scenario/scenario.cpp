@@ -18,8 +18,8 @@ namespace {
 namespace fs = std::filesystem;
 
 Setting with_known_keys(Setting settings) {
-  std::vector<std::string_view> keys{"seed", "timezone", "workload", "hosts",  "applications",
-                                     "tags", "power",    "grid",     "results"};
+  std::vector<std::string_view> keys{"seed",  "timezone", "workload", "hosts",    "applications", "tags",
+                                     "power", "grid",     "results",  "schedule", "queues",       "quotas"};
   for (const DecisionInfo& decision : decisions()) keys.push_back(decision.name);
   settings.allow_only(keys);
   return settings;
@@ -45,14 +45,26 @@ std::optional<TimeZone> read_zone(const Setting& settings) {
   return zone;
 }
 
-std::optional<Duration> read_bin(const Setting& settings) {
+// Nothing if the scenario lacks it.
+std::optional<Duration> read_width(const Setting& settings, std::string_view key) {
   const Setting* results = settings.find("results");
   if (results == nullptr) return std::nullopt;
-  results->allow_only({"bin"});
-  const Setting* bin = results->find("bin");
+  results->allow_only({"bin", "usage_bin"});
+  const Setting* bin = results->find(key);
   if (bin == nullptr) return std::nullopt;
   if (bin->as_duration() == Duration{}) bin->fail("cannot be 0", R"(Give a width such as "1h".)");
   return bin->as_duration();
+}
+
+Duration read_cycle(const Setting& settings) {
+  const Setting* schedule = settings.find("schedule");
+  if (schedule == nullptr) return {};
+  schedule->allow_only({"interval"});
+  const Setting* interval = schedule->find("interval");
+  const Duration cycle = interval != nullptr ? interval->as_duration() : Duration{};
+  if (cycle > Duration{} && cycle < std::chrono::seconds{1})
+    interval->fail("is under a second", "Give a longer one, or 0 for a pass at every event.");
+  return cycle;
 }
 
 // By its name, or else by its first line: a table header or an assignment. A pipe cannot be looked into twice.
@@ -74,16 +86,19 @@ bool is_scenario(const std::string& path) {
 
 }  // namespace
 
-Scenario::Scenario(Setting given, const std::string& folder)
+Scenario::Scenario(Setting given, const std::string& folder, std::optional<std::vector<EnergyTag>> starting_tags)
     : settings(with_known_keys(std::move(given))),
       seed(read_seed(settings)),
       zone(read_zone(settings)),
       policies(read_policies(settings, folder, site_files, notes)),
-      tags(read_tag_plan(settings, folder)),
+      tags(read_tag_plan(settings, folder, std::move(starting_tags))),
       applications(settings.with_default("applications", Setting::Table{}), zone.value_or(TimeZone()), tags.given),
       cap(CapPlan::read(settings, folder)),
       grid(GridPlan::read(settings, folder, zone, notes)),
-      bin(read_bin(settings)) {
+      queues(settings),
+      cycle(read_cycle(settings)),
+      bin(read_width(settings, "bin")),
+      usage_bin(read_width(settings, "usage_bin")) {
   if (tags.database && tags.database->exists()) site_files.push_back(describe_file(tags.database->path(), "tags"));
   if (cap && cap->file) site_files.push_back(cap->file->input());
   if (grid && grid->file) site_files.push_back(grid->file->input());
@@ -115,9 +130,7 @@ Scenario load_scenario(std::vector<std::string> inputs, std::span<const std::str
                      "To run it on another trace, add --set workload.trace=FILE.");
   } else {
     Lines lines(*scenario_path);
-    std::string text;
-    while (const auto line = lines.next()) text += to_utf8(*line) + '\n';
-    settings = parse_toml(text, *scenario_path);
+    settings = parse_toml(lines.rest(), *scenario_path);
     file = lines.describe("scenario");
   }
   for (const std::string& assignment : overrides) apply_override(settings, assignment);

@@ -10,14 +10,15 @@
 #include "studies/scenario/applications.hpp"
 #include "studies/scenario/grid.hpp"
 #include "studies/scenario/power.hpp"
+#include "studies/scenario/queues.hpp"
 #include "studies/scenario/tags.hpp"
 #include "studies/scenario/workload.hpp"
 
 namespace joulesim {
 
 struct Scenario {
-  // Paths in `given` are relative to `folder`.
-  Scenario(Setting given, const std::string& folder);
+  // Paths in `given` are relative to `folder`. `starting_tags` stand in for the tag database.
+  Scenario(Setting given, const std::string& folder, std::optional<std::vector<EnergyTag>> starting_tags = {});
 
   // Every file that a run of it reads.
   [[nodiscard]] std::vector<std::string> input_paths() const;
@@ -34,7 +35,10 @@ struct Scenario {
   std::optional<CapPlan> cap;
   std::optional<GridPlan> grid;
   std::vector<Pool> pools;  // Empty: to be inferred.
+  QueuePlan queues;
+  Duration cycle;  // See State.
   std::optional<Duration> bin;
+  std::optional<Duration> usage_bin;
   WorkloadPlan workload;
 };
 

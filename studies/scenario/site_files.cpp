@@ -1,6 +1,5 @@
 #include "studies/scenario/site_files.hpp"
 
-#include <algorithm>
 #include <filesystem>
 
 #include "policies/registry.hpp"
@@ -25,13 +24,12 @@ std::string resolve_path(Setting& table, std::string_view key, const std::string
 void expand_lsb_threshold(Setting& scenario, const std::string& folder, std::vector<InputRecord>& inputs) {
   Setting* table = scenario.find("frequency");
   if (table == nullptr || table->find("lsb_threshold") == nullptr || table->find("policy") == nullptr) return;
-  const auto policies = policies_for(Decision::frequency);
-  const auto policy = std::ranges::find(policies, table->find("policy")->as_text(), &PolicyInfo::name);
-  if (policy == policies.end() || !(*policy)->declares("lsb_threshold")) return;  // Checking the table will say so.
+  const PolicyInfo* policy = find_policy(Decision::frequency, table->find("policy")->as_text());
+  if (policy == nullptr || !policy->declares("lsb_threshold")) return;  // Checking the table will say so.
   const lsf::ThresholdFile file = lsf::read_threshold_file(resolve_path(*table, "lsb_threshold", folder));
   inputs.push_back(file.input);
   for (const Setting& value : file.values.members()) {
-    if ((*policy)->declares(value.key()) && table->find(value.key()) == nullptr) table->set(value.key(), value);
+    if (policy->declares(value.key()) && table->find(value.key()) == nullptr) table->set(value.key(), value);
   }
 }
 

@@ -37,7 +37,7 @@ double read_error(const Setting& value) {
 
 }  // namespace
 
-TagPlan read_tag_plan(Setting& scenario, const std::string& folder) {
+TagPlan read_tag_plan(Setting& scenario, const std::string& folder, std::optional<std::vector<EnergyTag>> given) {
   Setting* table = scenario.find("tags");
   if (table == nullptr) return {};
   table->allow_only({"key", "error", "database", "save"});
@@ -45,7 +45,8 @@ TagPlan read_tag_plan(Setting& scenario, const std::string& folder) {
   if (const Setting* key = table->find("key")) plan.key = read_key(*key);
   if (const Setting* error = table->find("error")) plan.error = read_error(*error);
   if (const Setting* save = table->find("save")) plan.save = save->as_boolean();
-  if (!plan.save && table->find("database") == nullptr) return plan;
+  if (given) plan.given = std::move(*given);
+  if (given || (!plan.save && table->find("database") == nullptr)) return plan;
 
   const TagDatabase& database = plan.database.emplace(resolve_path(*table, "database", folder));
   if (!plan.save && !database.exists()) {

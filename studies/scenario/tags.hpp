@@ -21,7 +21,7 @@ struct TagPlan {
   std::vector<EnergyTag> given;  // What the database holds.
 };
 
-// Reads the database too. If it is to be saved to, checks that it can be.
-TagPlan read_tag_plan(Setting& scenario, const std::string& folder);
+// Reads the database too. If it is to be saved to, checks that it can be. With `given`, it leaves the database alone.
+TagPlan read_tag_plan(Setting& scenario, const std::string& folder, std::optional<std::vector<EnergyTag>> given);
 
 }  // namespace joulesim

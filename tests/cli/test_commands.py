@@ -48,8 +48,8 @@ def test_options_may_come_before_or_after_inputs_with_any_name(sim):
 def test_policies_lists_parameters_with_their_defaults(sim):
     listed = json.loads(sim.call("policies", "--json").stdout)
     assert {name: sorted(entry["policies"]) for name, entry in listed.items()} == {
-        "priority": ["fifo"],
-        "backfill": ["easy", "none"],
+        "priority": "expansion_factor fifo lsf maui sge shortest slurm smallest_area widest".split(),
+        "backfill": ["conservative", "easy", "greedy", "none", "sge"],
         "placement": ["efficient", "pack", "spread"],
         "frequency": [
             "default",

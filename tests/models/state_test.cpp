@@ -39,7 +39,7 @@ TEST(IndexSet, AgreesWithTheStandardSet) {
 Timeline::Release count_afresh(const Runs& runs, std::size_t jobs, std::int64_t wanted) {
   std::map<Time, std::int64_t> cores;
   for (std::size_t job = 0; job < jobs; ++job) {
-    if (const Run* run = runs.find(JobId{job})) cores[run->deadline] += run->allocation.front().held.cores;
+    if (const Run* run = runs.find(JobId{job})) cores[run->expected_end] += run->allocation.front().held.cores;
   }
   std::int64_t released = 0;
   for (const auto& [time, count] : cores) {
@@ -61,7 +61,7 @@ TEST(Timeline, ItsRunningSearchEqualsAFreshCount) {
       runs.remove(*running);
     } else {
       joulesim::Run& run = runs.add(job);
-      run.deadline = Time{Duration{random.from(0, 25)}};
+      run.expected_end = Time{Duration{random.from(0, 25)}};
       run.allocation = {{.hosts = {HostId{0}, HostId{1}}, .held = {.cores = random.from(1, 8)}}};
       timeline.add(run);
     }

@@ -25,52 +25,73 @@ IdVector<RequestId, Size> sizes_of(const JobList& jobs) {
   return sizes;
 }
 
-std::vector<JobId> take_some(JobLine& line, const Sieve& sieve, std::size_t most) {
-  std::vector<JobId> taken;
-  line.rewind();
-  for (auto job = line.next(sieve); job && taken.size() < most; job = line.next(sieve)) {
-    taken.push_back(*job);
-    line.take();
+class Line : public testing::Test {
+ protected:
+  JobLine& begin() {
+    sizes = sizes_of(jobs);
+    return line.emplace(state.emplace(cluster, jobs, tags), sizes);
   }
-  return taken;
-}
 
-TEST(JobLine, GivesWhatAPlainScanWouldAlsoAfterJobsComeBack) {
-  Random random(3);
-  const JobList jobs = random_jobs(random, 2000);
-  const auto sizes = sizes_of(jobs);
-  JobLine line(jobs, sizes);
-  std::set<JobId> waiting;
-  for (int round = 0; round < 400; ++round) {
+  Cluster cluster{{Pool{}}};
+  TagBook tags;
+  JobList jobs;
+  IdVector<RequestId, Size> sizes;
+  std::optional<State> state;
+  std::optional<JobLine> line;
+};
+
+// The parameter is whether jobs are ranked by their limit.
+class RandomLine : public Line, public testing::WithParamInterface<bool> {
+ protected:
+  using Entry = std::pair<double, JobId>;
+
+  [[nodiscard]] Entry entry(JobId job) const { return {GetParam() ? to_seconds(jobs[job].limit) : 0, job}; }
+
+  void add_and_remove_some() {
     for (std::size_t added = random.below(30); added > 0; --added) {
       const std::size_t first = random.below(jobs.all.size() - 5);
-      for (std::size_t job = first; job < first + 5; ++job) {
-        if (waiting.insert(JobId{job}).second) line.add(JobId{job});
+      for (const JobId job : IdRange<JobId>{JobId{first}, JobId{first + 5}}) {
+        if (waiting.insert(entry(job)).second) line->add(job, entry(job).first);
       }
+      const JobId gone{random.below(jobs.all.size())};
+      if (waiting.erase(entry(gone)) > 0) line->take(gone, entry(gone).first);
     }
+  }
+
+  Random random{3};
+  std::set<Entry> waiting;
+};
+
+TEST_P(RandomLine, GivesWhatAPlainScanWouldWhileJobsComeAndGo) {
+  jobs = random_jobs(random, 2000);
+  begin();
+  for (int round = 0; round < 400; ++round) {
+    add_and_remove_some();
     const Sieve sieve{
-        {random.from(1, 8), {.cores = random.from(1, 4)}}, Duration{random.from(0, 50)}, {random.from(0, 4)}};
-    const std::size_t most = random.below(200);
-    std::vector<JobId> expected;
-    for (const JobId job : waiting) {
-      if (expected.size() < most && sieve.admits(sizes[jobs[job].request], jobs[job].limit)) expected.push_back(job);
+        {random.from(1, 8), {.cores = random.from(1, 4)}}, Duration{random.from(0, 50)}, {random.from(0, 4)}, true};
+    line->rewind();
+    for (const auto& [rank, job] : std::set(waiting)) {
+      if (!sieve.admits(sizes[jobs[job].request], jobs[job].limit)) continue;
+      ASSERT_EQ(line->next(sieve), job);
+      if (random.below(2) == 0) continue;
+      line->take(job, rank);
+      waiting.erase({rank, job});
     }
-    ASSERT_EQ(take_some(line, sieve, most), expected);
-    for (const JobId job : expected) waiting.erase(job);
+    ASSERT_EQ(line->next(sieve), std::nullopt);
   }
 }
 
-TEST(JobLine, PassesOverTheRestOfAnArrayWhoseFirstTaskStays) {
-  JobList jobs;
+INSTANTIATE_TEST_SUITE_P(Ranked, RandomLine, testing::Bool());
+
+TEST_F(Line, PassesOverTheRestOfAnArrayWhoseFirstTaskStays) {
   jobs.requests.add({});
   jobs.all.assign(1000, {.limit = Duration{1}});
   jobs.all.push_back({.limit = Duration{2}});
-  const auto sizes = sizes_of(jobs);
-  JobLine line(jobs, sizes);
-  for (const JobId job : jobs.all.ids()) line.add(job);
-  line.rewind();
-  EXPECT_EQ(line.next({}), JobId{0});
-  EXPECT_EQ(line.next({}), JobId{1000});
+  begin();
+  for (const JobId job : jobs.all.ids()) line->add(job);
+  line->rewind();
+  EXPECT_EQ(line->next({}), JobId{0});
+  EXPECT_EQ(line->next({}), JobId{1000});
 }
 
 }  // namespace

@@ -67,6 +67,12 @@ bool Lines::refill() {
   return count > 0;
 }
 
+std::string Lines::rest() {
+  std::string text;
+  while (const auto line = next()) text += to_utf8(*line) + '\n';
+  return text;
+}
+
 InputRecord describe_file(const std::string& path, std::string_view format) {
   FileStream file(path);
   std::vector<char> block(block_size);

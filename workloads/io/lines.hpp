@@ -23,6 +23,8 @@ class Lines {
 
   // Without its ending, and valid until the next call. The rest of a line of many megabytes is dropped.
   std::optional<std::string_view> next();
+  // All the lines that are left, as UTF-8.
+  std::string rest();
   // Of the line that next() gave last, from 1.
   [[nodiscard]] std::int64_t number() const { return number_; }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <iterator>
 #include <string>
 
 #include "models/text/parse.hpp"
@@ -23,20 +24,36 @@ struct Resource {
   std::string_view value;
 };
 
-std::vector<Resource> hard_resources(std::string_view text) {
-  std::vector<Resource> resources;
+// The items of every such option that is not under `-soft`.
+std::vector<std::string_view> hard_items(std::string_view text, std::string_view option) {
+  std::vector<std::string_view> items;
   bool hard = true;
   while (!text.empty()) {
     const std::string_view word = take_until(text, " ");
     if (word == "-soft" || word == "-hard" || word == "-scope") hard = word != "-soft";
-    if (word != "-l" || !hard) continue;
+    if (word != option || !hard) continue;
     text = trim(text);
-    for (std::string_view pair : split(take_until(text, " "), ",")) {
-      const std::string_view name = take_until(pair, "=");
-      resources.push_back({to_lower(name), name, pair});
-    }
+    std::ranges::copy(split(take_until(text, " "), ","), std::back_inserter(items));
+  }
+  return items;
+}
+
+std::vector<Resource> hard_resources(std::string_view text) {
+  std::vector<Resource> resources;
+  for (std::string_view pair : hard_items(text, "-l")) {
+    const std::string_view name = take_until(pair, "=");
+    resources.push_back({to_lower(name), name, pair});
   }
   return resources;
+}
+
+std::string hard_queues(std::string_view text) {
+  std::string queues;
+  for (std::string_view instance : hard_items(text, "-q")) {
+    const std::string_view queue = take_until(instance, "@");
+    queues.append(queues.empty() ? "" : ",").append(queue.empty() ? "*" : queue);
+  }
+  return queues.empty() ? "*" : queues;
 }
 
 // sge_types(5): upper-case suffixes are powers of 1024, lower-case ones of 1000.
@@ -85,7 +102,8 @@ Category parse_category(std::string_view text, Bytes bare_unit) {
   Category category{.limit = extract(resources, limit_names, parse_limit),
                     .memory = extract(resources, memory_names, memory).value_or(Bytes{}),
                     .gpus = extract(resources, gpu_names, parse_gpus).value_or(0),
-                    .exclusive = extract(resources, exclusive_names, flag).value_or(false)};
+                    .exclusive = extract(resources, exclusive_names, flag).value_or(false),
+                    .queues = hard_queues(text)};
   for (const Resource& resource : resources) category.other_resources.push_back(resource.spelled);
   return category;
 }

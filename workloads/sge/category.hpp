@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -15,6 +16,7 @@ struct Category {
   Bytes memory;
   std::int32_t gpus = 0;
   bool exclusive = false;
+  std::string queues;  // From `-q`, without their hosts. See Request::queues.
   std::vector<std::string_view> other_resources;
 };
 

@@ -68,6 +68,7 @@ class Reader {
     const Category& category = category_of(record_[Field::category]);
     const PeShape shape = slots > 1 ? shape_of(record_.text(Field::granted_pe)) : PeShape{};
     job.limit = category.limit;
+    job.asked_queues = category.queues;
     job.memory_requested = category.memory;
     job.request = {.cores = slots,
                    .hosts = shape.hosts,

@@ -19,6 +19,14 @@ Value checked(const std::optional<Value>& value, const Cell& cell, std::string_v
 std::int32_t count_in(const Cell& cell) { return count_field(cell.column, cell.text); }
 Duration duration_in(const Cell& cell) { return checked(parse_duration(cell.text), cell, "seconds, 10m or 1:30:00"); }
 
+bool boolean_in(const Cell& cell) { return checked(parse_boolean(cell.text), cell, "true or false"); }
+
+std::int32_t int32_in(const Cell& cell) {
+  const std::int64_t value = integer_field(cell.column, cell.text);
+  if (value < INT32_MIN || value > INT32_MAX) bad_field(cell.column, cell.text);
+  return static_cast<std::int32_t>(value);
+}
+
 // A date, or the seconds or duration since the epoch.
 Time time_in(const Cell& cell) {
   const auto date = cell.zone.parse(cell.text);
@@ -75,10 +83,9 @@ void set_cpu_time(JobDraft& job, const Cell& cell) {
   job.recorded.cpu_time = seconds ? cpu_time_from(*seconds) : duration_in(cell);
 }
 
-void set_exit_status(JobDraft& job, const Cell& cell) {
-  const std::int64_t status = integer_field(cell.column, cell.text);
-  if (status < INT32_MIN || status > INT32_MAX) bad_field(cell.column, cell.text);
-  job.recorded.exit_status = static_cast<std::int32_t>(status);
+void set_queue(JobDraft& job, const Cell& cell) {
+  job.queue = cell.text;
+  job.asked_queues = {};
 }
 
 constexpr auto columns = std::to_array<JobColumn>({
@@ -96,25 +103,25 @@ constexpr auto columns = std::to_array<JobColumn>({
     text_column<&JobDraft::account>("account"),
     text_column<&JobDraft::department>("department"),
     text_column<&JobDraft::qos>("qos"),
-    text_column<&JobDraft::queue>("queue"),
+    {"queue", set_queue, true},
     text_column<&JobDraft::name>("name"),
     {"begin", [](JobDraft& job, const Cell& cell) { job.request.begin = time_in(cell); }},
     {"memory", set_memory},
     {"hosts", set_hosts},
-    {"exclusive",
-     [](JobDraft& job, const Cell& cell) {
-       job.request.exclusive = checked(parse_boolean(cell.text), cell, "true or false");
-     }},
+    {"exclusive", [](JobDraft& job, const Cell& cell) { job.request.exclusive = boolean_in(cell); }},
     {"gpus", [](JobDraft& job, const Cell& cell) { job.request.gpus = count_in(cell); }},
     {"ghz", set_ghz},
     {"energy_tag", set_energy_tag, true},
     {"energy_policy", set_energy_policy},
     {"start", [](JobDraft& job, const Cell& cell) { job.recorded.start = time_in(cell); }},
     {"cpu_time", set_cpu_time},
-    {"exit_status", set_exit_status},
+    {"exit_status", [](JobDraft& job, const Cell& cell) { job.recorded.exit_status = int32_in(cell); }},
+    {"priority", [](JobDraft& job, const Cell& cell) { job.request.priority = int32_in(cell); }},
+    {"reserve", [](JobDraft& job, const Cell& cell) { job.request.reserve = boolean_in(cell); }},
+    {"job_share", [](JobDraft& job, const Cell& cell) { job.request.job_share = count_in(cell); }},
+    {"override_tickets", [](JobDraft& job, const Cell& cell) { job.request.override_tickets = count_in(cell); }},
+    {"deadline", [](JobDraft& job, const Cell& cell) { job.request.deadline = time_in(cell); }},
     {"resources"},
-    {"priority"},
-    {"reserve"},
     {"gpu"},
     {"affinity"},
     {"after"},

@@ -1,0 +1,40 @@
+// The options of every command that shows the cluster at an instant.
+#pragma once
+
+#include "cli/command.hpp"
+#include "models/text/error.hpp"
+#include "studies/replay/replay.hpp"
+
+namespace joulesim::cli {
+
+class ReplayOptions {
+ public:
+  // After the command's own.
+  std::vector<Argument> added_to(std::vector<Argument> arguments) {
+    arguments.insert(
+        arguments.end(),
+        {{"--from", &from_, "The run to replay: a scenario, a trace or a results file", "FILE"},
+         {"--at", &request_.at,
+          "ISO 8601, Unix seconds, or +DURATION after the first submit (default: the last submit)", "TIME"},
+         {"--set", &request_.overrides, "Override a key of the scenario; may be repeated", "KEY=VALUE"},
+         {"--trace", &request_.traces, "Where an input of the run is now; may be repeated", "FILE"}});
+    return arguments;
+  }
+
+  [[nodiscard]] bool any_given() const {
+    return from_ || request_.at || !request_.overrides.empty() || !request_.traces.empty();
+  }
+
+  [[nodiscard]] ReplayRequest request() const {
+    if (!from_) throw InputError("", "--from is missing", "Give a scenario, a trace or a results file.");
+    ReplayRequest request = request_;
+    request.from = *from_;
+    return request;
+  }
+
+ private:
+  std::optional<std::string> from_;
+  ReplayRequest request_;
+};
+
+}  // namespace joulesim::cli

@@ -1,0 +1,64 @@
+// A site's queues, which of them each job may use, and the quotas on what runs.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <vector>
+
+#include "models/job_filter.hpp"
+
+namespace joulesim {
+
+struct Queue {
+  std::string name;
+  std::int32_t priority = 0;
+  HostSetId hosts;
+  // Whom and what it admits.
+  OwnerPatterns owners;
+  Duration max_runtime = Duration::max();
+  std::int32_t min_cores = 1;
+  std::int32_t max_cores = most_cores_in_a_job;
+};
+
+// The queues that admit a job.
+struct Route {
+  struct Choice {
+    Name queue;
+    HostSetId hosts;
+  };
+
+  std::vector<Choice> choices;  // In the order in which they are tried. Empty: its own queue.
+  std::string obstacle;         // Why none does.
+};
+
+// An amount of running work.
+struct Load {
+  static constexpr std::int64_t unlimited = std::numeric_limits<std::int64_t>::max();
+
+  std::int64_t jobs = 0;
+  std::int64_t cores = 0;
+  std::int64_t gpus = 0;
+
+  Load operator+(const Load& other) const { return {jobs + other.jobs, cores + other.cores, gpus + other.gpus}; }
+  Load operator-(const Load& other) const { return {jobs - other.jobs, cores - other.cores, gpus - other.gpus}; }
+  [[nodiscard]] bool holds(const Load& other) const {
+    return other.jobs <= jobs && other.cores <= cores && other.gpus <= gpus;
+  }
+};
+
+struct Quota {
+  std::string name;
+  OwnerPatterns owners;
+  std::vector<Name Owner::*> per;  // Jobs that agree in these fields share the amount.
+  Load most{Load::unlimited, Load::unlimited, Load::unlimited};
+};
+
+struct QueueRules {
+  IdVector<RouteId, Route> routes{Route{}};
+  std::vector<Quota> quotas;
+
+  [[nodiscard]] bool has_rules() const { return routes.size() > 1 || !quotas.empty(); }
+};
+
+}  // namespace joulesim

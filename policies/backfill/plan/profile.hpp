@@ -1,0 +1,72 @@
+// How much of something is free from now on, as steps.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "models/cluster/cluster.hpp"
+
+namespace joulesim {
+
+constexpr std::int64_t least_of(std::int64_t a, std::int64_t b) { return std::min(a, b); }
+
+// `Amount` is a count of cores, or Resources. No time that it is given may lie before its first step.
+template <class Amount>
+class Profile {
+ public:
+  struct Step {
+    Time from;
+    Amount free;
+  };
+
+  [[nodiscard]] const std::vector<Step>& steps() const { return steps_; }
+
+  // The index of the step that holds at `time`.
+  [[nodiscard]] std::size_t step_at(Time time) const {
+    return static_cast<std::size_t>(std::ranges::upper_bound(steps_, time, {}, &Step::from) - steps_.begin()) - 1;
+  }
+
+  [[nodiscard]] Amount least(Time from, Time to) const {
+    std::size_t step = step_at(from);
+    Amount least = steps_[step].free;
+    while (++step < steps_.size() && steps_[step].from < to) least = least_of(least, steps_[step].free);
+    return least;
+  }
+
+  void reset(Time now, const Amount& free) { steps_.assign(1, {now, free}); }
+
+  // For building it up: `time` is no earlier than the last step.
+  void release(Time time, const Amount& amount) {
+    if (time != steps_.back().from) steps_.push_back({time, steps_.back().free});
+    steps_.back().free = steps_.back().free + amount;
+  }
+
+  // `from` is before `to`, which may be `never`.
+  void add(Time from, Time to, const Amount& amount) {
+    const std::size_t first = split_at(from);
+    const std::size_t last = to == never ? steps_.size() : split_at(to);
+    for (std::size_t step = first; step < last; ++step) steps_[step].free = steps_[step].free + amount;
+    join_at(last);
+    join_at(first);
+  }
+
+ private:
+  auto iterator_at(std::size_t step) { return steps_.begin() + static_cast<std::ptrdiff_t>(step); }
+
+  std::size_t split_at(Time time) {
+    const std::size_t step = step_at(time);
+    if (steps_[step].from == time) return step;
+    steps_.insert(iterator_at(step + 1), {time, steps_[step].free});
+    return step + 1;
+  }
+
+  void join_at(std::size_t step) {
+    if (step > 0 && step < steps_.size() && steps_[step].free == steps_[step - 1].free) steps_.erase(iterator_at(step));
+  }
+
+  std::vector<Step> steps_;
+};
+
+}  // namespace joulesim

@@ -1,0 +1,225 @@
+// Maui's job priority: fairshare, credentials, service and resources.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+#include <map>
+#include <set>
+
+#include "models/bins.hpp"
+#include "models/text/strings.hpp"
+#include "policies/fairshare/maui/windows.hpp"
+#include "policies/priority/lanes.hpp"
+#include "policies/registry.hpp"
+
+namespace joulesim::maui {
+namespace {
+
+double capped(double value, double cap) { return cap > 0 ? std::min(value, cap) : value; }
+
+// One user, group, account, QOS or class that has a target.
+struct Party {
+  std::size_t kind = 0;
+  Name name;
+  Target target;
+  WindowAccount usage;
+  std::vector<OwnerId> owners;
+};
+
+class Maui final : public Metered<Lanes> {
+ public:
+  explicit Maui(const Setup& setup)
+      : Metered(setup.state, setup.state),
+        settings_(setup.parameters, setup.state.jobs),
+        rules_(settings_.windows, setup.state.cluster),
+        total_(settings_.windows),
+        parties_of_(setup.state.jobs.owners.size()),
+        credential_points_(parties_of_.size()),
+        fairshare_weight_(setup.number("fsweight")),
+        fairshare_cap_(setup.number("fscap")),
+        for_a_minute_(setup.number("serviceweight") * setup.number("queuetimeweight")),
+        expansion_weight_(setup.number("serviceweight") * setup.number("xfactorweight")),
+        least_limit_(std::max<Duration>(setup["xfminwclimit"].as_duration(), std::chrono::seconds{1})),
+        for_a_core_(setup.number("resweight") * setup.number("procweight")),
+        least_priority_(setup["enablenegjobpriority"].as_boolean() ? std::numeric_limits<double>::lowest() : 1),
+        planned_for_a_core_(rules_.charge() == Charge::energy ? mean_core_power(setup.state.cluster).value : 1) {
+    for (std::size_t kind = 0; kind < credentials.size(); ++kind) {
+      add_parties(kind, setup.number("credweight"));
+      review(kind, setup.notes);
+    }
+    make_shares();
+  }
+
+  // What the job could use at most counts against a cap at once.
+  Verdict judge(JobId job) override {
+    Verdict verdict;
+    for (const std::size_t index : parties_of_[state().jobs[job].owner]) {
+      Party& party = parties_[index];
+      if (!party.target.is_cap()) continue;
+      const double planned =
+          state().jobs.request(job).cores * planned_for_a_core_ * to_seconds(state().jobs[job].limit);
+      const bool absolute = party.target.kind == Target::Kind::absolute_cap;
+      if (absolute && planned > party.target.value)
+        return Verdict::reject("could use more than its fairshare cap allows");
+      const double total = rules_.weighted(total_.at(state().now));
+      const double cap = absolute ? party.target.value : party.target.value / 100 * total;
+      if (total == 0 || rules_.weighted(party.usage.at(state().now)) + planned <= cap) continue;
+      verdict = Verdict::wait("it would exceed a fairshare cap");
+      review_at_ = round_down(state().now, settings_.windows.interval) + settings_.windows.interval;
+    }
+    return verdict;
+  }
+
+  [[nodiscard]] Time next_review() const override { return review_at_ > state().now ? review_at_ : never; }
+  [[nodiscard]] const Shares* shares() const override { return &shares_; }
+
+  Standings standings() override {
+    Standings standings{.account_columns = {{"usage", 1}, {"percent", 2}, {"target", 2}, {"term", 2}},
+                        .job_columns = {{"fairshare", 2}, {"priority", 2}}};
+    for (Party& party : parties_) {
+      standings.accounts.push_back(
+          {fmt::format("{}:{}", credentials[party.kind].name, state().jobs.names[party.name]),
+           party.owners,
+           {rules_.weighted(party.usage.at(state().now)), percent(party), party.target.value, term(party)}});
+    }
+    for (const JobId job : waiting_jobs()) standings.jobs[job] = {fairshare(state().jobs[job].owner), score(job)};
+    return standings;
+  }
+
+ private:
+  void add_parties(std::size_t kind, double credential_weight) {
+    const JobList& jobs = state().jobs;
+    const CredentialSettings& settings = settings_.by_credential[kind];
+    std::map<Name, std::size_t> index_of;
+    for (const OwnerId owner : jobs.owners.ids()) {
+      const Name name = credentials[kind].of(jobs.owners[owner]);
+      credential_points_[owner] +=
+          credential_weight * settings.priority_weight * settings.priority_of(jobs.names[name]);
+      const auto target = settings.target_of(jobs.names[name]);
+      if (!target) continue;
+      const auto [entry, is_new] = index_of.try_emplace(name, parties_.size());
+      if (is_new) parties_.push_back({kind, name, *target, WindowAccount(settings_.windows)});
+      parties_[entry->second].owners.push_back(owner);
+      parties_of_[owner].push_back(entry->second);
+    }
+  }
+
+  void review(std::size_t kind, Notes& notes) const {
+    const JobList& jobs = state().jobs;
+    const CredentialSettings& settings = settings_.by_credential[kind];
+    const std::string_view credential = credentials[kind].name;
+    std::set<std::string_view> names;
+    for (const Owner& owner : jobs.owners) names.insert(jobs.names[credentials[kind].of(owner)]);
+    std::vector<std::string> unused;
+    bool steers = false;
+    for (const auto& [name, target] : settings.targets) {
+      if (name != "DEFAULT" && !names.contains(name)) unused.push_back(quote(name));
+      steers = steers || !target.is_cap();
+    }
+    if (!unused.empty())
+      notes.warn(fmt::format("priority.{}cfg has {}, which no job has.", credential, list_some(unused, 12)));
+    if (steers && settings.fairshare_weight == 0)
+      notes.warn(
+          fmt::format("The targets of priority.{0}cfg do nothing, since priority.fs{0}weight is 0.", credential));
+    std::vector<std::string> without;
+    for (const std::string_view name : names) {
+      if (!name.empty() && !settings.target_of(name)) without.push_back(quote(name));
+    }
+    if (settings.fairshare_weight > 0 && !without.empty()) {
+      notes.warn(fmt::format(
+          "priority.{}cfg has no fstarget for {}, so usage does not affect their priority. DEFAULT covers them.",
+          credential, list_some(without, 12)));
+    }
+  }
+
+  // By the credential that weighs most. Those without a target divide what the others leave.
+  void make_shares() {
+    const JobList& jobs = state().jobs;
+    const auto& all = settings_.by_credential;
+    const auto* heaviest = std::ranges::max_element(all, {}, &CredentialSettings::fairshare_weight);
+    const Credential& credential = credentials[static_cast<std::size_t>(heaviest - all.begin())];
+    std::map<Name, std::optional<Target>> targets;
+    for (const Owner& owner : jobs.owners) {
+      const auto target = heaviest->target_of(jobs.names[credential.of(owner)]);
+      targets[credential.of(owner)] = target && !target->is_cap() ? target : std::nullopt;
+    }
+    double left = 100;
+    double others = 0;
+    for (const auto& [name, target] : targets) {
+      left -= target ? target->value : 0;
+      others += target ? 0 : 1;
+    }
+    std::map<Name, NodeId> leaves;
+    for (const auto& [name, target] : targets)
+      leaves[name] =
+          shares_.tree.add({std::string(jobs.names[name]), target ? target->value : std::max(0.0, left) / others});
+    for (const Owner& owner : jobs.owners) shares_.leaf_of.add(leaves[credential.of(owner)]);
+    shares_.charge = rules_.charge();
+  }
+
+  void charge(const Run& run, const Draw& draw, int sign) override {
+    const double growth = rules_.growth(draw);
+    total_.change(growth, sign, state().now);
+    for (const std::size_t party : parties_of_[state().jobs[run.job].owner])
+      parties_[party].usage.change(growth, sign, state().now);
+  }
+
+  double percent(Party& party) { return rules_.percent(party.usage.at(state().now), total_.at(state().now)); }
+
+  double term(Party& party) {
+    if (party.target.is_cap()) return 0;
+    const double shortfall = party.target.value - percent(party);
+    const double delta = settings_.windows.relative_terms ? shortfall / party.target.value : shortfall;
+    if (party.target.kind == Target::Kind::floor) return std::max(delta, 0.0);
+    return party.target.kind == Target::Kind::ceiling ? std::min(delta, 0.0) : delta;
+  }
+
+  double fairshare(OwnerId owner) {
+    double sum = 0;
+    for (const std::size_t index : parties_of_[owner]) {
+      const CredentialSettings& settings = settings_.by_credential[parties_[index].kind];
+      if (settings.fairshare_weight > 0)
+        sum += settings.fairshare_weight * capped(term(parties_[index]), settings.fairshare_cap);
+    }
+    return fairshare_weight_ * capped(sum, fairshare_cap_);
+  }
+
+  [[nodiscard]] LaneKey lane_of(JobId job) const override {
+    const Job& own = state().jobs[job];
+    return {own.owner.value, for_a_core_ > 0 ? state().jobs.request(job).cores : 0,
+            expansion_weight_ > 0 ? own.limit.count() : 0};
+  }
+
+  double score(JobId job) override {
+    const Job& own = state().jobs[job];
+    const double waited = to_seconds(state().now - own.submit);
+    const double expansion = (waited + to_seconds(own.limit)) / to_seconds(std::max(own.limit, least_limit_));
+    return std::max(least_priority_, fairshare(own.owner) + credential_points_[own.owner] +
+                                         for_a_minute_ * waited / 60 + expansion_weight_ * expansion +
+                                         for_a_core_ * state().jobs.request(job).cores);
+  }
+
+  Settings settings_;
+  WindowRules rules_;
+  WindowAccount total_;
+  std::vector<Party> parties_;
+  IdVector<OwnerId, std::vector<std::size_t>> parties_of_;
+  IdVector<OwnerId, double> credential_points_;
+  Shares shares_;
+  double fairshare_weight_;
+  double fairshare_cap_;
+  double for_a_minute_;
+  double expansion_weight_;
+  Duration least_limit_;
+  double for_a_core_;
+  double least_priority_;
+  double planned_for_a_core_;
+  Time review_at_ = Time::min();
+};
+
+const Registration<Maui> maui({.name = "maui",
+                               .help = "Maui's fairshare: usage in windows of time against targets.",
+                               .parameters = parameters()});
+
+}  // namespace
+}  // namespace joulesim::maui

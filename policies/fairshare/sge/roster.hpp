@@ -1,0 +1,56 @@
+// The running and pending work on each node of the share tree.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "models/shares/active_nodes.hpp"
+#include "models/state/state.hpp"
+#include "policies/fairshare/sge/unit.hpp"
+
+namespace joulesim::sge {
+
+class Roster {
+ public:
+  Roster(const State& state, const Shares& shares);
+
+  [[nodiscard]] const ActiveNodes& active() const { return active_; }
+  [[nodiscard]] std::int64_t running_slots(NodeId node) const { return running_slots_[node]; }
+  // By seniority.
+  [[nodiscard]] const std::deque<JobId>& pending(NodeId leaf) const { return pending_[leaf]; }
+  // True if the pending tasks of the job's array are all State::alike.
+  [[nodiscard]] bool is_regular(JobId job) const { return !irregular_.contains(state_.jobs[job].id); }
+
+  void add_pending(JobId job);
+  // The job keeps its place until settle(), so that a pass sees the queue as it was when it began.
+  void remove_pending(JobId job) { leaving_.push_back(job); }
+  void settle();
+  void count_running(JobId job, int sign);
+
+  // A walk over one leaf's pending units. Of an array, only the first `most_tasks` are units.
+  class Walk {
+   public:
+    std::optional<Unit> next(const Roster& roster, NodeId leaf, std::int64_t most_tasks);
+
+   private:
+    std::uint32_t place_ = 0;
+    std::int64_t tasks_ = 0;
+  };
+
+ private:
+  [[nodiscard]] NodeId leaf_of(JobId job) const { return shares_.leaf_of[state_.jobs[job].owner]; }
+  std::deque<JobId>::iterator place_of(JobId job);
+
+  const State& state_;
+  const Shares& shares_;
+  ActiveNodes active_;
+  IdVector<NodeId, std::int64_t> running_slots_;
+  IdVector<NodeId, std::deque<JobId>> pending_;
+  std::vector<JobId> leaving_;
+  std::set<std::int64_t> irregular_;  // Job numbers.
+};
+
+}  // namespace joulesim::sge

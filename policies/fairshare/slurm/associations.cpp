@@ -1,0 +1,102 @@
+#include "policies/fairshare/slurm/associations.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "policies/fairshare/tree_settings.hpp"
+#include "policies/priority/ties.hpp"
+
+namespace joulesim::slurm {
+
+Associations::Associations(Shares shares, Decay decay)
+    : shares_(std::move(shares)), decay_(decay), nodes_(shares_.tree.nodes().size()), wanted_(shares_.tree) {
+  const ShareTree& tree = shares_.tree;
+  IdVector<NodeId, double> children_shares(nodes_.size());
+  for (NodeId node{1}; node < tree.nodes().last; ++node) {
+    const NodeId parent = tree[node].parent;
+    nodes_[node].parent = tree[parent].uses_parent ? nodes_[parent].parent : parent;
+    if (is_template(tree, node)) continue;
+    children_shares[nodes_[node].parent] += tree[node].shares;
+    if (tree.is_leaf(node)) users_.push_back(node);
+  }
+  for (NodeId node{1}; node < tree.nodes().last; ++node) {
+    if (tree[node].shares > 0) nodes_[node].fraction = tree[node].shares / children_shares[nodes_[node].parent];
+  }
+}
+
+void Associations::charge(OwnerId owner, double growth, int sign, Time now) {
+  for (NodeId node = shares_.leaf_of[owner];; node = shares_.tree[node].parent) {
+    nodes_[node].usage.change(growth, sign, now, decay_);
+    if (node == NodeId{}) break;
+  }
+}
+
+double Associations::level(NodeId node, Time now) const { return level(node, usage(nodes_[node].parent, now), now); }
+
+double Associations::level(NodeId node, double siblings_usage, Time now) const {
+  constexpr double infinite = std::numeric_limits<double>::infinity();
+  if (shares_.tree[node].uses_parent) return infinite;
+  if (nodes_[node].fraction == 0) return 0;
+  const double own = usage(node, now);
+  return own > 0 ? without_noise(nodes_[node].fraction / (own / siblings_usage)) : infinite;
+}
+
+void Associations::list_children(NodeId node, double usage_there, Time now) {
+  for (const NodeId child : wanted_.children(node)) {
+    if (shares_.tree[child].uses_parent && !shares_.tree.is_leaf(child)) {
+      list_children(child, usage_there, now);
+    } else {
+      order_.push_back({level(child, usage_there, now), child});
+    }
+  }
+}
+
+void Associations::visit(std::size_t first, bool tied, Count& count, Time now) {
+  const std::size_t last = order_.size();
+  std::sort(order_.begin() + static_cast<std::ptrdiff_t>(first), order_.end(),
+            [](const Ranked& a, const Ranked& b) { return a.level > b.level; });
+  for (std::size_t at = first; at < last; tied = false) {
+    // Of equal siblings, the users share a rank. The accounts pool their children, whose best shares it too.
+    for (const double common = order_[at].level; at < last && order_[at].level == common; ++at) {
+      const NodeId node = order_[at].node;
+      if (!shares_.tree.is_leaf(node)) {
+        list_children(node, usage(node, now), now);
+        continue;
+      }
+      if (!std::exchange(tied, true)) count.rank = users_.size() - count.visited;
+      ++count.visited;
+      nodes_[node].factor = static_cast<double>(count.rank) / static_cast<double>(users_.size());
+    }
+    if (order_.size() > last) visit(last, tied, count, now);
+  }
+  order_.resize(first);
+}
+
+void Associations::compute_fair_tree(std::span<const NodeId> users, Time now) {
+  for (const NodeId user : users) wanted_.add(user, 1);
+  list_children(NodeId{}, usage(NodeId{}, now), now);
+  Count count;
+  visit(0, false, count, now);
+  for (const NodeId user : users) wanted_.add(user, -1);
+}
+
+std::pair<double, double> Associations::standing(NodeId node, double all_usage, Time now) const {
+  if (node == NodeId{}) return {1, 1};
+  const Node& own = nodes_[node];
+  const auto [shares_above, usage_above] = standing(own.parent, all_usage, now);
+  if (shares_.tree[node].uses_parent) return {shares_above, usage_above};
+  const double actual = all_usage > 0 ? usage(node, now) / all_usage : 0;
+  return {shares_above * own.fraction,
+          own.parent == NodeId{} ? actual : actual + (usage_above - actual) * own.fraction};
+}
+
+void Associations::compute_classic(std::span<const NodeId> users, Time now) {
+  const double all_usage = usage(NodeId{}, now);
+  for (const NodeId user : users) {
+    const auto [share, effective_usage] = standing(user, all_usage, now);
+    nodes_[user].factor = share > 0 ? std::exp2(-effective_usage / share) : 0;
+  }
+}
+
+}  // namespace joulesim::slurm

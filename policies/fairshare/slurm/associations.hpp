@@ -1,0 +1,63 @@
+// Slurm's tree of accounts and users, and the fairshare factor that it gives each.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "models/shares/active_nodes.hpp"
+#include "models/shares/shares.hpp"
+#include "policies/fairshare/usage.hpp"
+
+namespace joulesim::slurm {
+
+class Associations {
+ public:
+  Associations(Shares shares, Decay decay);
+
+  [[nodiscard]] const Shares& shares() const { return shares_; }
+  [[nodiscard]] std::span<const NodeId> users() const { return users_; }
+  [[nodiscard]] double usage(NodeId node, Time now) const { return nodes_[node].usage.at(now, decay_); }
+  // Shares over usage, both as fractions of the siblings'.
+  [[nodiscard]] double level(NodeId node, Time now) const;
+  // As last computed.
+  [[nodiscard]] double factor(NodeId leaf) const { return nodes_[leaf].factor; }
+
+  void charge(OwnerId owner, double growth, int sign, Time now);
+  // For some of the users, it gives their order but not their true factors.
+  void compute_fair_tree(std::span<const NodeId> users, Time now);
+  void compute_classic(std::span<const NodeId> users, Time now);
+
+ private:
+  struct Node {
+    NodeId parent;        // Accounts whose shares are `parent` are passed over.
+    double fraction = 0;  // Of its siblings' shares.
+    UsageAccount usage;
+    double factor = 0;
+  };
+
+  struct Ranked {
+    double level = 0;
+    NodeId node;
+  };
+
+  struct Count {
+    std::size_t rank = 0;
+    std::size_t visited = 0;
+  };
+
+  [[nodiscard]] double level(NodeId node, double siblings_usage, Time now) const;
+  void list_children(NodeId node, double usage_there, Time now);
+  // Ranks the entries of `order_` from `first` on. With `tied`, the best of them shares the last rank given.
+  void visit(std::size_t first, bool tied, Count& count, Time now);
+  // A node's shares and its effective usage, as fractions of the cluster's.
+  [[nodiscard]] std::pair<double, double> standing(NodeId node, double all_usage, Time now) const;
+
+  Shares shares_;
+  Decay decay_;
+  IdVector<NodeId, Node> nodes_;
+  std::vector<NodeId> users_;
+  ActiveNodes wanted_;
+  std::vector<Ranked> order_;  // A stack: the siblings at each level on the way down.
+};
+
+}  // namespace joulesim::slurm

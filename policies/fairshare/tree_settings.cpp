@@ -1,0 +1,198 @@
+#include "policies/fairshare/tree_settings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "models/text/strings.hpp"
+
+namespace joulesim {
+namespace {
+
+constexpr std::size_t most_names_listed = 12;
+
+class TreeReader {
+ public:
+  explicit TreeReader(bool allow_parent) : allow_parent_(allow_parent) {}
+
+  // A table by name, or a list of tables with a `name`.
+  void add_children(const Setting& children, NodeId parent) {
+    std::set<std::string> names;
+    const bool by_name = !children.is<Setting::List>();
+    for (const Setting& child : by_name ? children.members() : children.items()) {
+      const std::string name = by_name ? child.key() : child.require("name", R"("ada")").as_text();
+      if (!names.insert(name).second) child.fail("has " + quote(name) + " twice among siblings", "Give each once.");
+      add_node(child, {.name = name, .parent = parent}, by_name);
+    }
+  }
+
+  ShareTree tree;
+
+ private:
+  void add_node(const Setting& setting, ShareNode node, bool by_name) {
+    const bool is_table = setting.is<Setting::Table>();
+    if (is_table && setting.find("shares") == nullptr) {
+      setting.fail("needs 'shares'",
+                   R"(Write a group as { shares = 2, children = { ada = 1 } }, and put a name with dots in quotes.)");
+    }
+    if (is_table && by_name) setting.allow_only({"shares", "children"});
+    if (is_table && !by_name) setting.allow_only({"name", "shares", "children"});
+    const Setting& shares = is_table ? *setting.find("shares") : setting;
+    node.uses_parent = allow_parent_ && shares.as_text() == "parent";
+    if (!node.uses_parent) node.shares = shares.as_number(0, largest_amount);
+    const NodeId id = tree.add(std::move(node));
+    if (const Setting* children = is_table ? setting.find("children") : nullptr) add_children(*children, id);
+  }
+
+  bool allow_parent_;
+};
+
+class Membership {
+ public:
+  Membership(LeafFinder& finder, const JobList& jobs) : finder_(finder), names_(jobs.names) {
+    for (const Owner& owner : jobs.owners) users_.insert(owner.user);
+  }
+
+  NodeId leaf_of(const Owner& owner) {
+    const std::string_view user = names_[owner.user];
+    std::vector<NodeId> groups;
+    for (const Name name : {owner.account, owner.project, owner.group}) {
+      for (const NodeId node : finder_.named(names_[name])) {
+        // In SWF, users and groups are both numbers.
+        if (!finder_.tree().is_leaf(node) || (!users_.contains(name) && !is_template(finder_.tree(), node)))
+          groups.push_back(node);
+      }
+    }
+    groups.emplace_back();
+    for (const NodeId group : groups) {
+      if (const auto own = leaf_within(group, user); own && !is_template(finder_.tree(), *own)) return *own;
+    }
+    for (const NodeId group : groups) {
+      if (finder_.tree().is_leaf(group)) return group;
+      if (const auto shared = shared_leaf(group, user)) return *shared;
+    }
+    return finder_.stray(user);
+  }
+
+ private:
+  [[nodiscard]] std::optional<NodeId> leaf_within(NodeId group, std::string_view name) const {
+    const ShareTree& tree = finder_.tree();
+    const auto child =
+        finder_.first(name, [&](NodeId node) { return tree.is_leaf(node) && tree[node].parent == group; });
+    return child ? child
+                 : finder_.first(name, [&](NodeId node) { return tree.is_leaf(node) && tree.is_within(node, group); });
+  }
+
+  std::optional<NodeId> shared_leaf(NodeId group, std::string_view user) {
+    const auto each = leaf_within(group, "default");
+    const auto together = leaf_within(group, "others");
+    const bool prefer_together = together && (!each || finder_.tree()[*each].parent != group);
+    if (prefer_together || !each) return together;
+    return finder_.beside(*each, user);
+  }
+
+  LeafFinder& finder_;
+  const Names& names_;
+  std::set<Name> users_;
+};
+
+}  // namespace
+
+Parameter shares_parameter(bool allow_parent) {
+  return {.name = "shares",
+          .type = {"share tree", [=](const Setting& value) { read_share_tree(&value, allow_parent); }},
+          .help = "Such as { ada = 3, default = 1 }. Without it, all users have equal shares."};
+}
+
+Parameter charge_parameter() {
+  return {.name = "charge",
+          .type = ParameterType::choice({"time", "energy"}),
+          .fallback = std::string("time"),
+          .help = "Whether usage is core time or joules."};
+}
+
+bool charges_energy(const Setup& setup) { return setup["charge"].as_text() == "energy"; }
+
+ShareTree read_share_tree(const Setting* shares, bool allow_parent) {
+  TreeReader reader(allow_parent);
+  if (shares != nullptr) {
+    reader.add_children(*shares, NodeId{});
+  } else {
+    reader.tree.add({"default", 1});
+  }
+  return std::move(reader.tree);
+}
+
+LeafFinder::LeafFinder(ShareTree tree, Charge charge) : shares_{std::move(tree), {}, charge} {
+  for (const NodeId node : shares_.tree.depth_first()) {
+    if (node != NodeId{}) by_name_[shares_.tree[node].name].push_back(node);
+  }
+}
+
+const std::vector<NodeId>& LeafFinder::named(std::string_view name) const {
+  static const std::vector<NodeId> none;
+  const auto found = by_name_.find(name);
+  return found != by_name_.end() ? found->second : none;
+}
+
+std::optional<NodeId> LeafFinder::first(std::string_view name, const Test& test) const {
+  const auto found = std::ranges::find_if(named(name), test);
+  return found != named(name).end() ? std::optional(*found) : std::nullopt;
+}
+
+NodeId LeafFinder::made_leaf(NodeId key, ShareNode node) {
+  const auto [leaf, is_new] = made_.try_emplace({key, node.name});
+  if (is_new) leaf->second = shares_.tree.add(std::move(node));
+  return leaf->second;
+}
+
+NodeId LeafFinder::beside(NodeId default_leaf, std::string_view user) {
+  ShareNode node = shares_.tree[default_leaf];
+  node.name = user;
+  node.origin = ShareNode::Origin::from_default;
+  return made_leaf(default_leaf, std::move(node));
+}
+
+NodeId LeafFinder::stray(std::string_view user) {
+  return made_leaf(NodeId{}, {.name = std::string(user), .origin = ShareNode::Origin::stray});
+}
+
+Shares LeafFinder::place(const JobList& jobs, const std::function<NodeId(const Owner&)>& leaf_of, std::string_view fate,
+                         Notes& notes) && {
+  for (const Owner& owner : jobs.owners) shares_.leaf_of.add(leaf_of(owner));
+  std::vector<std::string> strays;
+  for (const auto& [key, leaf] : made_) {
+    if (key.first == NodeId{}) strays.push_back(quote(key.second));
+  }
+  if (!strays.empty()) {
+    notes.warn(
+        fmt::format("Jobs of {} match no node of the share tree, so they {}. A leaf named default takes them in.",
+                    list_some(strays, most_names_listed), fate));
+  }
+  return std::move(shares_);
+}
+
+Shares place_by_membership(ShareTree tree, Charge charge, const JobList& jobs, Notes& notes,
+                           const std::function<bool(const Owner&)>& covers) {
+  LeafFinder finder(std::move(tree), charge);
+  Membership membership(finder, jobs);
+  const auto leaf_of = [&](const Owner& owner) {
+    return !covers || covers(owner) ? membership.leaf_of(owner) : NodeId{};
+  };
+  return std::move(finder).place(jobs, leaf_of, "have no shares", notes);
+}
+
+void list_accounts(const Shares& shares, const std::function<Standings::Figures(NodeId)>& figures, Standings& standings,
+                   const std::string& prefix) {
+  const ShareTree& tree = shares.tree;
+  IdVector<NodeId, std::vector<OwnerId>> owners(tree.nodes().size());
+  for (const OwnerId owner : shares.leaf_of.ids()) {
+    for (NodeId node = shares.leaf_of[owner]; node != NodeId{}; node = tree[node].parent) owners[node].push_back(owner);
+  }
+  for (const NodeId node : tree.depth_first()) {
+    if (node == NodeId{} || is_template(tree, node)) continue;
+    standings.accounts.push_back({prefix + tree.path(node), std::move(owners[node]), figures(node)});
+  }
+}
+
+}  // namespace joulesim

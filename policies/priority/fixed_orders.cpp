@@ -1,0 +1,38 @@
+// The orders in which a job's place is settled when it is submitted.
+#include "policies/priority/job_line.hpp"
+#include "policies/registry.hpp"
+
+namespace joulesim {
+namespace {
+
+// The lowest rank goes first.
+template <double (*rank)(const State&, JobId)>
+class FixedOrder final : public Priority {
+ public:
+  explicit FixedOrder(const Setup& setup)
+      : state_(setup.state), sizes_(sizes_of_requests(setup.state)), line_(setup.state, sizes_) {}
+
+  void add(JobId job) override { line_.add(job, rank(state_, job)); }
+  void rewind() override { line_.rewind(); }
+  std::optional<JobId> next(const Sieve& sieve) override { return line_.next(sieve); }
+  void take(JobId job) override { line_.take(job, rank(state_, job)); }
+
+ private:
+  const State& state_;
+  IdVector<RequestId, Size> sizes_;
+  JobLine line_;
+};
+
+double equal(const State& /*state*/, JobId /*job*/) { return 0; }
+double length(const State& state, JobId job) { return to_seconds(state.estimate(job)); }
+double narrowness(const State& state, JobId job) { return -state.jobs.request(job).cores; }
+double area(const State& state, JobId job) { return length(state, job) * state.jobs.request(job).cores; }
+
+const Registration<FixedOrder<equal>> fifo({.name = "fifo", .help = "By submit time, then by order in the trace."});
+const Registration<FixedOrder<length>> shortest({.name = "shortest", .help = "The shortest estimate first."});
+const Registration<FixedOrder<narrowness>> widest({.name = "widest", .help = "The most cores first."});
+const Registration<FixedOrder<area>> smallest_area({.name = "smallest_area",
+                                                    .help = "The least cores x estimate first."});
+
+}  // namespace
+}  // namespace joulesim

@@ -1,0 +1,89 @@
+#include "policies/priority/lanes.hpp"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "policies/priority/ties.hpp"
+
+namespace joulesim {
+
+bool Lanes::Front::operator<(const Front& other) const {
+  return std::tie(queue_priority, score, other.job) < std::tie(other.queue_priority, other.score, job);
+}
+
+void Lanes::add(JobId job) {
+  const LaneKey key = lane_of(job);
+  auto lane = lanes_.lower_bound(key);
+  if (lane == lanes_.end() || lane->first != key) {
+    if (spare_.empty()) {
+      lane = lanes_.try_emplace(lane, key, state_, sizes_);
+    } else {
+      spare_.back().key() = key;
+      lane = lanes_.insert(lane, std::move(spare_.back()));
+      spare_.pop_back();
+    }
+  }
+  lane->second.add(job);
+}
+
+void Lanes::take(JobId job) {
+  const auto lane = lanes_.find(lane_of(job));
+  lane->second.take(job);
+  if (!lane->second.empty()) return;
+  given_from_ = nullptr;
+  spare_.push_back(lanes_.extract(lane));
+}
+
+void Lanes::rewind() {
+  fronts_.clear();
+  given_from_ = nullptr;
+  begun_ = scored_ = false;
+}
+
+void Lanes::push_front_of(JobLine& lane, const Sieve& sieve) {
+  const auto job = lane.next(sieve);
+  if (!job) return;
+  fronts_.push_back({state_.jobs.request(*job).queue_priority, scored_ ? without_noise(score(*job)) : 0, *job, &lane});
+  if (scored_) std::push_heap(fronts_.begin(), fronts_.end());
+}
+
+std::optional<JobId> Lanes::next(const Sieve& sieve) {
+  if (!std::exchange(begun_, true)) {
+    for (auto& [key, lane] : lanes_) {
+      lane.rewind();
+      push_front_of(lane, sieve);
+    }
+  }
+  if (given_from_ != nullptr) push_front_of(*std::exchange(given_from_, nullptr), sieve);
+  if (!scored_ && fronts_.size() > 1) {
+    front_jobs_.resize(fronts_.size());
+    std::ranges::transform(fronts_, front_jobs_.begin(), &Front::job);
+    prepare_scores(front_jobs_);
+    for (Front& front : fronts_) front.score = without_noise(score(front.job));
+    std::make_heap(fronts_.begin(), fronts_.end());
+    scored_ = true;
+  }
+  while (!fronts_.empty()) {
+    std::pop_heap(fronts_.begin(), fronts_.end());
+    const Front front = fronts_.back();
+    fronts_.pop_back();
+    if (sieve.admits(sizes_[state_.jobs[front.job].request], state_.estimate(front.job))) {
+      given_from_ = front.lane;
+      return front.job;
+    }
+    push_front_of(*front.lane, sieve);
+  }
+  return std::nullopt;
+}
+
+std::vector<JobId> Lanes::waiting_jobs() {
+  std::vector<JobId> jobs;
+  for (auto& [key, lane] : lanes_) {
+    lane.rewind();
+    while (const auto job = lane.next({.repeats = true})) jobs.push_back(*job);
+  }
+  return jobs;
+}
+
+}  // namespace joulesim

@@ -1,0 +1,92 @@
+#include "sim/queues/queue_gate.hpp"
+
+#include <algorithm>
+
+namespace joulesim {
+namespace {
+
+std::int32_t fewest_hosts(const Demand& demand, const Cluster& cluster) {
+  if (demand.has_shape()) return demand.large.hosts + demand.small.hosts;
+  std::int32_t share = 1;
+  for (const PoolId pool : cluster.pools().ids()) {
+    if (demand.hosts_in(pool, cluster) > 0) share = std::max(share, demand.largest_share(cluster.capacity(pool)));
+  }
+  return (demand.cores + share - 1) / share;
+}
+
+bool has(const HostSet* hosts, HostId host) { return hosts == nullptr || hosts->holds[host] != 0; }
+
+}  // namespace
+
+QueueGate::QueueGate(const State& state, const QueueRules& rules)
+    : state_(state), rules_(rules), quotas_(state.jobs, rules.quotas) {
+  for (const Request& request : state.jobs.requests)
+    fewest_hosts_.add(fewest_hosts(Demand(request, state.cluster), state.cluster));
+}
+
+Load QueueGate::load_on(JobId job, std::int64_t hosts) const {
+  const Request& request = state_.jobs.request(job);
+  return {1, request.cores, request.gpus * hosts};
+}
+
+Load QueueGate::load_of(JobId job, const Allocation& allocation) const {
+  std::int64_t hosts = 0;
+  for (const Slice& slice : allocation) hosts += slice.hosts.size();
+  return load_on(job, hosts);
+}
+
+void QueueGate::on_start(const Run& run) {
+  quotas_.add(state_.jobs[run.job].owner, or_own(run.queue, run.job), load_of(run.job, run.allocation));
+}
+
+void QueueGate::on_end(const Run& run) {
+  quotas_.add(state_.jobs[run.job].owner, or_own(run.queue, run.job), Load{} - load_of(run.job, run.allocation));
+}
+
+Verdict QueueGate::judge_in(Name queue, JobId job) {
+  return quotas_.judge(state_.jobs[job].owner, queue, load_on(job, fewest_hosts_[state_.jobs[job].request]));
+}
+
+Verdict QueueGate::judge_job(JobId job) {
+  const Route& own = route(job);
+  if (!own.obstacle.empty()) return Verdict::reject(own.obstacle);
+  Verdict mildest = judge_in(state_.jobs.owner(job).queue, job);
+  for (std::size_t at = 1; at < own.choices.size() && mildest.kind != Verdict::Kind::go; ++at) {
+    if (const Verdict other = judge_in(own.choices[at].queue, job); other.kind < mildest.kind) mildest = other;
+  }
+  return mildest;
+}
+
+HostFilter QueueGate::bars(JobId job) {
+  const std::vector<Route::Choice>& choices = route(job).choices;
+  if (choices.size() < 2 || rules_.quotas.empty()) return {};
+  std::vector<const HostSet*> open;
+  for (const auto& [queue, hosts] : choices) {
+    if (judge_in(queue, job).kind == Verdict::Kind::go) open.push_back(state_.cluster.host_set(hosts));
+  }
+  if (open.size() == choices.size()) return {};
+  return [open](HostId host) {
+    return std::ranges::none_of(open, [&](const HostSet* hosts) { return has(hosts, host); });
+  };
+}
+
+// A job on the hosts of several queues counts in that of its first host, as Grid Engine's accounting has it.
+void QueueGate::assign_queue(Offer& offer) {
+  const HostId first = offer.allocation.front().hosts.first;
+  for (const auto& [queue, hosts] : route(offer.job).choices) {
+    if (!has(state_.cluster.host_set(hosts), first) || judge_in(queue, offer.job).kind != Verdict::Kind::go) continue;
+    offer.queue = queue;
+    return;
+  }
+}
+
+// Only GPUs depend on the hosts, since a job has so many on each.
+Verdict QueueGate::judge_offer(const Offer& offer) {
+  Verdict verdict =
+      quotas_.judge(state_.jobs[offer.job].owner, or_own(offer.queue, offer.job), load_of(offer.job, offer.allocation));
+  // While other jobs run, it may yet get fewer hosts.
+  if (verdict.kind == Verdict::Kind::reject && state_.runs.size() > 0) verdict.kind = Verdict::Kind::wait;
+  return verdict;
+}
+
+}  // namespace joulesim

@@ -1,0 +1,69 @@
+#include "studies/experiment.hpp"
+
+#include <fmt/core.h>
+
+#include "models/text/error.hpp"
+#include "studies/prepare.hpp"
+#include "studies/scenario/hosts.hpp"
+
+namespace joulesim {
+namespace {
+
+Cluster build_cluster(Scenario& scenario, const Trace& trace) {
+  if (!scenario.pools.empty()) return Cluster(scenario.pools);
+  return Cluster(
+      adopt_pools(infer_hosts(trace), scenario.settings.with_default("hosts", Setting::Table{}), scenario.notes));
+}
+
+// With a beta above 1, the formula gives no run time at all far above the default frequency.
+void check_speed_model(const Applications& applications, const Cluster& cluster) {
+  for (const Application& application : applications) {
+    for (const Pool& pool : cluster.pools()) {
+      if (application.stretch(pool, pool.levels.back().frequency) > 0) continue;
+      throw InputError("",
+                       fmt::format("applications.{}.beta leaves no run time at the top frequency of pool {}",
+                                   application.name, pool.name),
+                       "Lower beta, or raise the pool's default_ghz.");
+    }
+  }
+}
+
+void add_inputs(const Scenario& scenario, const std::vector<FileReport>& traces, Result& result) {
+  if (scenario.file) result.inputs.push_back(*scenario.file);
+  for (const FileReport& file : traces) {
+    result.inputs.push_back(file.input);
+    result.damaged += file.damaged;
+    for (const auto& [reason, count] : file.skipped) result.skipped[reason] += count;
+  }
+  result.inputs.insert(result.inputs.end(), scenario.site_files.begin(), scenario.site_files.end());
+}
+
+Result prepare(Scenario& scenario, bool strict) {
+  Notes& notes = scenario.notes;
+  Trace trace = read_scenario_traces(scenario, {.strict = strict, .keep_hosts = scenario.pools.empty()});
+  // Hosts and default limits come from the whole trace: a window does not change the site.
+  Result result{.cluster = build_cluster(scenario, trace), .applications = scenario.applications.applications()};
+  trace.host_uses = decltype(trace.host_uses){};
+  check_speed_model(result.applications, result.cluster);
+  give_default_limits(trace.workload, scenario.workload.limits);
+  apply_window(scenario, trace.workload, result.skipped);
+  result.queues = scenario.queues.apply(trace.workload.jobs, result.cluster, notes);
+  settle_overruns(trace.workload, scenario.workload.limits, notes);
+  scenario.applications.review(trace.workload, notes);
+  note_requests(trace, result.cluster, notes);
+
+  result.workload = std::move(trace.workload);
+  result.zone = scenario.zone.value_or(TimeZone());
+  add_inputs(scenario, trace.files, result);
+  return result;
+}
+
+}  // namespace
+
+Experiment::Experiment(Scenario given, bool strict)
+    : scenario(std::move(given)), result(prepare(scenario, strict)), features(scenario, result) {
+  scenario.applications.note_assumptions(result, scenario.notes);
+  features.plug_into(simulation.emplace(features.input(), scenario.notes));
+}
+
+}  // namespace joulesim

@@ -1,0 +1,126 @@
+#include "studies/replay/replay.hpp"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <map>
+
+#include "models/text/error.hpp"
+#include "studies/scenario/toml.hpp"
+#include "workloads/io/lines.hpp"
+#include "workloads/io/paths.hpp"
+
+namespace joulesim {
+namespace {
+
+namespace fs = std::filesystem;
+using Paths = std::map<std::string, std::string>;
+
+std::vector<std::string> files_named(const std::vector<std::string>& patterns) {
+  std::vector<std::string> files;
+  for (const std::string& pattern : patterns) {
+    const std::vector<std::string> found = expand_path(pattern, "");
+    if (found.empty()) throw InputError(pattern, "no such file", "Check the path.");
+    for (const std::string& file : found) files.push_back(file == "-" ? file : fs::absolute(file).string());
+  }
+  return files;
+}
+
+// Empty unless it is a file that can be read twice.
+std::string hash_of(const std::string& path) {
+  std::error_code error;
+  return path != "-" && fs::is_regular_file(path, error) ? describe_file(path, "").hash : "";
+}
+
+// From each input that has moved to the file with its content. The scenario and the tags are in the results.
+Paths find_inputs(const StoredRun& run, const ReplayRequest& request) {
+  Paths by_hash;
+  for (const std::string& file : files_named(request.traces)) by_hash[hash_of(file)] = file;
+  Paths moved;
+  for (const InputRecord& input : run.inputs) {
+    if (input.format == "scenario" || input.format == "tags") continue;
+    if (by_hash.contains(input.hash)) {
+      moved[input.path] = by_hash[input.hash];
+    } else if (const std::string hash = hash_of(input.path); hash != input.hash) {
+      throw InputError(request.from,
+                       fmt::format("was made from {}, which {}{}", input.path == "-" ? "standard input" : input.path,
+                                   hash.empty() ? "is gone" : "has changed",
+                                   by_hash.empty() ? "" : ", and no --trace has its content"),
+                       "Give a copy of it as it was with --trace FILE.");
+    }
+  }
+  return moved;
+}
+
+Setting with_paths(const Setting& setting, const Paths& moved) {
+  if (setting.is<std::string>() && moved.contains(setting.as_text()))
+    return {moved.at(setting.as_text()), setting.origin()};
+  Setting copy(setting.value(), setting.origin());
+  if (setting.is<Setting::List>()) {
+    for (const Setting& item : setting.items()) copy.append(with_paths(item, moved));
+  } else if (setting.is<Setting::Table>()) {
+    for (const Setting& member : setting.members()) copy.set(member.key(), with_paths(member, moved));
+  }
+  return copy;
+}
+
+Scenario stored_scenario(StoredRun& run, const ReplayRequest& request) {
+  if (!request.overrides.empty())
+    throw InputError("--set", "cannot change a run that is stored", "Give its scenario to --from instead.");
+  return {with_paths(parse_toml(run.scenario, request.from + "/scenario"), find_inputs(run, request)), "",
+          std::move(run.starting_tags)};
+}
+
+Scenario given_scenario(const ReplayRequest& request) {
+  std::vector<std::string> overrides = request.overrides;
+  if (!request.traces.empty()) {
+    Setting settings;
+    Setting& traces = settings.with_default("trace", Setting::List{});
+    for (const std::string& file : files_named(request.traces)) traces.append({file, {}});
+    overrides.push_back("workload." + to_toml(settings));
+  }
+  return load_scenario({request.from}, overrides);
+}
+
+bool agrees(Time replayed, double stored, Time at) {
+  return replayed != never ? to_seconds(replayed) == stored : !(stored <= to_seconds(at));
+}
+
+}  // namespace
+
+Replay::Replay(const ReplayRequest& request) : from_(request.from) {
+  const std::optional<Setting> at = request.at ? std::optional(Setting().set("--at", {*request.at, {}})) : std::nullopt;
+  if (at) as_time(*at, {}, {});  // A slip should show before the trace is read.
+  if (is_hdf5_file(from_) || from_.ends_with(".h5")) stored_ = read_stored_run(from_);
+  experiment_ =
+      std::make_unique<Experiment>(stored_ ? stored_scenario(*stored_, request) : given_scenario(request), false);
+
+  const auto& jobs = experiment_->result.workload.jobs.all;
+  const TimeZone& zone = experiment_->result.zone;
+  at_ = at ? as_time(*at, zone, jobs.front().submit) : jobs.back().submit;
+  if (at_ < jobs.front().submit) {
+    at->fail("is before the first submit",
+             fmt::format("Jobs are submitted from {} to {}. +1d is a day after the first.",
+                         zone.iso(jobs.front().submit), zone.iso(jobs.back().submit)));
+  }
+}
+
+void Replay::advance() {
+  simulation().advance_to(at_);
+  if (!stored_) return;
+  const auto fail = [&](const std::string& how) {
+    throw InputError(from_, "the replay departs from the stored run: " + how,
+                     "Use the joulesim that wrote it and the same inputs (--trace), or run its scenario again.");
+  };
+  const JobList& jobs = experiment_->result.workload.jobs;
+  if (jobs.all.size() != stored_->starts.size()) fail("it has another number of jobs");
+  const auto& records = simulation().jobs_so_far();
+  for (const JobId job : records.ids()) {
+    if (agrees(records[job].start, stored_->starts[job.value], at_) &&
+        agrees(records[job].end, stored_->ends[job.value], at_))
+      continue;
+    fail(fmt::format("job {} runs at another time", jobs[job].id));
+  }
+}
+
+}  // namespace joulesim

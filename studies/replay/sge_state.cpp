@@ -1,0 +1,143 @@
+#include "studies/replay/sge_state.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "models/text/strings.hpp"
+#include "studies/scenario/json.hpp"
+#include "workloads/io/lines.hpp"
+
+namespace joulesim {
+namespace {
+
+constexpr std::int32_t most_units = 10'000'000;
+
+enum class Status : std::uint8_t { running, suspended, pending, held };
+
+struct Snapshot {
+  JobList jobs;
+  IdVector<JobId, Status> statuses;
+};
+
+Time as_instant(const Setting& value) { return Time{from_seconds(value.as_number(0, to_seconds(latest_time)))}; }
+
+void add_job(const Setting& table, Snapshot& snapshot) {
+  table.allow_only({"id", "user", "project", "department", "state", "slots", "slots_max", "tasks", "submit", "gpu",
+                    "ppri", "jobshare", "override", "deadline"});
+  JobList& jobs = snapshot.jobs;
+  const auto name = [&](std::string_view key) {
+    return table.find(key) != nullptr ? jobs.names.intern(table.find(key)->as_text()) : Name{};
+  };
+  const auto count = [&](std::string_view key, std::int32_t fallback, std::int32_t least,
+                         std::int32_t most = most_cores_in_a_job) {
+    return table.find(key) != nullptr ? table.find(key)->as_count(least, most) : fallback;
+  };
+  const auto time = [&](std::string_view key, Time fallback) {
+    return table.find(key) != nullptr ? as_instant(*table.find(key)) : fallback;
+  };
+  Job job{.id = table.require("id", "1").as_integer(0, INT64_MAX), .submit = time("submit", Time{})};
+  job.request = jobs.requests.add({.cores = count("slots", 1, 1),
+                                   .gpus = count("gpu", 0, 0),
+                                   .priority = count("ppri", 0, -1023, 1024),
+                                   .job_share = count("jobshare", 0, 0),
+                                   .override_tickets = count("override", 0, 0),
+                                   .deadline = time("deadline", never)});
+  job.owner = jobs.owners.add({.user = jobs.names.intern(table.require("user", R"("ada")").as_text()),
+                               .project = name("project"),
+                               .department = name("department")});
+  const auto status =
+      table.require("state", R"("pending")").as_enum<Status>({"running", "suspended", "pending", "held"});
+  const std::int32_t tasks = count("tasks", 1, 1, most_units - static_cast<std::int32_t>(jobs.all.size()));
+  for (job.task = 1; job.task <= tasks; ++job.task) {
+    jobs.all.add(job);
+    snapshot.statuses.add(status);
+  }
+}
+
+Snapshot read_jobs(const Setting& list) {
+  std::vector<const Setting*> tables;
+  for (const Setting& table : list.items()) tables.push_back(&table);
+  std::ranges::stable_sort(tables, {},
+                           [](const Setting* table) { return table->require("id", "1").as_integer(0, INT64_MAX); });
+  Snapshot snapshot;
+  for (const Setting* table : tables) add_job(*table, snapshot);
+  return snapshot;
+}
+
+// As the [priority] table of a scenario.
+Setting scenario_of(const Setting& file, Notes& notes) {
+  Setting scenario;
+  Setting& table = scenario.set("priority", {Setting::Table{}, file.origin()});
+  table.set("policy", {std::string("sge"), {}});
+  const PolicyInfo& policy = *find_policy(Decision::priority, "sge");
+  for (const Setting& value : file.require("config", "{}").members()) {
+    if (policy.declares(value.key())) {
+      table.set(value.key(), value);
+    } else {
+      notes.warn(fmt::format("{}: config.{} is left out, since it is no parameter of priority sge.",
+                             file.origin().where, printable(value.key())));
+    }
+  }
+  for (const char* key : {"projects", "usage", "project_usage", "fshare", "oticket", "urgency"}) {
+    if (const Setting* value = file.find(key)) table.set(key, *value);
+  }
+  const Setting* tree = file.find("tree");
+  const Setting* children = tree != nullptr ? tree->find("children") : nullptr;
+  table.set("shares", children != nullptr ? *children : Setting(Setting::List{}, {}));
+  return scenario;
+}
+
+// As the engine would tell it. Returns the jobs that are held.
+std::vector<Standings::Waiting> present(const Snapshot& snapshot, State& state, Priority& policy) {
+  std::vector<Standings::Waiting> held;
+  for (const JobId job : snapshot.statuses.ids()) {
+    const Status status = snapshot.statuses[job];
+    if (status == Status::pending) policy.add(job);
+    if (status == Status::held) held.push_back({job, "it is held"});
+    if (status != Status::running && status != Status::suspended) continue;
+    Run& run = state.runs.add(job);
+    run.suspended = status == Status::suspended;
+    state.timeline.add(run);
+    policy.on_start(run);
+  }
+  return held;
+}
+
+}  // namespace
+
+TicketReport tickets_in_snapshot(const std::string& path) {
+  Lines lines(path);
+  const Setting file = parse_json(lines.rest(), lines.name());
+  const Snapshot snapshot = read_jobs(file.require("jobs", "[]"));
+  Notes notes;
+  Setting scenario = scenario_of(file, notes);
+  const PolicyChoices choices(scenario, notes);
+
+  const std::int32_t free_slots =
+      std::min(file.require("free_slots", "0").as_count(0, INT32_MAX), most_cores_in_a_host);
+  const Cluster cluster({Pool{.count = free_slots > 0 ? 1 : 0, .cores = std::max(free_slots, 1)}});
+  const TagBook no_tags;
+  State state(cluster, snapshot.jobs, no_tags);
+  for (const Job& job : snapshot.jobs.all) state.now = std::max(state.now, job.submit);
+  if (const Setting* now = file.find("now")) {
+    if (as_instant(*now) < state.now) now->fail("is before a job's submit", "Give a later time, or leave it out.");
+    state.now = as_instant(*now);
+  }
+  const auto policy = choices.make<Priority>(state, notes);
+  const std::vector<Standings::Waiting> held = present(snapshot, state, *policy);
+
+  Standings standings = policy->standings();
+  policy->rewind();
+  while (const auto job = policy->next({.repeats = true})) standings.waiting.push_back({*job});
+  standings.waiting.insert(standings.waiting.end(), held.begin(), held.end());
+  TicketReport report = report_standings(std::move(standings), state);
+  for (TicketReport::Row& row : report.rows)
+    std::ranges::replace_if(row.figures, [](double figure) { return std::isnan(figure); }, 0);
+  report.policy = "sge";
+  report.notes = std::move(notes);
+  return report;
+}
+
+}  // namespace joulesim

@@ -1,0 +1,50 @@
+#include "studies/scenario/json.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "models/text/error.hpp"
+
+namespace joulesim {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Setting convert(const Json& json, const Setting::Origin& origin) {
+  if (json.is_string()) return {json.get<std::string>(), origin};
+  if (json.is_boolean()) return {json.get<bool>(), origin};
+  if (json.is_number_integer() && std::abs(json.get<double>()) < 9e18) return {json.get<std::int64_t>(), origin};
+  if (json.is_number()) return {json.get<double>(), origin};
+  Setting container(json.is_array() ? Setting::Value(Setting::List{}) : Setting::Table{}, origin);
+  for (const auto& member : json.items()) {
+    if (member.value().is_null()) continue;
+    json.is_array() ? container.append(convert(member.value(), origin))
+                    : container.set(member.key(), convert(member.value(), origin));
+  }
+  return container;
+}
+
+}  // namespace
+
+Setting parse_json(const std::string& text, const std::string& name) {
+  constexpr int deepest = 256;
+  const auto watch_depth = [&](int depth, Json::parse_event_t /*event*/, Json& /*parsed*/) {
+    if (depth > deepest) throw InputError(name, "is nested too deeply", "Check its brackets.");
+    return true;
+  };
+  try {
+    const Json json = Json::parse(text, watch_depth, true, true);
+    if (!json.is_object()) throw InputError(name, "is not a JSON object", "It must begin with {.");
+    return convert(json, {name});
+  } catch (const Json::parse_error& error) {
+    const auto end = text.begin() + static_cast<std::ptrdiff_t>(std::min(error.byte, text.size()));
+    throw InputError(fmt::format("{}:{}", name, 1 + std::count(text.begin(), end - (text.empty() ? 0 : 1), '\n')),
+                     "bad JSON", "Check its quotes, commas and brackets.");
+  } catch (const Json::out_of_range&) {
+    throw InputError(name, "has a number that is out of range", "Give a smaller one.");
+  }
+}
+
+}  // namespace joulesim

@@ -1,0 +1,123 @@
+#include "studies/scenario/queues.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "models/text/host_list.hpp"
+#include "models/text/strings.hpp"
+#include "workloads/transforms/routing.hpp"
+
+namespace joulesim {
+namespace {
+
+Queue read_queue(const Setting& table) {
+  // [queues.all.q] is a table within a table.
+  if (table.is<Setting::Table>() && table.find("q") != nullptr)
+    table.fail("has a name with a dot", fmt::format(R"(Put it in quotes: queues."{}.q".)", table.key()));
+  table.allow_only({"priority", "hosts", "max_runtime", "min_cores", "max_cores", "users", "groups", "projects"});
+  Queue queue{.name = table.key(), .owners = OwnerPatterns(table)};
+  if (const Setting* value = table.find("priority")) queue.priority = value->as_count(-1'000'000, 1'000'000);
+  if (const Setting* value = table.find("min_cores")) queue.min_cores = value->as_count(1, most_cores_in_a_job);
+  if (const Setting* value = table.find("max_cores"))
+    queue.max_cores = value->as_count(queue.min_cores, most_cores_in_a_job);
+  if (const Setting* value = table.find("max_runtime")) {
+    queue.max_runtime = value->as_duration();
+    if (queue.max_runtime == Duration{}) value->fail("cannot be 0", "Leave it out, or give a longer one.");
+  }
+  return queue;
+}
+
+std::vector<Name Owner::*> read_per(const Setting& list) {
+  constexpr std::array<std::string_view, 5> words{"user", "group", "project", "queue", "all"};
+  constexpr std::array fields{&Owner::user, &Owner::group, &Owner::project, &Owner::queue};
+  std::vector<Name Owner::*> per;
+  for (const Setting& item : list.items()) {
+    if (const std::size_t word = item.as_choice(words); word < fields.size()) per.push_back(fields[word]);
+  }
+  return per;
+}
+
+Quota read_quota(const Setting& table) {
+  table.allow_only({"users", "groups", "projects", "queues", "per", "jobs", "cores", "gpus"});
+  Quota quota{.name = table.key(), .owners = OwnerPatterns(table)};
+  quota.per = quota.owners.fields();
+  if (quota.per.empty()) quota.per = {&Owner::user};
+  if (const Setting* per = table.find("per")) quota.per = read_per(*per);
+  bool limits_something = false;
+  for (const auto& [key, amount] :
+       {std::pair{"jobs", &Load::jobs}, std::pair{"cores", &Load::cores}, std::pair{"gpus", &Load::gpus}}) {
+    const Setting* value = table.find(key);
+    if (value == nullptr) continue;
+    quota.most.*amount = value->as_count(0, INT32_MAX);
+    limits_something = true;
+  }
+  if (!limits_something) table.fail("limits nothing", "Give jobs, cores or gpus.");
+  return quota;
+}
+
+// An item is a pool, a list of hosts like "n[01-16]", or a glob for them. False if it names none.
+bool mark_hosts(const std::string& item, const Cluster& cluster, IdVector<HostId, std::uint8_t>& holds) {
+  const auto pool = std::ranges::find(cluster.pools(), item, &Pool::name);
+  if (pool != cluster.pools().end()) {
+    for (const HostId host : cluster.hosts(PoolId{static_cast<std::size_t>(pool - cluster.pools().begin())}))
+      holds[host] = 1;
+    return true;
+  }
+  const std::vector<std::string> listed = expand_host_list(item, most_hosts).value_or(std::vector<std::string>{});
+  std::set<std::string> missing(listed.begin(), listed.end());
+  const bool is_glob = item.find_first_of("*?") != std::string::npos;
+  bool found = false;
+  for (const HostId host : cluster.hosts()) {
+    const std::string name = cluster.host_name(host);
+    if (is_glob ? !matches_glob(item, name) : missing.erase(name) == 0) continue;
+    holds[host] = 1;
+    found = true;
+  }
+  return found && (is_glob || missing.empty());
+}
+
+HostSetId read_hosts(const Setting& list, Cluster& cluster) {
+  IdVector<HostId, std::uint8_t> holds(cluster.hosts().size());
+  for (const Setting& item : list.items()) {
+    if (mark_hosts(item.as_text(), cluster, holds)) continue;
+    std::vector<std::string> pools;
+    for (const Pool& pool : cluster.pools()) pools.push_back(quote(pool.name));
+    item.fail(fmt::format("has {}, which is no pool and names a host that the cluster lacks", quote(item.as_text())),
+              fmt::format("The pools are {}, and the first host is {}.", list_some(pools, 8),
+                          quote(cluster.host_name(HostId{}))));
+  }
+  return cluster.add_host_set(std::move(holds));
+}
+
+}  // namespace
+
+QueuePlan::QueuePlan(const Setting& scenario) {
+  if (const Setting* tables = scenario.find("queues")) {
+    for (const Setting& table : tables->members()) {
+      queues_.push_back(read_queue(table));
+      const Setting* hosts = table.find("hosts");
+      hosts_.push_back(hosts != nullptr ? std::optional(*hosts) : std::nullopt);
+    }
+  }
+  if (const Setting* tables = scenario.find("quotas")) {
+    for (const Setting& table : tables->members()) quotas_.push_back(read_quota(table));
+  }
+}
+
+QueueRules QueuePlan::apply(JobList& jobs, Cluster& cluster, Notes& notes) const {
+  std::vector<Queue> queues = queues_;
+  std::vector<Owner> owners = jobs.owners;
+  for (std::size_t at = 0; at < queues.size(); ++at) {
+    if (hosts_[at]) queues[at].hosts = read_hosts(*hosts_[at], cluster);
+    queues[at].owners.review(jobs.owners, jobs.names, notes);
+    owners.push_back({.queue = jobs.names.intern(queues[at].name)});
+  }
+  for (const Quota& quota : quotas_) quota.owners.review(owners, jobs.names, notes);
+  if (queues.empty()) return {.quotas = quotas_};
+  return {route_jobs(jobs, std::move(queues), cluster, notes), quotas_};
+}
+
+}  // namespace joulesim
