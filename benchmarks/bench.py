@@ -21,6 +21,7 @@ from typing import Iterator, Optional
 ROOT = Path(__file__).resolve().parent.parent
 KTH_COPIES = 35
 TAGS_TARGET = 1.5
+FAIRSHARE = ("sge", "maui", "lsf", "slurm")
 
 
 @dataclass
@@ -30,6 +31,7 @@ class Case:
     hosts: int
     cores: int
     target: Optional[float]
+    fairshare_target: Optional[float]
 
 
 @dataclass
@@ -71,11 +73,11 @@ def cases(data: Path, scratch: Path) -> Iterator[Case]:
     kth, ricc = data / "schedules/kth.swf.gz", data / "traces/RICC-2010-2.swf.gz"
     if not (kth.exists() and ricc.exists()):
         print(f"There are no recorded traces in {data}, so the log is synthetic.", file=sys.stderr)
-        yield Case("synthetic", write(scratch / "synthetic.swf", synthetic(1_000_000)), 100, 1, None)
+        yield Case("synthetic", write(scratch / "synthetic.swf", synthetic(1_000_000)), 100, 1, None, None)
         return
-    yield Case(f"KTH x {KTH_COPIES}", write(scratch / "kth.swf", repeated(kth, KTH_COPIES)), 100, 1, 4.0)
+    yield Case(f"KTH x {KTH_COPIES}", write(scratch / "kth.swf", repeated(kth, KTH_COPIES)), 100, 1, 4.0, 3.0)
     with gzip.open(ricc, "rt") as lines:
-        yield Case("RICC", write(scratch / "ricc.swf", lines), 1024, 8, 1.5)
+        yield Case("RICC", write(scratch / "ricc.swf", lines), 1024, 8, 1.5, 10.0)
 
 
 def measure(command: list[str], output: Path) -> Usage:
@@ -108,6 +110,7 @@ def compare(case: Case, runs: int, scratch: Path) -> bool:
         "floor": [str(ROOT / "build/easy_floor"), str(case.log), str(case.hosts * case.cores), "easy"],
         "plain": joulesim(case, scratch),
         "tags": joulesim(case, scratch, "frequency.policy=minimize_energy", "frequency.threshold_runtime_var=10"),
+        **{policy: joulesim(case, scratch, f"priority.policy={policy}") for policy in FAIRSHARE},
     }
     usages: dict[str, list[Usage]] = {name: [] for name in commands}
     for _ in range(runs):
@@ -124,6 +127,8 @@ def compare(case: Case, runs: int, scratch: Path) -> bool:
     return all([
         report(f"{case.name}, against easy_floor", jobs, usages["floor"], usages["plain"], case.target),
         report("  minimize_energy, against the plain run", jobs, usages["plain"], usages["tags"], TAGS_TARGET),
+        *(report(f"  {policy}, against fifo", jobs, usages["plain"], usages[policy], case.fairshare_target)
+          for policy in FAIRSHARE),
     ])
 
 

@@ -26,7 +26,10 @@ struct Cell {
 class Sheet {
  public:
   Sheet(const Records& records, std::size_t nodes, std::optional<Duration> chosen)
-      : from_(records.first_submit), to_(records.last_end), nodes_(nodes), width_(chosen.value_or(std::chrono::seconds{1})) {
+      : from_(records.first_submit),
+        to_(records.last_end),
+        nodes_(nodes),
+        width_(chosen.value_or(std::chrono::seconds{1})) {
     // Most traces get days, so that their indices can be compared.
     const auto most_bins = [&] { return width_ < std::chrono::days{1} ? most_short_bins : most_long_bins; };
     while (!chosen && bins() > most_bins()) width_ = next_width(width_);
@@ -127,7 +130,9 @@ std::optional<double> jain_index(std::span<const UsageRow> rows) {
 
 // Returns what was delivered in the bin.
 double add_rows(const Shares& shares, Sheet& sheet, std::int64_t bin, std::vector<UsageRow>& rows) {
-  const auto received = [&](const Cell& cell) { return shares.charge == Charge::energy ? cell.energy.value : cell.core_seconds; };
+  const auto received = [&](const Cell& cell) {
+    return shares.charge == Charge::energy ? cell.energy.value : cell.core_seconds;
+  };
   Division division(shares.tree);
   std::vector<NodeId> parties;
   double all = 0;
@@ -141,8 +146,8 @@ double add_rows(const Shares& shares, Sheet& sheet, std::int64_t bin, std::vecto
   const auto part = [&](double amount) { return all > 0 ? amount / all : no_figure; };
   for (const NodeId party : parties) {
     const Cell& cell = sheet.at(bin, party);
-    rows.push_back({sheet.start_of(bin), sheet.start_of(bin + 1) - sheet.start_of(bin), party, cell.core_seconds, cell.energy,
-                    part(received(cell)), part(division[party].target), division[party].entitlement});
+    rows.push_back({sheet.start_of(bin), sheet.start_of(bin + 1) - sheet.start_of(bin), party, cell.core_seconds,
+                    cell.energy, part(received(cell)), part(division[party].target), division[party].entitlement});
   }
   return all;
 }

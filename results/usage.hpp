@@ -19,7 +19,7 @@ struct UsageRow {
   Joules energy;
   // Parts of what all received. The first two are NaN if that was nothing.
   double share = 0;
-  double target = 0;  // Its entitlement, as far as it had work for it, and its part of what others had none for.
+  double target = 0;       // Its entitlement, as far as it had work for it, and its part of what others had none for.
   double entitlement = 0;  // By the shares of the parties in this bin.
 };
 

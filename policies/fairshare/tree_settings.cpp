@@ -169,6 +169,15 @@ Shares LeafFinder::place(const JobList& jobs, const std::function<NodeId(const O
         fmt::format("Jobs of {} match no node of the share tree, so they {}. A leaf named default takes them in.",
                     list_some(strays, most_names_listed), fate));
   }
+  const std::set<NodeId> used(shares_.leaf_of.begin(), shares_.leaf_of.end());
+  std::vector<std::string> unused;
+  for (const NodeId node : shares_.tree.nodes()) {
+    const bool for_the_rest = is_template(shares_.tree, node) || shares_.tree[node].name == "others";
+    if (shares_.tree.is_leaf(node) && !for_the_rest && !used.contains(node))
+      unused.push_back(quote(shares_.tree.path(node)));
+  }
+  if (!unused.empty())
+    notes.warn(fmt::format("The share tree has {}, which no job matches.", list_some(unused, most_names_listed)));
   return std::move(shares_);
 }
 

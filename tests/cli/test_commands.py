@@ -9,7 +9,9 @@ from harness import PROGRAM, ROOT
 from records import sge
 
 
-@pytest.mark.parametrize("command", ["run", "inspect", "policies", "presets", "bentags", "calibrate"])
+@pytest.mark.parametrize(
+    "command", ["run", "inspect", "policies", "presets", "bentags", "calibrate", "tickets", "mdiag"]
+)
 def test_each_command_has_an_example_in_its_help_and_the_programs(sim, command):
     assert f"\n  joulesim {command}" in sim.call(command, "--help").stdout
     assert f"\n  joulesim {command}" in sim.call("--help").stdout

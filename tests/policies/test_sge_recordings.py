@@ -45,7 +45,8 @@ def test_reservations(sim, case):
     """The recorded cycle came 2 s after the running job's start."""
     jobs = [(0, job) for job in case["running"]] + [(2, job) for job in case["pending_in_priority_order"]]
     table = "id,submit,runtime,cores,limit,reserve\n" + "\n".join(
-        f"{job['id']},{submit},50,{job['slots']},{job['h_rt'] or ''},{job.get('reserve', False)}" for submit, job in jobs
+        f"{job['id']},{submit},50,{job['slots']},{job['h_rt'] or ''},{job.get('reserve', False)}"
+        for submit, job in jobs
     )
     config = [f"backfill.{key}={value}" for key, value in case["config"].items()]
     results = sim.simulate(table, pool(cores=case["host_slots"]), "backfill.policy=sge", *config)
@@ -55,7 +56,9 @@ def test_reservations(sim, case):
 def decay_scenario(sim, series):
     settings = "".join(f"{key} = {json.dumps(value)}\n" for key, value in series["requested"].items())
     usage = "usage.ada = { cpu = 1e6, mem = 1e6, io = 1e6 }"
-    return sim.scenario("submit,runtime,cores,user / 0,0,1,ada", f"{pool()}[priority]\npolicy = 'sge'\n{settings}{usage}")
+    return sim.scenario(
+        "submit,runtime,cores,user / 0,0,1,ada", f"{pool()}[priority]\npolicy = 'sge'\n{settings}{usage}"
+    )
 
 
 @pytest.mark.parametrize("resource", ["cpu", "mem", "io"])
@@ -90,7 +93,11 @@ def test_two_users_with_endless_work(sim, name):
     )
     policy = "[priority]\npolicy = 'sge'\nhalftime = 0\nshares = { alice = 3, bob = 1 }"
     jobs = sim.simulate(table, pool(cores=real["slots"]) + policy, "backfill.policy=greedy").jobs
-    users = list(jobs.sort_values("start_s", kind="stable").query(f"start_s < {count // real['slots'] * real['sleep_seconds']}").user)
+    users = list(
+        jobs.sort_values("start_s", kind="stable")
+        .query(f"start_s < {count // real['slots'] * real['sleep_seconds']}")
+        .user
+    )
     assert users.count("alice") / users.count("bob") == pytest.approx(real["usage_ratio"], rel=0.02)
     if real["slots"] == 1:
         assert users == [user for user, _, _ in real["runs_user_start_end"]]

@@ -23,6 +23,12 @@ bool only_share_tickets_count(const Config& config, const JobList& jobs) {
          !has_override_tickets(config, jobs) && std::ranges::all_of(jobs.requests, is_plain);
 }
 
+auto stands_behind(const JobList& jobs) {
+  return [&jobs](const auto& a, const auto& b) {
+    return a.first != b.first ? a.first < b.first : is_senior(jobs, b.second->job, a.second->job);
+  };
+}
+
 }  // namespace
 
 Cycle::Cycle(const State& state, const Config& config, Accounts& accounts, const Roster& roster)
@@ -40,30 +46,46 @@ void Cycle::begin(bool in_full) {
   accounts_.read(roster_.active());
   entitlements_.compute(roster_.active());
   ranking_.begin();
-  pending_.clear();
-  complete_ = in_full || !tree_alone_decides_;
-  if (!complete_) return;
+  dispatched_.clear();
+  in_full_ = in_full || !tree_alone_decides_;
+  if (!in_full_) return;
   list_units();
   give_tickets();
-  sort_pending();
+  weigh_pending();
 }
 
-const Unit* Cycle::pending(std::size_t place) {
-  while (!complete_ && place >= pending_.size()) {
-    const auto unit = ranking_.next();
-    if (unit) pending_.push_back(*unit);
-    complete_ = !unit;
+const Unit* Cycle::pending(std::size_t place, const Sieve& sieve) {
+  while (place >= dispatched_.size()) {
+    const auto unit = in_full_ ? best_left(sieve) : ranking_.next(sieve);
+    if (!unit) return nullptr;
+    dispatched_.push_back(*unit);
   }
-  return place < pending_.size() ? &pending_[place] : nullptr;
+  return &dispatched_[place];
+}
+
+std::optional<Unit> Cycle::best_left(const Sieve& sieve) {
+  const auto is_excluded = [&](const auto& entry) {
+    const Unit& unit = *entry.second;
+    return unit.end == unit.place + 1 &&
+           !sieve.admits(roster_.sizes()[state_.jobs[unit.job].request], state_.estimate(unit.job));
+  };
+  if (!left_.empty() && is_excluded(left_.front())) {
+    std::erase_if(left_, is_excluded);
+    std::ranges::make_heap(left_, stands_behind(state_.jobs));
+  }
+  if (left_.empty()) return std::nullopt;
+  std::ranges::pop_heap(left_, stands_behind(state_.jobs));
+  const Unit* best = left_.back().second;
+  left_.pop_back();
+  return *best;
 }
 
 void Cycle::list_units() {
+  pending_.clear();
   for (const NodeId leaf : ranking_.leaves()) {
     Roster::Walk walk;
     while (const auto unit = walk.next(roster_, leaf, ranking_.most_tasks())) pending_.push_back(*unit);
   }
-  std::ranges::stable_sort(pending_,
-                           [&](const Unit& a, const Unit& b) { return is_senior(state_.jobs, a.job, b.job); });
   running_.clear();
   for (const auto& [end, step] : state_.timeline.steps()) {
     for (const Run* run : step.runs) {
@@ -135,7 +157,7 @@ Cycle::Priority Cycle::priority(const Unit& unit) const {
   return terms;
 }
 
-void Cycle::sort_pending() {
+void Cycle::weigh_pending() {
   urgency_ = {std::numeric_limits<double>::max(), 0};
   for (const std::vector<Unit>* units : {&pending_, &running_}) {
     for (const Unit& unit : *units) {
@@ -144,17 +166,14 @@ void Cycle::sort_pending() {
       urgency_ = {std::min(urgency_.least, sum), std::max(urgency_.most, sum)};
     }
   }
-  std::vector<std::pair<double, std::size_t>> order(pending_.size());
-  for (std::size_t at = 0; at < order.size(); ++at) {
-    order[at] = {-priority(pending_[at]).prior, at};
+  left_.resize(pending_.size());
+  for (std::size_t at = 0; at < left_.size(); ++at) {
+    left_[at] = {priority(pending_[at]).prior, &pending_[at]};
     // An array's tasks start in turn, so none stands before the one ahead of it.
     if (at > 0 && same_array(state_.jobs[pending_[at - 1].job], state_.jobs[pending_[at].job]))
-      order[at].first = std::max(order[at].first, order[at - 1].first);
+      left_[at].first = std::min(left_[at].first, left_[at - 1].first);
   }
-  std::ranges::sort(order);
-  std::vector<Unit> sorted(order.size());
-  std::ranges::transform(order, sorted.begin(), [&](const auto& entry) { return pending_[entry.second]; });
-  pending_ = std::move(sorted);
+  std::ranges::make_heap(left_, stands_behind(state_.jobs));
 }
 
 }  // namespace joulesim::sge

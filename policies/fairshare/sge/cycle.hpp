@@ -29,8 +29,8 @@ class Cycle {
 
   // With `in_full`, all that follows is there, and not only the order.
   void begin(bool in_full = false);
-  // In the order of dispatch. Null beyond the last.
-  const Unit* pending(std::size_t place);
+  // In the order of dispatch. Null beyond the last. Units that a sieve excluded may be missing from then on.
+  const Unit* pending(std::size_t place, const Sieve& sieve = {});
 
   [[nodiscard]] std::span<const Unit> running() const { return running_; }
   [[nodiscard]] Priority priority(const Unit& unit) const;
@@ -50,7 +50,8 @@ class Cycle {
   void list_units();
   void give_tickets();
   void share_among_running(const Entitlements& entitlements);
-  void sort_pending();
+  void weigh_pending();
+  std::optional<Unit> best_left(const Sieve& sieve);
 
   const State& state_;
   const Config& config_;
@@ -61,8 +62,10 @@ class Cycle {
   Ranking ranking_;
   bool tree_alone_decides_;
   bool has_override_tickets_;
-  bool complete_ = false;
+  bool in_full_ = false;
+  std::vector<Unit> dispatched_;  // The order as far as it was asked for.
   std::vector<Unit> pending_;
+  std::vector<std::pair<double, const Unit*>> left_;  // The rest of them by priority, as a heap.
   std::vector<Unit> running_;
   Range tickets_;
   Range urgency_;

@@ -21,6 +21,7 @@ class Counts {
     for (const Unit& unit : running) add(unit);
   }
 
+  [[nodiscard]] const JobList& jobs() const { return jobs_; }
   [[nodiscard]] const auto& holders(const Unit& unit) const { return holdings_.holders[jobs_[unit.job].owner]; }
   [[nodiscard]] std::int32_t own(const Unit& unit) const { return jobs_.request(unit.job).*own_; }
   [[nodiscard]] bool is_only_unit(const Unit& unit, std::size_t category) const {
@@ -66,21 +67,24 @@ std::vector<Class> classes_of(std::span<Unit> pending, const Counts& counts, boo
   std::vector<Class> classes;
   classes.reserve(by_key.size());
   for (auto& [key, each] : by_key) {
-    const auto carry = [](const Unit* unit) { return without_noise(unit->carry); };
+    const auto behind = [&](const Unit* a, const Unit* b) {
+      const double lead = by_carry ? without_noise(b->carry) - without_noise(a->carry) : 0;
+      return lead != 0 ? lead > 0 : is_senior(counts.jobs(), b->job, a->job);
+    };
     std::ranges::reverse(each.units);
-    if (by_carry && !std::ranges::is_sorted(each.units, {}, carry)) std::ranges::stable_sort(each.units, {}, carry);
+    if (!std::ranges::is_sorted(each.units, behind)) std::ranges::sort(each.units, behind);
     classes.push_back(std::move(each));
   }
   return classes;
 }
 
 // Takes the first unit of the class with the highest trial value.
-Unit& take_winner(std::vector<Class>& classes, bool with_carry) {
+Unit& take_winner(std::vector<Class>& classes, bool with_carry, const JobList& jobs) {
   const auto worth = [&](const Class& each) {
     return without_noise(each.trial + (with_carry ? each.first().carry : 0));
   };
   const auto winner = std::ranges::max_element(classes, [&](const Class& a, const Class& b) {
-    return worth(a) != worth(b) ? worth(a) < worth(b) : &b.first() < &a.first();
+    return worth(a) != worth(b) ? worth(a) < worth(b) : is_senior(jobs, b.first().job, a.first().job);
   });
   Unit& unit = winner->first();
   winner->units.pop_back();
@@ -109,7 +113,7 @@ class FunctionalPolicy {
     std::vector<Class> classes = classes_of(pending, counts_, named);
     for (std::int64_t turn = 0; turn < config_.max_functional_jobs && !classes.empty(); ++turn) {
       for (Class& each : classes) each.trial = trial_value(each.first());
-      Unit& winner = take_winner(classes, named);
+      Unit& winner = take_winner(classes, named, counts_.jobs());
       winner.functional_tickets = start(winner);
       if (named) winner.carry += winner.functional_tickets;
     }
@@ -175,7 +179,7 @@ void give_override_tickets(const Config& config, const JobList& jobs, std::span<
   const bool named = config.names('o');
   for (std::vector<Class> classes = classes_of(pending, counts, named); !classes.empty();) {
     for (Class& each : classes) each.trial = sum_of(counts.parts(each.first(), 1));
-    Unit& winner = take_winner(classes, false);
+    Unit& winner = take_winner(classes, false, jobs);
     counts.add(winner);
     winner.override_tickets = sum_of(counts.parts(winner));
     if (named || shared) winner.carry += winner.override_tickets;

@@ -9,7 +9,7 @@
 
 namespace joulesim::sge {
 
-// Each also adds to the carry of pending units, as `policy_hierarchy` says. They come by seniority.
+// Each also adds to the carry of pending units, as `policy_hierarchy` says.
 void give_functional_tickets(const Config& config, const JobList& jobs, std::span<Unit> running,
                              std::span<Unit> pending);
 void give_override_tickets(const Config& config, const JobList& jobs, std::span<Unit> running, std::span<Unit> pending);

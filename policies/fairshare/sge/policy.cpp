@@ -20,8 +20,7 @@ class GridEngine final : public Metered<Priority> {
         accounts_(setup, config_),
         roster_(state_, accounts_.shares()),
         cycle_(state_, config_, accounts_, roster_),
-        sizes_(sizes_of_requests(state_)),
-        line_(state_, sizes_),
+        line_(state_, roster_.sizes()),
         refusals_(accounts_.shares().tree.nodes().size()) {
     for (const Request& request : state_.jobs.requests) tiers_.insert(request.queue_priority);
   }
@@ -52,7 +51,7 @@ class GridEngine final : public Metered<Priority> {
     for (; tier_ != tiers_.end(); ++tier_, begin_tier()) {
       if (!tier_has_more(sieve)) continue;
       if (!std::exchange(begun_, true)) cycle_.begin();
-      for (; const Unit* unit = cycle_.pending(unit_); ++unit_, task_ = 0) {
+      for (; const Unit* unit = cycle_.pending(unit_, sieve); ++unit_, task_ = 0) {
         given_ = next_task(*unit, sieve);
         if (given_) return given_;
       }
@@ -81,7 +80,7 @@ class GridEngine final : public Metered<Priority> {
     for (const Unit& unit : cycle_.running()) standings.jobs[unit.job] = figures(unit);
     for (std::size_t at = 0; const Unit* unit = cycle_.pending(at); ++at) {
       for (std::uint32_t place = unit->place; place < unit->end; ++place)
-        standings.jobs[roster_.pending(unit->leaf)[place]] = figures(*unit);
+        standings.jobs[roster_.pending(unit->leaf)[place].job] = figures(*unit);
     }
     return standings;
   }
@@ -107,7 +106,7 @@ class GridEngine final : public Metered<Priority> {
   }
 
   [[nodiscard]] bool is_wanted(JobId job, const Sieve& sieve) const {
-    if (!sieve.admits(sizes_[state_.jobs[job].request], state_.estimate(job))) return false;
+    if (!sieve.admits(roster_.sizes()[state_.jobs[job].request], state_.estimate(job))) return false;
     if (state_.jobs.request(job).queue_priority != *tier_) return false;
     const Refusal& refusal = refusals_[accounts_.leaf_of(job)];
     if (refusal.sweep != sweep_) return true;
@@ -127,7 +126,7 @@ class GridEngine final : public Metered<Priority> {
 
   std::optional<JobId> next_task(const Unit& unit, const Sieve& sieve) {
     while (unit.place + task_ < unit.end) {
-      const JobId job = roster_.pending(unit.leaf)[unit.place + task_++];
+      const JobId job = roster_.pending(unit.leaf)[unit.place + task_++].job;
       if (is_wanted(job, sieve)) return job;
       if (unit.place + task_ < unit.end && roster_.is_regular(job)) break;
     }
@@ -154,7 +153,6 @@ class GridEngine final : public Metered<Priority> {
   Accounts accounts_;
   Roster roster_;
   Cycle cycle_;
-  IdVector<RequestId, Size> sizes_;
   JobLine line_;
   std::set<std::int32_t, std::greater<>> tiers_;
 

@@ -1,10 +1,20 @@
 #include "policies/fairshare/sge/ranking.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "policies/priority/ties.hpp"
 
 namespace joulesim::sge {
+namespace {
+
+auto ranks_lower(const JobList& jobs, std::span<const Unit> units) {
+  return [&jobs, units](const auto& a, const auto& b) {
+    return a.key != b.key ? a.key < b.key : is_senior(jobs, units[b.unit].job, units[a.unit].job);
+  };
+}
+
+}  // namespace
 
 Ranking::Ranking(const State& state, const Config& config, const ShareTree& tree, const Roster& roster,
                  const Entitlements& entitlements)
@@ -13,6 +23,7 @@ Ranking::Ranking(const State& state, const Config& config, const ShareTree& tree
       tree_(tree),
       roster_(roster),
       entitlements_(entitlements),
+      carry_counts_(config.names('s')),
       nodes_(tree.nodes().size()) {
   for (const NodeId node : nodes_.ids()) nodes_[node].is_leaf = tree.is_leaf(node);
 }
@@ -23,7 +34,7 @@ bool Ranking::open(NodeId node) {
   own.pot = entitlements_[node].of_parent * config_.share_tickets;
   own.divisor = static_cast<double>(1 + roster_.running_slots(node));
   own.sources.clear();
-  own.heap.clear();
+  own.entries.clear();
   own.walk = {};
   if (own.is_leaf) leaves_.push_back(node);
   for (const NodeId child : roster_.active().children(node)) {
@@ -35,10 +46,9 @@ bool Ranking::open(NodeId node) {
 // Only the level below the top sets the amounts. The top is the first node, from the root, at which work divides.
 void Ranking::begin() {
   most_tasks_ = std::min(config_.max_pending_tasks, state_.vacancy.free_cores() + 1);
-  all_at_once_ = false;
   leaves_.clear();
   drawn_.clear();
-  top_.heap.clear();
+  top_.entries.clear();
   std::vector<NodeId>& sources = top_.sources;
   const ActiveNodes& active = roster_.active();
   sources.assign(active.children(NodeId{}).begin(), active.children(NodeId{}).end());
@@ -54,70 +64,74 @@ void Ranking::begin() {
   std::erase_if(sources, [&](NodeId node) { return !open(node); });
 }
 
-namespace {
-
-auto ranks_lower(const JobList& jobs, std::span<const Unit> units) {
-  return [&jobs, units](const auto& a, const auto& b) {
-    return a.key != b.key ? a.key < b.key : is_senior(jobs, units[b.unit].job, units[a.unit].job);
-  };
+Ranking::Entry Ranking::rank(NodeId node, std::uint32_t unit) {
+  Node& own = nodes_[node];
+  Unit& ranked = units_[unit];
+  ranked.share_tickets = own.pot / own.divisor;
+  own.divisor += state_.jobs.request(ranked.job).cores;
+  return {without_noise((carry_counts_ ? ranked.carry : 0) + ranked.share_tickets), unit, node};
 }
 
-}  // namespace
-
-void Ranking::push(Node& node, const Entry& entry) {
-  node.heap.push_back(entry);
-  std::ranges::push_heap(node.heap, ranks_lower(state_.jobs, units_));
-}
-
-std::optional<Ranking::Entry> Ranking::pop(Node& node) {
-  for (const NodeId source : node.sources) {
-    // With a carry, a node's keys need not fall.
-    for (auto entry = rank_next(source); entry; entry = all_at_once_ ? rank_next(source) : std::nullopt)
-      push(node, *entry);
+void Ranking::rank_all(NodeId node) {
+  std::vector<Entry>& entries = nodes_[node].entries;
+  for (const NodeId source : nodes_[node].sources) {
+    rank_all(source);
+    entries.insert(entries.end(), nodes_[source].entries.begin(), nodes_[source].entries.end());
   }
-  node.sources.clear();
-  if (node.heap.empty()) return std::nullopt;
-  std::ranges::pop_heap(node.heap, ranks_lower(state_.jobs, units_));
-  const Entry best = node.heap.back();
-  node.heap.pop_back();
-  if (!all_at_once_) node.sources.push_back(best.source);
-  return best;
+  const auto backwards = entries | std::views::reverse;
+  const auto lower = ranks_lower(state_.jobs, units_);
+  if (!std::ranges::is_sorted(backwards, lower)) std::ranges::sort(backwards, lower);
+  for (Entry& entry : entries) entry = rank(node, entry.unit);
 }
 
 std::optional<Ranking::Entry> Ranking::rank_next(NodeId node) {
   Node& own = nodes_[node];
-  std::optional<Entry> entry;
-  if (all_at_once_ || !own.is_leaf) {
-    entry = pop(own);
-  } else if (const auto unit = own.walk.next(roster_, node, most_tasks_)) {
-    entry = Entry{.unit = static_cast<std::uint32_t>(drawn_.size())};
-    drawn_.push_back(*unit);
-    units_ = drawn_;
+  if (!own.is_leaf) {
+    const auto best = pop(own);
+    return best ? std::optional(rank(node, best->unit)) : std::nullopt;
   }
-  if (!entry) return std::nullopt;
-  Unit& unit = units_[entry->unit];
-  unit.share_tickets = own.pot / own.divisor;
-  own.divisor += state_.jobs.request(unit.job).cores;
-  return Entry{without_noise((config_.names('s') ? unit.carry : 0) + unit.share_tickets), entry->unit, node};
+  const auto unit = own.walk.next(roster_, node, most_tasks_);
+  if (!unit) return std::nullopt;
+  drawn_.push_back(*unit);
+  units_ = drawn_;
+  return rank(node, static_cast<std::uint32_t>(drawn_.size() - 1));
 }
 
-std::optional<Unit> Ranking::next() {
+std::optional<Ranking::Entry> Ranking::pop(Node& node) {
+  std::vector<Entry>& heap = node.entries;
+  for (const NodeId source : node.sources) {
+    const auto entry = rank_next(source);
+    if (!entry) continue;
+    heap.push_back(*entry);
+    std::ranges::push_heap(heap, ranks_lower(state_.jobs, units_));
+  }
+  node.sources.clear();
+  if (heap.empty()) return std::nullopt;
+  std::ranges::pop_heap(heap, ranks_lower(state_.jobs, units_));
+  const Entry best = heap.back();
+  heap.pop_back();
+  node.sources.push_back(best.source);
+  return best;
+}
+
+std::optional<Unit> Ranking::next(const Sieve& sieve) {
+  // Below the top, a leaf's jobs also dilute those of other leaves, and must be ranked among them.
+  for (const NodeId source : top_.sources) {
+    Node& node = nodes_[source];
+    if (node.is_leaf) node.divisor += static_cast<double>(node.walk.skip(roster_, source, sieve));
+  }
   const auto entry = pop(top_);
   return entry ? std::optional(units_[entry->unit]) : std::nullopt;
 }
 
 void Ranking::give_tickets(std::span<Unit> units) {
-  all_at_once_ = true;
   units_ = units;
   for (std::uint32_t at = 0; at < units.size(); ++at) {
     const double job_share = state_.jobs.request(units[at].job).job_share;
-    push(nodes_[units[at].leaf],
-         {config_.names('s') ? without_noise(units[at].carry + 0.01 * job_share) : job_share, at});
+    nodes_[units[at].leaf].entries.push_back(
+        {carry_counts_ ? without_noise(units[at].carry + 0.01 * job_share) : job_share, at});
   }
-  for (const NodeId source : top_.sources) {
-    while (rank_next(source)) {
-    }
-  }
+  for (const NodeId source : top_.sources) rank_all(source);
 }
 
 }  // namespace joulesim::sge

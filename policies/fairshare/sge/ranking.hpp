@@ -19,7 +19,8 @@ class Ranking {
   // Takes what it needs of the roster's counts and the entitlements, which may change afterwards.
   void begin();
   // Units by falling tickets. Only if no unit has a carry or a job share.
-  std::optional<Unit> next();
+  // It may leave out those that the sieve excludes.
+  std::optional<Unit> next(const Sieve& sieve);
   // In place of next(), for any units. They must be all the pending ones.
   void give_tickets(std::span<Unit> units);
 
@@ -39,30 +40,31 @@ class Ranking {
     double pot = 0;
     double divisor = 1;
     std::vector<NodeId> sources;  // Children that have not yet been asked.
-    std::vector<Entry> heap;
+    std::vector<Entry> entries;   // A heap under next(), and a list under give_tickets().
     Roster::Walk walk;
     bool is_leaf = false;
   };
 
   // False if nothing is pending there.
   bool open(NodeId node);
-  void push(Node& node, const Entry& entry);
+  // Gives the unit the tickets of the node's next place.
+  Entry rank(NodeId node, std::uint32_t unit);
+  void rank_all(NodeId node);
+  std::optional<Entry> rank_next(NodeId node);
   // The best of what the node's sources hand up.
   std::optional<Entry> pop(Node& node);
-  // The node's next unit, with the tickets that the node gives it.
-  std::optional<Entry> rank_next(NodeId node);
 
   const State& state_;
   const Config& config_;
   const ShareTree& tree_;
   const Roster& roster_;
   const Entitlements& entitlements_;
+  bool carry_counts_;
   IdVector<NodeId, Node> nodes_;
   Node top_;
   std::vector<NodeId> leaves_;
   std::vector<Unit> drawn_;  // By next().
   std::span<Unit> units_;
-  bool all_at_once_ = false;
   std::int64_t most_tasks_ = 0;
 };
 

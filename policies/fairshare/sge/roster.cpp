@@ -8,27 +8,29 @@ namespace joulesim::sge {
 Roster::Roster(const State& state, const Shares& shares)
     : state_(state),
       shares_(shares),
+      sizes_(sizes_of_requests(state)),
       active_(shares.tree),
       running_slots_(shares.tree.nodes().size()),
       pending_(running_slots_.size()) {}
 
-std::deque<JobId>::iterator Roster::place_of(JobId job) {
-  std::deque<JobId>& jobs = pending_[leaf_of(job)];
-  const auto senior = [&](JobId other) { return is_senior(state_.jobs, other, job); };
+std::deque<Roster::Entry>::iterator Roster::place_of(JobId job) {
+  std::deque<Entry>& jobs = pending_[leaf_of(job)];
+  const auto senior = [&](const Entry& other) { return is_senior(state_.jobs, other.job, job); };
   if (jobs.empty() || !senior(jobs.front())) return jobs.begin();
   return senior(jobs.back()) ? jobs.end() : std::ranges::partition_point(jobs, senior);
 }
 
 void Roster::add_pending(JobId job) {
   settle();
-  std::deque<JobId>& jobs = pending_[leaf_of(job)];
+  std::deque<Entry>& jobs = pending_[leaf_of(job)];
   const auto place = place_of(job);
-  const auto differs = [&](JobId other) {
-    return same_array(state_.jobs[other], state_.jobs[job]) && !state_.alike(other, job);
+  const auto differs = [&](const Entry& other) {
+    return same_array(state_.jobs[other.job], state_.jobs[job]) && !state_.alike(other.job, job);
   };
   if ((place != jobs.begin() && differs(*std::prev(place))) || (place != jobs.end() && differs(*place)))
     irregular_.insert(state_.jobs[job].id);
-  jobs.insert(place, job);
+  jobs.insert(place, {job, state_.jobs[job].request, state_.estimate(job), state_.jobs.request(job).cores,
+                      state_.jobs[job].task > 0});
   active_.add(leaf_of(job), 1);
 }
 
@@ -46,13 +48,24 @@ void Roster::count_running(JobId job, int sign) {
     running_slots_[node] += std::int64_t{sign} * state_.jobs.request(job).cores;
 }
 
+std::int64_t Roster::Walk::skip(const Roster& roster, NodeId leaf, const Sieve& sieve) {
+  const std::deque<Entry>& pending = roster.pending(leaf);
+  const std::size_t end = std::min(pending.size(), std::size_t{place_} * 2);
+  std::int64_t slots = 0;
+  for (auto entry = pending.begin() + place_; place_ < end; ++entry, ++place_) {
+    if (entry->is_task || sieve.admits(roster.sizes_[entry->request], entry->estimate)) break;
+    slots += entry->slots;
+  }
+  return slots;
+}
+
 std::optional<Unit> Roster::Walk::next(const Roster& roster, NodeId leaf, std::int64_t most_tasks) {
-  const std::deque<JobId>& pending = roster.pending(leaf);
+  const std::deque<Entry>& pending = roster.pending(leaf);
   if (place_ == pending.size()) return std::nullopt;
   const JobList& jobs = roster.state_.jobs;
-  Unit unit{pending[place_], leaf, place_, place_ + 1};
-  const auto in_its_array = [&](JobId other) { return same_array(jobs[other], jobs[unit.job]); };
-  if (jobs[unit.job].task > 0) {
+  Unit unit{pending[place_].job, leaf, place_, place_ + 1};
+  const auto in_its_array = [&](const Entry& other) { return same_array(jobs[other.job], jobs[unit.job]); };
+  if (pending[place_].is_task) {
     tasks_ = place_ > 0 && in_its_array(pending[place_ - 1]) ? tasks_ + 1 : 1;
     if (tasks_ == most_tasks)
       unit.end = static_cast<std::uint32_t>(

@@ -10,17 +10,28 @@
 #include "models/shares/active_nodes.hpp"
 #include "models/state/state.hpp"
 #include "policies/fairshare/sge/unit.hpp"
+#include "policies/sieve.hpp"
 
 namespace joulesim::sge {
 
 class Roster {
  public:
+  // All that it takes to pass over a pending job, kept together for speed.
+  struct Entry {
+    JobId job;
+    RequestId request;
+    Duration estimate{};
+    std::int32_t slots = 0;
+    bool is_task = false;
+  };
+
   Roster(const State& state, const Shares& shares);
 
   [[nodiscard]] const ActiveNodes& active() const { return active_; }
   [[nodiscard]] std::int64_t running_slots(NodeId node) const { return running_slots_[node]; }
+  [[nodiscard]] const IdVector<RequestId, Size>& sizes() const { return sizes_; }
   // By seniority.
-  [[nodiscard]] const std::deque<JobId>& pending(NodeId leaf) const { return pending_[leaf]; }
+  [[nodiscard]] const std::deque<Entry>& pending(NodeId leaf) const { return pending_[leaf]; }
   // True if the pending tasks of the job's array are all State::alike.
   [[nodiscard]] bool is_regular(JobId job) const { return !irregular_.contains(state_.jobs[job].id); }
 
@@ -34,6 +45,9 @@ class Roster {
   class Walk {
    public:
     std::optional<Unit> next(const Roster& roster, NodeId leaf, std::int64_t most_tasks);
+    // Passes over jobs that the sieve excludes, and returns their slots. It goes at most as far again as it has come,
+    // so that little is wasted on a leaf whose turn does not come.
+    std::int64_t skip(const Roster& roster, NodeId leaf, const Sieve& sieve);
 
    private:
     std::uint32_t place_ = 0;
@@ -42,13 +56,14 @@ class Roster {
 
  private:
   [[nodiscard]] NodeId leaf_of(JobId job) const { return shares_.leaf_of[state_.jobs[job].owner]; }
-  std::deque<JobId>::iterator place_of(JobId job);
+  std::deque<Entry>::iterator place_of(JobId job);
 
   const State& state_;
   const Shares& shares_;
+  IdVector<RequestId, Size> sizes_;
   ActiveNodes active_;
   IdVector<NodeId, std::int64_t> running_slots_;
-  IdVector<NodeId, std::deque<JobId>> pending_;
+  IdVector<NodeId, std::deque<Entry>> pending_;
   std::vector<JobId> leaving_;
   std::set<std::int64_t> irregular_;  // Job numbers.
 };
