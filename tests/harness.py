@@ -51,14 +51,17 @@ class Results:
     def starts(self):
         return list(self.jobs.start_s)
 
+    @property
+    def all_shares(self):
+        """For each job, the cores that it has on each host."""
+        names = list(self.hosts["name"])
+        shares = [{} for _ in range(self.summary["jobs"])]
+        for row in self.allocations.itertuples():
+            shares[row.job].update(dict.fromkeys(names[row.first_host : row.first_host + row.host_count], row.cores))
+        return shares
+
     def shares(self, job):
-        """The cores that the job in that row has on each host."""
-        names = self.hosts["name"]
-        return {
-            names[host]: row.cores
-            for row in self.allocations.query(f"job == {job}").itertuples()
-            for host in range(row.first_host, row.first_host + row.host_count)
-        }
+        return self.all_shares[job]
 
 
 class Tickets:

@@ -44,7 +44,7 @@ class ShareTree {
   [[nodiscard]] bool is_within(NodeId node, NodeId ancestor) const;
   // Each node before its children.
   [[nodiscard]] std::vector<NodeId> depth_first() const;
-  // "physics/ada", without the root.
+  // "physics/ada", without the root. A stray is marked, since its user may also have a node.
   [[nodiscard]] std::string path(NodeId node) const;
 
  private:

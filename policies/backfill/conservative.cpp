@@ -66,7 +66,7 @@ class Conservative final : public Backfill {
   // Gates, such as a power cap, can promise what they share out to only one job.
   void promise_to_oldest() {
     plan_.forget_promise();
-    if (reservations_.empty()) return;
+    if (reservations_.empty() || plan_.promise(reservations_.front()) == reservations_.front().start) return;
     plan_.cancel(reservations_.front());
     settle(reservations_.front(), plan_.earliest_promised(reservations_.front().job));
     forget_released();

@@ -55,26 +55,38 @@ class Membership {
 
   NodeId leaf_of(const Owner& owner) {
     const std::string_view user = names_[owner.user];
+    const std::vector<NodeId> groups = groups_of(owner);
+    const ShareTree& tree = finder_.tree();
+    const auto anywhere = user != "default" ? leaf_within(NodeId{}, user) : std::nullopt;
+    for (const NodeId group : groups) {
+      if (const auto own = anywhere ? leaf_within(group, user) : std::nullopt) return *own;
+    }
+    if (anywhere && tree[*anywhere].parent == NodeId{}) return *anywhere;
+    for (const NodeId group : groups) {
+      if (const auto shared = shared_leaf(group, user)) return *shared;
+    }
+    if (anywhere) return *anywhere;
+    const auto whole_group = std::ranges::find_if(groups, [&](NodeId group) { return tree.is_leaf(group); });
+    if (whole_group != groups.end()) return *whole_group;
+    const auto shared = shared_leaf(NodeId{}, user);
+    return shared ? *shared : finder_.stray(user);
+  }
+
+ private:
+  // Its account, project and group, as far as the tree has them.
+  [[nodiscard]] std::vector<NodeId> groups_of(const Owner& owner) const {
     std::vector<NodeId> groups;
     for (const Name name : {owner.account, owner.project, owner.group}) {
       for (const NodeId node : finder_.named(names_[name])) {
         // In SWF, users and groups are both numbers.
-        if (!finder_.tree().is_leaf(node) || (!users_.contains(name) && !is_template(finder_.tree(), node)))
-          groups.push_back(node);
+        const bool is_for_users = finder_.tree().is_leaf(node) && (users_.contains(name) || names_[name] == "default");
+        if (!is_for_users) groups.push_back(node);
       }
     }
-    groups.emplace_back();
-    for (const NodeId group : groups) {
-      if (const auto own = leaf_within(group, user); own && !is_template(finder_.tree(), *own)) return *own;
-    }
-    for (const NodeId group : groups) {
-      if (finder_.tree().is_leaf(group)) return group;
-      if (const auto shared = shared_leaf(group, user)) return *shared;
-    }
-    return finder_.stray(user);
+    return groups;
   }
 
- private:
+  // A child, if there is one.
   [[nodiscard]] std::optional<NodeId> leaf_within(NodeId group, std::string_view name) const {
     const ShareTree& tree = finder_.tree();
     const auto child =

@@ -66,12 +66,17 @@ std::optional<Booking> Plan::earliest(JobId job, Time from) {
 std::optional<Booking> Plan::earliest_promised(JobId job) {
   auto booking = earliest(job, state_.now);
   while (booking) {
-    const Time allowed = pass_->promise(job, booking->start);
-    promised_ = allowed != never ? std::optional(job) : std::nullopt;
+    const Time allowed = promise(*booking);
     if (allowed == booking->start) break;
-    booking = promised_ ? earliest(job, allowed) : std::nullopt;
+    booking = allowed != never ? earliest(job, allowed) : std::nullopt;
   }
   return booking;
+}
+
+Time Plan::promise(const Booking& booking) {
+  const Time allowed = pass_->promise(booking.job, booking.start);
+  promised_ = allowed != never ? std::optional(booking.job) : std::nullopt;
+  return allowed;
 }
 
 bool Plan::holds(const Booking& booking) const {

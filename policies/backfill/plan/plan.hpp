@@ -24,8 +24,10 @@ class Plan {
 
   // The job's first place, for the slowest hosts that it could get. Nothing if it has none.
   std::optional<Booking> earliest(JobId job, Time from);
-  // The same, but no earlier than the gates allow. Jobs that start afterwards must leave it what the gates share out.
+  // The same, but at a time that promise() allows.
   std::optional<Booking> earliest_promised(JobId job);
+  // See Pass::promise. Jobs that start afterwards must leave it what the gates share out.
+  Time promise(const Booking& booking);
   void forget_promise() { promised_.reset(); }
   [[nodiscard]] bool holds(const Booking& booking) const;
   void book(const Booking& booking);
