@@ -39,8 +39,10 @@ void print_waits(const Summary& summary) {
   }
   const Duration mean = from_seconds(waits.mean);
   const Duration recorded = std::isnan(waits.recorded_mean) ? mean : from_seconds(waits.recorded_mean);
-  print_row("Wait", fmt::format("mean {} (recorded: {}), 95% within {}, longest {}", format_duration(mean, recorded),
-                                std::isnan(waits.recorded_mean) ? "none" : format_duration(recorded, mean),
+  // One unit makes the two easy to compare, unless they are far apart.
+  const auto shown = [](Duration own, Duration other) { return format_duration(own, own * 100 < other ? own : other); };
+  print_row("Wait", fmt::format("mean {} (recorded: {}), 95% within {}, longest {}", shown(mean, recorded),
+                                std::isnan(waits.recorded_mean) ? "none" : shown(recorded, mean),
                                 format_seconds(waits.p95), format_seconds(waits.max)));
   print_row("Slowdown", format_amount(summary.bounded_slowdown_mean) + " (mean bounded slowdown; 1 is no waiting)");
 }

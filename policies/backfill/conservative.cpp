@@ -1,6 +1,7 @@
 // Conservative backfill (Mu'alem and Feitelson 2001).
 #include <algorithm>
 #include <numeric>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -24,13 +25,22 @@ class Conservative final : public Backfill {
   void on_host_change(HostId /*host*/) override { gained_room_ = true; }
 
   void schedule(Pass& pass) override {
-    if (!restore(pass)) plan_afresh(pass);
+    put_off_.reset();
+    if (!restore(pass)) {
+      plan_.begin(pass);
+      book_again();
+    }
+    move_earlier();
+    auto head = pass.next({});
+    while (head && try_to_start(*head)) head = pass.next({});
+    if (head) promise_to(*head, pass);
     do {
-      if (std::exchange(gained_room_, false)) move_earlier();
-      promise_to_oldest();
-    } while (start_due_jobs(pass));
-    start_or_reserve_others(pass);
-    ask_for_next_pass(pass);
+      move_earlier();
+      start_due_jobs(pass);
+    } while (gained_room_);
+    if (head) start_or_reserve_others(*head, pass);
+    // A reservation may begin where another once ended, and so at no event.
+    for (const Booking& reservation : reservations_) pass.call_again_at(reservation.start);
   }
 
  private:
@@ -44,65 +54,78 @@ class Conservative final : public Backfill {
     });
   }
 
-  // In the order in which they were to start, so that each slips as little as it can.
-  void plan_afresh(Pass& pass) {
-    plan_.begin(pass);
+  // On a plan without them, and in the order in which they were to start, so that each slips as little as it can.
+  void book_again() {
     std::vector<Booking*> by_start(reservations_.size());
     std::iota(by_start.begin(), by_start.end(), reservations_.data());
     std::ranges::stable_sort(by_start, {}, &Booking::start);
-    for (Booking* reservation : by_start) settle(*reservation, plan_.earliest(reservation->job, state_.now));
+    for (Booking* reservation : by_start) book_earliest(*reservation);
     forget_released();
   }
 
   // The others stay booked meanwhile, so each can at least keep its time.
   void move_earlier() {
+    if (!std::exchange(gained_room_, false)) return;
     for (Booking& reservation : reservations_) {
+      if (reservation.job == put_off_) continue;
       plan_.cancel(reservation);
-      settle(reservation, plan_.earliest(reservation.job, state_.now));
+      book_earliest(reservation);
     }
     forget_released();
   }
 
-  // Gates, such as a power cap, can promise what they share out to only one job.
-  void promise_to_oldest() {
-    plan_.forget_promise();
-    if (reservations_.empty() || plan_.promise(reservations_.front()) == reservations_.front().start) return;
-    plan_.cancel(reservations_.front());
-    settle(reservations_.front(), plan_.earliest_promised(reservations_.front().job));
-    forget_released();
-  }
-
-  void settle(Booking& reservation, std::optional<Booking> place) {
-    if (place) {
-      plan_.book(reservation = std::move(*place));
-    } else {
-      reserved_[reservation.job] = 0;
-    }
+  void book_earliest(Booking& reservation) {
+    auto place = plan_.earliest(reservation.job, state_.now);
+    if (place) plan_.book(reservation = std::move(*place));
+    reserved_[reservation.job] = place ? 1 : 0;
   }
 
   void forget_released() {
     std::erase_if(reservations_, [&](const Booking& reservation) { return reserved_[reservation.job] == 0; });
   }
 
-  // True if any left the plan. One that a gate such as a quota now holds gives up its place.
-  bool start_due_jobs(Pass& pass) {
-    const std::size_t before = reservations_.size();
-    for (const Booking& reservation : reservations_) {
-      if (reservation.start > state_.now) continue;
-      plan_.cancel(reservation);
-      const bool eligible = pass.turn_to(reservation.job);
-      if (eligible && !plan_.try_to_start(reservation.job)) {
-        plan_.book(reservation);
-      } else {
-        reserved_[reservation.job] = 0;
-      }
-      if (!eligible) gained_room_ = true;
-    }
+  Booking& reservation_of(JobId job) { return *std::ranges::find(reservations_, job, &Booking::job); }
+
+  // For the job at hand. One that is due and that a gate refuses loses its reservation, which would hold hosts idle.
+  bool try_to_start(JobId job, bool eligible = true) {
+    if (reserved_[job] == 0) return plan_.try_to_start(job);
+    if (reservation_of(job).start > state_.now) return false;
+    plan_.cancel(reservation_of(job));
+    reserved_[job] = 0;
     forget_released();
-    return reservations_.size() < before;
+    const bool started = eligible && plan_.try_to_start(job);
+    if (!started) gained_room_ = true;
+    return started;
   }
 
-  void start_or_reserve_others(Pass& pass) {
+  // Gates, such as a power cap, can promise what they share out to only one job. If that puts it off, it is booked
+  // before all others, or it would fall behind them.
+  void promise_to(JobId head, Pass& pass) {
+    auto place = reserved_[head] != 0 ? reservation_of(head) : plan_.earliest(head, state_.now);
+    if (!place || plan_.promise(*place) == place->start) return;
+    reserved_[head] = 0;
+    forget_released();
+    plan_.begin(pass);
+    place = plan_.earliest_promised(head);
+    const bool gets_one = place && reservations_.size() < depth_;
+    if (gets_one) plan_.book(*place);
+    book_again();
+    if (!gets_one) return;
+    reservations_.insert(reservations_.begin(), std::move(*place));
+    reserved_[head] = 1;
+    put_off_ = head;
+  }
+
+  void start_due_jobs(Pass& pass) {
+    std::vector<JobId> due;
+    for (const Booking& reservation : reservations_) {
+      if (reservation.start <= state_.now) due.push_back(reservation.job);
+    }
+    for (const JobId job : due) try_to_start(job, pass.turn_to(job));
+  }
+
+  void start_or_reserve_others(JobId head, Pass& pass) {
+    pass.turn_to(head);  // So that next() begins again.
     Sieve sieve = reservations_.size() < depth_ ? Sieve{} : plan_.sieve();
     while (const auto job = pass.next(sieve)) {
       if (reserved_[*job] == 0 && (plan_.try_to_start(*job) || reserve(*job)) && reservations_.size() >= depth_)
@@ -111,23 +134,13 @@ class Conservative final : public Backfill {
     }
   }
 
+  // A job whose hosts are free now waits for a gate, and gets none.
   bool reserve(JobId job) {
-    if (reservations_.size() >= depth_) return false;
-    auto place = reservations_.empty() ? plan_.earliest_promised(job) : plan_.earliest(job, state_.now);
-    if (!place) return false;
+    auto place = reservations_.size() < depth_ ? plan_.earliest(job, state_.now) : std::nullopt;
+    if (!place || place->start == state_.now) return false;
     plan_.book(reservations_.emplace_back(std::move(*place)));
     reserved_[job] = 1;
     return true;
-  }
-
-  // A reservation may begin where another once ended, and so at no event.
-  void ask_for_next_pass(Pass& pass) const {
-    const auto overdue = [&](const Booking& reservation) { return reservation.start <= state_.now; };
-    // On an empty cluster, a job that a gate refuses would push the others before it for ever.
-    if (state_.runs.size() == 0 && std::ranges::any_of(reservations_, overdue)) return;
-    for (const Booking& reservation : reservations_) {
-      if (!overdue(reservation)) pass.call_again_at(reservation.start);
-    }
   }
 
   const State& state_;
@@ -136,6 +149,7 @@ class Conservative final : public Backfill {
   std::vector<Booking> reservations_;  // In the order in which they were made.
   IdVector<JobId, std::uint8_t> reserved_;
   bool gained_room_ = false;
+  std::optional<JobId> put_off_;  // By gates, in this pass.
 };
 
 const Registration<Conservative> conservative({

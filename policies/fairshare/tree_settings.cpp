@@ -40,6 +40,8 @@ class TreeReader {
     const Setting& shares = is_table ? *setting.find("shares") : setting;
     node.uses_parent = allow_parent_ && shares.as_text() == "parent";
     if (!node.uses_parent) node.shares = shares.as_number(0, largest_amount);
+    if (node.name == "default" && is_table && setting.find("children") != nullptr)
+      setting.fail("has children under default", "default stands for single users: give the group another name.");
     const NodeId id = tree.add(std::move(node));
     if (const Setting* children = is_table ? setting.find("children") : nullptr) add_children(*children, id);
   }

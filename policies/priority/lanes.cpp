@@ -1,6 +1,7 @@
 #include "policies/priority/lanes.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <tuple>
 #include <utility>
 
@@ -45,7 +46,7 @@ void Lanes::push_front_of(JobLine& lane, const Sieve& sieve) {
   const auto job = lane.next(sieve);
   if (!job) return;
   fronts_.push_back({state_.jobs.request(*job).queue_priority, scored_ ? without_noise(score(*job)) : 0, *job, &lane});
-  if (scored_) std::push_heap(fronts_.begin(), fronts_.end());
+  if (scored_) std::ranges::push_heap(fronts_, std::less{});
 }
 
 std::optional<JobId> Lanes::next(const Sieve& sieve) {
@@ -61,11 +62,11 @@ std::optional<JobId> Lanes::next(const Sieve& sieve) {
     std::ranges::transform(fronts_, front_jobs_.begin(), &Front::job);
     prepare_scores(front_jobs_);
     for (Front& front : fronts_) front.score = without_noise(score(front.job));
-    std::make_heap(fronts_.begin(), fronts_.end());
+    std::ranges::make_heap(fronts_, std::less{});
     scored_ = true;
   }
   while (!fronts_.empty()) {
-    std::pop_heap(fronts_.begin(), fronts_.end());
+    std::ranges::pop_heap(fronts_, std::less{});
     const Front front = fronts_.back();
     fronts_.pop_back();
     if (sieve.admits(sizes_[state_.jobs[front.job].request], state_.estimate(front.job))) {

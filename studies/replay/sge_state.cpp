@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "models/text/strings.hpp"
@@ -23,6 +24,11 @@ struct Snapshot {
 
 Time as_instant(const Setting& value) { return Time{from_seconds(value.as_number(0, to_seconds(latest_time)))}; }
 
+std::int64_t id_of(const Setting& job) { return job.require("id", "1").as_integer(0, INT64_MAX); }
+Status status_of(const Setting& job) {
+  return job.require("state", R"("pending")").as_enum<Status>({"running", "suspended", "pending", "held"});
+}
+
 void add_job(const Setting& table, Snapshot& snapshot) {
   table.allow_only({"id", "user", "project", "department", "state", "slots", "slots_max", "tasks", "submit", "gpu",
                     "ppri", "jobshare", "override", "deadline"});
@@ -37,7 +43,7 @@ void add_job(const Setting& table, Snapshot& snapshot) {
   const auto time = [&](std::string_view key, Time fallback) {
     return table.find(key) != nullptr ? as_instant(*table.find(key)) : fallback;
   };
-  Job job{.id = table.require("id", "1").as_integer(0, INT64_MAX), .submit = time("submit", Time{})};
+  Job job{.id = id_of(table), .submit = time("submit", Time{})};
   job.request = jobs.requests.add({.cores = count("slots", 1, 1),
                                    .gpus = count("gpu", 0, 0),
                                    .priority = count("ppri", 0, -1023, 1024),
@@ -47,10 +53,10 @@ void add_job(const Setting& table, Snapshot& snapshot) {
   job.owner = jobs.owners.add({.user = jobs.names.intern(table.require("user", R"("ada")").as_text()),
                                .project = name("project"),
                                .department = name("department")});
-  const auto status =
-      table.require("state", R"("pending")").as_enum<Status>({"running", "suspended", "pending", "held"});
+  const auto status = status_of(table);
   const std::int32_t tasks = count("tasks", 1, 1, most_units - static_cast<std::int32_t>(jobs.all.size()));
-  for (job.task = 1; job.task <= tasks; ++job.task) {
+  job.task = !jobs.all.empty() && jobs.all.back().id == job.id ? jobs.all.back().task + 1 : 1;
+  for (const std::int32_t end = job.task + tasks; job.task < end; ++job.task) {
     jobs.all.add(job);
     snapshot.statuses.add(status);
   }
@@ -59,10 +65,15 @@ void add_job(const Setting& table, Snapshot& snapshot) {
 Snapshot read_jobs(const Setting& list) {
   std::vector<const Setting*> tables;
   for (const Setting& table : list.items()) tables.push_back(&table);
-  std::ranges::stable_sort(tables, {},
-                           [](const Setting* table) { return table->require("id", "1").as_integer(0, INT64_MAX); });
+  std::ranges::stable_sort(tables, {}, [](const Setting* table) { return id_of(*table); });
   Snapshot snapshot;
-  for (const Setting* table : tables) add_job(*table, snapshot);
+  for (const Setting* table : tables) {
+    const auto& all = snapshot.jobs.all;
+    // An array whose tasks differ in state is listed once for each.
+    if (!all.empty() && all.back().id == id_of(*table) && snapshot.statuses.back() == status_of(*table))
+      table->fail("has that id twice", "Give each job once, with the number of its tasks.");
+    add_job(*table, snapshot);
+  }
   return snapshot;
 }
 
@@ -72,20 +83,37 @@ Setting scenario_of(const Setting& file, Notes& notes) {
   Setting& table = scenario.set("priority", {Setting::Table{}, file.origin()});
   table.set("policy", {std::string("sge"), {}});
   const PolicyInfo& policy = *find_policy(Decision::priority, "sge");
-  for (const Setting& value : file.require("config", "{}").members()) {
-    if (policy.declares(value.key())) {
-      table.set(value.key(), value);
-    } else {
-      notes.warn(fmt::format("{}: config.{} is left out, since it is no parameter of priority sge.",
-                             file.origin().where, printable(value.key())));
+  const auto leave_out = [&](const Setting& value, const std::optional<std::string>& hint) {
+    notes.warn(fmt::format("{}: unknown key {} is left out.{}", file.origin().where, quote(value.path()),
+                           hint ? " " + *hint : ""));
+  };
+  table.set("shares", {Setting::List{}, {}});
+  if (const Setting* config = file.find("config")) {
+    for (const Setting& value : config->members()) {
+      if (policy.declares(value.key())) {
+        table.set(value.key(), value);
+      } else {
+        leave_out(value, {});
+      }
     }
   }
-  for (const char* key : {"projects", "usage", "project_usage", "fshare", "oticket", "urgency"}) {
-    if (const Setting* value = file.find(key)) table.set(key, *value);
+  constexpr auto keys = std::to_array<std::string_view>(
+      {"config", "tree", "jobs", "free_slots", "now", "name", "what", "qstat", "dispatch_order"});
+  constexpr auto parameters =
+      std::to_array<std::string_view>({"projects", "usage", "project_usage", "fshare", "oticket", "urgency"});
+  for (const Setting& value : file.members()) {
+    if (std::ranges::count(parameters, value.key()) > 0) {
+      table.set(value.key(), value);
+    } else if (std::ranges::count(keys, value.key()) == 0) {
+      const auto hint = did_you_mean(value.key(), parameters);
+      leave_out(value, hint ? hint : did_you_mean(value.key(), keys));
+    }
   }
-  const Setting* tree = file.find("tree");
-  const Setting* children = tree != nullptr ? tree->find("children") : nullptr;
-  table.set("shares", children != nullptr ? *children : Setting(Setting::List{}, {}));
+  if (const Setting* tree = file.find("tree")) {
+    if (!tree->is<Setting::Table>()) tree->fail("is not the root of a tree", R"(Write it as {"children": [...]}.)");
+    tree->allow_only({"name", "shares", "children"});
+    if (const Setting* children = tree->find("children")) table.set("shares", *children);
+  }
   return scenario;
 }
 
@@ -109,7 +137,7 @@ std::vector<Standings::Waiting> present(const Snapshot& snapshot, State& state, 
 
 TicketReport tickets_in_snapshot(const std::string& path) {
   Lines lines(path);
-  const Setting file = parse_json(lines.rest(), lines.name());
+  const Setting file = Setting().set("snapshot", parse_json(lines.rest(), lines.name()));
   const Snapshot snapshot = read_jobs(file.require("jobs", "[]"));
   Notes notes;
   Setting scenario = scenario_of(file, notes);

@@ -80,6 +80,7 @@ bool mark_hosts(const std::string& item, const Cluster& cluster, IdVector<HostId
 }
 
 HostSetId read_hosts(const Setting& list, Cluster& cluster) {
+  if (list.items().empty()) list.fail("is empty", "Name some hosts, or leave it out for all.");
   IdVector<HostId, std::uint8_t> holds(cluster.hosts().size());
   for (const Setting& item : list.items()) {
     if (mark_hosts(item.as_text(), cluster, holds)) continue;

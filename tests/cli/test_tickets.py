@@ -101,7 +101,9 @@ def test_bad_usage(sim, arguments, message):
     "change, message",
     [
         (lambda state: state.pop("jobs"), "needs 'jobs'"),
-        (lambda state: state["jobs"][0].update(state="done"), "cannot be 'done'"),
+        (lambda state: state["jobs"][0].update(state="done"), "at id 1: snapshot.jobs.state cannot be 'done'"),
+        (lambda state: state["jobs"][2].update(id=2), "that id twice"),
+        (lambda state: state.update(tree={"alice": 3}), "unknown key 'snapshot.tree.alice'"),
         (lambda state: state["jobs"][0].update(slot=2), "Did you mean 'slots'?"),
         (lambda state: state["tree"]["children"][0].update(shares=-1), "cannot be '-1'"),
         (lambda state: state["tree"]["children"][0].update(name="bob"), "'bob' twice among siblings"),
@@ -112,10 +114,22 @@ def test_a_bad_snapshot(sim, change, message):
     state = json.loads(SNAPSHOT.read_text())
     change(state)
     error = sim.error("tickets", sim.write("state.json", json.dumps(state)))
-    assert "state.json: " in error and message in error
+    assert "state.json" in error and message in error
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_snapshot_as_windows_saves_it(sim, encoding):
     saved = sim.write("state.json", SNAPSHOT.read_text().replace("\n", "\r\n").encode(encoding))
     assert sim.call("tickets", saved).stdout == sim.call("tickets", SNAPSHOT).stdout
+
+
+def test_a_misspelt_key_of_a_snapshot_is_pointed_out(sim):
+    saved = sim.write("state.json", SNAPSHOT.read_text().replace('"usage"', '"useage"'))
+    assert "Did you mean 'usage'?" in sim.call("tickets", saved).stderr
+
+
+def test_an_array_that_is_partly_running_is_listed_twice(sim):
+    jobs = [{"id": 1, "user": "a", "state": state, "tasks": 2} for state in ("running", "pending")]
+    state = {"jobs": jobs, "free_slots": 1, "config": {"shares": {"a": 1}}}
+    report = json.loads(sim.call("tickets", "--json", sim.write("state.json", json.dumps(state))).stdout)
+    assert report["dispatch_order"] == [[1, 3], [1, 4]] and report["qstat"][2]["stckt"] == 333333

@@ -61,6 +61,7 @@ def test_lsfs_default_project_is_not_the_default_leaf(sim, policy):
         ("sge", "shares = { ada = 1, ada = 2 }", "no key is given twice"),
         ("sge", "shares = { astro = { ada = 1 } }", "children = {"),
         ("sge", "shares = { ada = 'parent' }", "cannot be 'parent'"),
+        ("sge", "shares.default = { shares = 1, children = { a = 1 } }", "give the group another name"),
         ("sge", "halftime = 0.01", "NaN"),
         ("sge", "halflife_decay_list = 'cpus=5'", "Did you mean 'cpu'?"),
         ("sge", "usage_weight_list = 'cpu=-1'", "cannot be '-1'"),

@@ -142,6 +142,66 @@ def test_the_first_reservation_covers_watts(sim, overrides):
     assert results.starts == [0, 100, 110]
 
 
+@pytest.mark.parametrize("estimates", ["limit", "exact", "recent"])
+@pytest.mark.parametrize(
+    "jobs, rules, starts",
+    [
+        ("0,300,1000,4, / 0,200,1000,4, / 0,100,1000,4,", "[power]\ncap_watts = 400", [0, 300, 500]),
+        (
+            "0,100,2h,8, / 0,100,2h,8,",
+            "[power]\ncap_watts = 600\nwindows = [{ from = '01:00', to = '02:00', cap_watts = 200 }]",
+            [7200, 7300],
+        ),
+        (
+            "0,1000,1000,1,l / 0,10,10,4,s / 1,0,9,5, / 1,10,10,4,s",
+            "[queues.s]\nhosts = 'n1'\n[queues.l]\nhosts = 'n2'\n[quotas.k]\nqueues = 'l'\njobs = 1",
+            [0, 0, 1000, 10],
+        ),
+    ],
+    ids=["cap", "window", "quota"],
+)
+def test_conservative_goes_on_in_order_when_a_gate_refuses_a_job_that_is_due(sim, jobs, rules, starts, estimates):
+    overrides = ["backfill.policy=conservative", f"backfill.estimates={estimates}"]
+    assert sim.simulate(f"{HEADER},queue / {jobs}", pool(count=2) + rules, *overrides).starts == starts
+
+
+@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize(
+    "backfill", [["policy=conservative"], ["policy=conservative", "depth=2"], ["policy=sge", "max_reservation=2"]]
+)
+def test_plans_finish_every_job_under_caps_and_quotas_together(sim, seed, backfill):
+    rng = random.Random(seed)
+    rows = [
+        (
+            submit * 9,
+            runtime * rng.choice([0, 9, 9]),
+            limit * 30,
+            cores,
+            rng.choice(["", "s", "l"]) if cores < 5 else "",
+            rng.choice("ab"),
+            "true",
+        )
+        for submit, runtime, limit, cores in random_jobs(seed, 40)
+    ]
+    rules = f"""[queues]
+s.hosts = 'n1'
+l.hosts = ['n2', 'n3']
+[quotas]
+long = {{ queues = 'l', jobs = 2 }}
+each = {{ cores = 8 }}
+[power]
+cap_watts = 750
+windows = [{{ from = '00:30', to = '01:30', cap_watts = 400 }}]
+[priority]
+policy = '{rng.choice(["fifo", "sge", "lsf"])}'
+[schedule]
+interval = {rng.choice([0, 0, 15])}
+"""
+    settings = [f"backfill.{text}" for text in [*backfill, f"estimates={['limit', 'exact', 'recent'][seed % 3]}"]]
+    summary = sim.simulate(table(rows, ",queue,user,reserve"), pool(count=3) + rules, *settings).summary
+    assert (summary["jobs_done"], summary["cap_exceeded_s"]) == (len(rows), 0)
+
+
 def test_a_reservation_is_for_the_slowest_hosts(sim):
     """The first two take 200 s, as each has some of the slow host. The last takes up to 180 s, which the gap allows."""
     jobs = f"{HEADER} / 0,100,100,8 / 1,100,100,6 / 2,10,10,8 / 3,90,90,2"

@@ -90,13 +90,28 @@ def test_each_thing_that_a_job_can_have_puts_it_ahead(sim, column, value, settin
     assert sim.simulate(jobs, pool(cores=1) + SGE + settings).starts == [0, 110, 100]
 
 
+@pytest.mark.parametrize(
+    "setting, warning",
+    [
+        ("usage.zed = 5", "'zed', which counts for no node"),
+        ("usage_weight_list = 'cpu=0'", "No usage counts"),
+        ("auto_user_fshare = 1", "weight_tickets_functional is 0"),
+        ("weight_waiting_time = 1", "weight_urgency is 0"),
+        ("[applications.default]\nrequest.priority = 1", "weight_priority is 0"),
+    ],
+)
+def test_settings_that_do_nothing_are_pointed_out(sim, setting, warning):
+    assert warning in sim.simulate("submit,runtime,cores,user / 0,1,1,ada", pool() + SGE + setting).stderr
+
+
 def random_table(rng):
     yield "id,task,submit,runtime,limit,cores,hosts,user,project,queue,reserve"
     submit = 0
     for job in range(1, 300):
         submit += rng.choice([0, 0, 5, 20])
         cores = rng.choice([1, 1, 2, 3, 8])
-        rest = f"{cores},{rng.choice(['', 1])},u{rng.randrange(7)},{rng.choice(['', '', 'p', 'q'])},{rng.choice('aab')},{rng.random() < 0.3}"
+        owner = f"u{rng.randrange(7)},{rng.choice(['', '', 'p', 'q'])},{rng.choice('aab')}"
+        rest = f"{cores},{rng.choice(['', 1])},{owner},{rng.random() < 0.3}"
         for task in range(1, rng.randint(2, 9)) if rng.random() < 0.2 else [0]:
             yield f"{job},{task},{submit},{rng.randint(1, 60)},{rng.choice([60, 60, 60, 90])},{rest}"
 
@@ -117,7 +132,8 @@ def random_table(rng):
     [
         "{ u1 = 5, u2 = 0, default = 2 }",
         "{ p = 3, q = { shares = 2, children = { u1 = 3, default = 1 } }, "
-        "g = { shares = 4, children = { u0 = 1, u1 = 2, h = { shares = 1, children = { u2 = 1, u3 = 1 } } } }, u4 = 1 }",
+        "g = { shares = 4, children = { u0 = 1, u1 = 2, "
+        "h = { shares = 1, children = { u2 = 1, u3 = 1 } } } }, u4 = 1 }",
     ],
     ids=["flat", "deep"],
 )

@@ -14,7 +14,7 @@ Plan::Plan(const State& state, Clock clock)
 
 void Plan::begin(Pass& pass) {
   pass_ = &pass;
-  forget_promise();
+  promised_.reset();
   by_host_ = any_job_needs_hosts_ || !state_.vacancy.all_open();
   cores_.reset(state_.now, state_.vacancy.free_cores());
   if (by_host_) hosts_.reset();
@@ -113,6 +113,7 @@ bool Plan::try_to_start(JobId job) {
   const Booking booking = booking_for(*offer);
   if (!holds(booking)) return false;
   book(booking);
+  if (promised_ == job) promised_.reset();
   pass_->start();
   return true;
 }

@@ -28,7 +28,6 @@ class Plan {
   std::optional<Booking> earliest_promised(JobId job);
   // See Pass::promise. Jobs that start afterwards must leave it what the gates share out.
   Time promise(const Booking& booking);
-  void forget_promise() { promised_.reset(); }
   [[nodiscard]] bool holds(const Booking& booking) const;
   void book(const Booking& booking);
   void cancel(const Booking& booking);

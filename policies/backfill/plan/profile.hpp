@@ -31,7 +31,7 @@ class Profile {
   [[nodiscard]] Amount least(Time from, Time to) const {
     std::size_t step = step_at(from);
     Amount least = steps_[step].free;
-    while (++step < steps_.size() && steps_[step].from < to) least = least_of(least, steps_[step].free);
+    for (++step; step < steps_.size() && steps_[step].from < to; ++step) least = least_of(least, steps_[step].free);
     return least;
   }
 

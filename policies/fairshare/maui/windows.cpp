@@ -12,7 +12,7 @@ const std::vector<double>& WindowAccount::at(Time now) {
   if (now >= window_end_) {
     windows_.front() += growth_ * to_seconds(window_end_ - since_);
     const auto passed = std::min<std::ptrdiff_t>((now - window_end_) / interval + 1, std::ssize(windows_));
-    std::shift_right(windows_.begin(), windows_.end(), passed);
+    std::ranges::rotate(windows_, windows_.end() - passed);
     std::fill_n(windows_.begin(), passed, growth_ * to_seconds(interval));
     windows_.front() = 0;
     since_ = round_down(now, interval);

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "models/text/strings.hpp"
-#include "policies/fairshare/tree_settings.hpp"
 
 namespace joulesim::sge {
 
@@ -17,7 +16,7 @@ Accounts::Accounts(const Setup& setup, const Config& config) : state_(setup.stat
     std::ranges::copy(nodes_of_user(state_.jobs.names[owner.user], project_of(owner)), std::back_inserter(nodes));
     if (shares_.tree[shares_.leaf_of[id]].origin == ShareNode::Origin::stray) nodes.push_back(shares_.leaf_of[id]);
   }
-  start_from(setup.parameters.find("usage"), setup.parameters.find("project_usage"));
+  start_from(setup.parameters.find("usage"), setup.parameters.find("project_usage"), setup.notes);
 }
 
 std::string_view Accounts::project_of(const Owner& owner) const {
@@ -47,30 +46,33 @@ void Accounts::find_projects(const ShareTree& tree, const Setup& setup) {
       "Jobs count for their user whatever their project, since the share tree has none (priority.projects).");
 }
 
+std::optional<NodeId> Accounts::leaf_in(NodeId project, std::string_view name, const LeafFinder& finder) const {
+  return finder.first(name, [&](NodeId node) {
+    return finder.tree().is_leaf(node) && !nodes_[node].is_project && nodes_[node].project == project;
+  });
+}
+
+NodeId Accounts::leaf_for(const Owner& owner, LeafFinder& finder) const {
+  const std::string_view user = state_.jobs.names[owner.user];
+  std::optional project = NodeId{};
+  if (!project_of(owner).empty())
+    project = finder.first(project_of(owner), [&](NodeId node) { return nodes_[node].is_project; });
+  if (!project) return finder.stray(user);
+  if (finder.tree().is_leaf(*project)) return *project;
+  if (const auto own = leaf_in(*project, user, finder); own && user != "default") return *own;
+  const auto for_others = leaf_in(*project, "default", finder);
+  return for_others ? finder.beside(*for_others, user) : finder.stray(user);
+}
+
 void Accounts::place_jobs(ShareTree tree, const Setup& setup) {
   Charge charge = setup["sharetree_reserved_usage"].as_boolean() ? Charge::core_time : Charge::cpu_time;
   if (charges_energy(setup)) charge = Charge::energy;
   LeafFinder finder(std::move(tree), charge);
-  const auto leaf_in = [&](NodeId project, std::string_view name) {
-    return finder.first(name, [&](NodeId node) {
-      return finder.tree().is_leaf(node) && !nodes_[node].is_project && nodes_[node].project == project;
-    });
-  };
   for (const NodeId project : nodes_.ids()) {
-    const auto leaf = nodes_[project].is_project ? leaf_in(project, "default") : std::nullopt;
+    const auto leaf = nodes_[project].is_project ? leaf_in(project, "default", finder) : std::nullopt;
     if (leaf && finder.tree()[*leaf].parent != project) nodes_[project].default_group = finder.tree()[*leaf].parent;
   }
-  const auto leaf_of = [&](const Owner& owner) {
-    const std::string_view user = state_.jobs.names[owner.user];
-    std::optional project = NodeId{};
-    if (!project_of(owner).empty())
-      project = finder.first(project_of(owner), [&](NodeId node) { return nodes_[node].is_project; });
-    if (!project) return finder.stray(user);
-    if (finder.tree().is_leaf(*project)) return *project;
-    if (const auto own = leaf_in(*project, user); own && user != "default") return *own;
-    const auto for_others = leaf_in(*project, "default");
-    return for_others ? finder.beside(*for_others, user) : finder.stray(user);
-  };
+  const auto leaf_of = [&](const Owner& owner) { return leaf_for(owner, finder); };
   shares_ = std::move(finder).place(state_.jobs, leaf_of, "get no share-tree tickets", setup.notes);
 
   for (NodeId node{1}; node < shares_.tree.nodes().last; ++node) {
@@ -108,7 +110,7 @@ std::vector<NodeId> Accounts::nodes_of_project(std::string_view project) const {
   return nodes;
 }
 
-void Accounts::start_from(const Setting* usage, const Setting* project_usage) {
+void Accounts::start_from(const Setting* usage, const Setting* project_usage, Notes& notes) {
   const auto add = [&](const std::vector<NodeId>& nodes, const Setting& value) {
     const ByResource<double> amounts = as_usage(value);
     for (const NodeId node : nodes) {
@@ -116,14 +118,18 @@ void Accounts::start_from(const Setting* usage, const Setting* project_usage) {
         nodes_[node].accounts[at].add(amounts[at], state_.now, config_.decays[at]);
     }
   };
+  std::vector<std::string> unused;
   for (const Setting& value : usage != nullptr ? usage->members() : std::span<const Setting>{}) {
     std::string_view project = value.key();
     const std::string_view user = take_until(project, "/");
-    add(nodes_of_user(user, projects_.empty() ? "" : project), value);
+    const std::vector<NodeId> own = nodes_of_user(user, projects_.empty() ? "" : project);
+    if (own.empty() && nodes_of_project(project).empty()) unused.push_back(quote(value.key()));
+    add(own, value);
     if (project_usage == nullptr || project_usage->find(project) == nullptr) add(nodes_of_project(project), value);
   }
   for (const Setting& value : project_usage != nullptr ? project_usage->members() : std::span<const Setting>{})
     add(nodes_of_project(value.key()), value);
+  if (!unused.empty()) notes.warn("priority.usage has " + list_some(unused, 12) + ", which counts for no node.");
 }
 
 void Accounts::charge(JobId job, const Draw& draw, int sign) {

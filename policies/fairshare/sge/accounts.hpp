@@ -9,6 +9,7 @@
 #include "models/shares/active_nodes.hpp"
 #include "policies/fairshare/metered.hpp"
 #include "policies/fairshare/sge/config.hpp"
+#include "policies/fairshare/tree_settings.hpp"
 
 namespace joulesim::sge {
 
@@ -39,8 +40,11 @@ class Accounts {
 
   [[nodiscard]] std::string_view project_of(const Owner& owner) const;
   void find_projects(const ShareTree& tree, const Setup& setup);
+  // Outside all projects, for the root.
+  [[nodiscard]] std::optional<NodeId> leaf_in(NodeId project, std::string_view name, const LeafFinder& finder) const;
+  NodeId leaf_for(const Owner& owner, LeafFinder& finder) const;
   void place_jobs(ShareTree tree, const Setup& setup);
-  void start_from(const Setting* usage, const Setting* project_usage);
+  void start_from(const Setting* usage, const Setting* project_usage, Notes& notes);
   // The nodes whose usage includes the account of that user, of that user in a project, or of a project.
   [[nodiscard]] std::vector<NodeId> nodes_of_user(std::string_view user, std::string_view project) const;
   [[nodiscard]] std::vector<NodeId> nodes_of_project(std::string_view project) const;

@@ -118,6 +118,8 @@ void review(const Config& config, const Setup& setup) {
           "Jobs' own priorities do nothing, since priority.weight_priority is 0.");
   warn_if(config.urgency_weight == 0 && config.waiting_time_weight > 0,
           "priority.weight_waiting_time does nothing, since priority.weight_urgency is 0.");
+  warn_if(config.usage_weights == ByResource<double>{},
+          "No usage counts, since priority.usage_weight_list has no weight above 0.");
   if (config.usage_weights[1] > 0 || config.usage_weights[2] > 0)
     setup.notes.assume(
         "Usage: mem is the memory requested x wall time, and jobs do no io (priority.usage_weight_list).");

@@ -51,9 +51,11 @@ class GridEngine final : public Metered<Priority> {
     for (; tier_ != tiers_.end(); ++tier_, begin_tier()) {
       if (!tier_has_more(sieve)) continue;
       if (!std::exchange(begun_, true)) cycle_.begin();
-      for (; const Unit* unit = cycle_.pending(unit_, sieve); ++unit_, task_ = 0) {
+      while (const Unit* unit = cycle_.pending(unit_, sieve)) {
         given_ = next_task(*unit, sieve);
         if (given_) return given_;
+        ++unit_;
+        task_ = 0;
       }
     }
     return std::nullopt;
@@ -78,7 +80,8 @@ class GridEngine final : public Metered<Priority> {
                                         {"prior", 5}}};
     list_accounts(accounts_.shares(), [&](NodeId node) { return figures(node); }, standings);
     for (const Unit& unit : cycle_.running()) standings.jobs[unit.job] = figures(unit);
-    for (std::size_t at = 0; const Unit* unit = cycle_.pending(at); ++at) {
+    std::size_t at = 0;
+    while (const Unit* unit = cycle_.pending(at++)) {
       for (std::uint32_t place = unit->place; place < unit->end; ++place)
         standings.jobs[roster_.pending(unit->leaf)[place].job] = figures(*unit);
     }

@@ -30,7 +30,7 @@ Decay as_decay(const Setting& value) {
   const double half_life = to_seconds(as_slurm_time(value));
   if (half_life == 0) return {};
   if (half_life < 1) value.fail("is under a second", "Give a longer one, or 0 never to forget.");
-  return {-std::log1p(-0.693 / half_life)};
+  return {-std::log1p(-0.693 / half_life)};  // NOLINT(modernize-use-std-numbers): Slurm has three digits.
 }
 
 // For each owner: the value under its name in `table`, over the largest there. The first field that is listed counts.
