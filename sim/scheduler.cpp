@@ -3,44 +3,26 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "policies/placement/pack.hpp"
-
 namespace joulesim {
 
 Scheduler::Scheduler(const State& state, const SpeedModel& speed, Execution& execution, const PolicyChoices& choices,
                      Audience& audience, Notes& notes)
     : state_(state),
-      speed_(speed),
       execution_(execution),
       audience_(audience),
       priority_(choices.make<Priority>(state, notes)),
       backfill_(choices.make<Backfill>(state, notes)),
-      placement_(choices.make<Placement>(state, notes)),
-      frequencies_(choices, state, speed, notes),
-      queued_(state.jobs.all.size()),
-      levels_(state.cluster.pools().size()),
-      selection_(state, levels_) {
+      gates_(state),
+      offers_(state, speed, gates_, choices, notes),
+      queued_(state.jobs.all.size()) {
   audience.add(*priority_);
   audience.add(*backfill_);
-  audience.add(*placement_);
-  audience.add(frequencies_.policy());
-  for (const Request& request : state.jobs.requests) wants_.add({Demand(request, state.cluster)});
+  offers_.join(audience);
 }
 
 void Scheduler::add_gate(std::unique_ptr<Gate> gate) {
   audience_.add(*gate);
-  gates_.push_back(std::move(gate));
-}
-
-// The first gate to say "never" decides, or else the first to say "wait".
-template <class Subject, class Parameter>
-Verdict Scheduler::ask_gates(Verdict (Gate::*question)(Parameter), const Subject& subject, Verdict strictest) {
-  for (const auto& gate : gates_) {
-    const Verdict verdict = (*gate.*question)(subject);
-    if (verdict.kind > strictest.kind) strictest = verdict;
-  }
-  if (strictest.ask_again <= state_.now) throw std::logic_error("a gate asked to wait until a time that has come");
-  return strictest;
+  gates_.add(std::move(gate));
 }
 
 namespace {
@@ -121,11 +103,9 @@ std::optional<JobId> Scheduler::next(const Sieve& sieve) {
   if (restart_ || (!any_job_might_fit() && (seeks_a_fit || !backfill_->keeps_plans()))) return std::nullopt;
   if (std::exchange(out_of_order_, false)) priority_->rewind();
   Sieve narrowed = sieve;
-  if (seeks_a_fit) {
-    for (const auto& gate : gates_) gate->narrow(narrowed);
-  }
+  if (seeks_a_fit) gates_.narrow(narrowed);
   while (const auto job = priority_->next(narrowed)) {
-    if (lets_go(*job)) return offer_.job = *job;
+    if (lets_go(*job)) return at_hand_ = *job;
     narrowed.repeats = false;
   }
   return std::nullopt;
@@ -134,121 +114,30 @@ std::optional<JobId> Scheduler::next(const Sieve& sieve) {
 bool Scheduler::turn_to(JobId job) {
   offered_ = false;
   out_of_order_ = true;
-  offer_.job = job;
+  at_hand_ = job;
   return job.value < queued_.size() && queued_[job] != 0 && lets_go(job);
 }
 
 const Offer* Scheduler::offer(const HostFilter& avoid) { return make_offer(avoid, nullptr); }
 const Offer* Scheduler::offer_within(const HostRoom& room) { return make_offer({}, &room); }
 
-const Offer* Scheduler::make_offer(HostFilter avoid, const HostRoom* room) {
-  offered_ = false;
-  room_ = room;
-  if (restart_ || state_.jobs.request(offer_.job).cores > state_.vacancy.free_cores()) return nullptr;
-  for (const auto& gate : gates_) {
-    if (HostFilter barred = gate->bars(offer_.job)) {
-      avoid = [avoid, barred = std::move(barred)](HostId host) { return barred(host) || (avoid && avoid(host)); };
-    }
-  }
-  if (!place(avoid)) return nullptr;
-  Verdict verdict = judge_placed();
-  if (verdict.kind != Verdict::Kind::go && levels_.size() > 1) verdict = try_each_pool(avoid, verdict);
-  if (verdict.kind == Verdict::Kind::reject) {
-    dequeue(offer_.job);
-    set_aside(offer_.job, verdict);
+const Offer* Scheduler::make_offer(const HostFilter& avoid, const HostRoom* room) {
+  const auto verdict = restart_ ? std::nullopt : offers_.make(at_hand_, avoid, room);
+  offered_ = verdict && verdict->kind == Verdict::Kind::go;
+  if (!verdict) return nullptr;
+  if (verdict->kind == Verdict::Kind::reject) {
+    dequeue(at_hand_);
+    set_aside(at_hand_, *verdict);
     restart_ = true;
   }
-  call_again_at(verdict.ask_again);
-  offered_ = verdict.kind == Verdict::Kind::go;
-  return offered_ ? &offer_ : nullptr;
-}
-
-bool Scheduler::place(const HostFilter& avoid) {
-  Want& want = wants_[state_.jobs[offer_.job].request];
-  if (want.failed_at == state_.vacancy.releases()) return false;
-  for (const PoolId pool : levels_.ids()) levels_[pool] = frequencies_.choose(offer_.job, pool);
-  selection_.begin(want.demand, avoid, room_);
-  placement_->place(offer_.job, selection_);
-  if (!selection_.complete() && !avoid && room_ == nullptr) want.failed_at = state_.vacancy.releases();
-  return selection_.complete();
-}
-
-Verdict Scheduler::judge_placed() {
-  const JobId job = offer_.job;
-  selection_.finish(offer_.allocation);
-  offer_.ready = state_.now;
-  const double stretch = speed_.stretch(job, offer_.allocation);
-  offer_.limit = speed_.limit_at(job, stretch);
-  offer_.estimate = estimate_at(job, stretch);
-  offer_.added_power = Watts{};
-  for (Slice& slice : offer_.allocation) {
-    slice.dynamic = speed_.power(job, slice, slice.level);
-    offer_.added_power += slice.dynamic * slice.hosts.size();
-  }
-  offer_.queue = {};
-  for (const auto& gate : gates_) gate->assign_queue(offer_);
-  return ask_gates(&Gate::judge_offer, offer_);
-}
-
-// A gate that refuses placement's first choice may accept other hardware. The mildest verdict counts.
-Verdict Scheduler::try_each_pool(const HostFilter& avoid, Verdict verdict) {
-  for (const PoolId pool : levels_.ids()) {
-    const HostFilter elsewhere = [&](HostId host) {
-      return state_.cluster.pool_of(host) != pool || (avoid && avoid(host));
-    };
-    if (!place(elsewhere)) continue;
-    if (const Verdict other = judge_placed(); other.kind < verdict.kind) verdict = other;
-    if (verdict.kind == Verdict::Kind::go) return verdict;
-  }
-  if (verdict.kind != Verdict::Kind::reject) return verdict;
-
-  // Before the job is turned away: all pools, those that draw least first.
-  std::vector<std::pair<Watts, PoolId>> pools;
-  for (const PoolId pool : levels_.ids()) {
-    pools.emplace_back(speed_.full_load(offer_.job, pool, levels_[pool]) / state_.cluster.pool(pool).cores, pool);
-  }
-  std::ranges::sort(pools);
-  selection_.begin(wants_[state_.jobs[offer_.job].request].demand, avoid, room_);
-  for (const auto& [watts, pool] : pools) {
-    if (!selection_.complete()) pack(state_, {pool, pool + 1}, selection_);
-  }
-  return selection_.complete() ? judge_placed() : verdict;
-}
-
-Duration Scheduler::estimate_at(JobId job, double stretch) const {
-  return std::min(speed_.limit_at(job, stretch),
-                  stretched(static_cast<double>(state_.estimate(job).count()), std::max(1.0, stretch)));
-}
-
-Duration Scheduler::longest_estimate(JobId job) const {
-  const Demand& demand = wants_[state_.jobs[job].request].demand;
-  double worst = 1;
-  for (const PoolId pool : levels_.ids()) {
-    if (demand.hosts_in(pool, state_.cluster) == 0) continue;
-    if (demand.largest_share(state_.cluster.capacity(pool)) < demand.smallest_share()) continue;
-    worst = std::max(worst, speed_.stretch(job, pool, frequencies_.choose(job, pool)));
-  }
-  return estimate_at(job, worst);
-}
-
-Time Scheduler::promise(JobId job, Time earliest) {
-  // Until all agree, since one gate's time may not suit another.
-  for (std::size_t agreeing = 0, turn = 0; agreeing < gates_.size() && earliest != never; ++turn) {
-    const Time time = gates_[turn % gates_.size()]->promise(job, earliest);
-    agreeing = time == earliest ? agreeing + 1 : 1;
-    earliest = time;
-  }
-  return earliest;
-}
-
-bool Scheduler::keeps_promise(const Offer& offer) const {
-  return std::ranges::all_of(gates_, [&](const auto& gate) { return gate->keeps_promise(offer); });
+  call_again_at(verdict->ask_again);
+  return offered_ ? &offers_.offer() : nullptr;
 }
 
 void Scheduler::start() {
   if (!std::exchange(offered_, false)) throw std::logic_error("the backfill policy started a job without an offer");
-  dequeue(offer_.job);
-  execution_.start(offer_);
+  dequeue(at_hand_);
+  execution_.start(offers_.offer());
 }
 
 Standings Scheduler::standings() {

@@ -1,0 +1,53 @@
+#include "sim/gates/all_gates.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace joulesim {
+
+template <class Subject, class Parameter>
+Verdict AllGates::ask(Verdict (Gate::*question)(Parameter), const Subject& subject, Verdict strictest) {
+  for (const auto& gate : gates_) {
+    const Verdict verdict = (*gate.*question)(subject);
+    if (verdict.kind > strictest.kind) strictest = verdict;
+  }
+  if (strictest.ask_again <= state_.now) throw std::logic_error("a gate asked to wait until a time that has come");
+  return strictest;
+}
+
+Verdict AllGates::judge_job(JobId job, const Verdict& before) { return ask(&Gate::judge_job, job, before); }
+Verdict AllGates::judge_offer(const Offer& offer) { return ask(&Gate::judge_offer, offer, Verdict::go()); }
+
+HostFilter AllGates::bars(JobId job, HostFilter avoid) {
+  for (const auto& gate : gates_) {
+    if (HostFilter barred = gate->bars(job)) {
+      avoid = [avoid, barred = std::move(barred)](HostId host) { return barred(host) || (avoid && avoid(host)); };
+    }
+  }
+  return avoid;
+}
+
+void AllGates::assign_queue(Offer& offer) {
+  offer.queue = {};
+  for (const auto& gate : gates_) gate->assign_queue(offer);
+}
+
+Time AllGates::promise(JobId job, Time earliest) {
+  // Until all agree, since one gate's time may not suit another.
+  for (std::size_t agreeing = 0, turn = 0; agreeing < gates_.size() && earliest != never; ++turn) {
+    const Time time = gates_[turn % gates_.size()]->promise(job, earliest);
+    agreeing = time == earliest ? agreeing + 1 : 1;
+    earliest = time;
+  }
+  return earliest;
+}
+
+bool AllGates::keeps_promise(const Offer& offer) const {
+  return std::ranges::all_of(gates_, [&](const auto& gate) { return gate->keeps_promise(offer); });
+}
+
+void AllGates::narrow(Sieve& sieve) const {
+  for (const auto& gate : gates_) gate->narrow(sieve);
+}
+
+}  // namespace joulesim

@@ -1,0 +1,35 @@
+// A simulation's gates, asked as one. Its functions are those of Gate.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "sim/gates/gate.hpp"
+
+namespace joulesim {
+
+class AllGates {
+ public:
+  explicit AllGates(const State& state) : state_(state) {}
+
+  void add(std::unique_ptr<Gate> gate) { gates_.push_back(std::move(gate)); }
+
+  // The first to say "never" decides, or else the first to say "wait". `before` counts as the first of all.
+  Verdict judge_job(JobId job, const Verdict& before);
+  Verdict judge_offer(const Offer& offer);
+  // Together with those that `avoid`, if given, picks.
+  HostFilter bars(JobId job, HostFilter avoid);
+  void assign_queue(Offer& offer);
+  Time promise(JobId job, Time earliest);
+  [[nodiscard]] bool keeps_promise(const Offer& offer) const;
+  void narrow(Sieve& sieve) const;
+
+ private:
+  template <class Subject, class Parameter>
+  Verdict ask(Verdict (Gate::*question)(Parameter), const Subject& subject, Verdict strictest);
+
+  const State& state_;
+  std::vector<std::unique_ptr<Gate>> gates_;
+};
+
+}  // namespace joulesim

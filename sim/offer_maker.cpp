@@ -1,0 +1,105 @@
+#include "sim/offer_maker.hpp"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "policies/placement/pack.hpp"
+
+namespace joulesim {
+
+OfferMaker::OfferMaker(const State& state, const SpeedModel& speed, AllGates& gates, const PolicyChoices& choices,
+                       Notes& notes)
+    : state_(state),
+      speed_(speed),
+      gates_(gates),
+      placement_(choices.make<Placement>(state, notes)),
+      frequencies_(choices, state, speed, notes),
+      levels_(state.cluster.pools().size()),
+      selection_(state, levels_) {
+  for (const Request& request : state.jobs.requests) wants_.add({Demand(request, state.cluster)});
+}
+
+void OfferMaker::join(Audience& audience) {
+  audience.add(*placement_);
+  audience.add(frequencies_.policy());
+}
+
+std::optional<Verdict> OfferMaker::make(JobId job, const HostFilter& avoid, const HostRoom* room) {
+  if (state_.jobs.request(job).cores > state_.vacancy.free_cores()) return std::nullopt;
+  offer_.job = job;
+  room_ = room;
+  const HostFilter barred = gates_.bars(job, avoid);
+  if (!place(barred)) return std::nullopt;
+  const Verdict verdict = judge_placed();
+  return verdict.kind != Verdict::Kind::go && levels_.size() > 1 ? try_each_pool(barred, verdict) : verdict;
+}
+
+bool OfferMaker::place(const HostFilter& avoid) {
+  Want& want = wants_[state_.jobs[offer_.job].request];
+  if (want.failed_at == state_.vacancy.releases()) return false;
+  for (const PoolId pool : levels_.ids()) levels_[pool] = frequencies_.choose(offer_.job, pool);
+  selection_.begin(want.demand, avoid, room_);
+  placement_->place(offer_.job, selection_);
+  if (!selection_.complete() && !avoid && room_ == nullptr) want.failed_at = state_.vacancy.releases();
+  return selection_.complete();
+}
+
+Verdict OfferMaker::judge_placed() {
+  const JobId job = offer_.job;
+  selection_.finish(offer_.allocation);
+  offer_.ready = state_.now;
+  const double stretch = speed_.stretch(job, offer_.allocation);
+  offer_.limit = speed_.limit_at(job, stretch);
+  offer_.estimate = estimate_at(job, stretch);
+  offer_.added_power = Watts{};
+  for (Slice& slice : offer_.allocation) {
+    slice.dynamic = speed_.power(job, slice, slice.level);
+    offer_.added_power += slice.dynamic * slice.hosts.size();
+  }
+  gates_.assign_queue(offer_);
+  return gates_.judge_offer(offer_);
+}
+
+// A gate that refuses placement's first choice may accept other hardware. The mildest verdict counts.
+Verdict OfferMaker::try_each_pool(const HostFilter& avoid, Verdict verdict) {
+  for (const PoolId pool : levels_.ids()) {
+    const HostFilter elsewhere = [&](HostId host) {
+      return state_.cluster.pool_of(host) != pool || (avoid && avoid(host));
+    };
+    if (!place(elsewhere)) continue;
+    if (const Verdict other = judge_placed(); other.kind < verdict.kind) verdict = other;
+    if (verdict.kind == Verdict::Kind::go) return verdict;
+  }
+  if (verdict.kind != Verdict::Kind::reject) return verdict;
+
+  // Before the job is turned away: all pools, those that draw least first.
+  std::vector<std::pair<Watts, PoolId>> pools;
+  for (const PoolId pool : levels_.ids()) {
+    pools.emplace_back(speed_.full_load(offer_.job, pool, levels_[pool]) / state_.cluster.pool(pool).cores, pool);
+  }
+  std::ranges::sort(pools);
+  selection_.begin(wants_[state_.jobs[offer_.job].request].demand, avoid, room_);
+  for (const auto& [watts, pool] : pools) {
+    if (!selection_.complete()) pack(state_, {pool, pool + 1}, selection_);
+  }
+  return selection_.complete() ? judge_placed() : verdict;
+}
+
+Duration OfferMaker::estimate_at(JobId job, double stretch) const {
+  return std::min(speed_.limit_at(job, stretch),
+                  stretched(static_cast<double>(state_.estimate(job).count()), std::max(1.0, stretch)));
+}
+
+Duration OfferMaker::longest_estimate(JobId job) const {
+  const Demand& demand = wants_[state_.jobs[job].request].demand;
+  double worst = 1;
+  for (const PoolId pool : levels_.ids()) {
+    if (demand.hosts_in(pool, state_.cluster) == 0) continue;
+    if (demand.largest_share(state_.cluster.capacity(pool)) < demand.smallest_share()) continue;
+    worst = std::max(worst, speed_.stretch(job, pool, frequencies_.choose(job, pool)));
+  }
+  return estimate_at(job, worst);
+}
+
+}  // namespace joulesim
