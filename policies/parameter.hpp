@@ -38,4 +38,8 @@ struct Parameter {
   std::string_view help;
 };
 
+inline Parameter flag_parameter(std::string_view name, bool fallback, std::string_view help) {
+  return {.name = name, .type = ParameterType::boolean(), .fallback = fallback, .help = help};
+}
+
 }  // namespace joulesim

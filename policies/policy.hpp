@@ -64,6 +64,8 @@ class Pass {
 
   // Moves on to the next job, in order of priority, that its gates let go.
   virtual std::optional<JobId> next(const Sieve& sieve) = 0;
+  // Has next() begin again.
+  virtual void rewind() = 0;
   // Goes to that job instead, if it is in the queue and its gates let it go. Afterwards next() begins again.
   virtual bool turn_to(JobId job) = 0;
   // How that job could start now, on hosts that `avoid` (if given) does not pick. Null if it cannot.

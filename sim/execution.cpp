@@ -74,10 +74,9 @@ void Execution::start(const Offer& offer) {
   JobRecord& record = records_.jobs[run.job];
   record.start = state_.now;
   record.queue = offer.queue;
-  record.hosts = 0;
+  record.hosts = static_cast<std::uint32_t>(hosts_used(run.allocation));
   for (const Slice& slice : run.allocation) {
     records_.allocations.push_back({run.job, slice.hosts, slice.cores, record.attempts, slice.level.frequency});
-    record.hosts += slice.hosts.size();
   }
   ++record.attempts;
 

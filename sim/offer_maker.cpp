@@ -95,8 +95,7 @@ Duration OfferMaker::longest_estimate(JobId job) const {
   const Demand& demand = wants_[state_.jobs[job].request].demand;
   double worst = 1;
   for (const PoolId pool : levels_.ids()) {
-    if (demand.hosts_in(pool, state_.cluster) == 0) continue;
-    if (demand.largest_share(state_.cluster.capacity(pool)) < demand.smallest_share()) continue;
+    if (!demand.can_run_in(pool, state_.cluster)) continue;
     worst = std::max(worst, speed_.stretch(job, pool, frequencies_.choose(job, pool)));
   }
   return estimate_at(job, worst);

@@ -78,7 +78,7 @@ void Scheduler::run_pass() {
   execution_.correct_estimates();
   do {
     restart_ = false;
-    out_of_order_ = true;
+    rewind();
     backfill_->schedule(*this);
   } while (restart_);
   last_cycle_ = state_.now;
@@ -113,7 +113,7 @@ std::optional<JobId> Scheduler::next(const Sieve& sieve) {
 
 bool Scheduler::turn_to(JobId job) {
   offered_ = false;
-  out_of_order_ = true;
+  rewind();
   at_hand_ = job;
   return job.value < queued_.size() && queued_[job] != 0 && lets_go(job);
 }

@@ -33,6 +33,7 @@ class Scheduler final : private Pass {
 
  private:
   std::optional<JobId> next(const Sieve& sieve) override;
+  void rewind() override { out_of_order_ = true; }
   bool turn_to(JobId job) override;
   const Offer* offer(const HostFilter& avoid) override;
   const Offer* offer_within(const HostRoom& room) override;

@@ -145,7 +145,7 @@ std::vector<InferredPool> from_use(const Trace& trace) {
   std::map<std::int32_t, std::int64_t, std::greater<>> hosts_needed;
   for (const Request& request : jobs.requests) {
     const Demand demand(request);
-    for (const Share share : {demand.large, Share{demand.large.hosts + demand.small.hosts, demand.small.cores}}) {
+    for (const Share share : {demand.large, Share{demand.hosts_of_shape(), demand.small.cores}}) {
       if (share.cores > 0) hosts_needed[share.cores] = std::max<std::int64_t>(hosts_needed[share.cores], share.hosts);
     }
   }

@@ -20,6 +20,12 @@ struct Slice {
 
 using Allocation = std::vector<Slice>;
 
+inline std::int64_t hosts_used(const Allocation& allocation) {
+  std::int64_t hosts = 0;
+  for (const Slice& slice : allocation) hosts += slice.hosts.size();
+  return hosts;
+}
+
 inline std::int64_t cores_held(const Allocation& allocation) {
   std::int64_t cores = 0;
   for (const Slice& slice : allocation) cores += std::int64_t{slice.held.cores} * slice.hosts.size();

@@ -88,6 +88,9 @@ struct HostSet {
   IdVector<PoolId, std::int32_t> count;
 };
 
+// A null set stands for every host.
+inline bool is_among(HostId host, const HostSet* set) { return set == nullptr || set->holds[host] != 0; }
+
 class Cluster {
  public:
   explicit Cluster(std::vector<Pool> pools);

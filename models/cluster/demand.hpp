@@ -46,13 +46,14 @@ struct Demand {
   Demand(const Request& request, const Cluster& cluster);
 
   [[nodiscard]] bool has_shape() const { return large.hosts > 0; }
+  [[nodiscard]] std::int32_t hosts_of_shape() const { return large.hosts + small.hosts; }
   // True when any free cores will do, so that counting them is enough.
   [[nodiscard]] bool only_cores() const {
     return !has_shape() && !exclusive && gpus == 0 && memory_per_core == Bytes{} && memory_per_host == Bytes{} &&
            allowed == nullptr;
   }
   // The functions below that take resources leave it to the caller to ask this.
-  [[nodiscard]] bool may_use(HostId host) const { return allowed == nullptr || allowed->holds[host] != 0; }
+  [[nodiscard]] bool may_use(HostId host) const { return is_among(host, allowed); }
   [[nodiscard]] std::int32_t hosts_in(PoolId pool, const Cluster& cluster) const {
     return allowed == nullptr ? cluster.pool(pool).count : allowed->count[pool];
   }
@@ -72,6 +73,16 @@ struct Demand {
     return std::min(room(capacity, capacity), has_shape() ? large.cores : cores);
   }
 
+  // True if it may have a host of the pool, and an empty one could take a share.
+  [[nodiscard]] bool can_run_in(PoolId pool, const Cluster& cluster) const {
+    return hosts_in(pool, cluster) > 0 && largest_share(cluster.capacity(pool)) >= smallest_share();
+  }
+
+  // The hosts that it takes if each gives up to `share` cores, or those of its shape.
+  [[nodiscard]] std::int32_t hosts_needed(std::int32_t share) const {
+    return has_shape() ? hosts_of_shape() : (cores + share - 1) / share;
+  }
+
   // What computing on `share` cores of a host keeps from other jobs.
   [[nodiscard]] Resources held(std::int32_t share, const Resources& capacity) const {
     return {exclusive ? capacity.cores : share, gpus, memory_per_host + memory_per_core * share};
@@ -85,7 +96,7 @@ struct Demand {
 
   [[nodiscard]] bool met_by(const Supply& supply) const {
     if (!has_shape()) return supply.cores >= cores;
-    return supply.large_hosts >= large.hosts && supply.hosts >= large.hosts + small.hosts;
+    return supply.large_hosts >= large.hosts && supply.hosts >= hosts_of_shape();
   }
 
   [[nodiscard]] bool fits_empty(const Cluster& cluster) const;

@@ -1,7 +1,8 @@
 #include "models/state/timeline.hpp"
 
 #include <iterator>
-#include <utility>
+
+#include "models/spare_entries.hpp"
 
 namespace joulesim {
 
@@ -16,16 +17,7 @@ Timeline::Release Timeline::first_release_of(std::int64_t cores) const {
 }
 
 void Timeline::add(const Run& run) {
-  auto step = steps_.lower_bound(run.expected_end);
-  if (step == steps_.end() || step->first != run.expected_end) {
-    if (spare_.empty()) {
-      step = steps_.try_emplace(step, run.expected_end);
-    } else {
-      spare_.back().key() = run.expected_end;
-      step = steps_.insert(step, std::move(spare_.back()));
-      spare_.pop_back();
-    }
-  }
+  const auto step = find_or_reuse(steps_, spare_, run.expected_end);
   const std::int64_t cores = cores_held(run.allocation);
   if (places_.size() <= run.slot.value) places_.resize(run.slot.value + 1);
   places_[run.slot] = {step, step->second.runs.size(), cores};

@@ -38,7 +38,7 @@ class Conservative final : public Backfill {
       move_earlier();
       start_due_jobs(pass);
     } while (gained_room_);
-    if (head) start_or_reserve_others(*head, pass);
+    if (head) start_or_reserve_others(pass);
     // A reservation may begin where another once ended, and so at no event.
     for (const Booking& reservation : reservations_) pass.call_again_at(reservation.start);
   }
@@ -124,8 +124,8 @@ class Conservative final : public Backfill {
     for (const JobId job : due) try_to_start(job, pass.turn_to(job));
   }
 
-  void start_or_reserve_others(JobId head, Pass& pass) {
-    pass.turn_to(head);  // So that next() begins again.
+  void start_or_reserve_others(Pass& pass) {
+    pass.rewind();
     Sieve sieve = reservations_.size() < depth_ ? Sieve{} : plan_.sieve();
     while (const auto job = pass.next(sieve)) {
       if (reserved_[*job] == 0 && (plan_.try_to_start(*job) || reserve(*job)) && reservations_.size() >= depth_)

@@ -22,9 +22,6 @@ std::vector<Parameter> formula_parameters() {
   const auto factor = [](std::string_view name, double fallback, std::string_view help, double most = largest_amount) {
     return Parameter{.name = name, .type = ParameterType::number(0, most), .fallback = fallback, .help = help};
   };
-  const auto flag = [](std::string_view name, std::string_view help) {
-    return Parameter{.name = name, .type = ParameterType::boolean(), .fallback = false, .help = help};
-  };
   return {shares_parameter(),
           factor("cpu_time_factor", 0.7, "For each hour of CPU time."),
           factor("run_time_factor", 0.7, "For each hour that a job has run, whatever its slots."),
@@ -32,8 +29,8 @@ std::vector<Parameter> formula_parameters() {
           factor("committed_run_time_factor", 0, "For each hour that is left of a running job's limit.", 1),
           factor("gpu_run_time_factor", 0, "For each hour that a job has held a GPU."),
           factor("hist_hours", 5, "The hours in which usage falls to a tenth. With 0, only running jobs count.", 1e6),
-          flag("enable_hist_run_time", "The run time of finished jobs counts too."),
-          flag("run_time_decay", "The run time of running jobs decays too.")};
+          flag_parameter("enable_hist_run_time", false, "The run time of finished jobs counts too."),
+          flag_parameter("run_time_decay", false, "The run time of running jobs decays too.")};
 }
 
 void check_queues(const Setting& queues) {

@@ -20,8 +20,7 @@ struct Draw {
   Draw(const Run& run, const State& state)
       : cpu_load(run.cpu_load), power(charged_power(state.cluster, run.allocation, true)) {
     const Request& request = state.jobs.request(run.job);
-    std::int64_t hosts = 0;
-    for (const Slice& slice : run.allocation) hosts += slice.hosts.size();
+    const std::int64_t hosts = hosts_used(run.allocation);
     cores = request.cores;
     cores_held = static_cast<double>(joulesim::cores_held(run.allocation));
     gpus = static_cast<double>(request.gpus * hosts);
@@ -44,6 +43,14 @@ inline Watts mean_core_power(const Cluster& cluster) {
   Watts all;
   for (const Pool& pool : cluster.pools()) all += pool.level_at(pool.default_frequency)->busy * pool.count;
   return all / static_cast<double>(cluster.cores());
+}
+
+// Pools with unlimited memory count as having none.
+inline double bytes_of_memory(const Cluster& cluster) {
+  double bytes = 0;
+  for (const Pool& pool : cluster.pools())
+    bytes += static_cast<double>(pool.memory.value_or(Bytes{}).value) * pool.count;
+  return bytes;
 }
 
 // `Base` is a Listener. A suspended job uses nothing.

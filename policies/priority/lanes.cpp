@@ -5,6 +5,7 @@
 #include <tuple>
 #include <utility>
 
+#include "models/spare_entries.hpp"
 #include "policies/priority/ties.hpp"
 
 namespace joulesim {
@@ -13,20 +14,7 @@ bool Lanes::Front::operator<(const Front& other) const {
   return std::tie(queue_priority, score, other.job) < std::tie(other.queue_priority, other.score, job);
 }
 
-void Lanes::add(JobId job) {
-  const LaneKey key = lane_of(job);
-  auto lane = lanes_.lower_bound(key);
-  if (lane == lanes_.end() || lane->first != key) {
-    if (spare_.empty()) {
-      lane = lanes_.try_emplace(lane, key, state_, sizes_);
-    } else {
-      spare_.back().key() = key;
-      lane = lanes_.insert(lane, std::move(spare_.back()));
-      spare_.pop_back();
-    }
-  }
-  lane->second.add(job);
-}
+void Lanes::add(JobId job) { find_or_reuse(lanes_, spare_, lane_of(job), state_, sizes_)->second.add(job); }
 
 void Lanes::take(JobId job) {
   const auto lane = lanes_.find(lane_of(job));

@@ -134,16 +134,14 @@ CapGate::Outlook CapGate::outlook(JobId job, bool any_level) const {
   std::vector<PoolOutlook> pools;
   Outlook needs{.least = {no_cap, Duration::max()}};
   for (const PoolId id : cluster.pools().ids()) {
+    if (!demand.can_run_in(id, cluster)) continue;
     const Pool& pool = cluster.pool(id);
     const std::int32_t share = demand.largest_share(cluster.capacity(id));
-    if (share < demand.smallest_share() || demand.hosts_in(id, cluster) == 0) continue;
     const Level& level = frequencies_.choose(job, id);
     const Watts load =
         any_level ? full_load(job, id, pool.levels.back(), true) : full_load(job, id, level, rules_.throttles);
     pools.push_back({load / pool.cores, std::int64_t{share} * demand.hosts_in(id, cluster)});
-    const std::int32_t hosts =
-        demand.has_shape() ? demand.large.hosts + demand.small.hosts : (demand.cores + share - 1) / share;
-    const Headroom::Need gpus{(pool.gpu_busy - pool.gpu_idle) * demand.gpus * hosts,
+    const Headroom::Need gpus{(pool.gpu_busy - pool.gpu_idle) * demand.gpus * demand.hosts_needed(share),
                               speed_.limit_at(job, worst_stretch(job, id, level))};
     needs.least = {std::min(needs.least.power, gpus.power), std::min(needs.least.length, gpus.length)};
     needs.most = {std::max(needs.most.power, gpus.power), std::max(needs.most.length, gpus.length)};

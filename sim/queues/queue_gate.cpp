@@ -6,15 +6,12 @@ namespace joulesim {
 namespace {
 
 std::int32_t fewest_hosts(const Demand& demand, const Cluster& cluster) {
-  if (demand.has_shape()) return demand.large.hosts + demand.small.hosts;
   std::int32_t share = 1;
   for (const PoolId pool : cluster.pools().ids()) {
     if (demand.hosts_in(pool, cluster) > 0) share = std::max(share, demand.largest_share(cluster.capacity(pool)));
   }
-  return (demand.cores + share - 1) / share;
+  return demand.hosts_needed(share);
 }
-
-bool has(const HostSet* hosts, HostId host) { return hosts == nullptr || hosts->holds[host] != 0; }
 
 }  // namespace
 
@@ -29,11 +26,7 @@ Load QueueGate::load_on(JobId job, std::int64_t hosts) const {
   return {1, request.cores, request.gpus * hosts};
 }
 
-Load QueueGate::load_of(JobId job, const Allocation& allocation) const {
-  std::int64_t hosts = 0;
-  for (const Slice& slice : allocation) hosts += slice.hosts.size();
-  return load_on(job, hosts);
-}
+Load QueueGate::load_of(JobId job, const Allocation& allocation) const { return load_on(job, hosts_used(allocation)); }
 
 void QueueGate::on_start(const Run& run) {
   quotas_.add(state_.jobs[run.job].owner, or_own(run.queue, run.job), load_of(run.job, run.allocation));
@@ -66,7 +59,7 @@ HostFilter QueueGate::bars(JobId job) {
   }
   if (open.size() == choices.size()) return {};
   return [open](HostId host) {
-    return std::ranges::none_of(open, [&](const HostSet* hosts) { return has(hosts, host); });
+    return std::ranges::none_of(open, [&](const HostSet* hosts) { return is_among(host, hosts); });
   };
 }
 
@@ -74,7 +67,8 @@ HostFilter QueueGate::bars(JobId job) {
 void QueueGate::assign_queue(Offer& offer) {
   const HostId first = offer.allocation.front().hosts.first;
   for (const auto& [queue, hosts] : route(offer.job).choices) {
-    if (!has(state_.cluster.host_set(hosts), first) || judge_in(queue, offer.job).kind != Verdict::Kind::go) continue;
+    if (!is_among(first, state_.cluster.host_set(hosts)) || judge_in(queue, offer.job).kind != Verdict::Kind::go)
+      continue;
     offer.queue = queue;
     return;
   }

@@ -5,6 +5,7 @@
 
 #include "policies/fairshare/metered.hpp"
 #include "policies/fairshare/tree_settings.hpp"
+#include "policies/fairshare/usage.hpp"
 
 namespace joulesim {
 namespace {
@@ -19,7 +20,7 @@ class Accounting final : public Metered<Process> {
 
   void on_end(const Run& run) override {
     Metered::on_end(run);
-    totals_[state_.jobs[run.job].owner] += running_.extract(run.job).mapped().used;
+    totals_[state_.jobs[run.job].owner] += running_.extract(run.job).mapped().at(state_.now, Decay{});
   }
 
   [[nodiscard]] double total(const std::vector<OwnerId>& owners) const {
@@ -29,21 +30,14 @@ class Accounting final : public Metered<Process> {
   }
 
  private:
-  struct Stint {
-    Time since;
-    double used = 0;
-  };
-
   void charge(const Run& run, const Draw& draw, int sign) override {
-    Stint& stint = running_[run.job];
-    if (sign < 0) stint.used += draw.of(charge_) * to_seconds(state_.now - stint.since);
-    stint.since = state_.now;
+    running_[run.job].change(draw.of(charge_), sign, state_.now, Decay{});
   }
 
   const State& state_;
   Charge charge_;
   IdVector<OwnerId, double> totals_;
-  std::map<JobId, Stint> running_;
+  std::map<JobId, UsageAccount> running_;
 };
 
 std::string_view unit_of(Charge charge) {

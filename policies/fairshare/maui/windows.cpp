@@ -33,9 +33,7 @@ WindowRules::WindowRules(const WindowSettings& settings, const Cluster& cluster)
     : settings_(settings), weights_(settings.depth, 1) {
   for (std::size_t window = 1; window < weights_.size(); ++window)
     weights_[window] = weights_[window - 1] * settings.decay;
-  double memory = 0;
-  for (const Pool& pool : cluster.pools())
-    memory += static_cast<double>(pool.memory.value_or(Bytes{}).value) * pool.count;
+  const double memory = bytes_of_memory(cluster);
   if (memory > 0) cores_for_a_byte_ = static_cast<double>(cluster.cores()) / memory;
 }
 

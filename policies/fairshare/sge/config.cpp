@@ -172,9 +172,6 @@ std::vector<Parameter> parameters() {
   const auto count = [](std::string_view name, std::int32_t least, std::int64_t fallback, std::string_view help) {
     return Parameter{.name = name, .type = ParameterType::count(least), .fallback = fallback, .help = help};
   };
-  const auto flag = [](std::string_view name, std::string_view help) {
-    return Parameter{.name = name, .type = ParameterType::boolean(), .fallback = true, .help = help};
-  };
   const ParameterType usage{"table", [](const Setting& table) { std::ranges::for_each(table.members(), as_usage); }};
   return {
       shares_parameter(),
@@ -193,7 +190,8 @@ std::vector<Parameter> parameters() {
        .type = {"list", as_usage},
        .fallback = std::string("cpu=1,mem=0,io=0"),
        .help = "The weights of the three in usage."},
-      flag("sharetree_reserved_usage", "cpu is wall time x slots. With false, it is the recorded CPU time."),
+      flag_parameter("sharetree_reserved_usage", true,
+                     "cpu is wall time x slots. With false, it is the recorded CPU time."),
       {.name = "usage",
        .type = usage,
        .help = R"(At the first submit, for users and pairs: { ada = 3600, "bo/astro" = { cpu = 60, mem = 5 } }.)"},
@@ -210,11 +208,11 @@ std::vector<Parameter> parameters() {
       number("weight_project", 0.25, "Of projects'."),
       number("weight_department", 0.25, "Of departments'."),
       number("weight_job", 0.25, "Of job shares."),
-      flag("share_functional_shares", "Jobs divide their holder's functional shares."),
+      flag_parameter("share_functional_shares", true, "Jobs divide their holder's functional shares."),
       count("max_functional_jobs_to_schedule", 0, 200, "The pending jobs that get functional tickets one by one."),
       {.name = "oticket", .type = {"table", check_holdings}, .help = "Override tickets, written like fshare."},
       number("auto_user_oticket", 0.0, "For users not listed there."),
-      flag("share_override_tickets", "Jobs divide their holder's override tickets."),
+      flag_parameter("share_override_tickets", true, "Jobs divide their holder's override tickets."),
       {.name = "policy_hierarchy",
        .type = {"letters or NONE", as_hierarchy},
        .fallback = std::string("OFS"),

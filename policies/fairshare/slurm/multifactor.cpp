@@ -74,19 +74,14 @@ IdVector<RequestId, double> tres_points(const Setup& setup) {
     const Setting* weight = table != nullptr ? table->find(key) : nullptr;
     return weight != nullptr && in_all > 0 ? weight->as_number(0, largest_amount) / in_all : 0;
   };
-  double memory = 0;
   double gpus = 0;
-  for (const Pool& pool : cluster.pools()) {
-    memory += static_cast<double>(pool.memory.value_or(Bytes{}).value) * pool.count;
-    gpus += static_cast<double>(pool.gpus.value_or(0)) * pool.count;
-  }
+  for (const Pool& pool : cluster.pools()) gpus += static_cast<double>(pool.gpus.value_or(0)) * pool.count;
   const double for_a_core = for_one("cpu", static_cast<double>(cluster.cores()));
-  const double for_a_byte = for_one("mem", memory);
+  const double for_a_byte = for_one("mem", bytes_of_memory(cluster));
   const double for_a_gpu = for_one("gpu", gpus);
   IdVector<RequestId, double> points;
   for (const Request& request : setup.state.jobs.requests) {
-    const Demand demand(request);
-    const double hosts = std::max(1, demand.large.hosts + demand.small.hosts);
+    const double hosts = std::max(1, Demand(request).hosts_of_shape());
     const double bytes = static_cast<double>(request.memory_per_core.value) * request.cores +
                          static_cast<double>(request.memory_per_host.value) * hosts;
     points.add(for_a_core * request.cores + for_a_byte * bytes + for_a_gpu * request.gpus * hosts);
@@ -223,9 +218,6 @@ std::vector<Parameter> parameters() {
     return Parameter{
         .name = name, .type = {"minutes or time", as_slurm_time}, .fallback = std::move(fallback), .help = help};
   };
-  const auto flag = [](std::string_view name, std::string_view help) {
-    return Parameter{.name = name, .type = ParameterType::boolean(), .fallback = false, .help = help};
-  };
   const auto table = [](std::string_view name, std::string_view help) {
     return Parameter{.name = name, .type = ParameterType::amounts(), .help = help};
   };
@@ -240,8 +232,8 @@ std::vector<Parameter> parameters() {
           weight("priority_weight_age", "Of the wait, over priority_max_age."),
           time("priority_max_age", "7-0", "The wait at which the age factor is 1."),
           weight("priority_weight_job_size", "Of the job's part of the cluster's cores."),
-          flag("priority_favor_small", "Reverses the size factor."),
-          flag("small_relative_to_time", "Divides the size by the limit in minutes."),
+          flag_parameter("priority_favor_small", false, "Reverses the size factor."),
+          flag_parameter("small_relative_to_time", false, "Divides the size by the limit in minutes."),
           weight("priority_weight_partition", "Of `partitions`."),
           table("partitions", "Each queue's PriorityJobFactor."),
           weight("priority_weight_qos", "Of `qos`."),
