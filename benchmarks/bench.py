@@ -21,6 +21,7 @@ from typing import Iterator, Optional
 ROOT = Path(__file__).resolve().parent.parent
 KTH_COPIES = 35
 TAGS_TARGET = 1.5
+BOUND_TARGET = 5.0
 FAIRSHARE = ("sge", "maui", "lsf", "slurm")
 
 
@@ -61,6 +62,17 @@ def synthetic(jobs: int) -> Iterator[str]:
         limit = math.ceil(runtime * rng.uniform(1, 4) / 900) * 900
         user = rng.randint(1, 200)
         yield f"{number} {int(submit)} -1 {runtime} {cores} -1 -1 {cores} {limit} -1 1 {user} {user} -1 1 -1 -1 -1\n"
+
+
+def steady_load(jobs: int, sizes: list[int], cores: int, columns: str, cells: str) -> Iterator[str]:
+    """A job table that loads so many cores to 60%, with run times of about an hour."""
+    rng = random.Random(1)
+    submit = 0.0
+    yield f"submit,runtime,limit,cores{columns}\n"
+    for _ in range(jobs):
+        submit += rng.expovariate(0.6 * cores / (3600 * statistics.fmean(sizes)))
+        runtime = int(rng.expovariate(1 / 3600)) + 1
+        yield f"{submit:.3f},{runtime},{2 * runtime},{rng.choice(sizes)}{cells}\n"
 
 
 def write(path: Path, lines: Iterator[str]) -> Path:
@@ -105,6 +117,44 @@ def report(name: str, jobs: int, base: list[Usage], ours: list[Usage], target: O
     return met
 
 
+def measure_in_turn(commands: dict[str, list[str]], runs: int, scratch: Path) -> dict[str, list[Usage]]:
+    """Each command's last output is left in the file of its name."""
+    usages: dict[str, list[Usage]] = {name: [] for name in commands}
+    for _ in range(runs):
+        for name, command in commands.items():
+            usages[name].append(measure(command, scratch / name))
+    return usages
+
+
+def compare_contention(name: str, plain: list[str], more: list[str], target: Optional[float], runs: int,
+                       scratch: Path) -> bool:
+    usages = measure_in_turn({"plain": plain, "slowed": plain + [f"--set={key}" for key in more]}, runs, scratch)
+    summary = json.loads((scratch / "slowed").read_text())
+    if summary["contention_s"] < 0.01 * 3600 * summary["jobs"] or summary["jobs_done"] < summary["jobs"]:
+        sys.exit(f"{name}: the jobs did not all run, or hardly slowed each other")
+    return report(name, summary["jobs"], usages["plain"], usages["slowed"], target)
+
+
+def compare_inside(runs: int, scratch: Path) -> bool:
+    """1,000 hosts of 32 cores in 4 NUMA nodes."""
+    def run_of(rows: Iterator[str], *overrides: str) -> list[str]:
+        case = Case("", write(scratch / "jobs.csv", rows), 1000, 32, None, None)
+        return joulesim(case, scratch, "hosts.n.sockets=2", "hosts.n.numa_nodes=4", "hosts.n.memory=128G", *overrides)
+
+    small = steady_load(100_000, [1, 2, 4, 8], 32_000, ",hosts,memory,affinity",
+                        ",1,4G,core(1):membind=localonly:distribute=pack(numa=1)")
+    bound = compare_contention(
+        "Bound and contending, against unbound", run_of(small, "workload.affinity=false"),
+        ["workload.affinity=true", "hosts.n.memory_bandwidth=40GB/s", "applications.default.bandwidth=6GB/s"],
+        BOUND_TARGET, runs, scratch)
+    wide = steady_load(5_000, [32 * hosts for hosts in (2, 4, 8, 16, 32)], 32_000, "", "")
+    tree = run_of(wide, "network.hosts_per_switch=20", "network.bandwidth=6GB/s")
+    for policy in ("pack", "switches"):
+        compare_contention(f"Network flows under {policy}, against none", [*tree, f"--set=placement.policy={policy}"],
+                           ["applications.default.traffic=1GB/s"], None, runs, scratch)
+    return bound
+
+
 def compare(case: Case, runs: int, scratch: Path) -> bool:
     commands = {
         "floor": [str(ROOT / "build/easy_floor"), str(case.log), str(case.hosts * case.cores), "easy"],
@@ -112,11 +162,7 @@ def compare(case: Case, runs: int, scratch: Path) -> bool:
         "tags": joulesim(case, scratch, "frequency.policy=minimize_energy", "frequency.threshold_runtime_var=10"),
         **{policy: joulesim(case, scratch, f"priority.policy={policy}") for policy in FAIRSHARE},
     }
-    usages: dict[str, list[Usage]] = {name: [] for name in commands}
-    for _ in range(runs):
-        for name, command in commands.items():
-            usages[name].append(measure(command, scratch / name))
-
+    usages = measure_in_turn(commands, runs, scratch)
     summary = json.loads((scratch / "plain").read_text())
     with (scratch / "floor").open() as rows:
         floor_wait = statistics.fmean(int(row.split(",")[1]) for row in rows if row[0].isdigit())
@@ -141,6 +187,7 @@ def main() -> int:
     print(f"{'Case':<44}{'Jobs':>11}{'Base':>10}{'joulesim':>10}{'Ratio':>8}{'Bytes a job':>13}   Target")
     with tempfile.TemporaryDirectory() as folder:
         results = [compare(case, arguments.runs, Path(folder)) for case in cases(arguments.data, Path(folder))]
+        results.append(compare_inside(arguments.runs, Path(folder)))
     return 0 if all(results) else 1
 
 

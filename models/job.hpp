@@ -3,9 +3,11 @@
 
 #include <array>
 #include <cstdint>
+#include <deque>
 #include <string>
 #include <string_view>
 
+#include "models/binding/wishes.hpp"
 #include "models/ids.hpp"
 #include "models/names.hpp"
 #include "models/units.hpp"
@@ -28,7 +30,7 @@ struct Request {
   std::int32_t cores = 1;
   std::int32_t hosts = 0;           // Spread evenly over exactly this many; 0 leaves it open.
   std::int32_t cores_per_host = 0;  // This many on each host and the rest on one more; 0 leaves it open.
-  std::int32_t gpus = 0;            // On each host.
+  std::int32_t gpus = 0;            // On each host, or with `gpus_per_core` for each core.
   Bytes memory_per_core;
   Bytes memory_per_host;
   Time begin = Time::min();  // The earliest start.
@@ -36,6 +38,9 @@ struct Request {
   Name energy_tag;           // "[user.]name"
   EnergyPolicy energy_policy = EnergyPolicy::none;
   bool exclusive = false;
+  bool gpus_per_core = false;
+  bool round_robin = false;        // Without a shape: a core on each host in turn.
+  const Wishes* wishes = nullptr;  // One of JobList::wishes, or null for none.
 
   bool reserve = false;       // Grid Engine's `-R y`.
   std::int32_t priority = 0;  // The user's own: `qsub -p`, `bsub -sp`, or minus Slurm's nice.
@@ -49,6 +54,9 @@ struct Request {
   HostSetId host_set;
   std::int32_t queue_priority = 0;
 
+  [[nodiscard]] std::int64_t gpus_on(std::int64_t host_count) const {
+    return gpus * (gpus_per_core ? cores : host_count);
+  }
   [[nodiscard]] bool asks_for_frequency() const {
     return frequency != Frequency{} || energy_policy > EnergyPolicy::create;
   }
@@ -92,6 +100,7 @@ struct Job {
 struct JobList {
   IdVector<JobId, Job> all;  // By submit time, then trace order.
   IdVector<RequestId, Request> requests;
+  std::deque<Wishes> wishes;
   IdVector<OwnerId, Owner> owners;
   Names names;
   IdVector<TagId, std::string> tag_keys{""};  // "user.name"

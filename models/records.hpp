@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "models/ids.hpp"
+#include "models/job.hpp"
 #include "models/names.hpp"
 #include "models/units.hpp"
 
@@ -72,12 +73,21 @@ struct EnergySplit {
   [[nodiscard]] Joules total() const { return jobs + idle + sleep + transition; }
 };
 
+struct GpuRecords {
+  Joules energy;  // Of all GPUs, also the idle ones, while their hosts are on.
+  double held_seconds = 0;
+  double busy_seconds = 0;
+  IdVector<JobId, Joules> jobs;  // Empty unless the cluster counts GPUs.
+};
+
 // Energy and series cover the time from `first_submit` to `last_end`.
 struct Records {
   Time first_submit;
   Time last_end;
   IdVector<JobId, JobRecord> jobs;
   std::vector<AllocationRecord> allocations;  // In order of start.
+  IdVector<JobId, std::int32_t> cores;  // Those that each job last computed on. Empty unless the cluster binds jobs.
+  GpuRecords gpus;
   IdVector<HostId, Joules> host_energy;
   std::vector<SeriesRecord> series;
   std::vector<Gap> gaps;
@@ -85,6 +95,11 @@ struct Records {
   Watts peak_power;
   Names reasons;
   bool steady = true;  // No job changed pace or was requeued, and no host changed state.
+
+  // An affinity can give a job more than it has slots.
+  [[nodiscard]] std::int32_t cores_of(JobId job, const JobList& list) const {
+    return cores.empty() ? list.request(job).cores : cores[job];
+  }
 };
 
 // A file that a run read.

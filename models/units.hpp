@@ -43,6 +43,7 @@ struct Quantity {
 using Watts = Quantity<struct WattsTag, double>;
 using Joules = Quantity<struct JoulesTag, double>;
 using Bytes = Quantity<struct BytesTag, std::int64_t>;
+using Bandwidth = Quantity<struct BandwidthTag, double>;  // Bytes a second.
 // Whole kilohertz, so that equal frequencies compare equal.
 using Frequency = Quantity<struct FrequencyTag, std::int32_t>;
 

@@ -55,7 +55,7 @@ struct Offer {
 
 using HostFilter = std::function<bool(HostId)>;
 // What a job may have of each host.
-using HostRoom = std::function<Resources(HostId)>;
+using HostRoom = std::function<Portion(HostId)>;
 
 // A scheduling pass, as the engine lends it to the backfill policy.
 class Pass {
@@ -124,6 +124,8 @@ class FrequencyPolicy : public Listener {
 
   // One of the pool's frequencies.
   virtual Frequency choose(JobId job, PoolId pool) = 0;
+  // A row of one of the tables of the pool's GPUs, or null. It must not change while the job waits.
+  virtual const GpuLevel* choose_gpu(JobId /*job*/, PoolId /*pool*/) { return nullptr; }
   // False for a job that it leaves alone.
   [[nodiscard]] virtual bool governs(JobId /*job*/) const { return true; }
   // True if its choice for a job never changes while the job waits.

@@ -77,7 +77,15 @@ std::span<const DecisionInfo> decisions() {
       {.name = "exclusive",
        .type = ParameterType::boolean(),
        .fallback = false,
-       .help = "Apply LSF's rule that a job whose frequency is managed has its hosts to itself."}};
+       .help = "Apply LSF's rule that a job whose frequency is managed has its hosts to itself."},
+      {.name = "gpu_mhz", .type = ParameterType::number(1), .help = "Run GPUs at this clock, or their next lower one."},
+      {.name = "gpu_cap_watts",
+       .type = ParameterType::number(1),
+       .help = "Run each GPU under this power cap, or its next lower one."}};
+  static const std::vector<Parameter> for_placement{
+      {.name = "distribute",
+       .type = ParameterType::choice({"any", "pack", "balance"}),
+       .help = "Inside a host: the first free cores, the fullest sockets and NUMA nodes, or the emptiest."}};
   static const std::vector<Parameter> for_backfill{
       {.name = "estimates",
        .type = ParameterType::choice({"limit", "exact", "recent"}),
@@ -86,7 +94,7 @@ std::span<const DecisionInfo> decisions() {
   static const std::array<DecisionInfo, 5> all{{
       {Decision::priority, "priority", "who goes first", "fifo", {}},
       {Decision::backfill, "backfill", "who may pass whom", "easy", for_backfill},
-      {Decision::placement, "placement", "where", "pack", {}},
+      {Decision::placement, "placement", "where", "pack", for_placement},
       {Decision::frequency, "frequency", "how fast", "default", for_frequency},
       {Decision::sleep, "sleep", "which hosts are awake", "never", {}},
   }};

@@ -26,7 +26,7 @@ inline Size size_of(const Demand& demand, const Cluster& cluster) {
   const std::int32_t share = std::max(1, demand.large.cores);
   const Bytes memory =
       demand.memory_per_core.value > largest_size.value / share ? largest_size : demand.memory_per_core * share;
-  Size size{demand.cores, {share, demand.gpus, demand.memory_per_host + memory}};
+  Size size{demand.cores, {share, demand.whole_gpus(), demand.memory_per_host + memory}};
   if (demand.exclusive)
     size.on_a_host.cores = std::max(share, std::ranges::min_element(cluster.pools(), {}, &Pool::cores)->cores);
   return size;

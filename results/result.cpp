@@ -28,7 +28,36 @@ void add_energy_features(const Result& result, std::vector<Metric>& metrics) {
   }
 }
 
+void add_inside_features(const Result& result, std::vector<Metric>& metrics) {
+  const auto add = [&](std::initializer_list<Metric> more) { metrics.insert(metrics.end(), more); };
+  if (const GpuRecords& gpus = result.records.gpus; result.cluster.counts_gpus()) {
+    add({{"gpus", result.cluster.gpus()},
+         {"gpu_seconds", gpus.busy_seconds},
+         {"gpu_utilization", share_of_gpus(gpus.busy_seconds, result)},
+         {"gpu_allocation", share_of_gpus(gpus.held_seconds, result)},
+         {"energy_gpu_j", gpus.energy.value}});
+  }
+  if (result.contention) {
+    const TimeLost lost = time_lost(*result.contention);
+    add({{"contention_s", lost.total()},
+         {"contention_memory_s", lost.memory},
+         {"contention_gpu_s", lost.gpu},
+         {"contention_network_s", lost.network}});
+  }
+}
+
 }  // namespace
+
+TimeLost time_lost(const ContentionRecords& jobs) {
+  TimeLost all;
+  for (const TimeLost& job : jobs) all = {all.memory + job.memory, all.gpu + job.gpu, all.network + job.network};
+  return all;
+}
+
+double share_of_gpus(double seconds, const Result& result) {
+  const double all = static_cast<double>(result.cluster.gpus()) * to_seconds(result.summary.makespan);
+  return all > 0 ? seconds / all : 0;
+}
 
 std::vector<Metric> metrics_of(const Result& result) {
   const Summary& summary = result.summary;
@@ -63,6 +92,7 @@ std::vector<Metric> metrics_of(const Result& result) {
       {"power_peak_w", records.peak_power.value},
   };
   add_energy_features(result, metrics);
+  add_inside_features(result, metrics);
   metrics.insert(metrics.end(), result.further_metrics.begin(), result.further_metrics.end());
   return metrics;
 }

@@ -11,6 +11,7 @@
 
 #include "models/energy/application.hpp"
 #include "models/energy/energy_records.hpp"
+#include "models/inside_records.hpp"
 #include "models/notes.hpp"
 #include "models/queues.hpp"
 #include "models/text/calendar.hpp"
@@ -36,6 +37,8 @@ struct Result {
   std::optional<CapRecords> cap;
   std::optional<Bill> bill;
   std::optional<HoldRecords> holds;
+  std::optional<BindingRecords> bindings;
+  std::optional<ContentionRecords> contention;
   Summary summary;
   std::map<std::string_view, std::int64_t> skipped;  // Records of the traces, by reason.
   std::int64_t damaged = 0;                          // Among those.
@@ -45,6 +48,11 @@ struct Result {
   std::vector<InputRecord> inputs;
   std::string scenario;  // TOML, with defaults and inferred hosts filled in.
 };
+
+// Summed over the jobs.
+TimeLost time_lost(const ContentionRecords& jobs);
+// So many GPU seconds, as a share of all that the run had.
+double share_of_gpus(double seconds, const Result& result);
 
 // The one flat list behind `run --json` and /summary.
 std::vector<Metric> metrics_of(const Result& result);

@@ -32,6 +32,18 @@ void add_tag_columns(const Result& result, Table& table) {
       .column("predicted_energy_j", [=](Row row) { return expected(row).energy.value; });
 }
 
+void add_inside_columns(const Result& result, Table& table) {
+  if (result.cluster.counts_gpus()) {
+    table.column("energy_gpu_j", [&](Row row) { return result.records.gpus.jobs[JobId{row}].value; });
+  }
+  if (!result.contention) return;
+  const ContentionRecords& lost = *result.contention;
+  table.column("contention_s", [&](Row row) { return lost[JobId{row}].total(); })
+      .column("contention_memory_s", [&](Row row) { return lost[JobId{row}].memory; })
+      .column("contention_gpu_s", [&](Row row) { return lost[JobId{row}].gpu; })
+      .column("contention_network_s", [&](Row row) { return lost[JobId{row}].network; });
+}
+
 template <class GetShare>
 void add_bill_columns(const Bill& bill, Table& table, GetShare share) {
   if (bill.has_cost) table.column("cost", [=](Row row) { return share(row).cost; });
@@ -101,10 +113,10 @@ Table jobs_table(const Result& result) {
       .column("has_limit", [=](Row row) -> std::int8_t { return job(row).limit_source == LimitSource::job ? 1 : 0; })
       .column("recorded_start_s", [=](Row row) { return seconds_or_nan(recorded(row).start); })
       .column("exit_status", [=](Row row) { return recorded(row).exit_status; })
-      .column("cores", [=](Row row) { return request(row).cores; })
+      .column("cores", [&](Row row) { return result.records.cores_of(JobId{row}, jobs); })
       .column("gpus",
               [=](Row row) {
-                return static_cast<std::int32_t>(std::min<std::int64_t>(request(row).gpus * hosts(row), INT32_MAX));
+                return static_cast<std::int32_t>(std::min<std::int64_t>(request(row).gpus_on(hosts(row)), INT32_MAX));
               })
       .column("memory_bytes", memory)
       .column("application",
@@ -112,6 +124,7 @@ Table jobs_table(const Result& result) {
       .column("ghz", [=](Row row) { return record(row).attempts > 0 ? record(row).mean_khz / 1e6 : no_figure; })
       .column("energy_j", [=](Row row) { return record(row).energy.value; });
   add_tag_columns(result, table);
+  add_inside_columns(result, table);
   if (result.bill) add_bill_columns(*result.bill, table, [&](Row row) { return result.bill->jobs[JobId{row}]; });
   return table;
 }
@@ -123,6 +136,26 @@ Table allocations_table(const std::vector<AllocationRecord>& rows) {
       .column("host_count", [&](Row row) { return row_number(rows[row].hosts.size()); })
       .column("cores", [&](Row row) { return rows[row].cores; })
       .column("attempt", [&](Row row) { return rows[row].attempt; });
+  return table;
+}
+
+Table bindings_table(const BindingRecords& bindings) {
+  const std::vector<BindingRecord>& rows = bindings.rows;
+  const auto text = [&](Name BindingRecord::* field) {
+    return [&bindings, field](Row row) { return bindings.texts[bindings.rows[row].*field]; };
+  };
+  Table table(rows.size());
+  table.column("job", [&](Row row) { return row_number(rows[row].job.value); })
+      .column("host", [&](Row row) { return row_number(rows[row].host.value); })
+      .column("attempt", [&](Row row) { return rows[row].attempt; })
+      .column("cores", text(&BindingRecord::cores))
+      .column("cores_held", text(&BindingRecord::cores_held))
+      .column("cpuset", text(&BindingRecord::cpuset))
+      .column("sockets", text(&BindingRecord::sockets))
+      .column("numa_nodes", text(&BindingRecord::numa_nodes))
+      .column("memory_bytes", text(&BindingRecord::memory))
+      .column("gpus", text(&BindingRecord::gpus))
+      .column("mig", text(&BindingRecord::mig));
   return table;
 }
 
@@ -141,7 +174,11 @@ Table hosts_table(const Result& result) {
                 const std::optional<Bytes>& memory = pool(row).memory;
                 return memory ? static_cast<double>(memory->value) : no_figure;
               })
-      .column("energy_j", [&](Row row) { return result.records.host_energy[HostId{row}].value; });
+      .column("energy_j", [&](Row row) { return result.records.host_energy[HostId{row}].value; })
+      .column("threads", [=](Row row) { return pool(row).threads; });
+  if (const auto& network = cluster.network()) {
+    table.column("switch", [&](Row row) { return row_number(network->switch_of[HostId{row}].value); });
+  }
   return table;
 }
 
@@ -214,6 +251,7 @@ void write_results(const Result& result, const OutputFile& file) {
     out.table("summary", summary_table(result));
     out.table("jobs", jobs_table(result));
     out.table("allocations", allocations_table(result.records.allocations));
+    if (result.bindings) out.table("bindings", bindings_table(*result.bindings));
     out.table("hosts", hosts_table(result));
     out.table("series", series_table(result));
     out.table("users", users_table(result));

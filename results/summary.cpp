@@ -72,7 +72,7 @@ void add_states_and_means(const JobList& jobs, const Records& records, Summary& 
       case JobState::rejected: ++summary.jobs_rejected; break;
       case JobState::unfinished: ++summary.jobs_unfinished; break;
     }
-    const long double own_core_time = static_cast<long double>(record.busy.count()) * jobs.request(job).cores;
+    const long double own_core_time = static_cast<long double>(record.busy.count()) * records.cores_of(job, jobs);
     core_time += own_core_time;
     cycles += own_core_time * record.mean_khz;
     if (record.start == never) continue;
@@ -99,7 +99,7 @@ Summary summarize(const Cluster& cluster, const Workload& workload, const Record
       number_of[user] = static_cast<std::uint32_t>(users.size());
     }
     Tally& tally = users[number_of[user] - 1].second;
-    tally.add(jobs[job], jobs.request(job).cores, workload.recorded[job], records.jobs[job]);
+    tally.add(jobs[job], records.cores_of(job, jobs), workload.recorded[job], records.jobs[job]);
     if (bill) tally.add(bill->jobs[job]);
   }
 

@@ -1,6 +1,7 @@
-"""Writes the synthetic Grid Engine and LSF traces into a folder: /usr/bin/python3 scripts/make_examples.py examples
+"""Writes the synthetic traces into a folder: /usr/bin/python3 scripts/make_examples.py examples
 
-Each is a week of made-up jobs, with the start times that a first-come, first-served scheduler would have given them.
+Each is a week of made-up jobs. The Grid Engine and LSF ones have the start times that a first-come, first-served
+scheduler would have given them.
 """
 
 import math
@@ -123,6 +124,16 @@ def lsf_record(job: Job) -> str:
     return " ".join(f'"{token}"' if isinstance(token, str) else str(token) for token in head + body + tail) + "\n"
 
 
+def job_table(rng: random.Random, column: str, kinds: list[tuple[str, int, float, str]]) -> str:
+    """Each kind is a name, cores, typical hours and a cell of that column. Every job is on one host."""
+    rows = [f"submit,runtime,limit,name,cores,hosts,{column}\n"]
+    for submit in sorted(rng.randrange(WEEK) for _ in range(400)):
+        name, cores, hours, cell = rng.choice(kinds)
+        runtime = round(hours * HOUR * rng.uniform(0.5, 1.5))
+        rows.append(f"{MONDAY + submit},{runtime},{round(2 * hours)}h,{name},{cores},1,{cell}\n")
+    return NOTICE + "".join(rows)
+
+
 def main() -> None:
     if len(sys.argv) != 2:
         sys.exit(__doc__)
@@ -131,6 +142,13 @@ def main() -> None:
     (folder / "synthetic-sge.acct").write_text(NOTICE + "".join(map(sge_record, sge)))
     lsf = schedule(make_jobs(random.Random(2), 550), hosts=4, cores=32)
     (folder / "synthetic-lsf.acct").write_text(NOTICE + "".join(map(lsf_record, lsf)))
+    together = "core(1):distribute=pack"
+    on_cores = [("stencil", 9, 8.0, together)] * 5 + [("mesher", 9, 4.0, together)] * 2
+    on_cores.append(("solver", 1, 3.0, "socket(1)"))
+    (folder / "synthetic-memory.csv").write_text(job_table(random.Random(3), "affinity", on_cores))
+    on_gpus = [("train", 16, 4.0, "num=4:mode=exclusive_process"), ("tune", 4, 6.0, "num=1:mode=exclusive_process"),
+               ("tune", 8, 4.0, "num=2:mode=exclusive_process"), ("notebook", 2, 3.0, "gmem=8G:gpack=yes")]
+    (folder / "synthetic-gpu.csv").write_text(job_table(random.Random(4), "gpu", on_gpus * 2 + on_gpus[1:2] * 3))
 
 
 if __name__ == "__main__":

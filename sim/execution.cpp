@@ -15,7 +15,7 @@ double mean_khz(const Allocation& allocation) {
   std::int64_t cores = 0;
   for (const Slice& slice : allocation) {
     const std::int64_t here = std::int64_t{slice.cores} * slice.hosts.size();
-    sum += here * slice.level.frequency.value;
+    sum += here * std::max(slice.level.frequency, slice.use.lifted).value;
     cores += here;
   }
   return static_cast<double>(sum) / static_cast<double>(cores);
@@ -34,10 +34,12 @@ Execution::Execution(State& state, const SpeedModel& speed, Estimator estimator,
       speed_(speed),
       estimator_(std::move(estimator)),
       audience_(audience),
-      ledger_(state.cluster, state.now, bin) {
+      ledger_(state.cluster, state.jobs.all.size(), state.now, bin) {
   records_.first_submit = state.now;
   records_.jobs.reserve(state.jobs.all.size());
   records_.allocations.reserve(state.jobs.all.size());
+  if (!state.cluster.binds_jobs()) return;
+  for (const JobId job : state.jobs.all.ids()) records_.cores.add(state.jobs.request(job).cores);
 }
 
 bool Execution::is_pending(JobId job) const {
@@ -67,7 +69,7 @@ void Execution::start(const Offer& offer) {
   Run& run = state_.runs.add(offer.job);
   run.start = state_.now;
   run.queue = offer.queue;
-  run.cpu_load = speed_.cpu_load(run.job);
+  run.cpu_load = speed_.cpu_load(run.job, offer.allocation);
   run.allocation = offer.allocation;
   state_.vacancy.take(run.allocation);
 
@@ -75,9 +77,7 @@ void Execution::start(const Offer& offer) {
   record.start = state_.now;
   record.queue = offer.queue;
   record.hosts = static_cast<std::uint32_t>(hosts_used(run.allocation));
-  for (const Slice& slice : run.allocation) {
-    records_.allocations.push_back({run.job, slice.hosts, slice.cores, record.attempts, slice.level.frequency});
-  }
+  record_allocation(run);
   ++record.attempts;
 
   if (progress_.size() <= run.slot.value) progress_.emplace_back();
@@ -86,10 +86,26 @@ void Execution::start(const Offer& offer) {
   progress.limit_left = static_cast<double>(state_.jobs[run.job].limit.count());
   progress.estimate_left = static_cast<double>(state_.estimate(run.job).count());
   progress.corrections = 0;
-  progress.pace = 1;
+  progress.pace = progress.pace_beside_neighbours = 1;
+  progress.earliest_end = Time::min();
   open_stint(run);
   count_pending(-1);
   audience_.tell(&Listener::on_start, run);
+}
+
+void Execution::record_allocation(const Run& run) {
+  std::vector<AllocationRecord>& rows = records_.allocations;
+  const Slice* last = nullptr;
+  for (const Slice& slice : run.allocation) {
+    if (last != nullptr && last->hosts.last == slice.hosts.first && last->pool == slice.pool &&
+        last->cores == slice.cores) {
+      rows.back().hosts.last = slice.hosts.last;
+    } else {
+      rows.push_back({run.job, slice.hosts, slice.cores, records_.jobs[run.job].attempts, slice.level.frequency});
+    }
+    last = &slice;
+  }
+  if (!records_.cores.empty()) records_.cores[run.job] = static_cast<std::int32_t>(cores_computing(run.allocation));
 }
 
 void Execution::end_due_runs() {
@@ -131,7 +147,7 @@ void Execution::set_frequency(JobId job, PoolId pool, Frequency frequency) {
     for (Slice& slice : run.allocation) {
       if (slice.pool != pool) continue;
       slice.level = *level;
-      slice.dynamic = speed_.power(job, slice, *level);
+      slice.use = speed_.use_alone(job, slice);
     }
   });
 }
@@ -139,6 +155,19 @@ void Execution::set_frequency(JobId job, PoolId pool, Frequency frequency) {
 void Execution::set_pace(JobId job, double pace) {
   if (!(pace > 0)) throw std::logic_error("a process set a pace that is not positive");
   change(job, [&](Run& run) { progress_[run.slot].pace = pace; });
+}
+
+void Execution::set_conditions(JobId job, const Conditions& conditions) {
+  if (!(conditions.pace > 0)) throw std::logic_error("a process set a pace that is not positive");
+  change(job, [&](Run& run) {
+    progress_[run.slot].pace_beside_neighbours = conditions.pace;
+    for (std::size_t slice = 0; slice < conditions.uses.size(); ++slice)
+      run.allocation.at(slice).use = conditions.uses[slice];
+  });
+}
+
+void Execution::set_earliest_end(JobId job, Time time) {
+  change(job, [&](Run& run) { progress_[run.slot].earliest_end = time; });
 }
 
 void Execution::set_suspended(JobId job, bool suspended) {
@@ -161,7 +190,7 @@ bool Execution::requeue(JobId job) {
 }
 
 void Execution::set_host_state(HostId host, HostState state) {
-  const bool busy = state_.vacancy.free(host) != state_.cluster.capacity(state_.cluster.pool_of(host));
+  const bool busy = state_.vacancy.free(host).cores != state_.cluster.capacity(state_.cluster.pool_of(host)).cores;
   if (busy && !state.is_on()) {
     std::vector<JobId> lost;
     for (const auto& [end, step] : state_.timeline.steps()) {
@@ -188,17 +217,24 @@ Records Execution::finish() {
 Time Execution::expected_end(const Run& run) const {
   if (estimator_.goes_by_limits() || run.suspended) return run.deadline;
   const Progress& progress = progress_[run.slot];
-  return std::min(run.deadline, progress.since + stretched(progress.estimate_left, std::max(1.0, progress.stretch)));
+  return std::min(run.deadline,
+                  progress.since + progress.delay + stretched(progress.estimate_left, std::max(1.0, progress.stretch)));
 }
 
 // Dates the run's end and deadline by its present pace.
 void Execution::open_stint(Run& run) {
   Progress& progress = progress_[run.slot];
   const auto date = [&](double left, double stretch) {
-    return run.suspended ? never : state_.now + stretched(left, stretch);
+    return run.suspended ? never : state_.now + stretched(left, stretch) + progress.delay;
   };
   progress.since = state_.now;
-  progress.stretch = speed_.stretch(run.job, run.allocation) / progress.pace;
+  progress.stretch = speed_.stretch(run.job, run.allocation) / (progress.pace * progress.pace_beside_neighbours);
+  run.pace = run.suspended ? 0 : 1 / progress.stretch;
+  progress.delay = {};
+  if (progress.earliest_end > state_.now) {
+    const Duration computing = stretched(progress.work_left, progress.stretch);
+    progress.delay = std::max(Duration{}, progress.earliest_end - state_.now - computing);
+  }
   progress.end = date(progress.work_left, progress.stretch);
   run.deadline = speed_.limit_stretches(run.job)
                      ? date(progress.limit_left, speed_.limit_stretch(run.job, progress.stretch))
@@ -216,7 +252,7 @@ void Execution::open_stint(Run& run) {
 }
 
 // Books the work and energy since the stint opened.
-void Execution::close_stint(const Run& run) {
+void Execution::close_stint(Run& run) {
   Progress& progress = progress_[run.slot];
   JobRecord& record = records_.jobs[run.job];
   ++progress.edition;
@@ -225,12 +261,15 @@ void Execution::close_stint(const Run& run) {
   if (run.suspended) return;
 
   const Duration elapsed = state_.now - progress.since;
-  const auto passed = static_cast<double>(elapsed.count());
+  const Time computed = progress.end - progress.delay;
+  if (computed < state_.now) run.computed = std::min(run.computed, computed);
+  const auto passed = static_cast<double>((std::min(state_.now, computed) - progress.since).count());
   progress.work_left = std::max(0.0, progress.work_left - passed / progress.stretch);
   progress.limit_left = std::max(0.0, progress.limit_left - passed / speed_.limit_stretch(run.job, progress.stretch));
   progress.estimate_left -= passed / std::max(1.0, progress.stretch);
   record.busy += elapsed;
-  const double weight = record.busy == elapsed ? 1 : passed / static_cast<double>(record.busy.count());
+  const double weight =
+      record.busy == elapsed ? 1 : static_cast<double>(elapsed.count()) / static_cast<double>(record.busy.count());
   record.mean_khz += (mean_khz(run.allocation) - record.mean_khz) * weight;
 }
 
@@ -246,7 +285,7 @@ void Execution::change(JobId job, const std::function<void(Run&)>& edit) {
 }
 
 void Execution::release(const Run& run) {
-  close_stint(run);
+  close_stint(state_.runs[run.slot]);
   state_.vacancy.release(run.allocation);
   state_.runs.remove(run);
 }

@@ -41,6 +41,8 @@ class Execution {
   // These do nothing unless the job is running. See Control.
   void set_frequency(JobId job, PoolId pool, Frequency frequency);
   void set_pace(JobId job, double pace);
+  void set_conditions(JobId job, const Conditions& conditions);
+  void set_earliest_end(JobId job, Time time);
   void set_suspended(JobId job, bool suspended);
   void stop(JobId job, JobState state, std::string_view reason);
   // True if the job is pending again.
@@ -59,8 +61,11 @@ class Execution {
     double estimate_left = 0;  // Likewise. Negative once it is outlived.
     std::size_t corrections = 0;
     double pace = 1;
+    double pace_beside_neighbours = 1;
     double stretch = 1;
-    Time since;  // The start of the stint.
+    Time earliest_end = Time::min();
+    Duration delay{};  // What that adds to the end of its computing.
+    Time since;        // The start of the stint.
     Time end;
     std::uint64_t edition = 0;  // Changes with each stint, which voids the end that was dated before.
   };
@@ -75,8 +80,9 @@ class Execution {
   };
 
   [[nodiscard]] Time expected_end(const Run& run) const;
+  void record_allocation(const Run& run);
   void open_stint(Run& run);
-  void close_stint(const Run& run);
+  void close_stint(Run& run);
   void change(JobId job, const std::function<void(Run&)>& edit);
   void release(const Run& run);
   void conclude(const Run& run, JobState state, std::string_view reason);

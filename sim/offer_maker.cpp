@@ -40,7 +40,11 @@ bool OfferMaker::place(const HostFilter& avoid) {
   if (want.failed_at == state_.vacancy.releases()) return false;
   for (const PoolId pool : levels_.ids()) levels_[pool] = frequencies_.choose(offer_.job, pool);
   selection_.begin(want.demand, avoid, room_);
-  placement_->place(offer_.job, selection_);
+  if (want.demand.round_robin) {
+    selection_.deal();
+  } else {
+    placement_->place(offer_.job, selection_);
+  }
   if (!selection_.complete() && !avoid && room_ == nullptr) want.failed_at = state_.vacancy.releases();
   return selection_.complete();
 }
@@ -49,14 +53,16 @@ Verdict OfferMaker::judge_placed() {
   const JobId job = offer_.job;
   selection_.finish(offer_.allocation);
   offer_.ready = state_.now;
+  offer_.added_power = Watts{};
+  const bool has_gpus = state_.jobs.request(job).gpus > 0;
+  for (Slice& slice : offer_.allocation) {
+    if (has_gpus) slice.gpu_level = frequencies_.choose_gpu(job, slice.pool);
+    slice.use = speed_.use_alone(job, slice);
+    offer_.added_power += slice.use.dynamic * slice.hosts.size();
+  }
   const double stretch = speed_.stretch(job, offer_.allocation);
   offer_.limit = speed_.limit_at(job, stretch);
   offer_.estimate = estimate_at(job, stretch);
-  offer_.added_power = Watts{};
-  for (Slice& slice : offer_.allocation) {
-    slice.dynamic = speed_.power(job, slice, slice.level);
-    offer_.added_power += slice.dynamic * slice.hosts.size();
-  }
   gates_.assign_queue(offer_);
   return gates_.judge_offer(offer_);
 }
@@ -81,7 +87,7 @@ Verdict OfferMaker::try_each_pool(const HostFilter& avoid, Verdict verdict) {
   std::ranges::sort(pools);
   selection_.begin(wants_[state_.jobs[offer_.job].request].demand, avoid, room_);
   for (const auto& [watts, pool] : pools) {
-    if (!selection_.complete()) pack(state_, {pool, pool + 1}, selection_);
+    if (!selection_.complete()) pack(state_, state_.cluster.hosts(pool), selection_);
   }
   return selection_.complete() ? judge_placed() : verdict;
 }
@@ -95,8 +101,9 @@ Duration OfferMaker::longest_estimate(JobId job) const {
   const Demand& demand = wants_[state_.jobs[job].request].demand;
   double worst = 1;
   for (const PoolId pool : levels_.ids()) {
-    if (!demand.can_run_in(pool, state_.cluster)) continue;
-    worst = std::max(worst, speed_.stretch(job, pool, frequencies_.choose(job, pool)));
+    if (!demand.can_run_in(pool)) continue;
+    worst =
+        std::max(worst, speed_.stretch(job, pool, frequencies_.choose(job, pool), frequencies_.choose_gpu(job, pool)));
   }
   return estimate_at(job, worst);
 }

@@ -107,6 +107,12 @@ class Simulation::Engine final : public Control {
   void set_pace(JobId job, double pace) override {
     requests_.emplace_back([=, this] { execution_.set_pace(job, pace); });
   }
+  void set_conditions(JobId job, Conditions conditions) override {
+    requests_.emplace_back([job, own = std::move(conditions), this] { execution_.set_conditions(job, own); });
+  }
+  void set_earliest_end(JobId job, Time time) override {
+    requests_.emplace_back([=, this] { execution_.set_earliest_end(job, time); });
+  }
   void suspend(JobId job) override {
     requests_.emplace_back([=, this] { execution_.set_suspended(job, true); });
   }

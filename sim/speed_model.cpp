@@ -17,11 +17,11 @@ Duration SpeedModel::limit_at(JobId job, double stretch) const {
 
 std::vector<Prediction> SpeedModel::response(JobId job, const Slice& slice, double seconds) const {
   const Pool& pool = cluster_.pool(slice.pool);
-  const Watts idle_share = idle_power(pool, slice.held.cores, slice.held.gpus);
+  const Watts idle_share = idle_power(pool, slice.held.cores, gpus_alone(slice));
   std::vector<Prediction> rows;
   rows.reserve(pool.levels.size());
   for (const Level& level : pool.levels) {
-    const double time = seconds * stretch(job, slice.pool, level);
+    const double time = seconds * stretch(job, slice.pool, level, slice.gpu_level);
     rows.push_back({level.frequency, time, Joules{(power(job, slice, level) + idle_share).value * time}});
   }
   return rows;
@@ -29,9 +29,12 @@ std::vector<Prediction> SpeedModel::response(JobId job, const Slice& slice, doub
 
 std::vector<Prediction> SpeedModel::true_response(JobId job, PoolId pool) const {
   const Demand demand(workload_.jobs.request(job), cluster_);
-  const Resources& capacity = cluster_.capacity(pool);
-  const std::int32_t share = std::max(1, demand.largest_share(capacity));
-  return response(job, {.pool = pool, .cores = share, .held = demand.held(share, capacity)}, 1);
+  return response(job, demand.slice(std::max(1, demand.largest_share(pool)), cluster_.capacity(pool), pool), 1);
+}
+
+std::int64_t SpeedModel::cores_in(JobId job, PoolId pool) const {
+  const Request& request = workload_.jobs.request(job);
+  return request.cores * (request.wishes != nullptr ? Demand(request, cluster_).cores_for_a_slot(pool) : 1);
 }
 
 }  // namespace joulesim

@@ -19,35 +19,49 @@ class SpeedModel final : public Foresight {
              const PolicyChoices& policies);
 
   [[nodiscard]] const Recorded& recorded(JobId job) const { return workload_.recorded[job]; }
+  [[nodiscard]] const Application& application(JobId job) const { return applications_[recorded(job).application]; }
 
   // Run time over recorded run time.
-  [[nodiscard]] double stretch(JobId job, PoolId pool, const Level& level) const {
-    return application(job).stretch(cluster_.pool(pool), level.frequency);
+  [[nodiscard]] double stretch(JobId job, PoolId pool, const Level& level, const GpuLevel* gpu_level) const {
+    return application(job).stretch(cluster_.pool(pool), level.frequency) * application(job).gpu_stretch(gpu_level);
   }
 
   // That of the slowest host.
   [[nodiscard]] double stretch(JobId job, const Allocation& allocation) const {
     double slowest = 0;
-    for (const Slice& slice : allocation) slowest = std::max(slowest, stretch(job, slice.pool, slice.level));
+    for (const Slice& slice : allocation)
+      slowest = std::max(slowest, stretch(job, slice.pool, slice.level, slice.gpu_level));
     return slowest;
   }
 
   // What the job would add to a host of the pool if it kept every core busy.
   [[nodiscard]] Watts full_load(JobId job, PoolId pool, const Level& level) const {
-    const double activity = application(job).activity_of(recorded(job), workload_.jobs.request(job).cores);
-    return application(job).full_load(cluster_.pool(pool), level, activity);
+    const Application& own = application(job);
+    const double activity = own.recorded_activity ? own.activity_of(recorded(job), cores_in(job, pool)) : own.activity;
+    return own.full_load(cluster_.pool(pool), level, activity);
   }
 
-  // What the job adds to each host of the slice, at that level.
+  // What the job adds to each host of the slice, at that level and without neighbours.
   [[nodiscard]] Watts power(JobId job, const Slice& slice, const Level& level) const {
-    return dynamic_power(cluster_.pool(slice.pool), slice, full_load(job, slice.pool, level));
+    return dynamic_power(cluster_.pool(slice.pool), slice, full_load(job, slice.pool, level), gpus_busy(job, slice));
+  }
+
+  [[nodiscard]] double gpus_busy(JobId job, const Slice& slice) const {
+    return gpus_alone(slice) * application(job).gpu_load;
+  }
+
+  [[nodiscard]] Use use_alone(JobId job, const Slice& slice) const {
+    const double gpus = gpus_alone(slice);
+    const double busy = gpus * application(job).gpu_load;
+    return {dynamic_power(cluster_.pool(slice.pool), slice, full_load(job, slice.pool, slice.level), busy), gpus, busy};
   }
 
   // Where the record has no CPU time, every core is busy.
-  [[nodiscard]] double cpu_load(JobId job) const {
+  [[nodiscard]] double cpu_load(JobId job, const Allocation& allocation) const {
     const Recorded& record = recorded(job);
     const bool known = record.cpu_time != unknown_duration && record.runtime > Duration{};
-    return known ? to_seconds(record.cpu_time) / to_seconds(record.runtime) : workload_.jobs.request(job).cores;
+    return known ? to_seconds(record.cpu_time) / to_seconds(record.runtime)
+                 : static_cast<double>(cores_computing(allocation));
   }
 
   // A limit that was only assumed always stretches, since no real scheduler would have enforced it.
@@ -68,7 +82,8 @@ class SpeedModel final : public Foresight {
   [[nodiscard]] std::vector<Prediction> true_response(JobId job, PoolId pool) const override;
 
  private:
-  [[nodiscard]] const Application& application(JobId job) const { return applications_[recorded(job).application]; }
+  // If it ran wholly on that pool.
+  [[nodiscard]] std::int64_t cores_in(JobId job, PoolId pool) const;
 
   const Cluster& cluster_;
   const Workload& workload_;

@@ -3,8 +3,9 @@
 #include <fmt/core.h>
 
 #include "models/text/error.hpp"
+#include "studies/inside.hpp"
 #include "studies/prepare.hpp"
-#include "studies/scenario/hosts.hpp"
+#include "studies/scenario/hardware/hosts.hpp"
 
 namespace joulesim {
 namespace {
@@ -45,14 +46,14 @@ Result prepare(Scenario& scenario, bool strict) {
   Result result{.cluster = build_cluster(scenario, trace), .applications = scenario.applications.applications()};
   trace.host_uses = decltype(trace.host_uses){};
   check_speed_model(result.applications, result.cluster);
-  give_default_limits(trace.workload, scenario.workload.limits);
-  apply_window(scenario, trace.workload, result.skipped);
-  result.queues = scenario.queues.apply(trace.workload.jobs, result.cluster, notes);
-  settle_overruns(trace.workload, scenario.workload.limits, notes);
-  scenario.applications.review(trace.workload, notes);
   note_requests(trace, result.cluster, notes);
-
-  result.workload = std::move(trace.workload);
+  Workload& workload = result.workload = std::move(trace.workload);
+  prepare_inside(scenario, result);
+  give_default_limits(workload, scenario.workload.limits);
+  apply_window(scenario, workload, result.skipped);
+  result.queues = scenario.queues.apply(workload.jobs, result.cluster, notes);
+  settle_overruns(workload, scenario.workload.limits, notes);
+  scenario.applications.review(workload, notes);
   result.zone = scenario.zone.value_or(TimeZone());
   add_inputs(scenario, trace.files, result);
   return result;

@@ -10,10 +10,14 @@
 #include "sim/gates/begin_time.hpp"
 #include "sim/gates/capacity.hpp"
 #include "sim/gates/grid_hold.hpp"
+#include "sim/inside/binding_log.hpp"
+#include "sim/inside/sharing.hpp"
+#include "sim/network/traffic.hpp"
 #include "sim/power/cap_watch.hpp"
 #include "sim/power/throttle.hpp"
 #include "sim/queues/queue_gate.hpp"
 #include "sim/tags/tag_keeper.hpp"
+#include "studies/inside.hpp"
 
 namespace joulesim {
 namespace {
@@ -111,8 +115,18 @@ void Features::plug_into(Simulation& simulation) {
     simulation.add(std::make_unique<BeginTimeGate>(state));
   }
   if (result_.tags) simulation.add(std::make_unique<TagKeeper>(state, simulation.speed(), tags_, *result_.tags));
+  plug_in_inside(simulation);
   if (result_.cap) plug_in_cap(simulation);
   if (grid_) plug_in_grid(simulation);
+}
+
+void Features::plug_in_inside(Simulation& simulation) {
+  const State& state = simulation.state();
+  if (state.cluster.binds_jobs()) simulation.add(std::make_unique<BindingLog>(state, result_.bindings.emplace()));
+  if (!jobs_share_hosts(result_) && !jobs_share_links(result_)) return;
+  ContentionRecords& lost = result_.contention.emplace(state.jobs.all.size());
+  if (jobs_share_hosts(result_)) simulation.add(std::make_unique<Sharing>(state, simulation.speed(), lost));
+  if (jobs_share_links(result_)) simulation.add(std::make_unique<Traffic>(state, simulation.speed(), lost));
 }
 
 void Features::plug_in_cap(Simulation& simulation) {
@@ -122,7 +136,8 @@ void Features::plug_in_cap(Simulation& simulation) {
                                            scenario_.cap->rules));
   simulation.add(std::make_unique<CapClock>(state, cap.schedule));
   simulation.add(std::make_unique<CapMeter>(cap));
-  if (cap.throttles) simulation.add(std::make_unique<Throttle>(state, simulation.speed(), cap));
+  if (cap.throttles)
+    simulation.add(std::make_unique<Throttle>(state, simulation.speed(), simulation.frequencies(), cap));
   if (!within(state.resting_power, cap.schedule.lowest())) {
     scenario_.notes.warn(fmt::format("Idle hosts alone draw {}, which is above a cap of {}.",
                                      format_power(state.resting_power), format_power(cap.schedule.lowest())));

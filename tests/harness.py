@@ -1,5 +1,7 @@
 """Runs the built program as a user would, in a folder of the test's own."""
 
+import csv
+import io
 import json
 import os
 import subprocess
@@ -23,6 +25,22 @@ idle_watts = 100
 frequencies = [{{ ghz = 2.0, busy_watts = 300 }}, {{ ghz = 1.0, busy_watts = 140 }}]
 {extra}
 """
+
+
+def table(*jobs):
+    """A job table of dicts. A job is submitted at 0 and runs for 100 s on one core, unless it says otherwise."""
+    rows = [{"submit": 0, "runtime": 100, "cores": 1, **job} for job in jobs]
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(dict.fromkeys(key for row in rows for key in row)))
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue()
+
+
+def members(text):
+    """The numbers of a list like "0-3,8"."""
+    ends = [[int(end) for end in part.split("-")] for part in text.split(",") if part]
+    return {number for pair in ends for number in range(pair[0], pair[-1] + 1)}
 
 
 def settings(overrides):
@@ -50,6 +68,10 @@ class Results:
     @property
     def starts(self):
         return list(self.jobs.start_s)
+
+    @property
+    def ends(self):
+        return list(self.jobs.end_s)
 
     @property
     def all_shares(self):

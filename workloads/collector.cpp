@@ -7,11 +7,13 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <numeric>
 
 #include "models/text/error.hpp"
 #include "models/text/format.hpp"
 #include "models/text/strings.hpp"
+#include "workloads/requests/wish_book.hpp"
 
 namespace joulesim {
 namespace {
@@ -28,7 +30,8 @@ struct Hash {
   std::size_t operator()(const Request& r) const {
     return hash_of(r.cores, r.hosts, r.cores_per_host, r.gpus, r.memory_per_core.value, r.memory_per_host.value,
                    r.begin.time_since_epoch().count(), r.frequency.value, r.energy_tag.value, r.priority, r.job_share,
-                   r.override_tickets, r.deadline.time_since_epoch().count(), r.queues.value);
+                   r.override_tickets, r.deadline.time_since_epoch().count(), r.queues.value,
+                   std::bit_cast<std::intptr_t>(r.wishes));
   }
   std::size_t operator()(const Owner& o) const {
     return hash_of(o.user.value, o.group.value, o.project.value, o.account.value, o.department.value, o.qos.value,
@@ -56,6 +59,7 @@ void reorder(IdVector<JobId, Value>& values, const std::vector<JobId>& order) {
 struct Collector::Indexes {
   tsl::robin_map<Request, RequestId, Hash> requests;
   tsl::robin_map<Owner, OwnerId, Hash> owners;
+  WishBook wishes;
   tsl::robin_set<std::uint64_t> records;  // Hashes: among ten million records, two collide in one trace of 370,000.
 };
 
@@ -101,6 +105,7 @@ void Collector::add(JobDraft& job) {
     job.memory_per = MemoryPer::job;
   }
   if (options_.amend) options_.amend(job);
+  add_wishes(job);
   job.request.energy_tag = trace_.workload.jobs.names.intern(job.energy_tag);
   job.request.queues = trace_.workload.jobs.names.intern(job.asked_queues);
 
@@ -119,6 +124,19 @@ void Collector::add(JobDraft& job) {
                       .limit_source = job.limit ? LimitSource::job : LimitSource::assumed});
   trace_.workload.recorded.push_back(job.recorded);
   ++file().jobs;
+}
+
+void Collector::add_wishes(JobDraft& job) {
+  RequestStrings strings = job.strings;
+  if (!source_->affinity && !(strings.affinity.empty() && strings.binding.empty())) {
+    asks_for("affinity");
+    strings.affinity = strings.binding = {};
+  }
+  if (strings.affinity.empty() && strings.binding.empty() && strings.gpu.empty()) return;
+  const WishBook::Entry& entry = indexes_->wishes.find(strings, trace_.workload.jobs.wishes);
+  entry.apply_to(job.request);
+  if (!entry.gpu) return;
+  for (const std::string_view option : entry.gpu->not_simulated) asks_for(option);
 }
 
 Request Collector::request_of(const JobDraft& job) const {
@@ -157,6 +175,8 @@ void Collector::add_and_tell(JobDraft& job) {
       {"cores_per_host", known(request.cores_per_host > 0, std::int64_t{request.cores_per_host})},
       {"exclusive", request.exclusive},
       {"gpus", std::int64_t{request.gpus}},
+      {"gpu", known(!job.strings.gpu.empty(), job.strings.gpu)},
+      {"affinity", known(!job.strings.affinity.empty(), job.strings.affinity)},
       {"memory_per_core_bytes", request.memory_per_core.value},
       {"memory_per_host_bytes", request.memory_per_host.value},
       {"ghz", known(request.frequency != Frequency{}, to_ghz(request.frequency))},
@@ -165,6 +185,10 @@ void Collector::add_and_tell(JobDraft& job) {
       {"cpu_time_s", known(recorded.cpu_time != unknown_duration, to_seconds(recorded.cpu_time))},
       {"exit_status", std::int64_t{recorded.exit_status}},
   });
+}
+
+void Collector::warn_at(std::int64_t line, std::string_view text) {
+  notes_.warn(fmt::format("{}:{}: {}.", shown_name_, line, text));
 }
 
 bool Collector::is_repeat(std::string_view record) {
@@ -193,7 +217,7 @@ void Collector::skip_damaged(std::int64_t line, const Damage& damage) {
   skip(damage.reason);
   ++file().damaged;
   if (file().damaged == 1) first_damage_ = fmt::format("line {}: {}", line, damage.detail);
-  if (file().damaged <= damaged_records_shown) notes_.warn(fmt::format("{}: skipped: {}.", where, damage.detail));
+  if (file().damaged <= damaged_records_shown) warn_at(line, "skipped: " + damage.detail);
 }
 
 }  // namespace joulesim

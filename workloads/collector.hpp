@@ -42,6 +42,8 @@ class Collector {
   void add_and_tell(JobDraft& job);
   void skip(std::string_view reason) { ++file().skipped[reason]; }
 
+  void warn_at(std::int64_t line, std::string_view text);
+
   // True if these very bytes came before, in any file.
   bool is_repeat(std::string_view record);
   void ran_on(std::string_view host, std::int32_t slots, Time start, Time end);
@@ -52,6 +54,7 @@ class Collector {
 
  private:
   void skip_damaged(std::int64_t line, const Damage& damage);
+  void add_wishes(JobDraft& job);
   [[nodiscard]] Request request_of(const JobDraft& job) const;
 
   struct Indexes;

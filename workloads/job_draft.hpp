@@ -12,6 +12,14 @@ namespace joulesim {
 
 enum class MemoryPer : std::uint8_t { slot, host, job };
 
+// Each is empty, or parses. See workloads/requests/.
+struct RequestStrings {
+  std::string_view affinity;
+  std::string_view binding;
+  std::string_view gpu;
+  std::string_view application_gpu;  // For the options that `gpu` lacks.
+};
+
 // Its text is borrowed from the record.
 struct JobDraft {
   std::int64_t id = 0;
@@ -33,6 +41,7 @@ struct JobDraft {
   std::string_view queue;
   std::string_view asked_queues;  // See Request::queues.
   std::string_view energy_tag;
+  RequestStrings strings;
 };
 
 // Thrown by a reader for one record, which is then skipped.

@@ -26,6 +26,7 @@ enum class MemorySource : std::uint8_t { requested, used, none };
 struct PeShape {
   std::int32_t hosts = 0;
   std::int32_t cores_per_host = 0;
+  bool round_robin = false;
 };
 
 // One file, and what may differ from file to file.
@@ -34,6 +35,7 @@ struct TraceSource {
   bool skip_slave_job = true;
   bool skip_failed_job = false;
   bool skip_sub_task = true;
+  bool affinity = true;  // False: affinities and bindings are left out.
   MemorySource memory = MemorySource::requested;
   std::optional<Bytes> memory_unit;  // These two default to what is usual for the format.
   std::optional<MemoryPer> memory_per;

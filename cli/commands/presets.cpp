@@ -23,8 +23,10 @@ Json to_json(const Preset& preset) {
     json["frequencies"].push_back({{"ghz", to_ghz(level.frequency)}, {"busy_watts", level.busy.value}});
   }
   if (host.gpus) {
-    json.update(
-        {{"gpus", *host.gpus}, {"gpu_idle_watts", host.gpu_idle.value}, {"gpu_busy_watts", host.gpu_busy.value}});
+    json.update({{"gpus", *host.gpus},
+                 {"gpu_idle_watts", host.gpu.idle.value},
+                 {"gpu_busy_watts", host.gpu.busy.value},
+                 {"gpu_model", host.gpu.name}});
   }
   for (const SleepState& state : host.sleep_states) {
     json["states"][state.name] = {{"watts", state.power.value},
@@ -44,8 +46,22 @@ void print_as_text(const Preset& preset) {
                                    format_power(host.levels.front().busy), to_ghz(host.levels.front().frequency),
                                    format_power(host.levels.back().busy), to_ghz(host.levels.back().frequency)));
   if (host.gpus)
-    print_row("  Each GPU", fmt::format("idle {}, busy {}", format_power(host.gpu_idle), format_power(host.gpu_busy)));
+    print_row("  Each GPU", fmt::format("idle {}, busy {}", format_power(host.gpu.idle), format_power(host.gpu.busy)));
   print_row("  Source", preset.source);
+  print_row("  Measured", preset.measured);
+  print_row("  Assumed", preset.assumed);
+}
+
+void print_gpu_model(const GpuPreset& preset) {
+  const GpuModel& gpu = preset.model;
+  fmt::print("gpu_model {}: {}{}\n", gpu.name, format_size(gpu.memory.value_or(Bytes{})),
+             gpu.mig_on_demand ? ", MIG" : "");
+  print_row("  Power", fmt::format("idle {}, busy {}", format_power(gpu.idle), format_power(gpu.busy)));
+  for (const auto& [title, table, unit] : {std::tuple{"  Clocks", &gpu.clocks, "MHz"}, {"  Caps", &gpu.caps, "W"}}) {
+    std::vector<double> settings(table->size());
+    std::ranges::transform(*table, settings.begin(), &GpuLevel::setting);
+    if (!settings.empty()) print_row(title, fmt::format("{} {}", fmt::join(settings, ", "), unit));
+  }
   print_row("  Measured", preset.measured);
   print_row("  Assumed", preset.assumed);
 }
@@ -54,7 +70,7 @@ class PresetsCommand final : public Command {
  public:
   Usage usage() override {
     return {.name = "presets",
-            .purpose = "List the host presets, and which of their figures are measured",
+            .purpose = "List the host and GPU presets, and which of their figures are measured",
             .arguments = {{"--json", &json_, "Print every figure, as JSON"}},
             .examples = {"joulesim presets"}};
   }
@@ -69,6 +85,7 @@ class PresetsCommand final : public Command {
       }
     }
     if (json_) print_json(json);
+    if (!json_) std::ranges::for_each(gpu_presets(), print_gpu_model);
     return Exit::success;
   }
 

@@ -115,6 +115,29 @@ void print_holds(const HoldRecords& holds) {
   print_row("Held", format_count(holds.jobs, "job") + " for better hours" + mean);
 }
 
+void print_gpus(const Result& result) {
+  const GpuRecords& gpus = result.records.gpus;
+  print_row("GPUs",
+            fmt::format("{}: {} held, {} busy ({} GPU hours), {} of the energy", format_count(result.cluster.gpus()),
+                        format_percent(share_of_gpus(gpus.held_seconds, result)),
+                        format_percent(share_of_gpus(gpus.busy_seconds, result)),
+                        format_amount(gpus.busy_seconds / 3600), format_energy(gpus.energy)));
+}
+
+void print_contention(const Result& result, const ContentionRecords& jobs) {
+  const TimeLost lost = time_lost(jobs);
+  if (lost.total() == 0) return print_row("Contention", "no time lost");
+  double running = 0;
+  for (const JobRecord& job : result.records.jobs) running += to_seconds(job.busy);
+  std::vector<std::string> causes;
+  for (const auto& [name, seconds] :
+       {std::pair{"memory", lost.memory}, {"GPUs", lost.gpu}, {"network", lost.network}}) {
+    if (seconds > 0) causes.push_back(fmt::format("{} {}", name, format_percent(seconds / running)));
+  }
+  print_row("Contention", fmt::format("{} hours lost, of jobs' run time: {}", format_amount(lost.total() / 3600),
+                                      fmt::join(causes, ", ")));
+}
+
 void print_list(std::string_view title, const std::vector<std::string>& items) {
   if (!items.empty()) fmt::print("\n{}\n  - {}\n", title, fmt::join(items, "\n  - "));
 }
@@ -156,6 +179,8 @@ void print_run_summary(const RunOutcome& outcome, const std::string& policies, c
   print_skipped(result);
   print_row("Utilization", fmt::format("{} ({} core hours)", format_percent(summary.utilization),
                                        format_amount(summary.core_seconds / 3600)));
+  if (result.cluster.gpus() > 0) print_gpus(result);
+  if (result.contention) print_contention(result, *result.contention);
   print_waits(summary);
   if (result.usage.contested) {
     print_row("Fairness", fmt::format("{:.3f} (Jain's index of share received against {}; 1 is fair)",

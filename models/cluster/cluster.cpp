@@ -4,6 +4,9 @@
 #include <limits>
 #include <ranges>
 
+#include "models/cluster/inside.hpp"
+#include "models/text/error.hpp"
+
 namespace joulesim {
 
 const Level* Pool::level_at(Frequency frequency) const {
@@ -28,7 +31,7 @@ Cluster::Cluster(std::vector<Pool> pools)
     const HostId first{pool_of_.size()};
     pool_of_.resize(pool_of_.size() + static_cast<std::size_t>(pool.count), PoolId{pools_.size()});
     hosts_.add({first, HostId{pool_of_.size()}});
-    capacity_.add({pool.cores, pool.gpus.value_or(0), pool.memory.value_or(unlimited_memory)});
+    capacity_.add(Portion({pool.cores, pool.gpus.value_or(0), pool.memory.value_or(unlimited_memory)}));
     cores_ += std::int64_t{pool.count} * pool.cores;
     pools_.add(std::move(pool));
   }
@@ -38,6 +41,26 @@ std::string Cluster::host_name(HostId host) const {
   const Pool& own = pools_[pool_of_[host]];
   const std::uint32_t place = host.value - hosts_[pool_of_[host]].first.value;
   return own.host_names.empty() ? own.name + std::to_string(place + 1) : own.host_names[place];
+}
+
+std::int64_t Cluster::gpus() const {
+  std::int64_t all = 0;
+  for (const Pool& pool : pools_) all += std::int64_t{pool.gpus.value_or(0)} * pool.count;
+  return all;
+}
+
+void Cluster::bind_jobs(Distribution between_jobs) {
+  distribution_ = between_jobs;
+  for (const PoolId id : pools_.ids()) {
+    const Pool& pool = pools_[id];
+    const HostLayout layout = layout_of(pool);
+    if (!Topology::can_hold(layout)) {
+      throw InputError("", "a host of pool " + pool.name + " has more than 64 sockets, NUMA nodes or GPUs",
+                       "Jobs cannot be bound there. Describe it as several hosts.");
+    }
+    topologies_.add(Topology(layout, pool.nvlinks));
+    capacity_[id] = Portion(capacity_[id].counts(), parts_of(pool, layout));
+  }
 }
 
 HostSetId Cluster::add_host_set(IdVector<HostId, std::uint8_t> holds) {

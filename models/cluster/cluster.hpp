@@ -7,6 +7,10 @@
 #include <string>
 #include <vector>
 
+#include "models/binding/wishes.hpp"
+#include "models/cluster/gpu.hpp"
+#include "models/cluster/network.hpp"
+#include "models/cluster/portion.hpp"
 #include "models/ids.hpp"
 #include "models/units.hpp"
 
@@ -33,30 +37,6 @@ struct SleepState {
   Joules up_energy;
 };
 
-// What can be handed out on one host.
-struct Resources {
-  std::int32_t cores = 0;
-  std::int32_t gpus = 0;
-  Bytes memory;
-
-  bool operator==(const Resources&) const = default;
-  [[nodiscard]] bool hold(const Resources& other) const {
-    return other.cores <= cores && other.gpus <= gpus && other.memory <= memory;
-  }
-  friend Resources least_of(const Resources& a, const Resources& b) {
-    return {std::min(a.cores, b.cores), std::min(a.gpus, b.gpus), std::min(a.memory, b.memory)};
-  }
-  friend Resources most_of(const Resources& a, const Resources& b) {
-    return {std::max(a.cores, b.cores), std::max(a.gpus, b.gpus), std::max(a.memory, b.memory)};
-  }
-  Resources operator+(const Resources& other) const {
-    return {cores + other.cores, gpus + other.gpus, memory + other.memory};
-  }
-  Resources operator-(const Resources& other) const {
-    return {cores - other.cores, gpus - other.gpus, memory - other.memory};
-  }
-};
-
 struct Pool {
   std::string name;
   std::int32_t count = 1;
@@ -64,14 +44,19 @@ struct Pool {
   std::int32_t cores = 1;
   std::int32_t sockets = 1;
   std::int32_t numa_nodes = 1;
-  std::optional<Bytes> memory;  // None: unlimited.
+  std::int32_t threads = 1;          // In the whole host.
+  std::optional<HostLayout> layout;  // None: the counts divide evenly.
+  std::optional<Bytes> memory;       // None: unlimited.
+  Bandwidth memory_bandwidth;        // Of each NUMA node. Zero: unlimited.
+  double remote_memory_penalty = 0;  // What is added to a job's run time, as a share, if all its memory is remote.
   double speed = 1;
   Watts idle;
   std::vector<Level> levels;  // Lowest frequency first.
   Frequency default_frequency;
+  Unit dvfs_domain = Unit::core;
   std::optional<std::int32_t> gpus;  // None in every pool: GPUs are unlimited and draw nothing.
-  Watts gpu_idle;                    // One GPU.
-  Watts gpu_busy;
+  GpuModel gpu;
+  GpuLinks nvlinks;
   std::vector<SleepState> sleep_states;
 
   // Null when the table lacks that frequency.
@@ -79,7 +64,7 @@ struct Pool {
   // The highest frequency that is not above `wanted`, or else the lowest.
   [[nodiscard]] Frequency at_most(Frequency wanted) const;
   // A host that is on and runs nothing, with its GPUs.
-  [[nodiscard]] Watts resting_power() const { return idle + gpu_idle * gpus.value_or(0); }
+  [[nodiscard]] Watts resting_power() const { return idle + gpu.idle * gpus.value_or(0); }
 };
 
 // Some of the hosts, such as those of a queue.
@@ -102,10 +87,22 @@ class Cluster {
   [[nodiscard]] HostRange hosts(PoolId pool) const { return hosts_[pool]; }
   [[nodiscard]] std::string host_name(HostId host) const;
   // One empty host. Unlimited memory is an amount that no job exhausts.
-  [[nodiscard]] const Resources& capacity(PoolId pool) const { return capacity_[pool]; }
+  [[nodiscard]] const Portion& capacity(PoolId pool) const { return capacity_[pool]; }
   [[nodiscard]] std::int64_t cores() const { return cores_; }
   [[nodiscard]] bool counts_memory() const { return counts_memory_; }
   [[nodiscard]] bool counts_gpus() const { return counts_gpus_; }
+  [[nodiscard]] std::int64_t gpus() const;
+
+  // Before a run. From then on every job has cores, bytes and GPUs of its own, and not only counts of them.
+  void bind_jobs(Distribution between_jobs);
+  [[nodiscard]] bool binds_jobs() const { return !topologies_.empty(); }
+  // These two only if it does.
+  [[nodiscard]] const Topology& topology(PoolId pool) const { return topologies_[pool]; }
+  [[nodiscard]] Distribution distribution() const { return distribution_; }
+
+  // Before a run.
+  void connect(Network network) { network_ = std::move(network); }
+  [[nodiscard]] const std::optional<Network>& network() const { return network_; }
 
   // Null for every host.
   [[nodiscard]] const HostSet* host_set(HostSetId id) const {
@@ -117,9 +114,12 @@ class Cluster {
  private:
   IdVector<PoolId, Pool> pools_;
   IdVector<PoolId, HostRange> hosts_;
-  IdVector<PoolId, Resources> capacity_;
+  IdVector<PoolId, Portion> capacity_;
   IdVector<HostId, PoolId> pool_of_;
   std::vector<HostSet> host_sets_;
+  IdVector<PoolId, Topology> topologies_;
+  Distribution distribution_ = Distribution::any;
+  std::optional<Network> network_;
   std::int64_t cores_ = 0;
   bool counts_memory_;
   bool counts_gpus_;

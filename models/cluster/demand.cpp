@@ -1,13 +1,16 @@
 #include "models/cluster/demand.hpp"
 
+#include "models/binding/binder.hpp"
+
 namespace joulesim {
 
 Demand::Demand(const Request& request)
     : cores(request.cores),
       gpus(request.gpus),
+      gpus_per_core(request.gpus_per_core),
+      exclusive(request.exclusive),
       memory_per_core(request.memory_per_core),
-      memory_per_host(request.memory_per_host),
-      exclusive(request.exclusive) {
+      memory_per_host(request.memory_per_host) {
   if (request.hosts > 0) {
     const std::int32_t hosts = std::min(request.hosts, cores);
     const std::int32_t each = cores / hosts;
@@ -21,19 +24,42 @@ Demand::Demand(const Request& request)
   }
 }
 
-Demand::Demand(const Request& request, const Cluster& cluster) : Demand(request) {
-  allowed = cluster.host_set(request.host_set);
-  if (!cluster.counts_gpus()) gpus = 0;
-  if (!cluster.counts_memory()) memory_per_core = memory_per_host = Bytes{};
+Demand::Demand(const Request& request, const Cluster& hardware) : Demand(request) {
+  cluster = &hardware;
+  allowed = hardware.host_set(request.host_set);
+  round_robin = request.round_robin && !has_shape();
+  if (!hardware.counts_gpus()) gpus = 0;
+  if (!hardware.counts_memory()) memory_per_core = memory_per_host = Bytes{};
   if (large.cores == 1 && cores == 1) large = {};  // One core has no shape.
+  if (request.wishes == nullptr || !hardware.binds_jobs()) return;
+  const Wishes& wishes = *request.wishes;
+  if (wishes.affinity) affinity = &*wishes.affinity;
+  if (wishes.pattern && !wishes.affinity) pattern = &*wishes.pattern;
+  if (wishes.gpu && gpus > 0) gpu = &*wishes.gpu;
 }
 
-bool Demand::fits_empty(const Cluster& cluster) const {
+std::int64_t Demand::cores_for_a_slot(PoolId pool) const {
+  return affinity != nullptr ? cores_of_a_task(*affinity, cluster->topology(pool)) : 1;
+}
+
+bool Demand::fits_empty() const {
   Supply all;
-  for (const PoolId pool : cluster.pools().ids()) {
-    all = all + supply(cluster.capacity(pool), cluster.capacity(pool)) * hosts_in(pool, cluster);
-  }
+  for (const PoolId pool : cluster->pools().ids()) all = all + supply(cluster->capacity(pool), pool) * hosts_in(pool);
   return met_by(all);
+}
+
+std::int32_t Demand::room_in_parts(const Portion& free, PoolId pool, std::int32_t limit) const {
+  return free.cores < cores_for_a_slot(pool) ? 0 : Binder(*this, pool, *free.parts()).room(limit);
+}
+
+// A share that does not fit keeps its counts, which is enough for an estimate.
+void Demand::bind(Slice& slice, const Parts& free) const {
+  auto parts = Binder(*this, slice.pool, free).bind(slice.cores, slice.held.memory);
+  if (!parts) return;
+  const auto whole = static_cast<std::int32_t>(whole_gpus() > 0 ? gpus_for(slice.cores) : 0);
+  const Resources counts{parts->cores.count(), whole, slice.held.memory};
+  slice.cores = parts->computing.count();
+  slice.held = Portion(counts, std::move(*parts));
 }
 
 bool any_job_needs_hosts(const JobList& jobs, const Cluster& cluster) {

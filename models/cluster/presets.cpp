@@ -19,7 +19,7 @@ struct Layout {
 Pool two_socket_host(std::string name, Layout layout, Watts idle) {
   Pool host;
   host.name = std::move(name);
-  host.cores = layout.cores;
+  host.cores = host.threads = layout.cores;
   host.sockets = 2;
   host.numa_nodes = layout.numa_nodes;
   host.memory = gibibyte * layout.memory_gib;
@@ -76,8 +76,8 @@ Pool v100x4() {
   Pool host = icelake();
   host.name = "v100x4";
   host.gpus = 4;
-  host.gpu_idle = Watts{25};
-  host.gpu_busy = Watts{179};
+  host.gpu = find_gpu_preset("v100")->model;
+  host.nvlinks = {{0, 1}, {0, 2}, {0, 3}, {1, 2}, {1, 3}, {2, 3}};
   return host;
 }
 
@@ -115,7 +115,7 @@ Pool with_cores(Pool host, std::int32_t cores) {
     scale(state.down_energy);
     scale(state.up_energy);
   }
-  host.cores = cores;
+  host.cores = host.threads = cores;
   if (cores % host.sockets != 0) host.sockets = 1;
   if (cores % host.numa_nodes != 0) host.numa_nodes = host.sockets;
   return host;

@@ -1,4 +1,4 @@
-// How a job really responds to its host: its pace at each frequency, and how hard it works its cores.
+// How a job really responds to its host: its pace at each frequency, and how hard it works cores, memory and GPUs.
 #pragma once
 
 #include <algorithm>
@@ -19,6 +19,14 @@ struct Application {
   // As far as these reach, their ratios replace beta and, if they have energy, the pool's busy watts.
   std::vector<Prediction> measured;
   bool described = false;  // The scenario gives its response to frequency.
+  Bandwidth bandwidth;     // To memory, for each core.
+  Bandwidth traffic;       // What each of its hosts sends to the others.
+  double gpu_load = 1;     // The share of a GPU's time that it wants.
+
+  // What a clock or cap on its GPUs multiplies its run time by.
+  [[nodiscard]] double gpu_stretch(const GpuLevel* level) const {
+    return level == nullptr ? 1 : 1 + gpu_load * (level->time - 1);
+  }
 
   // Run time at `frequency` on a host of `pool`, over recorded run time.
   [[nodiscard]] double stretch(const Pool& pool, Frequency frequency) const {
@@ -32,9 +40,9 @@ struct Application {
     return measured_load(pool, level, job_activity);
   }
 
-  [[nodiscard]] double activity_of(const Recorded& job, std::int32_t cores) const {
+  [[nodiscard]] double activity_of(const Recorded& job, std::int64_t cores) const {
     if (!recorded_activity || job.cpu_time == unknown_duration || job.runtime == Duration{}) return activity;
-    return std::min(1.0, to_seconds(job.cpu_time) / (cores * to_seconds(job.runtime)));
+    return std::min(1.0, to_seconds(job.cpu_time) / (static_cast<double>(cores) * to_seconds(job.runtime)));
   }
 
  private:

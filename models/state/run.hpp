@@ -16,9 +16,11 @@ struct Run {
   Name queue;    // Empty for the job's own.
   RunSlot slot;  // Reused after the run, so it suits small tables of per-run data.
   Time start;
-  Time deadline;        // When its limit runs out. The true end is no later, and is not shown.
-  Time expected_end;    // By its estimate. No later than the deadline.
-  double cpu_load = 0;  // The CPU seconds that it really uses in a second.
+  Time deadline;          // When its limit runs out. The true end is no later, and is not shown.
+  Time expected_end;      // By its estimate. No later than the deadline.
+  double cpu_load = 0;    // The CPU seconds that it really uses in a second.
+  double pace = 1;        // Seconds of recorded run time that it computes in a second.
+  Time computed = never;  // When its computing ended, once it has and something keeps the job from ending.
   Allocation allocation;
   bool suspended = false;
   bool completed = false;  // At its end: it did all its work.
@@ -46,6 +48,7 @@ class Runs {
     run.job = job;
     run.suspended = false;
     run.completed = false;
+    run.computed = never;
     slot_of_[job] = run.slot;
     return run;
   }

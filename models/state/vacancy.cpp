@@ -6,7 +6,7 @@ namespace joulesim {
 
 Vacancy::Vacancy(const Cluster& cluster) {
   for (const PoolId pool : cluster.pools().ids()) {
-    const Resources& capacity = cluster.capacity(pool);
+    const Portion& capacity = cluster.capacity(pool);
     hosts_.resize(cluster.hosts(pool).last.value, {.free = capacity});
     by_free_cores_.resize(std::max(by_free_cores_.size(), static_cast<std::size_t>(capacity.cores) + 1));
     list(cluster.hosts(pool), capacity.cores);
@@ -21,11 +21,11 @@ HostRange Vacancy::first_run(std::int32_t free_cores, HostRange range, std::uint
 }
 
 void Vacancy::take(const Allocation& allocation) {
-  for (const Slice& slice : allocation) change(slice.hosts, Resources{} - slice.held);
+  for (const Slice& slice : allocation) change(slice.hosts, [&](Portion& free) { free -= slice.held; });
 }
 
 void Vacancy::release(const Allocation& allocation) {
-  for (const Slice& slice : allocation) change(slice.hosts, slice.held);
+  for (const Slice& slice : allocation) change(slice.hosts, [&](Portion& free) { free += slice.held; });
   ++releases_;
 }
 
@@ -42,17 +42,18 @@ void Vacancy::set_open(HostId host, bool open) {
 }
 
 // Neighbours mostly have the same cores free, and then move in the index together.
-void Vacancy::change(HostRange range, const Resources& by) {
+template <class Edit>
+void Vacancy::change(HostRange range, Edit edit) {
   for (HostId host = range.first; host < range.last;) {
     const HostId first = host;
     const std::int32_t before = hosts_[first].free.cores;
     const bool open = hosts_[first].open;
     for (; host < range.last && hosts_[host].free.cores == before && hosts_[host].open == open; ++host) {
-      hosts_[host].free = hosts_[host].free + by;
+      edit(hosts_[host].free);
     }
     if (!open) continue;
     unlist({first, host}, before);
-    list({first, host}, before + by.cores);
+    list({first, host}, hosts_[first].free.cores);
   }
 }
 

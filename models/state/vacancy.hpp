@@ -14,7 +14,7 @@ class Vacancy {
  public:
   explicit Vacancy(const Cluster& cluster);
 
-  [[nodiscard]] const Resources& free(HostId host) const { return hosts_[host].free; }
+  [[nodiscard]] const Portion& free(HostId host) const { return hosts_[host].free; }
   // A closed host keeps its jobs and takes no more. It is in none of the counts and searches below.
   [[nodiscard]] bool is_open(HostId host) const { return hosts_[host].open; }
   [[nodiscard]] bool all_open() const { return closed_hosts_ == 0; }
@@ -52,7 +52,7 @@ class Vacancy {
 
  private:
   struct Host {
-    Resources free;
+    Portion free;
     bool open = true;
   };
 
@@ -64,7 +64,8 @@ class Vacancy {
     return false;
   }
 
-  void change(HostRange range, const Resources& by);
+  template <class Edit>
+  void change(HostRange range, Edit edit);
   void list(HostRange range, std::int32_t free_cores);
   void unlist(HostRange range, std::int32_t free_cores);
 

@@ -90,6 +90,25 @@ std::optional<Duration> parse_duration(std::string_view text) {
   return checked_seconds(*seconds);
 }
 
+std::optional<Bandwidth> parse_bandwidth(std::string_view text) {
+  text = trim(text);
+  if (!text.ends_with("/s") && !text.ends_with("ps")) return std::nullopt;
+  text.remove_suffix(2);
+  const std::size_t unit_at = std::min(text.find_first_not_of("0123456789.eE+- "), text.size());
+  const auto amount = parse_number(trim(text.substr(0, unit_at)));
+  std::string_view unit = text.substr(unit_at);
+  constexpr std::string_view prefixes = "kmgt";
+  const std::size_t prefix = unit.empty() ? std::string_view::npos : prefixes.find(to_lower(unit).front());
+  double factor = 1;
+  if (prefix != std::string_view::npos) {
+    const bool binary = unit.substr(1).starts_with('i');
+    factor = std::pow(binary ? 1024 : 1000, prefix + 1);
+    unit.remove_prefix(binary ? 2 : 1);
+  }
+  if (!amount || *amount < 0 || (unit != "B" && unit != "b" && unit != "bit")) return std::nullopt;
+  return Bandwidth{*amount * factor / (unit == "B" ? 1 : 8)};
+}
+
 std::optional<Bytes> checked_size(double count, Bytes unit) {
   const double bytes = count * static_cast<double>(unit.value);
   if (bytes < 0 || bytes > static_cast<double>(largest_size.value)) return std::nullopt;

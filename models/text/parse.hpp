@@ -41,6 +41,9 @@ std::optional<Duration> parse_duration(std::string_view text);
 // "192G", "1.5 TiB", "512mb": always powers of 1024. A bare number counts in `unit`.
 std::optional<Bytes> parse_size(std::string_view text, Bytes unit = Bytes{1});
 
+// "50GB/s" and "100Gb/s" in powers of 1000, "2GiB/s" in those of 1024. The unit is needed.
+std::optional<Bandwidth> parse_bandwidth(std::string_view text);
+
 // Nothing when negative or out of range.
 std::optional<Bytes> checked_size(double count, Bytes unit);
 

@@ -70,6 +70,14 @@ Bytes Setting::as_size() const {
   return *size;
 }
 
+Bandwidth Setting::as_bandwidth() const {
+  const std::string text = as_text();
+  const auto rate = text == "0" ? Bandwidth{} : parse_bandwidth(text);
+  if (!rate || (rate->value != 0 && rate->value < 1e3) || rate->value > 1e18)
+    fail_expecting(R"(a rate from "1kB/s" on, such as "50GB/s" or "100Gb/s")");
+  return *rate;
+}
+
 Frequency Setting::as_ghz() const { return from_ghz(as_number(lowest_ghz, highest_ghz)); }
 
 std::size_t Setting::as_choice(std::span<const std::string_view> words) const {

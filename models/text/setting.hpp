@@ -45,6 +45,7 @@ class Setting {
   [[nodiscard]] std::string as_text() const;  // Also of a number or a boolean.
   [[nodiscard]] Duration as_duration() const;
   [[nodiscard]] Bytes as_size() const;
+  [[nodiscard]] Bandwidth as_bandwidth() const;  // Zero too.
   [[nodiscard]] Frequency as_ghz() const;
   [[nodiscard]] std::size_t as_choice(std::span<const std::string_view> words) const;
   template <class Enum>

@@ -60,6 +60,10 @@ class Easy final : public Backfill {
     // Placement's first choice will not do. Other hosts may.
     offer = pass.offer(promise_.hosts_needed_against(job));
     if (offer != nullptr && promise_.survives(*offer)) return offer;
+    if (in_the_way && promise_.depends_on_parts()) {  // So may other cores or GPUs of the same hosts.
+      offer = pass.offer_within([&](HostId host) { return promise_.spare_parts(host); });
+      if (offer != nullptr && promise_.survives(*offer)) return offer;
+    }
     if (outlasts && in_the_way && offer == nullptr) refused_at = round_;
     return nullptr;
   }

@@ -30,11 +30,11 @@ void Promise::survey_hosts() {
   for (const PoolId pool : cluster.pools().ids()) largest = most_of(largest, cluster.capacity(pool));
   on_a_host_ = on_a_host_if_long_ = {};
   state_.vacancy.emptiest_first(cluster.hosts(), 1, [&](HostId host) {
-    const Resources& capacity = cluster.capacity(cluster.pool_of(host));
-    Resources spare = state_.vacancy.free(host);
+    const PoolId pool = cluster.pool_of(host);
+    Resources spare = state_.vacancy.free(host).counts();
     on_a_host_ = most_of(on_a_host_, spare);
-    if (needs_every_host && demand_.may_use(host) && demand_.supply(free_then(host), capacity).hosts > 0) {
-      spare = least_of(spare, free_then(host) - demand_.held(demand_.smallest_share(), capacity));
+    if (needs_every_host && supply_of(host, free_then(host)).hosts > 0) {
+      spare = least_of(spare, free_then(host) - demand_.counted(demand_.smallest_share(), pool));
     }
     if (spare.cores > 0) on_a_host_if_long_ = most_of(on_a_host_if_long_, spare);
     return on_a_host_if_long_ == largest;
@@ -53,7 +53,11 @@ void Promise::count_in(const Timeline::Step& step) {
   if (!by_host_) return;
   for (const Run* run : step.runs) {
     for (const Slice& slice : run->allocation) {
-      for (const HostId host : slice.hosts) adjust(host, slice.held);
+      for (const HostId host : slice.hosts) {
+        Portion& free = project(host);
+        const Supply before = supply_of(host, free);
+        supply_ = supply_ - before + supply_of(host, free += slice.held);
+      }
     }
   }
 }
@@ -71,8 +75,7 @@ void Promise::project_hosts() {
   ++edition_;
   supply_ = {};
   state_.vacancy.emptiest_first(cluster.hosts(), demand_.smallest_share(), [&](HostId host) {
-    if (!demand_.may_use(host)) return false;
-    supply_ = supply_ + demand_.supply(state_.vacancy.free(host), cluster.capacity(cluster.pool_of(host)));
+    supply_ = supply_ + supply_of(host, state_.vacancy.free(host));
     return false;
   });
   for (const auto& [end, step] : state_.timeline.steps()) {
@@ -98,43 +101,69 @@ bool Promise::leaves_hosts(const Offer& offer) const {
   if (!by_host_) return cores_held(offer.allocation) <= spare_cores_;
   Supply left = supply_;
   for (const Slice& slice : offer.allocation) {
-    for (const HostId host : slice.hosts) left = left + effect(host, Resources{} - slice.held);
+    for (const HostId host : slice.hosts) left = left - loss(host, slice.held);
   }
   return demand_.met_by(left);
 }
 
 HostFilter Promise::hosts_needed_against(JobId job) const {
   return [this, rival = Demand(state_.jobs.request(job), state_.cluster)](HostId host) {
-    const Resources& capacity = state_.cluster.capacity(state_.cluster.pool_of(host));
-    const std::int32_t share =
-        std::min(rival.room(state_.vacancy.free(host), capacity), rival.has_shape() ? rival.large.cores : rival.cores);
-    return effect(host, Resources{} - rival.held(share, capacity)) != Supply{};
+    const PoolId pool = state_.cluster.pool_of(host);
+    const Portion& free = state_.vacancy.free(host);
+    const std::int32_t share = rival.room(free, pool, rival.full_share());
+    return share > 0 && loss(host, rival.slice(share, free, pool).held) != Supply{};
   };
+}
+
+Portion Promise::spare_parts(HostId host) const {
+  const PoolId pool = state_.cluster.pool_of(host);
+  Portion spare = state_.vacancy.free(host);
+  Portion then = free_then(host);
+  if (supply_of(host, then) == Supply{}) return spare;
+  const bool takes_small = demand_.has_shape() && !demand_.fits(demand_.large.cores, then, pool);
+  const std::int32_t share = takes_small ? demand_.small.cores : demand_.room(then, pool, demand_.full_share());
+  const Slice promised = demand_.slice(share, then, pool);
+  spare.lower_to(then -= promised.held);
+  return spare;
 }
 
 void Promise::deduct(const Offer& offer) {
   const bool still_there = outlasts(offer);
   if (still_there) spare_cores_ -= cores_held(offer.allocation);
   if (!by_host_) return;
-  // Also when it is gone by then: the projection must no longer follow the host's present state.
   for (const Slice& slice : offer.allocation) {
-    for (const HostId host : slice.hosts) adjust(host, still_there ? Resources{} - slice.held : Resources{});
+    for (const HostId host : slice.hosts) {
+      if (still_there) supply_ = supply_ - loss(host, slice.held);
+      Portion& free = project(host);  // Also when the job is gone by then.
+      if (still_there) free -= slice.held;
+    }
   }
 }
 
-const Resources& Promise::free_then(HostId host) const {
+const Portion& Promise::free_then(HostId host) const {
   return projections_[host].edition == edition_ ? projections_[host].free : state_.vacancy.free(host);
 }
 
-Supply Promise::effect(HostId host, const Resources& more) const {
-  if (!state_.vacancy.is_open(host) || !demand_.may_use(host)) return {};
-  const Resources& capacity = state_.cluster.capacity(state_.cluster.pool_of(host));
-  return demand_.supply(free_then(host) + more, capacity) - demand_.supply(free_then(host), capacity);
+Portion& Promise::project(HostId host) {
+  Projection& projection = projections_[host];
+  if (projection.edition != edition_) {
+    const Portion& now = state_.vacancy.free(host);
+    projection = {demand_.needs_parts() ? now : Portion(now.counts()), edition_};
+  }
+  return projection.free;
 }
 
-void Promise::adjust(HostId host, const Resources& more) {
-  supply_ = supply_ + effect(host, more);
-  projections_[host] = {free_then(host) + more, edition_};
+Supply Promise::supply_of(HostId host, const Portion& free) const {
+  if (!state_.vacancy.is_open(host) || !demand_.may_use(host)) return {};
+  return demand_.supply(free, state_.cluster.pool_of(host));
+}
+
+Supply Promise::loss(HostId host, const Portion& held) const {
+  const Portion& then = free_then(host);
+  const Supply before = supply_of(host, then);
+  if (before == Supply{}) return {};
+  Portion left = demand_.needs_parts() ? then : Portion(then.counts());
+  return before - supply_of(host, left -= held);
 }
 
 }  // namespace joulesim

@@ -26,12 +26,16 @@ class Promise {
   [[nodiscard]] bool leaves_hosts(const Offer& offer) const;
   // Picks the hosts where `job` would take something that the promised job can use.
   [[nodiscard]] HostFilter hosts_needed_against(JobId job) const;
+  // True when it matters which cores or GPUs of a host the promised job gets.
+  [[nodiscard]] bool depends_on_parts() const { return demand_.needs_parts(); }
+  // What a host has free now, without the parts that the promised job could use.
+  [[nodiscard]] Portion spare_parts(HostId host) const;
   // For an offer that is about to start.
   void deduct(const Offer& offer);
 
  private:
   struct Projection {
-    Resources free;
+    Portion free;
     std::uint64_t edition = 0;
   };
 
@@ -41,10 +45,12 @@ class Promise {
   void put_off_until(Time time);
   void count_in(const Timeline::Step& step);
   [[nodiscard]] bool outlasts(const Offer& offer) const { return offer.ready + offer.estimate > time_; }
-  [[nodiscard]] const Resources& free_then(HostId host) const;
-  // How the supply would move if `host` had `more` free at the shadow time.
-  [[nodiscard]] Supply effect(HostId host, const Resources& more) const;
-  void adjust(HostId host, const Resources& more);
+  [[nodiscard]] const Portion& free_then(HostId host) const;
+  // The same, to be changed. It no longer follows the host's present state.
+  Portion& project(HostId host);
+  [[nodiscard]] Supply supply_of(HostId host, const Portion& free) const;
+  // What the supply would lose if `held` were still taken at the shadow time.
+  [[nodiscard]] Supply loss(HostId host, const Portion& held) const;
 
   const State& state_;
   const Pass* pass_ = nullptr;

@@ -23,7 +23,7 @@ struct Draw {
     const std::int64_t hosts = hosts_used(run.allocation);
     cores = request.cores;
     cores_held = static_cast<double>(joulesim::cores_held(run.allocation));
-    gpus = static_cast<double>(request.gpus * hosts);
+    gpus = static_cast<double>(request.gpus_on(hosts));
     memory = request.memory_per_core * request.cores + request.memory_per_host * hosts;
   }
 

@@ -1,8 +1,45 @@
 #include "policies/frequency/control.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <stdexcept>
 
 namespace joulesim {
+namespace {
+
+// Empty unless the scenario gives a clock or a cap.
+IdVector<PoolId, const GpuLevel*> read_gpu_levels(const Setting& table, const Cluster& cluster, Notes& notes) {
+  const Setting* clock = table.find("gpu_mhz");
+  const Setting* cap = table.find("gpu_cap_watts");
+  if (clock == nullptr && cap == nullptr) return {};
+  if (clock != nullptr && cap != nullptr) cap->fail("cannot go with gpu_mhz", "Leave out one of the two.");
+  const Setting& given = clock != nullptr ? *clock : *cap;
+  const double wanted = given.as_number(1, largest_amount);
+  const std::string_view unit = clock != nullptr ? "MHz" : "W";
+  IdVector<PoolId, const GpuLevel*> levels;
+  for (const Pool& pool : cluster.pools()) {
+    const GpuLevel* row = pool.gpus > 0 ? row_for(clock != nullptr ? pool.gpu.clocks : pool.gpu.caps, wanted) : nullptr;
+    levels.add(row);
+    if (pool.gpus.value_or(0) == 0 || (row != nullptr && row->setting == wanted)) continue;
+    notes.warn(fmt::format("The GPUs of pool {} have no row for {} {}, and run {}.", pool.name, wanted, unit,
+                           row != nullptr ? fmt::format("at {} {}", row->setting, unit) : "as they are"));
+  }
+  if (std::ranges::count(levels, nullptr) == std::ssize(levels)) {
+    given.fail("needs GPUs with a measured table", fmt::format("Give a pool a gpu_model that has one, or {}.",
+                                                               clock != nullptr ? "gpu_clocks" : "gpu_power_caps"));
+  }
+  return levels;
+}
+
+}  // namespace
+
+FrequencyControl::FrequencyControl(const PolicyChoices& choices, const State& state, const Foresight& foresight,
+                                   Notes& notes)
+    : state_(state),
+      scope_(choices[Decision::frequency].parameters, state.jobs, notes),
+      policy_(choices.make<FrequencyPolicy>(state, notes, &foresight)),
+      fixed_gpu_levels_(read_gpu_levels(choices[Decision::frequency].parameters, state.cluster, notes)) {}
 
 const Level& FrequencyControl::choose(JobId job, PoolId pool) const {
   const Pool& hosts = state_.cluster.pool(pool);

@@ -10,10 +10,7 @@ namespace joulesim {
 
 class FrequencyControl {
  public:
-  FrequencyControl(const PolicyChoices& choices, const State& state, const Foresight& foresight, Notes& notes)
-      : state_(state),
-        scope_(choices[Decision::frequency].parameters, state.jobs, notes),
-        policy_(choices.make<FrequencyPolicy>(state, notes, &foresight)) {}
+  FrequencyControl(const PolicyChoices& choices, const State& state, const Foresight& foresight, Notes& notes);
 
   [[nodiscard]] FrequencyPolicy& policy() const { return *policy_; }
 
@@ -23,6 +20,11 @@ class FrequencyControl {
   }
 
   [[nodiscard]] const Level& choose(JobId job, PoolId pool) const;
+  // Null for no clock or cap. One that the scenario gives comes before the policy's.
+  [[nodiscard]] const GpuLevel* choose_gpu(JobId job, PoolId pool) const {
+    if (state_.jobs.request(job).gpus == 0 || !scope_.admits(job)) return nullptr;
+    return fixed_gpu_levels_.empty() ? policy_->choose_gpu(job, pool) : fixed_gpu_levels_[pool];
+  }
 
  private:
   [[nodiscard]] bool creates_tag(JobId job) const {
@@ -32,6 +34,7 @@ class FrequencyControl {
   const State& state_;
   JobFilter scope_;
   std::unique_ptr<FrequencyPolicy> policy_;
+  IdVector<PoolId, const GpuLevel*> fixed_gpu_levels_;
 };
 
 }  // namespace joulesim

@@ -40,8 +40,8 @@ class Efficient final : public Placement {
 
   [[nodiscard]] Watts power_on_each_host(const Slice& slice) const {
     const Pool& pool = state_.cluster.pool(slice.pool);
-    return dynamic_power(pool, slice, typical_.full_load(pool, slice.level, typical_.activity)) +
-           (idle_counts_ ? idle_power(pool, slice.held.cores, slice.held.gpus) : Watts{});
+    return dynamic_power(pool, slice, typical_.full_load(pool, slice.level, typical_.activity), slice.use.gpus_held) +
+           (idle_counts_ ? idle_power(pool, slice.held.cores, slice.use.gpus_held) : Watts{});
   }
 
   [[nodiscard]] double stretch(PoolId pool, const Level& level) const {
@@ -52,10 +52,10 @@ class Efficient final : public Placement {
     const Demand& demand = selection.demand();
     ranked_.clear();
     for (const PoolId pool : state_.cluster.pools().ids()) {
-      const Resources& capacity = state_.cluster.capacity(pool);
-      const std::int32_t share = demand.largest_share(capacity);
+      const std::int32_t share = demand.largest_share(pool);
       if (share == 0) continue;
-      const Slice sample{{}, pool, share, demand.held(share, capacity), selection.level(pool)};
+      Slice sample = demand.slice(share, state_.cluster.capacity(pool), pool);
+      sample.level = selection.level(pool);
       ranked_.push_back({pool, power_on_each_host(sample) / share, stretch(pool, sample.level)});
     }
     std::ranges::stable_sort(ranked_, {}, &Candidate::per_core);
@@ -65,7 +65,7 @@ class Efficient final : public Placement {
     selection.clear();
     for (const Candidate& candidate : ranked_) {
       if (selection.complete()) return;
-      if (candidate.stretch <= most_stretch) pack(state_, {candidate.pool, candidate.pool + 1}, selection);
+      if (candidate.stretch <= most_stretch) pack(state_, state_.cluster.hosts(candidate.pool), selection);
     }
   }
 

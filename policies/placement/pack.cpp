@@ -4,15 +4,18 @@
 
 namespace joulesim {
 
-void pack(const State& state, IdRange<PoolId> pools, Selection& selection) {
+void pack(const State& state, HostRange hosts, Selection& selection) {
   const Vacancy& vacancy = state.vacancy;
-  const HostRange hosts{state.cluster.hosts(pools.first).first, state.cluster.hosts(PoolId{pools.last.value - 1}).last};
   if (selection.demand().has_shape()) {
     vacancy.fullest_first(hosts, selection.demand().smallest_share(),
                           [&](HostId host) { return selection.take(host); });
     return;
   }
-  for (const PoolId pool : pools) selection.take_whole_hosts(pool);
+  for (HostId first = hosts.first; first < hosts.last;) {
+    const HostId last = std::min(hosts.last, state.cluster.hosts(state.cluster.pool_of(first)).last);
+    selection.take_whole_hosts({first, last});
+    first = last;
+  }
 
   const auto holds_the_rest = [&](HostId host) { return selection.share_of(host) == selection.missing_cores(); };
   const auto finish_on_tightest = [&] {
@@ -31,7 +34,7 @@ class Pack final : public Placement {
  public:
   explicit Pack(const Setup& setup) : state_(setup.state) {}
 
-  void place(JobId /*job*/, Selection& selection) override { pack(state_, state_.cluster.pools().ids(), selection); }
+  void place(JobId /*job*/, Selection& selection) override { pack(state_, state_.cluster.hosts(), selection); }
 
  private:
   const State& state_;

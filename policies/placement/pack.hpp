@@ -5,7 +5,7 @@
 
 namespace joulesim {
 
-// Takes whole free hosts, then the tightest fit, from neighbouring pools. Takes all it can if that is not enough.
-void pack(const State& state, IdRange<PoolId> pools, Selection& selection);
+// Takes whole free hosts, then the tightest fit, from those hosts. Takes all it can if that is not enough.
+void pack(const State& state, HostRange hosts, Selection& selection);
 
 }  // namespace joulesim

@@ -1,12 +1,16 @@
 #include "policies/placement/selection.hpp"
 
 #include <algorithm>
+#include <stdexcept>
+#include <utility>
+#include <vector>
 
 namespace joulesim {
 namespace {
 
 bool continues(const Slice& slice, const Slice& next) {
-  return slice.hosts.last == next.hosts.first && slice.pool == next.pool && slice.cores == next.cores;
+  return slice.hosts.last == next.hosts.first && slice.pool == next.pool && slice.cores == next.cores &&
+         slice.held.parts() == nullptr;
 }
 
 void mark(IdVector<HostId, std::uint8_t>& flags, HostRange hosts, std::uint8_t value) {
@@ -35,14 +39,17 @@ void Selection::clear() {
 
 std::int32_t Selection::share_of(HostId host) const {
   if (taken_[host] != 0 || !state_.vacancy.is_open(host) || !demand_.may_use(host)) return 0;
-  const Cluster& cluster = state_.cluster;
-  const Resources free = room_ != nullptr ? (*room_)(host) : state_.vacancy.free(host);
-  const std::int32_t room = demand_.room(free, cluster.capacity(cluster.pool_of(host)));
-  if (room == 0 || (avoid_ != nullptr && (*avoid_)(host))) return 0;
-  if (!demand_.has_shape()) return std::min(room, missing_cores_);
+  const std::int32_t share =
+      room_ != nullptr ? share_of(host, (*room_)(host)) : share_of(host, state_.vacancy.free(host));
+  return share == 0 || (avoid_ != nullptr && (*avoid_)(host)) ? 0 : share;
+}
+
+std::int32_t Selection::share_of(HostId host, const Portion& free) const {
+  const PoolId pool = state_.cluster.pool_of(host);
+  if (!demand_.has_shape()) return demand_.room(free, pool, missing_cores_);
   // Large shares go first, so no order of hosts can use one up on a small share and then lack it.
-  if (missing_large_ > 0 && room >= demand_.large.cores) return demand_.large.cores;
-  return missing_small_ > 0 && room >= demand_.small.cores ? demand_.small.cores : 0;
+  if (missing_large_ > 0 && demand_.fits(demand_.large.cores, free, pool)) return demand_.large.cores;
+  return missing_small_ > 0 && demand_.fits(demand_.small.cores, free, pool) ? demand_.small.cores : 0;
 }
 
 bool Selection::take(HostId host) {
@@ -53,13 +60,15 @@ bool Selection::take(HostId host) {
   return complete();
 }
 
-void Selection::take_whole_hosts(PoolId pool) {
-  const Resources& capacity = state_.cluster.capacity(pool);
-  const std::int32_t each = demand_.room(capacity, capacity);
-  if (demand_.has_shape() || each == 0 || demand_.hosts_in(pool, state_.cluster) == 0) return;
-  const bool any_host = avoid_ == nullptr && room_ == nullptr &&
-                        demand_.hosts_in(pool, state_.cluster) == state_.cluster.pool(pool).count;
-  for (HostRange rest = state_.cluster.hosts(pool); missing_cores_ >= each;) {
+void Selection::take_whole_hosts(HostRange hosts) {
+  const PoolId pool = state_.cluster.pool_of(hosts.first);
+  if (demand_.has_shape() || demand_.hosts_in(pool) == 0) return;
+  const Portion& capacity = state_.cluster.capacity(pool);
+  const std::int32_t each = demand_.room(capacity, pool, missing_cores_ + 1);
+  if (each == 0) return;
+  const bool any_host = avoid_ == nullptr && room_ == nullptr && !state_.cluster.binds_jobs() &&
+                        demand_.hosts_in(pool) == state_.cluster.pool(pool).count;
+  for (HostRange rest = hosts; missing_cores_ >= each;) {
     const auto wanted = static_cast<std::uint32_t>(missing_cores_ / each);
     const HostRange run = state_.vacancy.first_run(capacity.cores, rest, wanted);
     if (run.size() == 0) return;
@@ -72,13 +81,41 @@ void Selection::take_whole_hosts(PoolId pool) {
   }
 }
 
+void Selection::deal() {
+  struct Hand {
+    HostId host;
+    std::int32_t room = 0;
+    std::int32_t cores = 0;
+  };
+  std::vector<Hand> hands;
+  state_.vacancy.emptiest_first(state_.cluster.hosts(), 1, [&](HostId host) {
+    if (const std::int32_t room = share_of(host); room > 0) hands.push_back({host, room});
+    return std::ssize(hands) == missing_cores_;
+  });
+  std::int32_t rest = missing_cores_;
+  for (std::int32_t before = 0; rest > 0 && std::exchange(before, rest) != rest;) {
+    for (Hand& hand : hands) {
+      if (rest == 0 || hand.cores == hand.room) continue;
+      ++hand.cores;
+      --rest;
+    }
+  }
+  if (rest > 0) return;
+  for (const Hand& hand : hands) add({hand.host, hand.host + 1}, hand.cores);
+}
+
 void Selection::add(HostRange hosts, std::int32_t cores) {
   const PoolId pool = state_.cluster.pool_of(hosts.first);
-  const Slice slice{hosts, pool, cores, demand_.held(cores, state_.cluster.capacity(pool)), levels_[pool]};
+  Slice slice = room_ != nullptr ? demand_.slice(cores, (*room_)(hosts.first), pool)
+                                 : demand_.slice(cores, state_.vacancy.free(hosts.first), pool);
+  if (state_.cluster.binds_jobs() && slice.held.parts() == nullptr)
+    throw std::logic_error("a share that fits could not be bound");
+  slice.hosts = hosts;
+  slice.level = levels_[pool];
   if (!allocation_.empty() && continues(allocation_.back(), slice)) {
     allocation_.back().hosts.last = hosts.last;
   } else {
-    allocation_.push_back(slice);
+    allocation_.push_back(std::move(slice));
   }
   mark(taken_, hosts, 1);
   missing_cores_ -= cores * static_cast<std::int32_t>(hosts.size());
@@ -87,11 +124,11 @@ void Selection::add(HostRange hosts, std::int32_t cores) {
 void Selection::finish(Allocation& allocation) {
   std::ranges::sort(allocation_, {}, [](const Slice& slice) { return slice.hosts.first; });
   allocation.clear();
-  for (const Slice& slice : allocation_) {
+  for (Slice& slice : allocation_) {
     if (!allocation.empty() && continues(allocation.back(), slice)) {
       allocation.back().hosts.last = slice.hosts.last;
     } else {
-      allocation.push_back(slice);
+      allocation.push_back(std::move(slice));
     }
   }
 }

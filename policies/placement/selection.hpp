@@ -28,13 +28,17 @@ class Selection {
   [[nodiscard]] std::int32_t share_of(HostId host) const;
   // Takes the host's share, if it has one, and tells whether the selection is now complete.
   bool take(HostId host);
-  // For a job without a shape: takes empty hosts of the pool, lowest first, as long as it uses each to the full.
-  void take_whole_hosts(PoolId pool);
+  // For a job without a shape: takes empty ones of these hosts of one pool, lowest first, as long as it uses each to
+  // the full.
+  void take_whole_hosts(HostRange hosts);
+  // Grid Engine's $round_robin: a core on each host in turn, the emptiest first.
+  void deal();
 
-  // Writes the result, sorted by host, to `allocation`.
+  // Moves the result, sorted by host, to `allocation`. Only begin() may follow.
   void finish(Allocation& allocation);
 
  private:
+  [[nodiscard]] std::int32_t share_of(HostId host, const Portion& free) const;
   void add(HostRange hosts, std::int32_t cores);
 
   const State& state_;

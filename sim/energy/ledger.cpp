@@ -22,13 +22,15 @@ void check_agreement(const Records& records) {
 
 }  // namespace
 
-Ledger::Ledger(const Cluster& cluster, Time start, std::optional<Duration> bin)
+Ledger::Ledger(const Cluster& cluster, std::size_t jobs, Time start, std::optional<Duration> bin)
     : cluster_(cluster),
       meter_(start, bin),
+      gpus_{.jobs = IdVector<JobId, Joules>(cluster.counts_gpus() ? jobs : 0)},
       hosts_(cluster.hosts().size(), {.since = start}),
       host_energy_(cluster.hosts().size()) {
   for (const Pool& pool : cluster.pools()) {
-    unheld_.add({start, std::int64_t{pool.cores} * pool.count, std::int64_t{pool.gpus.value_or(0)} * pool.count});
+    unheld_.add(
+        {start, std::int64_t{pool.cores} * pool.count, static_cast<long double>(pool.gpus.value_or(0)) * pool.count});
     power_ += static_cast<long double>(pool.resting_power().value) * pool.count;
   }
 }
@@ -44,9 +46,9 @@ void Ledger::open_stint(Time now, const Run& run) {
   ++reading_.jobs_running;
   for (const Slice& slice : run.allocation) {
     const std::int64_t hosts = slice.hosts.size();
-    change_unheld(now, slice.pool, -hosts * slice.held.cores, -hosts * slice.held.gpus);
+    change_unheld(now, slice.pool, -hosts * slice.held.cores, -slice.use.gpus_held * slice.hosts.size());
     if (run.suspended) continue;
-    power_ += (slice.dynamic * slice.hosts.size()).value;
+    power_ += (slice.use.dynamic * slice.hosts.size()).value;
     reading_.cores_busy += hosts * slice.cores;
   }
 }
@@ -57,18 +59,32 @@ Joules Ledger::close_stint(Time opened, Time now, const Run& run) {
   const Watts charged = charged_power(cluster_, run.allocation, !run.suspended);
   for (const Slice& slice : run.allocation) {
     const std::int64_t hosts = slice.hosts.size();
-    change_unheld(now, slice.pool, hosts * slice.held.cores, hosts * slice.held.gpus);
+    change_unheld(now, slice.pool, hosts * slice.held.cores, slice.use.gpus_held * slice.hosts.size());
     if (run.suspended) continue;
-    const Watts on_each = slice.dynamic;
+    const Watts on_each = slice.use.dynamic;
     const Joules used_on_each = on_each * (now - opened);
     for (const HostId host : slice.hosts) host_energy_[host] += used_on_each;
     power_ -= (on_each * slice.hosts.size()).value;
     reading_.cores_busy -= hosts * slice.cores;
   }
+  if (cluster_.counts_gpus()) book_gpus(run, now - opened);
   const Joules energy = charged * (now - opened);
   energy_.jobs += energy;
   for (const auto& observer : observers_) observer->job_drew(run.job, opened, now, charged);
   return energy;
+}
+
+void Ledger::book_gpus(const Run& run, Duration time) {
+  for (const Slice& slice : run.allocation) {
+    const Pool& pool = cluster_.pool(slice.pool);
+    const double held = slice.use.gpus_held * slice.hosts.size();
+    const double busy = run.suspended ? 0 : slice.use.gpus_busy * slice.hosts.size();
+    const Joules energy = (pool.gpu.idle * held + gpu_load_power(pool, slice.gpu_level) * busy) * time;
+    gpus_.energy += energy;
+    gpus_.jobs[run.job] += energy;
+    gpus_.held_seconds += held * to_seconds(time);
+    gpus_.busy_seconds += busy * to_seconds(time);
+  }
 }
 
 void Ledger::finish(Records& records) {
@@ -78,6 +94,7 @@ void Ledger::finish(Records& records) {
   meter_.finish(records);
   records.last_end = end;
   records.energy = energy_;
+  records.gpus = std::move(gpus_);
   records.host_energy = std::move(host_energy_);
   check_agreement(records);
 }
@@ -97,8 +114,9 @@ void Ledger::apply(const Change& change) {
   const HostId host = *change.host;
   settle_host(change.time, host);
   const PoolId pool = cluster_.pool_of(host);
-  const std::int64_t woke = (change.state.is_on() ? 1 : 0) - (hosts_[host].state.is_on() ? 1 : 0);
-  change_unheld(change.time, pool, woke * cluster_.capacity(pool).cores, woke * cluster_.capacity(pool).gpus);
+  const std::int32_t woke = (change.state.is_on() ? 1 : 0) - (hosts_[host].state.is_on() ? 1 : 0);
+  change_unheld(change.time, pool, std::int64_t{woke} * cluster_.capacity(pool).cores,
+                woke * cluster_.capacity(pool).gpus);
   power_ -= base_power(host).value;
   hosts_[host].state = change.state;
   power_ += base_power(host).value;
@@ -111,10 +129,12 @@ void Ledger::advance(Time now) {
   meter_.advance(now, reading_);
 }
 
-void Ledger::change_unheld(Time now, PoolId pool, std::int64_t cores, std::int64_t gpus) {
+void Ledger::change_unheld(Time now, PoolId pool, std::int64_t cores, double gpus) {
   Unheld& unheld = unheld_[pool];
   if (now != unheld.since) {
-    energy_.idle += idle_power(cluster_.pool(pool), unheld.cores, unheld.gpus) * (now - unheld.since);
+    const auto idle_gpus = static_cast<double>(std::max(unheld.gpus, 0.0L));
+    energy_.idle += idle_power(cluster_.pool(pool), unheld.cores, idle_gpus) * (now - unheld.since);
+    gpus_.energy += cluster_.pool(pool).gpu.idle * idle_gpus * (now - unheld.since);
   }
   unheld = {now, unheld.cores + cores, unheld.gpus + gpus};
 }

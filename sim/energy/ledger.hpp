@@ -16,7 +16,7 @@ namespace joulesim {
 // Power is constant between changes, so each account is only brought up to date when it changes.
 class Ledger {
  public:
-  Ledger(const Cluster& cluster, Time start, std::optional<Duration> bin);
+  Ledger(const Cluster& cluster, std::size_t jobs, Time start, std::optional<Duration> bin);
 
   void add(std::unique_ptr<PowerObserver> observer) { observers_.push_back(std::move(observer)); }
 
@@ -36,7 +36,7 @@ class Ledger {
   struct Unheld {
     Time since;
     std::int64_t cores = 0;
-    std::int64_t gpus = 0;
+    long double gpus = 0;  // Shared ones come and go in fractions.
   };
 
   struct HostAccount {
@@ -54,7 +54,8 @@ class Ledger {
   void record(const Change& change);
   void apply(const Change& change);
   void advance(Time now);
-  void change_unheld(Time now, PoolId pool, std::int64_t cores, std::int64_t gpus);
+  void change_unheld(Time now, PoolId pool, std::int64_t cores, double gpus);
+  void book_gpus(const Run& run, Duration time);
   void settle_host(Time now, HostId host);
   [[nodiscard]] Watts base_power(HostId host) const;
 
@@ -64,6 +65,7 @@ class Ledger {
   Meter::Reading reading_;
   long double power_ = 0;  // A running sum of millions of changes, so it needs the extra digits.
   EnergySplit energy_;
+  GpuRecords gpus_;
   IdVector<PoolId, Unheld> unheld_;
   IdVector<HostId, HostAccount> hosts_;
   IdVector<HostId, Joules> host_energy_;

@@ -7,16 +7,41 @@
 namespace joulesim {
 namespace {
 
+// Empty if its GPU wishes are not what is too much.
+std::string_view gpu_obstacle(Demand demand) {
+  GpuWish wish = *demand.gpu;
+  demand.gpu = &wish;
+  wish.near_cores = false;
+  if (demand.fits_empty()) return "needs more cores near its GPUs than a host has (aff=yes)";
+  wish.linked = false;
+  if (demand.fits_empty()) return "needs GPUs that NVLinks join, which no host has (glink=yes)";
+  wish.memory = {};
+  if (demand.fits_empty()) return "needs more GPU memory than its GPUs could have (gmem)";
+  wish.model.clear();
+  wish.model_memory = {};
+  if (demand.fits_empty()) return "needs more GPUs of its model than there are (gmodel)";
+  if (wish.mig == 0) return {};
+  demand.gpus = 0;
+  return demand.fits_empty() ? "needs more MIG instances of its size than its hosts could have (mig)" : "";
+}
+
 // Drops one wish after another, to find the one that is too much.
 std::string_view obstacle(Demand demand, const Cluster& cluster) {
-  if (demand.fits_empty(cluster)) return {};
+  if (demand.fits_empty()) return {};
   if (demand.cores > cluster.cores()) return "needs more cores than the cluster has";
   const HostSet* allowed = std::exchange(demand.allowed, nullptr);
-  if (allowed != nullptr && demand.fits_empty(cluster)) return "needs more than the hosts of its queue have";
+  if (allowed != nullptr && demand.fits_empty()) return "needs more than the hosts of its queue have";
+  Affinity affinity = demand.affinity != nullptr ? *demand.affinity : Affinity{};
+  if (demand.affinity != nullptr) demand.affinity = &affinity;
+  affinity.membind = MemoryBinding::none;
+  if (demand.fits_empty()) return "needs more memory than the NUMA nodes of its cores have (membind=localonly)";
   demand.memory_per_core = demand.memory_per_host = Bytes{};
-  if (demand.fits_empty(cluster)) return "needs more memory than its hosts could have";
+  if (demand.fits_empty()) return "needs more memory than its hosts could have";
+  if (const std::string_view reason = demand.gpu != nullptr ? gpu_obstacle(demand) : ""; !reason.empty()) return reason;
   demand.gpus = 0;
-  if (demand.fits_empty(cluster)) return "needs more GPUs than its hosts could have";
+  if (demand.fits_empty()) return "needs more GPUs than its hosts could have";
+  demand.affinity = nullptr;
+  if (demand.fits_empty()) return "needs more cores, sockets or NUMA nodes for its affinity than its hosts could have";
   return "needs more hosts, or more cores on one host, than there are";
 }
 

@@ -16,6 +16,13 @@ struct PoolOutlook {
   std::int64_t cores = 0;  // That the pool could give the job.
 };
 
+// In all, if each host gives it `share` cores.
+double gpus_in(const Demand& demand, std::int32_t share) {
+  const bool instances = demand.gpu != nullptr && demand.gpu->mig > 0;
+  const double each = instances ? static_cast<double>(demand.gpu->mig) / mig_compute_slices : 1;
+  return each * demand.gpus * (demand.gpus_per_core ? demand.cores : demand.hosts_needed(share));
+}
+
 Watts fill_in_order(const auto& pools, std::int64_t cores) {
   Watts power;
   for (const PoolOutlook& pool : pools) {
@@ -35,6 +42,7 @@ CapGate::CapGate(const State& state, const SpeedModel& speed, const FrequencyCon
       frequencies_(frequencies),
       schedule_(schedule),
       rules_(rules),
+      lift_(state, speed, frequencies),
       headroom_(state, schedule, rules.looks_ahead),
       hopeless_(state.jobs.all.size()) {}
 
@@ -66,10 +74,11 @@ Time CapGate::commit(const Run& run) {
 }
 
 double CapGate::worst_stretch(JobId job, PoolId pool, const Level& level) const {
-  double stretch = speed_.stretch(job, pool, level);
+  const GpuLevel* gpu_level = frequencies_.choose_gpu(job, pool);
+  double stretch = speed_.stretch(job, pool, level, gpu_level);
   for (const Level& lower : state_.cluster.pool(pool).levels) {
     if (!rules_.throttles || lower.frequency >= level.frequency) break;
-    stretch = std::max(stretch, speed_.stretch(job, pool, lower));
+    stretch = std::max(stretch, speed_.stretch(job, pool, lower, gpu_level));
   }
   return stretch;
 }
@@ -134,14 +143,16 @@ CapGate::Outlook CapGate::outlook(JobId job, bool any_level) const {
   std::vector<PoolOutlook> pools;
   Outlook needs{.least = {no_cap, Duration::max()}};
   for (const PoolId id : cluster.pools().ids()) {
-    if (!demand.can_run_in(id, cluster)) continue;
+    if (!demand.can_run_in(id)) continue;
     const Pool& pool = cluster.pool(id);
-    const std::int32_t share = demand.largest_share(cluster.capacity(id));
+    const std::int32_t share = demand.largest_share(id);
     const Level& level = frequencies_.choose(job, id);
     const Watts load =
         any_level ? full_load(job, id, pool.levels.back(), true) : full_load(job, id, level, rules_.throttles);
-    pools.push_back({load / pool.cores, std::int64_t{share} * demand.hosts_in(id, cluster)});
-    const Headroom::Need gpus{(pool.gpu_busy - pool.gpu_idle) * demand.gpus * demand.hosts_needed(share),
+    pools.push_back({load / pool.cores * static_cast<double>(demand.cores_for_a_slot(id)),
+                     std::int64_t{share} * demand.hosts_in(id)});
+    const double busy = gpus_in(demand, share) * speed_.application(job).gpu_load;
+    const Headroom::Need gpus{gpu_load_power(pool, frequencies_.choose_gpu(job, id)) * busy,
                               speed_.limit_at(job, worst_stretch(job, id, level))};
     needs.least = {std::min(needs.least.power, gpus.power), std::min(needs.least.length, gpus.length)};
     needs.most = {std::max(needs.most.power, gpus.power), std::max(needs.most.length, gpus.length)};
@@ -154,9 +165,10 @@ CapGate::Outlook CapGate::outlook(JobId job, bool any_level) const {
 }
 
 Watts CapGate::full_load(JobId job, PoolId pool, const Level& level, bool or_lower) const {
+  if (!or_lower) return lift_.most_load(job, pool, level);
   Watts least = speed_.full_load(job, pool, level);
   for (const Level& lower : state_.cluster.pool(pool).levels) {
-    if (!or_lower || lower.frequency >= level.frequency) break;
+    if (lower.frequency >= level.frequency) break;
     least = std::min(least, speed_.full_load(job, pool, lower));
   }
   return least;
@@ -166,7 +178,8 @@ Watts CapGate::counted(JobId job, const Allocation& allocation) const {
   Watts power;
   for (const Slice& slice : allocation) {
     const Watts load = full_load(job, slice.pool, slice.level, rules_.throttles);
-    power += dynamic_power(state_.cluster.pool(slice.pool), slice, load) * slice.hosts.size();
+    power +=
+        dynamic_power(state_.cluster.pool(slice.pool), slice, load, speed_.gpus_busy(job, slice)) * slice.hosts.size();
   }
   return power;
 }

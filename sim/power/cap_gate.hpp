@@ -4,7 +4,7 @@
 #include "policies/frequency/control.hpp"
 #include "sim/gates/gate.hpp"
 #include "sim/power/headroom.hpp"
-#include "sim/speed_model.hpp"
+#include "sim/power/lift.hpp"
 
 namespace joulesim {
 
@@ -44,7 +44,7 @@ class CapGate final : public Gate {
   [[nodiscard]] Duration longest(JobId job, const Allocation& allocation, Duration limit) const;
   // Returns the time until which the run counts.
   Time commit(const Run& run);
-  // The least that the job adds to a full host at or below `level`, or at that level alone.
+  // The least that the job adds to a full host at or below `level`, or else the most if it asks for that level.
   [[nodiscard]] Watts full_load(JobId job, PoolId pool, const Level& level, bool or_lower) const;
   [[nodiscard]] Watts counted(JobId job, const Allocation& allocation) const;
 
@@ -53,6 +53,7 @@ class CapGate final : public Gate {
   const FrequencyControl& frequencies_;
   const CapSchedule& schedule_;
   CapRules rules_;
+  Lift lift_;
   Headroom headroom_;
   IdVector<JobId, std::uint8_t> hopeless_;
   Watts least_for_a_core_ = no_cap;  // Of any job so far.

@@ -6,13 +6,14 @@
 
 namespace joulesim {
 
-Throttle::Throttle(const State& state, const SpeedModel& speed, CapRecords& records)
-    : state_(state), speed_(speed), records_(records) {
-  std::set<Frequency> frequencies;
+Throttle::Throttle(const State& state, const SpeedModel& speed, const FrequencyControl& frequencies,
+                   CapRecords& records)
+    : state_(state), speed_(speed), lift_(state, speed, frequencies), records_(records) {
+  std::set<Frequency> all;
   for (const Pool& pool : state.cluster.pools()) {
-    for (const Level& level : pool.levels) frequencies.insert(level.frequency);
+    for (const Level& level : pool.levels) all.insert(level.frequency);
   }
-  ceilings_.assign(frequencies.begin(), frequencies.end());
+  ceilings_.assign(all.begin(), all.end());
   totals_.resize(ceilings_.size());
 }
 
@@ -20,7 +21,10 @@ void Throttle::on_start(const Run& run) {
   Throttled& added = runs_[run.job] = {run.allocation, std::vector<Watts>(ceilings_.size()), ceilings_.size() - 1};
   for (std::size_t ceiling = 0; ceiling < ceilings_.size(); ++ceiling) {
     for (const Slice& slice : run.allocation) {
-      added.power[ceiling] += speed_.power(run.job, slice, level_under(run.job, slice, ceiling)) * slice.hosts.size();
+      const Watts load = lift_.most_load(run.job, slice.pool, level_under(run.job, slice, ceiling), ceilings_[ceiling]);
+      added.power[ceiling] +=
+          dynamic_power(state_.cluster.pool(slice.pool), slice, load, speed_.gpus_busy(run.job, slice)) *
+          slice.hosts.size();
     }
     totals_[ceiling] += added.power[ceiling].value;
   }
@@ -59,8 +63,9 @@ void Throttle::on_timer() {
   for (auto& [job, run] : runs_) {
     std::size_t own = common;
     const auto extra = [&, &power = run.power](std::size_t ceiling) { return power[ceiling] - power[common]; };
-    if (own < top && within(load + extra(own + 1), span.cap)) ++own;  // One step, so that the burden stays even.
-    while (own < top && extra(own + 1) == extra(own)) ++own;
+    const std::size_t most = lift_.is_possible() ? common : top;
+    if (own < most && within(load + extra(own + 1), span.cap)) ++own;  // One step, so that the burden stays even.
+    while (own < most && extra(own + 1) == extra(own)) ++own;
     load += extra(own);
     apply(job, run, own);
   }

@@ -7,14 +7,15 @@
 
 #include "models/energy/energy_records.hpp"
 #include "policies/process.hpp"
-#include "sim/speed_model.hpp"
+#include "sim/power/lift.hpp"
 
 namespace joulesim {
 
-// All jobs share the highest ceiling that fits. What is left lifts jobs one step more, in order of submission.
+// All jobs share the highest ceiling that fits. What is left lifts jobs one step more, in order of submission,
+// unless a DVFS domain would take their neighbours with them.
 class Throttle final : public Process {
  public:
-  Throttle(const State& state, const SpeedModel& speed, CapRecords& records);
+  Throttle(const State& state, const SpeedModel& speed, const FrequencyControl& frequencies, CapRecords& records);
 
   void begin(Control& control) override { control_ = &control; }
   void on_start(const Run& run) override;
@@ -38,6 +39,7 @@ class Throttle final : public Process {
 
   const State& state_;
   const SpeedModel& speed_;
+  Lift lift_;
   CapRecords& records_;
   Control* control_ = nullptr;
   std::vector<Frequency> ceilings_;  // Every pool's frequencies, lowest first.

@@ -8,7 +8,7 @@ namespace {
 std::int32_t fewest_hosts(const Demand& demand, const Cluster& cluster) {
   std::int32_t share = 1;
   for (const PoolId pool : cluster.pools().ids()) {
-    if (demand.hosts_in(pool, cluster) > 0) share = std::max(share, demand.largest_share(cluster.capacity(pool)));
+    if (demand.hosts_in(pool) > 0) share = std::max(share, demand.largest_share(pool));
   }
   return demand.hosts_needed(share);
 }
@@ -23,7 +23,7 @@ QueueGate::QueueGate(const State& state, const QueueRules& rules)
 
 Load QueueGate::load_on(JobId job, std::int64_t hosts) const {
   const Request& request = state_.jobs.request(job);
-  return {1, request.cores, request.gpus * hosts};
+  return {1, request.cores, request.gpus_on(hosts)};
 }
 
 Load QueueGate::load_of(JobId job, const Allocation& allocation) const { return load_on(job, hosts_used(allocation)); }

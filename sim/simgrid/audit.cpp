@@ -31,7 +31,7 @@ double activity_of(const AllocationRecord& allocation, const Cluster& cluster, c
 // The plugin knows one pstate a host, and no GPUs.
 std::string find_obstacle(const Cluster& cluster, const SpeedModel& speed, const Records& records) {
   if (!records.steady) return "jobs change pace or hosts change state";
-  const auto gpus_draw_power = [](const Pool& pool) { return pool.gpus.value_or(0) > 0 && pool.gpu_busy > Watts{}; };
+  const auto gpus_draw_power = [](const Pool& pool) { return pool.gpus.value_or(0) > 0 && pool.gpu.busy > Watts{}; };
   if (std::ranges::any_of(cluster.pools(), gpus_draw_power)) return "hosts have GPUs";
   struct Use {
     Frequency frequency;

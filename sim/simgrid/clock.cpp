@@ -4,12 +4,21 @@
 
 #include <array>
 #include <csignal>
+#include <mutex>
 #include <simgrid/s4u/Engine.hpp>
 #include <simgrid/s4u/NetZone.hpp>
 #include <stdexcept>
 
 namespace joulesim {
 namespace {
+
+// Max-min fairness, without the corrections that SimGrid makes for TCP.
+void share_links_plainly() {
+  for (const char* setting :
+       {"network/model:CM02", "network/crosstraffic:0", "network/TCP-gamma:0", "maxmin/precision:1e-10"}) {
+    simgrid::s4u::Engine::set_config(setting);
+  }
+}
 
 // An engine would print to stderr and take over these signals for good.
 std::unique_ptr<simgrid::s4u::Engine> make_quiet_engine() {
@@ -20,6 +29,8 @@ std::unique_ptr<simgrid::s4u::Engine> make_quiet_engine() {
   xbt_log_control_set("root.threshold:critical");
   auto engine = std::make_unique<simgrid::s4u::Engine>("joulesim");  // Not argv, where it would look for --cfg.
   for (std::size_t i = 0; i < signals.size(); ++i) sigaction(signals[i], &handlers[i], nullptr);
+  static std::once_flag configured;  // Later engines keep the settings, and abort if they are made again.
+  std::call_once(configured, share_links_plainly);
   simgrid::s4u::create_empty_zone("cluster");  // It cannot run without a root zone.
   return engine;
 }

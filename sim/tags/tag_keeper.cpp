@@ -30,7 +30,8 @@ void TagKeeper::on_end(const Run& run) {
 bool TagKeeper::may_create(const Run& run) const {
   const Job& job = state_.jobs[run.job];
   const auto at_default = [&](const Slice& slice) {
-    return slice.level.frequency == state_.cluster.pool(slice.pool).default_frequency;
+    return slice.use.lifted == Frequency{} &&
+           slice.level.frequency == state_.cluster.pool(slice.pool).default_frequency;
   };
   return job.may_create_tag && !book_.exists(job.tag) && std::ranges::all_of(run.allocation, at_default);
 }
@@ -46,8 +47,8 @@ bool TagKeeper::expect(const Run& run) {
     if (point == nullptr) return true;
     const Pool& pool = state_.cluster.pool(slice.pool);
     const Watts at_default = speed_.power(run.job, slice, *pool.level_at(pool.default_frequency)) +
-                             idle_power(pool, slice.held.cores, slice.held.gpus);
-    stretch = std::max(stretch, point->time / pool.speed);
+                             idle_power(pool, slice.held.cores, gpus_alone(slice));
+    stretch = std::max(stretch, point->time / pool.speed * speed_.application(run.job).gpu_stretch(slice.gpu_level));
     power += at_default * (point->energy / point->time * slice.hosts.size());
   }
   const double seconds = to_seconds(speed_.recorded(run.job).runtime) * stretch;

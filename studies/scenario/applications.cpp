@@ -55,9 +55,11 @@ void read_response(const Setting& table, std::span<const EnergyTag> tags, Applic
   if (from_tag != nullptr) application.measured = rows_of_tag(*from_tag, tags);
 }
 
-// LSF's precedence: what the job itself says about its frequency comes before its application's wish.
+// LSF's precedence: what the job itself says about its frequency or affinity comes before its application's wish.
 bool yields_to_job(const JobColumn& column, const JobDraft& own) {
   if (column.name == "energy_tag") return !own.energy_tag.empty();
+  if (column.name == "affinity" || column.name == "binding")
+    return !own.strings.affinity.empty() || !own.strings.binding.empty();
   const bool sets_frequency = column.name == "ghz" || column.name == "energy_policy";
   return sets_frequency && (own.request.frequency != Frequency{} || own.request.energy_policy != EnergyPolicy::none);
 }
@@ -77,8 +79,8 @@ std::pair<const JobColumn*, std::string> read_request(const Setting& value, cons
     JobDraft trial;
     column->apply(trial, {column->name, text, zone});
   } catch (const Damage& damage) {
-    value.fail("cannot be " + quote(text),
-               damage.remedy.empty() ? "Write it as in that column of a job table." : std::string(damage.remedy));
+    if (damage.remedy.empty()) value.fail("cannot be " + quote(text), "Write it as in that column of a job table.");
+    value.fail(damage.detail.substr(column->name.size() + 1), std::string(damage.remedy));
   }
   return {column, std::move(text)};
 }
@@ -88,12 +90,13 @@ std::pair<const JobColumn*, std::string> read_request(const Setting& value, cons
 ApplicationRules::ApplicationRules(Setting& tables, TimeZone zone, std::span<const EnergyTag> tags)
     : zone_(std::move(zone)) {
   const Setting& fallback = tables.with_default("default", Setting::Table{});
-  fallback.allow_only({"beta", "measured", "from_tag", "activity", "request"});
+  fallback.allow_only({"beta", "measured", "from_tag", "activity", "bandwidth", "traffic", "gpu_load", "request"});
   add(fallback, {}, tags);
   activity_given_ = fallback.find("activity") != nullptr;
   for (const Setting& table : tables.members()) {
     if (table.key() == "default") continue;
-    table.allow_only({"match", "beta", "measured", "from_tag", "activity", "request"});
+    table.allow_only(
+        {"match", "beta", "measured", "from_tag", "activity", "bandwidth", "traffic", "gpu_load", "request"});
     add(table, applications_.front(), tags);
     rules_.back().match = read_match(table.require("match", R"({ name = "vasp*" })"));
   }
@@ -104,6 +107,9 @@ void ApplicationRules::add(const Setting& table, Application application, std::s
   application.name = table.key();
   read_response(table, tags, application);
   if (const Setting* activity = table.find("activity")) read_activity(*activity, application);
+  if (const Setting* bandwidth = table.find("bandwidth")) application.bandwidth = bandwidth->as_bandwidth();
+  if (const Setting* traffic = table.find("traffic")) application.traffic = traffic->as_bandwidth();
+  if (const Setting* load = table.find("gpu_load")) application.gpu_load = load->as_number(0.001, 1);
   applications_.add(std::move(application));
 
   Rule& rule = rules_.emplace_back();
@@ -145,6 +151,7 @@ void ApplicationRules::assign(JobDraft& job) const {
   for (const auto& [column, text] : rules_[job.recorded.application].request) {
     if (!yields_to_job(*column, own)) column->apply(job, {column->name, text, zone_});
   }
+  if (!own.strings.gpu.empty()) job.strings.application_gpu = std::exchange(job.strings.gpu, own.strings.gpu);
 }
 
 void ApplicationRules::note_assumptions(const Result& result, Notes& notes) const {

@@ -4,10 +4,9 @@
 
 #include <algorithm>
 #include <array>
-#include <set>
 
-#include "models/text/host_list.hpp"
 #include "models/text/strings.hpp"
+#include "studies/scenario/hardware/host_choice.hpp"
 #include "workloads/transforms/routing.hpp"
 
 namespace joulesim {
@@ -58,41 +57,6 @@ Quota read_quota(const Setting& table) {
   return quota;
 }
 
-// An item is a pool, a list of hosts like "n[01-16]", or a glob for them. False if it names none.
-bool mark_hosts(const std::string& item, const Cluster& cluster, IdVector<HostId, std::uint8_t>& holds) {
-  const auto pool = std::ranges::find(cluster.pools(), item, &Pool::name);
-  if (pool != cluster.pools().end()) {
-    for (const HostId host : cluster.hosts(PoolId{static_cast<std::size_t>(pool - cluster.pools().begin())}))
-      holds[host] = 1;
-    return true;
-  }
-  const std::vector<std::string> listed = expand_host_list(item, most_hosts).value_or(std::vector<std::string>{});
-  std::set<std::string> missing(listed.begin(), listed.end());
-  const bool is_glob = item.find_first_of("*?") != std::string::npos;
-  bool found = false;
-  for (const HostId host : cluster.hosts()) {
-    const std::string name = cluster.host_name(host);
-    if (is_glob ? !matches_glob(item, name) : missing.erase(name) == 0) continue;
-    holds[host] = 1;
-    found = true;
-  }
-  return found && (is_glob || missing.empty());
-}
-
-HostSetId read_hosts(const Setting& list, Cluster& cluster) {
-  if (list.items().empty()) list.fail("is empty", "Name some hosts, or leave it out for all.");
-  IdVector<HostId, std::uint8_t> holds(cluster.hosts().size());
-  for (const Setting& item : list.items()) {
-    if (mark_hosts(item.as_text(), cluster, holds)) continue;
-    std::vector<std::string> pools;
-    for (const Pool& pool : cluster.pools()) pools.push_back(quote(pool.name));
-    item.fail(fmt::format("has {}, which is no pool and names a host that the cluster lacks", quote(item.as_text())),
-              fmt::format("The pools are {}, and the first host is {}.", list_some(pools, 8),
-                          quote(cluster.host_name(HostId{}))));
-  }
-  return cluster.add_host_set(std::move(holds));
-}
-
 }  // namespace
 
 QueuePlan::QueuePlan(const Setting& scenario) {
@@ -100,6 +64,8 @@ QueuePlan::QueuePlan(const Setting& scenario) {
     for (const Setting& table : tables->members()) {
       queues_.push_back(read_queue(table));
       const Setting* hosts = table.find("hosts");
+      if (hosts != nullptr && hosts->items().empty())
+        hosts->fail("is empty", "Name some hosts, or leave it out for all.");
       hosts_.push_back(hosts != nullptr ? std::optional(*hosts) : std::nullopt);
     }
   }
@@ -112,7 +78,7 @@ QueueRules QueuePlan::apply(JobList& jobs, Cluster& cluster, Notes& notes) const
   std::vector<Queue> queues = queues_;
   std::vector<Owner> owners = jobs.owners;
   for (std::size_t at = 0; at < queues.size(); ++at) {
-    if (hosts_[at]) queues[at].hosts = read_hosts(*hosts_[at], cluster);
+    if (hosts_[at]) queues[at].hosts = cluster.add_host_set(choose_hosts(*hosts_[at], cluster));
     queues[at].owners.review(jobs.owners, jobs.names, notes);
     owners.push_back({.queue = jobs.names.intern(queues[at].name)});
   }

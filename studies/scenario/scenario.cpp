@@ -6,7 +6,7 @@
 
 #include "models/text/error.hpp"
 #include "models/text/strings.hpp"
-#include "studies/scenario/hosts.hpp"
+#include "studies/scenario/hardware/hosts.hpp"
 #include "studies/scenario/site_files.hpp"
 #include "studies/scenario/toml.hpp"
 #include "workloads/io/lines.hpp"
@@ -18,8 +18,8 @@ namespace {
 namespace fs = std::filesystem;
 
 Setting with_known_keys(Setting settings) {
-  std::vector<std::string_view> keys{"seed",  "timezone", "workload", "hosts",    "applications", "tags",
-                                     "power", "grid",     "results",  "schedule", "queues",       "quotas"};
+  std::vector<std::string_view> keys{"seed", "timezone", "workload", "hosts",  "applications", "tags",   "power",
+                                     "grid", "results",  "schedule", "queues", "quotas",       "network"};
   for (const DecisionInfo& decision : decisions()) keys.push_back(decision.name);
   settings.allow_only(keys);
   return settings;
@@ -102,9 +102,11 @@ Scenario::Scenario(Setting given, const std::string& folder, std::optional<std::
   if (tags.database && tags.database->exists()) site_files.push_back(describe_file(tags.database->path(), "tags"));
   if (cap && cap->file) site_files.push_back(cap->file->input());
   if (grid && grid->file) site_files.push_back(grid->file->input());
-  const Setting* hosts = settings.find("hosts");
-  if (hosts != nullptr && !hosts->members().empty()) pools = read_pools(*hosts, notes);
+  Setting* hosts = settings.find("hosts");
+  if (hosts != nullptr && !hosts->members().empty()) pools = read_pools(*hosts, folder, site_files, notes);
   if (settings.find("workload") == nullptr) settings.set("workload", {Setting::Table{}, settings.origin()});
+  // Inferred hosts have no real sockets to bind jobs to.
+  if (pools.empty()) settings.find("workload")->with_default("affinity", false);
   workload = read_workload_plan(*settings.find("workload"), folder);
 }
 

@@ -15,8 +15,8 @@ namespace fs = std::filesystem;
 // These may be set for all traces, and again for one.
 std::vector<std::string_view> source_keys_and(Setting::Words others) {
   std::vector<std::string_view> keys(others);
-  keys.insert(keys.end(),
-              {"skip_slave_job", "skip_failed_job", "skip_sub_task", "memory", "memory_unit", "memory_per", "pe"});
+  keys.insert(keys.end(), {"skip_slave_job", "skip_failed_job", "skip_sub_task", "memory", "memory_unit", "memory_per",
+                           "pe", "affinity"});
   return keys;
 }
 
@@ -32,14 +32,16 @@ PeShape as_pe_shape(const Setting& value) {
   const std::string text = value.as_text();
   if (parse_number(text)) return {.cores_per_host = value.as_count(1, most_cores_in_a_job)};
   if (text == "host" || text == "$pe_slots") return {.hosts = 1};
-  if (text == "any" || text == "$fill_up" || text == "$round_robin") return {};
-  value.fail("cannot be " + quote(text), R"(Give "host", "any", or the number of slots on each host.)");
+  if (text == "any" || text == "$fill_up") return {};
+  if (text == "$round_robin") return {.round_robin = true};
+  value.fail("cannot be " + quote(text), R"(Give "host", "any", "$round_robin", or the number of slots on each host.)");
 }
 
 void read_source_keys(const Setting& table, TraceSource& source) {
   if (const Setting* value = table.find("skip_slave_job")) source.skip_slave_job = value->as_boolean();
   if (const Setting* value = table.find("skip_failed_job")) source.skip_failed_job = value->as_boolean();
   if (const Setting* value = table.find("skip_sub_task")) source.skip_sub_task = value->as_boolean();
+  if (const Setting* value = table.find("affinity")) source.affinity = value->as_boolean();
   if (const Setting* value = table.find("memory"))
     source.memory = value->as_enum<MemorySource>({"requested", "used", "none"});
   if (const Setting* value = table.find("memory_unit")) source.memory_unit = as_unit(*value);

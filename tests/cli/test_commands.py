@@ -52,7 +52,7 @@ def test_policies_lists_parameters_with_their_defaults(sim):
     assert {name: sorted(entry["policies"]) for name, entry in listed.items()} == {
         "priority": "expansion_factor fifo lsf maui sge shortest slurm smallest_area widest".split(),
         "backfill": ["conservative", "easy", "greedy", "none", "sge"],
-        "placement": ["efficient", "pack", "spread"],
+        "placement": ["efficient", "pack", "spread", "switches"],
         "frequency": [
             "default",
             "ear_min_energy",
@@ -60,6 +60,7 @@ def test_policies_lists_parameters_with_their_defaults(sim):
             "fixed",
             "minimize_edp",
             "minimize_energy",
+            "minimize_gpu_energy",
             "minimize_time",
             "oracle",
             "requested",

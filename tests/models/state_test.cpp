@@ -62,7 +62,7 @@ TEST(Timeline, ItsRunningSearchEqualsAFreshCount) {
     } else {
       joulesim::Run& run = runs.add(job);
       run.expected_end = Time{Duration{random.from(0, 25)}};
-      run.allocation = {{.hosts = {HostId{0}, HostId{1}}, .held = {.cores = random.from(1, 8)}}};
+      run.allocation = {{.hosts = {HostId{0}, HostId{1}}, .held = Portion({.cores = random.from(1, 8)})}};
       timeline.add(run);
     }
     const int wanted = random.from(1, 110);

@@ -9,6 +9,7 @@
 #include "workloads/formats.hpp"
 #include "workloads/lsf/job_finish.hpp"
 #include "workloads/lsf/requirement.hpp"
+#include "workloads/requests/parsers.hpp"
 
 namespace joulesim::lsf {
 namespace {
@@ -22,9 +23,12 @@ std::optional<Duration> limit_of(const JobFinish& record) {
 }
 
 // Where the request gives no one shape and the layout matters, the job keeps the one that it had.
-void set_shape_and_gpus(const JobFinish& record, const Requirement& requirement, Request& request) {
+void set_shape_and_gpus(const JobFinish& record, const Requirement& requirement, JobDraft& job) {
+  Request& request = job.request;
+  const bool layout_matters = requirement.gpus > 0 || !job.strings.gpu.empty() ||
+                              job.strings.affinity.find("localonly") != std::string_view::npos;
   const bool spans = requirement.one_host || requirement.cores_per_host > 0;
-  if ((requirement.compound || (!spans && requirement.gpus > 0)) && !record.hosts.empty()) {
+  if ((requirement.compound || (!spans && layout_matters)) && !record.hosts.empty()) {
     request.cores_per_host = std::ranges::max(record.hosts, {}, &ExecHost::slots).slots;
   } else {
     request.hosts = requirement.one_host ? 1 : 0;
@@ -125,11 +129,29 @@ class Reader {
     job.request.energy_policy = *policy;
   }
 
+  // The job ran, so it is kept. Only the first few such strings are mentioned.
+  template <class Parse>
+  std::string_view if_it_parses(std::string_view text, Parse parse) {
+    constexpr std::int64_t most_mentioned = 5;
+    try {
+      if (!text.empty()) parse(text);
+      return text;
+    } catch (const Damage& damage) {
+      if (unparsed_++ < most_mentioned) out_.warn_at(first_line_, "left out: " + damage.detail);
+      out_.asks_for("requests that do not parse");
+      return {};
+    }
+  }
+
   void add_requirement(const JobFinish& record, JobDraft& job) {
     const TraceSource& source = out_.source();
     const Requirement requirement =
         parse_requirement(record.effective_requirement, record.requirement, source.memory_unit.value_or(mebibyte));
-    set_shape_and_gpus(record, requirement, job.request);
+    const auto gpu_option = bsub_option(record.command, "-gpu");
+    job.strings.gpu = if_it_parses(gpu_option.value_or(requirement.gpus_shared ? "mode=shared" : ""),
+                                   [](std::string_view text) { parse_gpu(text); });
+    job.strings.affinity = if_it_parses(requirement.affinity, parse_affinity);
+    set_shape_and_gpus(record, requirement, job);
     job.memory_requested = requirement.memory;
     job.memory_per = requirement.memory_per.value_or(MemoryPer::host);
     for (const std::string_view resource : requirement.other_resources) out_.asks_for(resource);
@@ -143,6 +165,7 @@ class Reader {
   Tokens tokens_;
   std::string unfinished_;
   std::int64_t first_line_ = 0;
+  std::int64_t unparsed_ = 0;
   bool memory_guessed_ = false;
 };
 

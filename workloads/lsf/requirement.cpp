@@ -48,6 +48,7 @@ void add_usage(std::string_view name, std::string_view value, Bytes bare_unit, R
   } else if (name.starts_with("ngpus")) {
     requirement.gpus = std::max(requirement.gpus, count_of(amount));
     requirement.gpus_per_task = value == "task";
+    requirement.gpus_shared = name == "ngpus_shared" && count_of(amount) > 0;
   } else if (name != "duration" && name != "decay" && !name.empty()) {
     requirement.other_resources.push_back(name);
   }
@@ -81,6 +82,9 @@ Requirement parse_requirement(std::string_view effective, std::string_view submi
     if (name == "hosts") requirement.one_host = value == "1";
     if (name == "ptile") requirement.cores_per_host = count_of(value);
   });
+  for (const std::string_view text : {submitted, effective}) {
+    if (const auto found = sections(text, "affinity["); !found.empty()) requirement.affinity = trim(found.front());
+  }
   return requirement;
 }
 

@@ -16,7 +16,9 @@ struct Requirement {
   std::optional<MemoryPer> memory_per;  // Where it says so, as in "mem=512/task".
   std::int32_t gpus = 0;
   bool gpus_per_task = false;
-  bool compound = false;  // "1*{...} + 64*{...}", whose parts have shapes of their own.
+  bool gpus_shared = false;   // The older resource ngpus_shared.
+  std::string_view affinity;  // Without its brackets.
+  bool compound = false;      // "1*{...} + 64*{...}", whose parts have shapes of their own.
   bool one_host = false;
   std::int32_t cores_per_host = 0;
   std::vector<std::string_view> other_resources;

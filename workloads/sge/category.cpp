@@ -1,5 +1,7 @@
 #include "workloads/sge/category.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -7,6 +9,7 @@
 #include <string>
 
 #include "models/text/parse.hpp"
+#include "workloads/requests/parsers.hpp"
 
 namespace joulesim::sge {
 namespace {
@@ -56,6 +59,22 @@ std::string hard_queues(std::string_view text) {
   return queues.empty() ? "*" : queues;
 }
 
+// Univa records six words: strategy, amount, first socket, first core, step, and the explicit list.
+std::string binding_in(std::string_view text) {
+  const std::vector<std::string_view> all = split(text, " ");
+  std::vector<std::string_view> words(std::ranges::find(all, "-binding"), all.end());
+  if (words.empty()) return {};
+  words.resize(7);
+  const std::string_view strategy = words[1];
+  if (strategy == "no_job_binding" || strategy == "NONE") return {};
+  if (strategy == "set" || strategy == "env" || strategy == "pe") return std::string(words[2]);
+  if (strategy.find(':') != std::string_view::npos) return std::string(strategy);
+  if (strategy == "explicit") return std::string(words[6]);
+  const std::string start = strategy.ends_with("_automatic") ? "" : fmt::format(":{},{}", words[3], words[4]);
+  if (strategy.starts_with("striding")) return fmt::format("striding:{}:{}{}", words[2], words[5], start);
+  return strategy.starts_with("linear") ? fmt::format("linear:{}{}", words[2], start) : std::string(strategy);
+}
+
 // sge_types(5): upper-case suffixes are powers of 1024, lower-case ones of 1000.
 std::optional<Bytes> parse_memory(std::string_view text, Bytes bare_unit) {
   const std::size_t power = text.empty() ? std::string_view::npos : std::string_view("kmgt").find(text.back());
@@ -103,7 +122,14 @@ Category parse_category(std::string_view text, Bytes bare_unit) {
                     .memory = extract(resources, memory_names, memory).value_or(Bytes{}),
                     .gpus = extract(resources, gpu_names, parse_gpus).value_or(0),
                     .exclusive = extract(resources, exclusive_names, flag).value_or(false),
-                    .queues = hard_queues(text)};
+                    .queues = hard_queues(text),
+                    .binding = binding_in(text)};
+  try {
+    if (!category.binding.empty()) parse_binding(category.binding);
+  } catch (const Damage&) {
+    category.binding.clear();
+    category.other_resources.emplace_back("a -binding that does not parse");
+  }
   for (const Resource& resource : resources) category.other_resources.push_back(resource.spelled);
   return category;
 }

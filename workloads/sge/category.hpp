@@ -16,7 +16,8 @@ struct Category {
   Bytes memory;
   std::int32_t gpus = 0;
   bool exclusive = false;
-  std::string queues;  // From `-q`, without their hosts. See Request::queues.
+  std::string queues;   // From `-q`, without their hosts. See Request::queues.
+  std::string binding;  // As qsub takes it, if it has one.
   std::vector<std::string_view> other_resources;
 };
 

@@ -74,7 +74,9 @@ class Reader {
                    .hosts = shape.hosts,
                    .cores_per_host = shape.cores_per_host,
                    .gpus = category.gpus,
-                   .exclusive = category.exclusive};
+                   .exclusive = category.exclusive,
+                   .round_robin = shape.round_robin};
+    job.strings.binding = category.binding;
   }
 
   // Categories repeat, so each is parsed once.

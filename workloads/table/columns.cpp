@@ -6,6 +6,7 @@
 
 #include "models/energy/tag.hpp"
 #include "models/text/parse.hpp"
+#include "workloads/requests/parsers.hpp"
 
 namespace joulesim {
 namespace {
@@ -88,6 +89,27 @@ void set_queue(JobDraft& job, const Cell& cell) {
   job.asked_queues = {};
 }
 
+void set_affinity(JobDraft& job, const Cell& cell) {
+  if (is_missing(cell.text)) return;
+  const AffinityRequest parsed = parse_affinity(cell.text);
+  if (parsed.affinity) job.strings.affinity = cell.text;
+  if (!parsed.one_host && parsed.cores_per_host == 0) return;
+  job.request.hosts = parsed.one_host ? 1 : 0;
+  job.request.cores_per_host = parsed.cores_per_host;
+}
+
+void set_binding(JobDraft& job, const Cell& cell) {
+  if (is_missing(cell.text)) return;
+  parse_binding(cell.text);
+  job.strings.binding = cell.text;
+}
+
+void set_gpu(JobDraft& job, const Cell& cell) {
+  if (is_missing(cell.text)) return;
+  parse_gpu(cell.text);
+  job.strings.gpu = cell.text;
+}
+
 constexpr auto columns = std::to_array<JobColumn>({
     {.name = "submit", .apply = [](JobDraft& job, const Cell& cell) { job.submit = time_in(cell); }, .required = true},
     {.name = "runtime",
@@ -121,9 +143,10 @@ constexpr auto columns = std::to_array<JobColumn>({
     {"job_share", [](JobDraft& job, const Cell& cell) { job.request.job_share = count_in(cell); }},
     {"override_tickets", [](JobDraft& job, const Cell& cell) { job.request.override_tickets = count_in(cell); }},
     {"deadline", [](JobDraft& job, const Cell& cell) { job.request.deadline = time_in(cell); }},
+    {"gpu", set_gpu, true},
+    {"affinity", set_affinity, true},
+    {"binding", set_binding, true},
     {"resources"},
-    {"gpu"},
-    {"affinity"},
     {"after"},
 });
 

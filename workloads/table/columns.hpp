@@ -17,6 +17,11 @@ struct Cell {
   Bytes memory_unit{1};
 };
 
+// As R and pandas write a missing number.
+inline bool is_missing(std::string_view text) {
+  return text == "NA" || text == "NaN" || text == "nan" || text == "NaT";
+}
+
 struct JobColumn {
   std::string_view name;
   // Throws Damage. Null for a column that belongs to the format but is not simulated.

@@ -36,14 +36,11 @@ Header read_header(const CsvRow& row, const std::string& file, Notes& notes) {
   return header;
 }
 
-// As R and pandas write a missing number.
-bool is_missing(std::string_view text) { return text == "NA" || text == "NaN" || text == "nan" || text == "NaT"; }
-
 void note_unsimulated(const JobColumn& column, std::string_view text, Collector& out) {
   if (column.name == "resources") {
     for (std::string_view pair : split(text, " ,;")) out.asks_for(take_until(pair, "="));
   } else {
-    out.asks_for(column.name == "after" ? "dependencies" : column.name);
+    out.asks_for("dependencies");
   }
 }
 

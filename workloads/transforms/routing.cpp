@@ -60,7 +60,7 @@ class Router {
     Demand demand(request, cluster_);
     const auto has_the_hosts = [&](const Queue& queue) {
       demand.allowed = cluster_.host_set(queue.hosts);
-      return demand.fits_empty(cluster_);
+      return demand.fits_empty();
     };
     // Otherwise it may yet fit on the hosts of several.
     if (std::ranges::any_of(queues, [&](const Queue* queue) { return has_the_hosts(*queue); }))

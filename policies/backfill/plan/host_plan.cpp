@@ -24,7 +24,7 @@ void HostPlan::release(Time time, const Allocation& allocation) {
 bool HostPlan::holds(const Allocation& allocation, Time from, Time to) const {
   for (const Slice& slice : allocation) {
     for (const HostId host : slice.hosts) {
-      if (!state_.vacancy.is_open(host) || !room(host, from, to).hold(slice.held)) return false;
+      if (!state_.vacancy.is_open(host) || !room(host, from, to).holds(slice.held)) return false;
     }
   }
   return !allocation.empty();
@@ -32,13 +32,13 @@ bool HostPlan::holds(const Allocation& allocation, Time from, Time to) const {
 
 void HostPlan::book(const Booking& booking) {
   for (const Slice& slice : booking.hosts) {
-    for (const HostId host : slice.hosts) profiles_[host].add(booking.start, booking.end, Resources{} - slice.held);
+    for (const HostId host : slice.hosts) profiles_[host].take(booking.start, booking.end, slice.held);
   }
 }
 
 void HostPlan::cancel(const Booking& booking) {
   for (const Slice& slice : booking.hosts) {
-    for (const HostId host : slice.hosts) profiles_[host].add(booking.start, booking.end, slice.held);
+    for (const HostId host : slice.hosts) profiles_[host].give_back(booking.start, booking.end, slice.held);
   }
 }
 
@@ -50,15 +50,14 @@ std::optional<Booking> HostPlan::earliest(JobId job, Duration length, Time from)
   supplies_.assign(profiles_.size(), {});
   Supply all;
   const auto measure = [&](HostId host, Time start) {
-    const Supply supply =
-        demand.supply(room(host, start, end_after(start, length)), cluster.capacity(cluster.pool_of(host)));
+    const Supply supply = demand.supply(room(host, start, end_after(start, length)), cluster.pool_of(host));
     all = all + supply - std::exchange(supplies_[host], supply);
   };
   using Turn = std::pair<Time, HostId>;
   std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns;
   const auto visit = [&](HostId host, Time start) {
     measure(host, start);
-    const Profile<Resources>& profile = profiles_[host];
+    const Profile<Portion>& profile = profiles_[host];
     if (const std::size_t next = profile.step_at(start) + 1; next < profile.steps().size())
       turns.emplace(profile.steps()[next].from, host);
   };

@@ -19,7 +19,7 @@ class HostPlan {
   // In order of time, and before any booking.
   void release(Time time, const Allocation& allocation);
 
-  [[nodiscard]] Resources room(HostId host, Time from, Time to) const { return profiles_[host].least(from, to); }
+  [[nodiscard]] Portion room(HostId host, Time from, Time to) const { return profiles_[host].least(from, to); }
   [[nodiscard]] bool holds(const Allocation& allocation, Time from, Time to) const;
   void book(const Booking& booking);
   void cancel(const Booking& booking);
@@ -30,7 +30,7 @@ class HostPlan {
   Booking choose_hosts(JobId job, const Demand& demand, Time start, Time end);
 
   const State& state_;
-  IdVector<HostId, Profile<Resources>> profiles_;
+  IdVector<HostId, Profile<Portion>> profiles_;
   IdVector<HostId, Supply> supplies_;  // In a search: the most that each host can give until its next step.
   IdVector<PoolId, Level> no_levels_;
   Selection selection_;

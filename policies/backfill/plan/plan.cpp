@@ -86,12 +86,12 @@ bool Plan::holds(const Booking& booking) const {
 }
 
 void Plan::book(const Booking& booking) {
-  cores_.add(booking.start, booking.end, -booking.cores);
+  cores_.take(booking.start, booking.end, booking.cores);
   if (by_host_) hosts_.book(booking);
 }
 
 void Plan::cancel(const Booking& booking) {
-  cores_.add(booking.start, booking.end, booking.cores);
+  cores_.give_back(booking.start, booking.end, booking.cores);
   if (by_host_) hosts_.cancel(booking);
 }
 

@@ -10,9 +10,10 @@
 
 namespace joulesim {
 
-constexpr std::int64_t least_of(std::int64_t a, std::int64_t b) { return std::min(a, b); }
+inline void lower(std::int64_t& amount, std::int64_t to) { amount = std::min(amount, to); }
+inline void lower(Portion& amount, const Portion& to) { amount.lower_to(to); }
 
-// `Amount` is a count of cores, or Resources. No time that it is given may lie before its first step.
+// `Amount` is a count of cores, or a Portion. No time that it is given may lie before its first step.
 template <class Amount>
 class Profile {
  public:
@@ -31,7 +32,7 @@ class Profile {
   [[nodiscard]] Amount least(Time from, Time to) const {
     std::size_t step = step_at(from);
     Amount least = steps_[step].free;
-    for (++step; step < steps_.size() && steps_[step].from < to; ++step) least = least_of(least, steps_[step].free);
+    for (++step; step < steps_.size() && steps_[step].from < to; ++step) lower(least, steps_[step].free);
     return least;
   }
 
@@ -40,19 +41,28 @@ class Profile {
   // For building it up: `time` is no earlier than the last step.
   void release(Time time, const Amount& amount) {
     if (time != steps_.back().from) steps_.push_back({time, steps_.back().free});
-    steps_.back().free = steps_.back().free + amount;
+    steps_.back().free += amount;
   }
 
   // `from` is before `to`, which may be `never`.
-  void add(Time from, Time to, const Amount& amount) {
+  void take(Time from, Time to, const Amount& amount) {
+    change(from, to, [&](Amount& free) { free -= amount; });
+  }
+
+  void give_back(Time from, Time to, const Amount& amount) {
+    change(from, to, [&](Amount& free) { free += amount; });
+  }
+
+ private:
+  template <class Edit>
+  void change(Time from, Time to, Edit edit) {
     const std::size_t first = split_at(from);
     const std::size_t last = to == never ? steps_.size() : split_at(to);
-    for (std::size_t step = first; step < last; ++step) steps_[step].free = steps_[step].free + amount;
+    for (std::size_t step = first; step < last; ++step) edit(steps_[step].free);
     join_at(last);
     join_at(first);
   }
 
- private:
   auto iterator_at(std::size_t step) { return steps_.begin() + static_cast<std::ptrdiff_t>(step); }
 
   std::size_t split_at(Time time) {

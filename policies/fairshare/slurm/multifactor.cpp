@@ -84,7 +84,8 @@ IdVector<RequestId, double> tres_points(const Setup& setup) {
     const double hosts = std::max(1, Demand(request).hosts_of_shape());
     const double bytes = static_cast<double>(request.memory_per_core.value) * request.cores +
                          static_cast<double>(request.memory_per_host.value) * hosts;
-    points.add(for_a_core * request.cores + for_a_byte * bytes + for_a_gpu * request.gpus * hosts);
+    points.add(for_a_core * request.cores + for_a_byte * bytes +
+               for_a_gpu * request.gpus * (request.gpus_per_core ? request.cores : hosts));
   }
   return points;
 }

@@ -1,4 +1,4 @@
-#include "studies/scenario/hosts.hpp"
+#include "studies/scenario/hardware/hosts.hpp"
 
 #include <fmt/core.h>
 
@@ -11,12 +11,14 @@
 #include "models/text/frequency_rows.hpp"
 #include "models/text/host_list.hpp"
 #include "models/text/strings.hpp"
+#include "studies/scenario/hardware/gpus.hpp"
+#include "studies/scenario/hardware/layout.hpp"
+#include "studies/scenario/site_files.hpp"
 
 namespace joulesim {
 namespace {
 
 constexpr std::string_view fallback_preset = "taurus";
-constexpr std::string_view fallback_gpu_preset = "v100x4";
 
 Watts as_watts(const Setting& value) { return Watts{value.as_number(0, 1e9)}; }
 Joules as_joules(const Setting& value) { return Joules{value.as_number(0, 1e12)}; }
@@ -30,10 +32,14 @@ const Preset* chosen_preset(const Setting& table) {
 }
 
 // What the table's own keys then override.
-Pool starting_point(const Setting& table, const Preset* preset) {
-  const Setting* cores = preset != nullptr ? table.find("cores") : &table.require("cores", "32");
+Pool starting_point(const Setting& table, const Preset* preset, const HwlocFile* file) {
+  const Setting* cores = preset != nullptr || file != nullptr ? table.find("cores") : &table.require("cores", "32");
   Pool host = preset != nullptr ? preset->host : preset_named(fallback_preset).host;
-  if (cores != nullptr) host = with_cores(host, cores->as_count(1, most_cores_in_a_host));
+  if (file != nullptr) {
+    host = with_cores(host, static_cast<std::int32_t>(file->layout.cores.size()));
+  } else if (cores != nullptr) {
+    host = with_cores(host, cores->as_count(1, most_cores_in_a_host));
+  }
   if (preset == nullptr) {
     host.sockets = host.numa_nodes = 1;
     host.memory.reset();
@@ -66,23 +72,6 @@ void read_count_and_names(const Setting& table, Pool& pool, Notes& notes) {
   pool.count = named;
 }
 
-void read_layout(const Setting& table, Pool& pool) {
-  for (const auto& [key, parts] : {std::pair{"sockets", &pool.sockets}, std::pair{"numa_nodes", &pool.numa_nodes}}) {
-    const Setting* value = table.find(key);
-    if (value == nullptr) continue;
-    *parts = value->as_count(1, pool.cores);
-    if (pool.cores % *parts != 0) {
-      value->fail(fmt::format("does not divide {} cores", pool.cores), "`cores` is the number in the whole host.");
-    }
-  }
-  if (const Setting* domain = table.find("dvfs_domain")) std::ignore = domain->as_enum<int>({"core"});
-  if (const Setting* memory = table.find("memory")) {
-    pool.memory = memory->as_text() == "unlimited" ? std::nullopt : std::optional(memory->as_size());
-    if (pool.memory && *pool.memory < mebibyte) memory->fail("is under a megabyte", R"(Give its unit, as in "192G".)");
-  }
-  if (const Setting* speed = table.find("speed")) pool.speed = speed->as_number(0.001, 1000);
-}
-
 std::vector<Level> read_levels(const Setting& list) {
   std::vector<Level> levels;
   for (const auto& [frequency, row] :
@@ -110,27 +99,6 @@ void read_cpu_power(const Setting& table, Pool& pool) {
       ghz->fail("is none of the pool's frequencies",
                 fmt::format("Choose one of them, such as {}.", to_ghz(pool.at_most(pool.default_frequency))));
     }
-  }
-}
-
-void read_gpus(const Setting& table, Pool& pool, Notes& notes) {
-  const bool from_preset = pool.gpus.has_value();
-  const Setting* idle = table.find("gpu_idle_watts");
-  const Setting* busy = table.find("gpu_busy_watts");
-  if (const Setting* gpus = table.find("gpus")) pool.gpus = gpus->as_count(0, 1'000'000);
-  if (!pool.gpus && (idle != nullptr || busy != nullptr)) table.fail("has watts for GPUs, but none", "Add gpus.");
-  if (!from_preset && pool.gpus > 0 && (idle == nullptr || busy == nullptr)) {
-    const Pool& v100 = preset_named(fallback_gpu_preset).host;
-    pool.gpu_idle = v100.gpu_idle;
-    pool.gpu_busy = v100.gpu_busy;
-    notes.assume(
-        fmt::format("Watts: the GPUs of pool {} draw like a V100 (gpu_idle_watts, gpu_busy_watts).", pool.name));
-    notes.watts_assumed = true;
-  }
-  if (idle != nullptr) pool.gpu_idle = as_watts(*idle);
-  if (busy != nullptr) pool.gpu_busy = as_watts(*busy);
-  if (pool.gpu_busy < pool.gpu_idle) {
-    table.fail("has GPUs that draw less when busy than when idle", "Give both gpu_idle_watts and gpu_busy_watts.");
   }
 }
 
@@ -165,21 +133,53 @@ void note_borrowed_watts(const Setting& table, const Pool& pool, const Preset* p
   notes.watts_assumed = notes.watts_assumed || preset == nullptr || scaled || !source.all_watts_measured;
 }
 
-Pool read_pool(const Setting& table, Notes& notes) {
+Pool read_pool(Setting& table, const std::string& folder, std::vector<InputRecord>& inputs, Notes& notes) {
   if (!table.is<Setting::Table>())
     table.fail("belongs in a pool", "Give each pool a table of its own, such as [hosts.cpu].");
-  table.allow_only({"preset", "count", "names", "cores", "sockets", "numa_nodes", "memory", "speed", "idle_watts",
-                    "frequencies", "default_ghz", "dvfs_domain", "gpus", "gpu_idle_watts", "gpu_busy_watts", "states"});
+  table.allow_only({"preset",
+                    "count",
+                    "names",
+                    "cores",
+                    "sockets",
+                    "numa_nodes",
+                    "memory",
+                    "speed",
+                    "idle_watts",
+                    "frequencies",
+                    "default_ghz",
+                    "dvfs_domain",
+                    "gpus",
+                    "gpu_idle_watts",
+                    "gpu_busy_watts",
+                    "states",
+                    "threads",
+                    "topology",
+                    "memory_bandwidth",
+                    "remote_memory_penalty",
+                    "gpu_model",
+                    "gpu_memory",
+                    "gpu_clocks",
+                    "gpu_power_caps",
+                    "nvlink",
+                    "mig"});
+  std::optional<HwlocFile> topology;
+  if (table.find("topology") != nullptr) {
+    topology = read_hwloc_xml(resolve_path(table, "topology", folder));
+    inputs.push_back(topology->input);
+  }
+  const HwlocFile* file = topology ? &*topology : nullptr;
   const Preset* preset = chosen_preset(table);
-  Pool pool = starting_point(table, preset);
+  Pool pool = starting_point(table, preset, file);
   pool.name = table.key();
   read_count_and_names(table, pool, notes);
-  read_layout(table, pool);
+  read_layout(table, file, pool, notes);
+  if (const Setting* speed = table.find("speed")) pool.speed = speed->as_number(0.001, 1000);
   read_cpu_power(table, pool);
-  read_gpus(table, pool, notes);
+  read_gpus(table, file, pool, notes);
   if (const Setting* states = table.find("states")) read_sleep_states(*states, pool);
   if (pool.count > 0) note_borrowed_watts(table, pool, preset, notes);
-  if (preset != nullptr && pool.memory && pool.cores != preset->host.cores && table.find("memory") == nullptr) {
+  if (preset != nullptr && pool.memory && pool.memory == preset->host.memory && pool.cores != preset->host.cores &&
+      table.find("memory") == nullptr) {
     notes.assume(fmt::format("Memory: pool {} keeps the preset's {} a host.", pool.name, format_size(*pool.memory)));
   }
   return pool;
@@ -187,12 +187,13 @@ Pool read_pool(const Setting& table, Notes& notes) {
 
 }  // namespace
 
-std::vector<Pool> read_pools(const Setting& hosts, Notes& notes) {
+std::vector<Pool> read_pools(Setting& hosts, const std::string& folder, std::vector<InputRecord>& inputs,
+                             Notes& notes) {
   std::vector<Pool> pools;
   std::set<std::string> names;
   std::int64_t count = 0;
-  for (const Setting& table : hosts.members()) {
-    const Pool& pool = pools.emplace_back(read_pool(table, notes));
+  for (Setting& table : hosts.members()) {
+    const Pool& pool = pools.emplace_back(read_pool(table, folder, inputs, notes));
     for (const std::string& name : pool.host_names) {
       if (!names.insert(name).second)
         table.fail("names host " + quote(name) + " a second time", "Name each host once.");
@@ -226,7 +227,8 @@ std::vector<Pool> adopt_pools(const InferredHosts& inferred, Setting& hosts, Not
   notes.assume(fmt::format("Watts: those of the {} preset, scaled to each host's cores.", fallback_preset));
   notes.watts_assumed = true;
   Notes told_above;
-  return read_pools(hosts, told_above);
+  std::vector<InputRecord> no_files;
+  return read_pools(hosts, "", no_files, told_above);
 }
 
 }  // namespace joulesim

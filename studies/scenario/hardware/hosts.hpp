@@ -10,7 +10,8 @@
 
 namespace joulesim {
 
-std::vector<Pool> read_pools(const Setting& hosts, Notes& notes);
+// Paths are relative to `folder`, and the files that they name are added to `inputs`.
+std::vector<Pool> read_pools(Setting& hosts, const std::string& folder, std::vector<InputRecord>& inputs, Notes& notes);
 
 // Writes the inferred hosts into `hosts`, as a user would have, and reads them from there.
 std::vector<Pool> adopt_pools(const InferredHosts& inferred, Setting& hosts, Notes& notes);

@@ -1,0 +1,48 @@
+// NVIDIA's Multi-Instance GPU on the A100 and H100: the profiles, and where on a GPU each may lie.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "models/units.hpp"
+
+namespace joulesim {
+
+// One bit for each of a GPU's eight memory slices.
+using MigSlices = std::uint8_t;
+inline constexpr MigSlices all_mig_slices = 0xFF;
+inline constexpr std::int32_t mig_memory_slices = 8;
+inline constexpr std::int32_t mig_compute_slices = 7;
+
+struct MigProfile {
+  std::int32_t id = 0;  // As nvidia-smi lists it.
+  std::int32_t compute = 0;
+  std::int32_t memory = 0;  // Slices, one after another,
+  MigSlices starts = 0;     // from one of these.
+
+  [[nodiscard]] Bytes memory_on(Bytes gpu_memory) const { return gpu_memory / mig_memory_slices * memory; }
+  // The first place within `free`, or 0. High ones come first, since the largest profiles can only start at 0.
+  [[nodiscard]] MigSlices place_in(MigSlices free) const;
+  [[nodiscard]] std::vector<MigSlices> places_in(MigSlices free) const;
+};
+
+// Smallest first.
+inline constexpr std::array<MigProfile, 6> mig_profiles{{{19, 1, 1, 0b0111'1111},
+                                                         {15, 1, 2, 0b0101'0101},
+                                                         {14, 2, 2, 0b0001'0101},
+                                                         {9, 3, 4, 0b0001'0001},
+                                                         {5, 4, 4, 0b0000'0001},
+                                                         {0, 7, 8, 0b0000'0001}}};
+
+struct MigInstance {
+  const MigProfile* profile = nullptr;
+  MigSlices slices = 0;
+};
+
+// Places all of them on one GPU. Nothing if there is no legal way.
+std::optional<std::vector<MigInstance>> lay_out(std::span<const MigProfile* const> profiles);
+
+}  // namespace joulesim

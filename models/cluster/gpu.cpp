@@ -1,0 +1,121 @@
+#include "models/cluster/gpu.hpp"
+
+#include <algorithm>
+#include <array>
+#include <initializer_list>
+#include <ranges>
+
+#include "models/text/strings.hpp"
+
+namespace joulesim {
+namespace {
+
+// Lower-case letters and digits, and a blank where two numbers would run together.
+std::string essence_of(std::string_view name) {
+  std::string essence;
+  bool parted = false;
+  for (const char c : to_lower(name)) {
+    const bool counts = is_digit(c) || (c >= 'a' && c <= 'z');
+    if (is_digit(c) && parted && !essence.empty() && is_digit(essence.back())) essence += ' ';
+    if (counts) essence += c;
+    parted = !counts;
+  }
+  return essence;
+}
+
+bool holds_name(const std::string& whole, const std::string& part) {
+  const std::size_t at = whole.find(part);
+  if (part.empty() || at == std::string::npos) return false;
+  return !is_digit(part.back()) || !is_digit(whole[at + part.size()]);
+}
+
+// Each row is a cap, and time and energy over those at the highest cap.
+GpuTable cap_table(Watts busy, std::initializer_list<std::array<double, 3>> rows) {
+  GpuTable table;
+  for (const auto& [cap, time, energy] : rows) table.push_back({cap, time, busy * (energy / time)});
+  return table;
+}
+
+GpuModel gpu(std::string name, std::int64_t memory_gib, Watts idle, Watts busy) {
+  return {.name = std::move(name), .memory = gibibyte * memory_gib, .idle = idle, .busy = busy};
+}
+
+// Clocks: LAMMPS, from G. Ali's gpupowermodel. Caps: medians over the training runs of Zeus (NSDI 2023).
+GpuModel v100() {
+  GpuModel model = gpu("v100", 32, Watts{25}, Watts{179});
+  // clang-format off
+  model.clocks = {{510, 2.61, Watts{50}}, {750, 1.33, Watts{96}}, {1005, 1.17, Watts{121}}, {1200, 1, Watts{148}},
+                  {1380, 1, Watts{179}}};
+  model.caps = cap_table(model.busy, {{100, 1.38, 0.84}, {125, 1.17, 0.80}, {150, 1.11, 0.81}, {175, 1.06, 0.85},
+                                      {200, 1.04, 0.90}, {225, 1.01, 0.95}, {250, 1, 1}});
+  // clang-format on
+  return model;
+}
+
+GpuModel a40() {
+  GpuModel model = gpu("a40", 48, Watts{30}, Watts{202});
+  // clang-format off
+  model.caps = cap_table(model.busy, {{100, 2.82, 1.39}, {125, 1.96, 1.07}, {150, 1.33, 0.95}, {175, 1.08, 0.84},
+                                      {200, 1.05, 0.87}, {225, 1.02, 0.94}, {250, 1.01, 0.96}, {275, 1, 0.98},
+                                      {300, 1, 1}});
+  // clang-format on
+  return model;
+}
+
+GpuModel with_mig(GpuModel model) {
+  model.mig_on_demand = true;
+  return model;
+}
+
+}  // namespace
+
+const GpuLevel* row_for(const GpuTable& table, double setting) {
+  for (const GpuLevel& row : table | std::views::reverse) {
+    if (row.setting <= setting) return &row;
+  }
+  return table.empty() ? nullptr : &table.front();
+}
+
+bool names_one_gpu(std::string_view a, std::string_view b) {
+  const std::string first = essence_of(a);
+  const std::string second = essence_of(b);
+  return holds_name(first, second) || holds_name(second, first);
+}
+
+bool GpuModel::answers_to(std::string_view wanted, Bytes wanted_memory) const {
+  constexpr double rounding = 0.9;  // A "32G" GPU reports a little less.
+  if (memory && wanted_memory > Bytes{} && *memory / wanted_memory < rounding) return false;
+  return wanted.empty() || name.empty() || names_one_gpu(name, wanted);
+}
+
+// No GPU draws more than its cap. A row that would keeps its energy, and takes longer.
+void GpuModel::set_watts(Watts new_idle, Watts new_busy) {
+  const double scale = busy > Watts{} ? new_busy / busy : 1;
+  idle = new_idle;
+  busy = new_busy;
+  for (GpuLevel& row : clocks) row.busy = std::max(idle, row.busy * scale);
+  for (GpuLevel& row : caps) {
+    const double excess = std::max(1.0, row.busy.value * scale / row.setting);
+    row = {row.setting, row.time * excess, std::max(idle, row.busy * (scale / excess))};
+  }
+}
+
+std::span<const GpuPreset> gpu_presets() {
+  static const std::array all{
+      GpuPreset{v100(), "busy watts and clocks under LAMMPS, and power caps under neural network training",
+                "idle watts"},
+      GpuPreset{a40(), "busy watts and power caps under neural network training", "idle watts"},
+      GpuPreset{with_mig(gpu("a100", 40, Watts{50}, Watts{280})), "nothing", "idle and busy watts"},
+      GpuPreset{with_mig(gpu("h100", 80, Watts{70}, Watts{490})), "nothing", "idle and busy watts"},
+  };
+  return all;
+}
+
+const GpuPreset* find_gpu_preset(std::string_view name) {
+  const std::string essence = essence_of(name);
+  const auto found =
+      std::ranges::find_if(gpu_presets(), [&](const GpuPreset& any) { return holds_name(essence, any.model.name); });
+  return found != gpu_presets().end() ? &*found : nullptr;
+}
+
+}  // namespace joulesim

@@ -1,0 +1,33 @@
+// A search through the ways to pick some of a few things.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "models/topology/mask.hpp"
+
+namespace joulesim {
+
+// The first union of `count` of the masks that `accept` takes. Those at the front are tried first. It tries every
+// choice among up to 16 masks, and gives up early among more.
+template <class Tag, class Accept>
+std::optional<Mask<Tag>> first_union(std::span<const Mask<Tag>> masks, std::size_t count, Accept accept) {
+  constexpr std::int32_t most_tries = 20'000;
+  if (count > masks.size()) return std::nullopt;
+  std::vector<std::uint8_t> picked(masks.size());
+  std::fill_n(picked.begin(), count, 1);
+  for (std::int32_t tries = 0; tries < most_tries; ++tries) {
+    Mask<Tag> all;
+    for (std::size_t at = 0; at < masks.size(); ++at) {
+      if (picked[at] != 0) all |= masks[at];
+    }
+    if (accept(all)) return all;
+    if (!std::ranges::prev_permutation(picked).found) break;
+  }
+  return std::nullopt;
+}
+
+}  // namespace joulesim

@@ -1,0 +1,94 @@
+// Keeps a job under few switches, as Slurm's tree topology does.
+#include <algorithm>
+#include <vector>
+
+#include "policies/placement/pack.hpp"
+#include "policies/registry.hpp"
+
+namespace joulesim {
+namespace {
+
+const Network& network_of(const Setup& setup) {
+  if (!setup.state.cluster.network()) setup["policy"].fail("needs switches", "Describe them in [network].");
+  return *setup.state.cluster.network();
+}
+
+class FewSwitches final : public Placement {
+ public:
+  explicit FewSwitches(const Setup& setup)
+      : state_(setup.state), network_(network_of(setup)), switches_(network_.switches.size()) {
+    for (const SwitchId id : switches_.ids()) {
+      const auto& parent = network_.switches[id].parent;
+      if (!parent) continue;
+      switches_[*parent].children.push_back(id);
+      switches_[*parent].height = std::max(switches_[*parent].height, switches_[id].height + 1);
+    }
+    const Cluster& cluster = state_.cluster;
+    for (const HostId host : cluster.hosts()) add_cores(host, cluster.pool(cluster.pool_of(host)).cores);
+  }
+
+  void on_start(const Run& run) override { count(run, -1); }
+  void on_end(const Run& run) override { count(run, 1); }
+
+  // The lowest switch that is enough, and of those the fullest.
+  void place(JobId /*job*/, Selection& selection) override {
+    candidates_.clear();
+    for (const SwitchId id : switches_.ids()) {
+      if (switches_[id].free_cores >= selection.demand().cores) candidates_.push_back(id);
+    }
+    std::ranges::stable_sort(candidates_, {},
+                             [&](SwitchId id) { return std::pair(switches_[id].height, switches_[id].free_cores); });
+    for (const SwitchId id : candidates_) {
+      selection.clear();
+      fill(id, selection);
+      if (selection.complete()) return;
+    }
+  }
+
+ private:
+  struct Load {
+    std::vector<SwitchId> children;
+    std::int32_t height = 0;
+    std::int64_t free_cores = 0;  // Closed hosts too.
+  };
+
+  void add_cores(HostId host, std::int32_t cores) {
+    for (std::optional id = network_.switch_of[host]; id; id = network_.switches[*id].parent) {
+      switches_[*id].free_cores += cores;
+    }
+  }
+
+  void count(const Run& run, std::int32_t sign) {
+    for (const Slice& slice : run.allocation) {
+      for (const HostId host : slice.hosts) add_cores(host, sign * slice.held.cores);
+    }
+  }
+
+  // The emptiest children first, until one holds the rest: then the fullest such.
+  void fill(SwitchId id, Selection& selection) const {
+    for (const HostRange hosts : network_.switches[id].hosts) {
+      if (!selection.complete()) pack(state_, hosts, selection);
+    }
+    const auto free_cores = [&](SwitchId child) { return switches_[child].free_cores; };
+    std::vector<SwitchId> rest = switches_[id].children;
+    std::ranges::stable_sort(rest, {}, free_cores);
+    while (!selection.complete() && !rest.empty() && free_cores(rest.back()) > 0) {
+      const std::int64_t wanted = std::min<std::int64_t>(selection.missing_cores(), free_cores(rest.back()));
+      const auto child = std::ranges::lower_bound(rest, wanted, {}, free_cores);
+      fill(*child, selection);
+      rest.erase(child);
+    }
+  }
+
+  const State& state_;
+  const Network& network_;
+  IdVector<SwitchId, Load> switches_;
+  std::vector<SwitchId> candidates_;
+};
+
+const Registration<FewSwitches> registration(
+    {.name = "switches",
+     .help = "Under the lowest switch of [network] that has room, and few below it. It never waits for one."});
+
+}  // namespace
+}  // namespace joulesim

@@ -1,0 +1,27 @@
+"""The manual's tables are what its examples give."""
+
+import pytest
+
+from harness import ROOT, settings
+
+
+@pytest.mark.parametrize("policy", ["pack", "spread"])
+@pytest.mark.parametrize("distribute", ["pack", "balance"])
+def test_packing_against_balancing(sim, policy, distribute):
+    overrides = settings([f"placement.policy={policy}", f"placement.distribute={distribute}"])
+    summary = sim.run(ROOT / "examples/pack-or-balance.toml", *overrides).summary
+    row = (
+        f"| `{policy}` | `{distribute}` | {summary['contention_s'] / 3600:,.0f} | {summary['energy_j'] / 3.6e6:.0f} "
+        f"| {summary['wait_mean_s'] / 60:.1f} |"
+    )
+    assert row in (ROOT / "docs/topology.md").read_text(), row
+
+
+@pytest.mark.parametrize("cap", [250, 200, 175, 150, 125, 100])
+def test_gpu_power_caps(sim, cap):
+    summary = sim.run(ROOT / "examples/gpu-power-cap.toml", "--set", f"frequency.gpu_cap_watts={cap}").summary
+    row = (
+        f"| {cap} W | {summary['energy_gpu_j'] / 3.6e6:.0f} | {summary['energy_j'] / 3.6e6:.0f} "
+        f"| {summary['wait_mean_s'] / 60:.0f} |"
+    )
+    assert row in (ROOT / "docs/gpus.md").read_text(), row

@@ -1,0 +1,23 @@
+// A host as `lstopo --of xml` describes it.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "models/records.hpp"
+#include "models/topology/layout.hpp"
+
+namespace joulesim {
+
+struct HwlocFile {
+  InputRecord input;
+  HostLayout layout;
+  GpuLinks nvlinks;
+  std::string gpu_model;  // Of the first GPU. Empty if the file does not say.
+  std::optional<Bytes> gpu_memory;
+};
+
+// Throws InputError.
+HwlocFile read_hwloc_xml(const std::string& path);
+
+}  // namespace joulesim
