@@ -232,7 +232,10 @@ void Execution::open_stint(Run& run) {
   run.pace = run.suspended ? 0 : 1 / progress.stretch;
   progress.delay = {};
   if (progress.earliest_end > state_.now) {
-    const Duration computing = stretched(progress.work_left, progress.stretch);
+    Duration computing = stretched(progress.work_left, progress.stretch);
+    if (speed_.limit_stretches(run.job)) {
+      computing = std::min(computing, stretched(progress.limit_left, speed_.limit_stretch(run.job, progress.stretch)));
+    }
     progress.delay = std::max(Duration{}, progress.earliest_end - state_.now - computing);
   }
   progress.end = date(progress.work_left, progress.stretch);
@@ -261,7 +264,7 @@ void Execution::close_stint(Run& run) {
   if (run.suspended) return;
 
   const Duration elapsed = state_.now - progress.since;
-  const Time computed = progress.end - progress.delay;
+  const Time computed = progress.delay > Duration{} ? progress.earliest_end - progress.delay : never;
   if (computed < state_.now) run.computed = std::min(run.computed, computed);
   const auto passed = static_cast<double>((std::min(state_.now, computed) - progress.since).count());
   progress.work_left = std::max(0.0, progress.work_left - passed / progress.stretch);

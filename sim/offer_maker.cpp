@@ -30,9 +30,19 @@ std::optional<Verdict> OfferMaker::make(JobId job, const HostFilter& avoid, cons
   offer_.job = job;
   room_ = room;
   const HostFilter barred = gates_.bars(job, avoid);
-  if (!place(barred)) return std::nullopt;
+  if (!place_on_unused_gpus(barred) && !place(barred)) return std::nullopt;
   const Verdict verdict = judge_placed();
   return verdict.kind != Verdict::Kind::go && levels_.size() > 1 ? try_each_pool(barred, verdict) : verdict;
+}
+
+// A job that could share a GPU does so only if it must, or asks to.
+bool OfferMaker::place_on_unused_gpus(const HostFilter& avoid) {
+  const Demand& demand = wants_[state_.jobs[offer_.job].request].demand;
+  if (demand.gpu == nullptr || !demand.gpu->shared || demand.gpu->mig > 0 || demand.gpu->fullest_first) return false;
+  return place([&](HostId host) {
+    const Portion& free = state_.vacancy.free(host);
+    return free.gpus < demand.gpus_for(std::min(free.cores, demand.full_share())) || (avoid && avoid(host));
+  });
 }
 
 bool OfferMaker::place(const HostFilter& avoid) {

@@ -35,6 +35,7 @@ class OfferMaker {
   };
 
   [[nodiscard]] Duration estimate_at(JobId job, double stretch) const;
+  bool place_on_unused_gpus(const HostFilter& avoid);
   bool place(const HostFilter& avoid);
   Verdict judge_placed();
   Verdict try_each_pool(const HostFilter& avoid, Verdict verdict);

@@ -5,29 +5,35 @@
 #include <initializer_list>
 #include <ranges>
 
-#include "models/text/strings.hpp"
+#include "models/text/parse.hpp"
 
 namespace joulesim {
 namespace {
 
-// Lower-case letters and digits, and a blank where two numbers would run together.
+// Lower-case letters and digits, as LSF runs a name together.
 std::string essence_of(std::string_view name) {
-  std::string essence;
-  bool parted = false;
-  for (const char c : to_lower(name)) {
-    const bool counts = is_digit(c) || (c >= 'a' && c <= 'z');
-    if (is_digit(c) && parted && !essence.empty() && is_digit(essence.back())) essence += ' ';
-    if (counts) essence += c;
-    parted = !counts;
-  }
+  std::string essence = to_lower(name);
+  std::erase_if(essence, [](char c) { return !is_digit(c) && (c < 'a' || c > 'z'); });
   return essence;
 }
 
-bool holds_name(const std::string& whole, const std::string& part) {
-  const std::size_t at = whole.find(part);
-  if (part.empty() || at == std::string::npos) return false;
-  return !is_digit(part.back()) || !is_digit(whole[at + part.size()]);
+// "80gbhbm3" begins with 80G.
+std::optional<Bytes> leading_size(std::string_view text) {
+  const std::size_t digits = text.find_first_not_of("0123456789");
+  if (digits == 0 || digits > 3 || text.starts_with('0') || !text.substr(digits).starts_with("gb")) return std::nullopt;
+  return parse_size(text.substr(0, digits), gibibyte);
 }
+
+// What follows `part` in `whole`, unless a number goes on there that is no size.
+std::optional<std::string_view> after_name(std::string_view whole, std::string_view part) {
+  const std::size_t at = whole.find(part);
+  if (part.empty() || at == std::string_view::npos) return std::nullopt;
+  const std::string_view rest = whole.substr(at + part.size());
+  const bool runs_on = is_digit(part.back()) && !rest.empty() && is_digit(rest.front()) && !leading_size(rest);
+  return runs_on ? std::nullopt : std::optional(rest);
+}
+
+bool holds_name(std::string_view whole, std::string_view part) { return after_name(whole, part).has_value(); }
 
 // Each row is a cap, and time and energy over those at the highest cap.
 GpuTable cap_table(Watts busy, std::initializer_list<std::array<double, 3>> rows) {
@@ -80,6 +86,15 @@ bool names_one_gpu(std::string_view a, std::string_view b) {
   const std::string first = essence_of(a);
   const std::string second = essence_of(b);
   return holds_name(first, second) || holds_name(second, first);
+}
+
+std::optional<Bytes> memory_in_name(std::string_view name) {
+  for (const std::string_view word : split(name, " -_")) {
+    if (const auto size = leading_size(to_lower(word))) return size;
+  }
+  const GpuPreset* preset = find_gpu_preset(name);
+  const std::string essence = essence_of(name);
+  return preset != nullptr ? leading_size(after_name(essence, preset->model.name).value_or("")) : std::nullopt;
 }
 
 bool GpuModel::answers_to(std::string_view wanted, Bytes wanted_memory) const {

@@ -48,6 +48,9 @@ struct GpuModel {
 // True if one holds the other, as "Tesla V100-SXM2" does "v100". "A100" does not hold "A10".
 bool names_one_gpu(std::string_view a, std::string_view b);
 
+// "A100-SXM4-80GB" and "NVIDIAH10080GBHBM3" have 80G.
+std::optional<Bytes> memory_in_name(std::string_view name);
+
 struct GpuPreset {
   GpuModel model;
   std::string_view measured;

@@ -35,7 +35,8 @@ class MinimizeGpuEnergy final : public FrequencyPolicy {
       return (cores + row.busy * static_cast<double>(demand.gpus_for(share))) * row.time;
     };
     const GpuTable& table = pool.gpu.*table_;
-    const GpuLevel* best = table.empty() ? nullptr : &table.back();
+    if (table.empty()) return nullptr;
+    const GpuLevel* best = &table.back();
     for (const GpuLevel& row : table) {
       if (row.time <= most_time_ + 1e-12 && cost(row) < cost(*best)) best = &row;
     }

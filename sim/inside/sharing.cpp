@@ -17,7 +17,7 @@ void Sharing::on_start(const Run& run) {
   Resident& resident = residents_[run.slot];
   resident.tenants.resize(run.allocation.size());
   resident.pace = 1;
-  resident.loss = 0;
+  resident.loss = resident.coming_loss = {};
   resident.since = state_.now;
   for (std::size_t slice = 0; slice < run.allocation.size(); ++slice) {
     const HostId host = run.allocation[slice].hosts.first;
@@ -29,7 +29,10 @@ void Sharing::on_start(const Run& run) {
 
 // Most such events are of its own making.
 void Sharing::on_pace_change(const Run& run) {
-  for (const Tenant& tenant : residents_[run.slot].tenants) {
+  Resident& resident = residents_[run.slot];
+  book_loss(run.job, resident);
+  resident.loss = resident.coming_loss;
+  for (const Tenant& tenant : resident.tenants) {
     const Slice& own = tenant.own();
     if (tenant.asked != own.level.frequency || tenant.suspended != run.suspended || tenant.lot.use != own.use) {
       review_soon(own.hosts.first);
@@ -67,10 +70,11 @@ void Sharing::on_timer() {
   due_runs_.clear();
 }
 
-// A job that only waits for its flows loses no more time here.
+// A job that only waits for its flows loses no more time here. The run knows that only at its own events.
 void Sharing::book_loss(JobId job, Resident& resident) {
   const Time until = std::clamp(resident.tenants.front().run->computed, resident.since, state_.now);
-  if (resident.loss > 0) records_[job].*resident.cause += resident.loss * to_seconds(until - resident.since);
+  if (resident.loss.rate > 0)
+    records_[job].*resident.loss.cause += resident.loss.rate * to_seconds(until - resident.since);
   resident.since = state_.now;
 }
 
@@ -84,13 +88,14 @@ void Sharing::update(Resident& resident) {
     uses_differ = uses_differ || tenant.lot.use != tenant.own().use;
   }
   const double hindered = std::min(worst.memory_pace, worst.gpu_pace);
-  book_loss(run.job, resident);
-  resident.loss = run.suspended ? 0 : 1 - hindered;
-  resident.cause = worst.gpu_pace < worst.memory_pace ? &TimeLost::gpu : &TimeLost::memory;
+  resident.coming_loss = {run.suspended ? 0 : 1 - hindered,
+                          worst.gpu_pace < worst.memory_pace ? &TimeLost::gpu : &TimeLost::memory};
   resident.due = false;
 
   Conditions conditions{.pace = hindered * (speed_.stretch(run.job, run.allocation) / worst.stretch)};
-  if (std::exchange(resident.pace, conditions.pace) == conditions.pace && !uses_differ) return;
+  if (std::exchange(resident.pace, conditions.pace) == conditions.pace && !uses_differ &&
+      resident.coming_loss == resident.loss)
+    return;
   if (uses_differ) {
     conditions.uses.reserve(resident.tenants.size());
     for (const Tenant& tenant : resident.tenants) conditions.uses.push_back(tenant.lot.use);

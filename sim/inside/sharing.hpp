@@ -26,12 +26,19 @@ class Sharing final : public Process {
     bool due = false;
   };
 
+  struct Loss {
+    double rate = 0;  // Seconds a second.
+    double TimeLost::* cause = &TimeLost::memory;
+
+    bool operator==(const Loss&) const = default;
+  };
+
   struct Resident {
     std::vector<Tenant> tenants;  // One for each slice.
     double pace = 1;              // As the engine was last told.
-    double loss = 0;              // Seconds a second,
-    double TimeLost::* cause = &TimeLost::memory;
-    Time since;  // from then on.
+    Loss loss;
+    Time since;
+    Loss coming_loss;  // From the change that the engine was told of.
     bool due = false;
   };
 

@@ -14,7 +14,10 @@ constexpr double solver_precision = 1e-9;
 
 void Traffic::on_start(const Run& run) {
   const Bandwidth traffic = speed_.application(run.job).traffic;
-  const auto work = static_cast<double>(speed_.recorded(run.job).runtime.count());
+  auto work = static_cast<double>(speed_.recorded(run.job).runtime.count());
+  if (speed_.limit_stretches(run.job)) {  // It sends no more than it gets to compute.
+    work = std::min(work, static_cast<double>(state_.jobs[run.job].limit.count()) * std::max(1.0, run.pace));
+  }
   if (traffic == Bandwidth{} || work == 0 || hosts_used(run.allocation) == 1) return;
   Sender sender;
   for (const Stream& stream : streams_of(run.allocation, *state_.cluster.network(), traffic)) {

@@ -149,7 +149,11 @@ void ApplicationRules::assign(JobDraft& job) const {
   job.recorded.application = ApplicationId{rule == rules_.end() ? 0 : static_cast<std::size_t>(rule - rules_.begin())};
   const JobDraft own = job;
   for (const auto& [column, text] : rules_[job.recorded.application].request) {
-    if (!yields_to_job(*column, own)) column->apply(job, {column->name, text, zone_});
+    if (yields_to_job(*column, own)) continue;
+    const Request before = job.request;
+    column->apply(job, {column->name, text, zone_});
+    if (column->name == "affinity" && (own.request.hosts > 0 || own.request.cores_per_host > 0))
+      job.request = before;  // Its span.
   }
   if (!own.strings.gpu.empty()) job.strings.application_gpu = std::exchange(job.strings.gpu, own.strings.gpu);
 }

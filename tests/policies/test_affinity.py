@@ -157,6 +157,23 @@ def test_affinity_and_gpu_options_are_read_from_lsf(sim):
     assert (row.cores, row.gpus) == ("0-1,4-5", "0-1")  # Balanced over the two nodes near those GPUs.
 
 
+def test_the_recorded_count_of_gpus_comes_before_the_scripts(sim):
+    record = lsf(effective="rusage[ngpus_physical=3.00]", command="#BSUB -gpu 'num=1: gmem=1G';./train")
+    results = replay(sim, record, HOST + "gpus = 4")
+    assert results.jobs.gpus[0] == 3 and "warning" not in results.stderr
+
+
+def test_the_affinity_of_one_part_of_a_compound_request_is_not_given_to_all(sim):
+    record = lsf(hosts=["5*h1"], effective="1*{affinity[core(8)]} + 4*{affinity[core(1)]}")
+    assert list(replay(sim, record).jobs.state) == ["done"]
+
+
+def test_a_jobs_own_span_comes_before_its_applications(sim):
+    text = pool(count=2) + "[applications.default]\nrequest.affinity = 'core(1) span[ptile=2]'"
+    results = sim.simulate(table({"cores": 4, "affinity": "span[hosts=1]"}, {"cores": 4, "submit": 200}), text)
+    assert results.all_shares == [{"n1": 4}, {"n1": 2, "n2": 2}]
+
+
 def test_a_recorded_request_that_does_not_parse_is_a_warning_and_the_job_is_kept(sim):
     results = replay(sim, lsf(effective="affinity[core(1):bind=all]"))
     assert results.summary["jobs_done"] == 1 and "acct:1: left out: affinity" in results.stderr
@@ -182,6 +199,7 @@ def test_a_jobs_own_affinity_comes_before_its_applications(sim):
         ("affinity", "core(0)", 6, "a whole number"),
         ("affinity", "core(2,same=core)", 13, "too small"),
         ("affinity", "core(1) membind=localonly", 9, "':'"),
+        ("affinity", "core(1,exclusive=(numa),exclusive=(core))", 25, "second time"),
         ("affinity", "span[hosts=2]", 12, "needs 1"),
         ("gpu", "num=2:mode=private", 12, "shared or exclusive_process"),
         ("gpu", "num=2,gmem=8G", 6, "':'"),

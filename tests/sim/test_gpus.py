@@ -48,6 +48,16 @@ def test_shared_jobs_spread_over_the_gpus_unless_they_pack(sim, option, held):
     assert list(run(sim, ["num=1" + option] * 3, gpus(2)).bindings.gpus) == held
 
 
+def test_a_job_shares_a_gpu_only_when_no_host_has_an_unused_one(sim):
+    assert run(sim, ["num=1"] * 5, pool(count=2, cores=8, extra="gpus = 2")).ends == [200, 100, 100, 100, 200]
+
+
+@pytest.mark.parametrize("name", ["NVIDIA H100 80GB HBM3", "NVIDIAH10080GBHBM3", "h100"])
+def test_names_match_as_lsf_runs_them_together(sim, name):
+    requests = ["gmodel=NVIDIAH10080GBHBM3:mig=1", "gmodel=H100:gmem=80G", "gmem=81G", "gmodel=H10"]
+    assert list(run(sim, requests, gpus(extra=f"gpu_model = '{name}'")).jobs.state) == ["done"] * 2 + ["rejected"] * 2
+
+
 def test_sharers_must_fit_in_the_gpus_memory(sim):
     results = run(sim, ["gmem=10G", "gmem=10G", "gmem=6144", "gmem=17G"], gpus(extra="gpu_memory = '16G'"))
     assert results.starts[:3] == [0, 200, 0]

@@ -41,6 +41,19 @@ def test_a_kept_limit_kills_a_job_whose_flows_are_late(sim):
     assert (list(jobs.state), list(jobs.end_s), list(jobs.contention_s)) == (["killed"] * 2, [150] * 2, [50] * 2)
 
 
+def test_a_job_that_overruns_is_killed_when_its_limit_has_stretched_with_its_flows(sim):
+    jobs = table({**PAIR, "limit": 50}, {"submit": 70, "runtime": 1})
+    results = sim.simulate(jobs, cluster(6, CROSSED, "2GB/s"), "workload.overrun=kill")
+    assert (results.jobs.state[0], results.ends[0]) == ("killed", 100)
+
+
+def test_time_is_lost_to_one_cause_at_a_time(sim):
+    hungry = ["hosts.n.cores=2", "hosts.n.memory_bandwidth=1GB/s", "applications.default.bandwidth=2GB/s"]
+    jobs = table({**PAIR, "hosts": 2}, {"submit": 900, "runtime": 10})
+    job = sim.simulate(jobs, cluster(6, CROSSED, "10GB/s"), *hungry).jobs.iloc[0]
+    assert (job.end_s, job.contention_memory_s, job.contention_network_s) == (1000, 100, 800)
+
+
 def test_a_slower_job_sends_more_slowly_and_a_faster_one_faster(sim):
     slow = ["frequency={policy='fixed',ghz=1}", "applications.default.beta=1"]
     assert sim.simulate(table(PAIR, PAIR), cluster(6, CROSSED), *slow).summary["contention_s"] == 0

@@ -147,10 +147,11 @@ class Reader {
     const TraceSource& source = out_.source();
     const Requirement requirement =
         parse_requirement(record.effective_requirement, record.requirement, source.memory_unit.value_or(mebibyte));
-    const auto gpu_option = bsub_option(record.command, "-gpu");
+    const auto gpu_option = gpu_option_in(record.command);
     job.strings.gpu = if_it_parses(gpu_option.value_or(requirement.gpus_shared ? "mode=shared" : ""),
                                    [](std::string_view text) { parse_gpu(text); });
-    job.strings.affinity = if_it_parses(requirement.affinity, parse_affinity);
+    if (!requirement.compound) job.strings.affinity = if_it_parses(requirement.affinity, parse_affinity);
+    if (requirement.compound && !requirement.affinity.empty()) out_.asks_for("affinity in a compound request");
     set_shape_and_gpus(record, requirement, job);
     job.memory_requested = requirement.memory;
     job.memory_per = requirement.memory_per.value_or(MemoryPer::host);

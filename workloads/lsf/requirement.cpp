@@ -100,6 +100,15 @@ std::optional<std::string_view> bsub_option(std::string_view script, std::string
   return std::nullopt;
 }
 
+std::optional<std::string_view> gpu_option_in(std::string_view script) {
+  const auto word = bsub_option(script, "-gpu");
+  if (!word) return std::nullopt;
+  const auto at = static_cast<std::size_t>(word->data() - script.data());
+  if (script[at - 1] != '"' && script[at - 1] != '\'') return word;
+  std::string_view rest = script.substr(at);
+  return trim(take_until(rest, "\"';\n"));
+}
+
 std::optional<EasOption> eas_option(std::string_view script) {
   constexpr std::string_view opening = "eas(";
   for (const std::string_view line : bsub_lines(script)) {

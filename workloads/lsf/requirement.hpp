@@ -30,6 +30,9 @@ Requirement parse_requirement(std::string_view effective, std::string_view submi
 // The word after `option` in the script's first #BSUB line that has it. Records join a script's lines with ';'.
 std::optional<std::string_view> bsub_option(std::string_view script, std::string_view option);
 
+// The same for -gpu, whose value may have blanks within its quotes.
+std::optional<std::string_view> gpu_option_in(std::string_view script);
+
 // The arguments of `-a "eas(TAG, POLICY)"` in the script's #BSUB lines, as they stand.
 struct EasOption {
   std::string_view tag;

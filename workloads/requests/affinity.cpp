@@ -1,5 +1,6 @@
 // LSF's affinity[] and span[].
 #include <array>
+#include <utility>
 
 #include "workloads/requests/cursor.hpp"
 #include "workloads/requests/parsers.hpp"
@@ -41,10 +42,11 @@ void read_units(Cursor& cursor, Affinity& affinity) {
   affinity.unit = read_level(cursor);
   if (cursor.accept('(')) {
     affinity.units = cursor.number(1);
-    while (cursor.accept(',')) {
-      const bool same = cursor.one_of({"same", "exclusive"}) == 0;
+    for (std::array<bool, 2> given{}; cursor.accept(',');) {
+      const std::size_t option = cursor.one_of({"same", "exclusive"});
+      if (std::exchange(given[option], true)) cursor.fail("it is given a second time");
       cursor.expect('=');
-      (same ? read_same : read_exclusive)(cursor, affinity);
+      (option == 0 ? read_same : read_exclusive)(cursor, affinity);
     }
     cursor.expect(')');
   }
@@ -54,7 +56,7 @@ void read_units(Cursor& cursor, Affinity& affinity) {
 void read_distribution(Cursor& cursor, Affinity& affinity) {
   affinity.distribute = static_cast<Distribution>(cursor.one_of({"any", "pack", "balance"}));
   if (affinity.distribute != Distribution::pack || !cursor.accept('(')) return;
-  affinity.pack_level = cursor.one_of({"socket", "numa"}) == 0 ? Unit::socket : Unit::numa;
+  affinity.pack_level = !cursor.accept("mcm") && cursor.one_of({"socket", "numa"}) == 0 ? Unit::socket : Unit::numa;
   cursor.expect('=');
   affinity.pack_limit = cursor.number(1);
   cursor.expect(')');

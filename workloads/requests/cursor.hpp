@@ -17,7 +17,7 @@ class Cursor {
   [[nodiscard]] bool at_end();
   // Each of these moves on only if the token is there.
   bool accept(char sign);
-  bool accept(std::string_view word);
+  bool accept(std::string_view wanted);
   void expect(char sign);
   void expect_end(std::string_view expected);
   // The place of the word among them.

@@ -1,15 +1,14 @@
 #include "workloads/requests/wish_book.hpp"
 
-#include <algorithm>
 #include <utility>
 
 namespace joulesim {
 
-// Without `num`, a job keeps the count that it has, or gets one GPU.
+// A count that the job has comes before `num`: LSF records what was in force, and a script only what was first asked.
 void WishBook::Entry::apply_to(Request& request) const {
   request.wishes = wishes;
-  if (!gpu) return;
-  request.gpus = gpu->count.value_or(std::max(request.gpus, 1));
+  if (!gpu || request.gpus > 0) return;
+  request.gpus = gpu->count.value_or(1);
   request.gpus_per_core = gpu->per_task;
 }
 

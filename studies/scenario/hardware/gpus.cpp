@@ -17,14 +17,6 @@ constexpr std::string_view fallback_model = "v100";
 
 Watts as_watts(const Setting& value) { return Watts{value.as_number(0, 1e9)}; }
 
-// "A100-SXM4-80GB" has 80G.
-std::optional<Bytes> memory_in_name(std::string_view name) {
-  for (const std::string_view word : split(name, " -_")) {
-    if (const auto size = to_lower(word).ends_with("gb") ? parse_size(word) : std::nullopt) return size;
-  }
-  return std::nullopt;
-}
-
 void read_count(const Setting& table, const HwlocFile* file, Pool& pool) {
   const Setting* given = table.find("gpus");
   if (given != nullptr) pool.gpus = given->as_count(0, 1'000'000);
