@@ -21,7 +21,9 @@ from typing import Iterator, Optional
 ROOT = Path(__file__).resolve().parent.parent
 KTH_COPIES = 35
 TAGS_TARGET = 1.5
+SLEEP_TARGET = 2.0
 BOUND_TARGET = 5.0
+OFF = "{ watts = 1, down = 6, up = 150 }"
 FAIRSHARE = ("sge", "maui", "lsf", "slurm")
 
 
@@ -160,6 +162,7 @@ def compare(case: Case, runs: int, scratch: Path) -> bool:
         "floor": [str(ROOT / "build/easy_floor"), str(case.log), str(case.hosts * case.cores), "easy"],
         "plain": joulesim(case, scratch),
         "tags": joulesim(case, scratch, "frequency.policy=minimize_energy", "frequency.threshold_runtime_var=10"),
+        "sleep": joulesim(case, scratch, "sleep.policy=idle_timeout", f"hosts.n.states.off={OFF}"),
         **{policy: joulesim(case, scratch, f"priority.policy={policy}") for policy in FAIRSHARE},
     }
     usages = measure_in_turn(commands, runs, scratch)
@@ -173,6 +176,7 @@ def compare(case: Case, runs: int, scratch: Path) -> bool:
     return all([
         report(f"{case.name}, against easy_floor", jobs, usages["floor"], usages["plain"], case.target),
         report("  minimize_energy, against the plain run", jobs, usages["plain"], usages["tags"], TAGS_TARGET),
+        report("  idle_timeout, against the plain run", jobs, usages["plain"], usages["sleep"], SLEEP_TARGET),
         *(report(f"  {policy}, against fifo", jobs, usages["plain"], usages[policy], case.fairshare_target)
           for policy in FAIRSHARE),
     ])

@@ -26,6 +26,7 @@ struct Usage {
   std::string purpose;
   std::vector<Argument> arguments;
   std::vector<std::string> examples;
+  bool help_on_stderr = false;
 };
 
 class Command {
@@ -33,6 +34,8 @@ class Command {
   virtual ~Command() = default;
 
   virtual Usage usage() = 0;
+  // May respell the arguments before they are parsed.
+  virtual void adapt(std::vector<std::string>& /*arguments*/) {}
   // After the arguments have been stored.
   virtual Exit execute() = 0;
 };
@@ -45,5 +48,6 @@ std::unique_ptr<Command> make_bentags_command();
 std::unique_ptr<Command> make_calibrate_command();
 std::unique_ptr<Command> make_tickets_command();
 std::unique_ptr<Command> make_mdiag_command();
+std::unique_ptr<Command> make_bhosts_command();
 
 }  // namespace joulesim::cli

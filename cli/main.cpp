@@ -7,6 +7,10 @@
 #include <array>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+#include <iostream>
+#include <span>
 
 #include "cli/command.hpp"
 #include "models/text/error.hpp"
@@ -53,10 +57,28 @@ std::vector<std::string> for_parser(std::vector<std::string> arguments) {
   return arguments;
 }
 
-Exit dispatch(int argc, char** argv) {
+// Through a link of its name, the program is that command of LSF or Maui, on the run that the environment names.
+std::vector<std::string> arguments_of(std::span<char*> argv) {
+  std::vector<std::string> arguments(argv.begin() + (argv.empty() ? 0 : 1), argv.end());
+  const std::string name = argv.empty() ? "" : std::filesystem::path(argv.front()).filename().string();
+  if (name != "bhosts" && name != "bentags" && name != "mdiag") return arguments;
+  const auto has = [&](std::string_view option) {
+    return std::ranges::any_of(arguments, [&](const std::string& any) { return any.starts_with(option); });
+  };
+  const auto inherit = [&](const std::string& option, const char* variable) {
+    const char* value = std::getenv(variable);  // NOLINT(concurrency-mt-unsafe)
+    if (value != nullptr && *value != '\0' && !has(option)) arguments.insert(arguments.begin(), option + "=" + value);
+  };
+  if (name != "bentags") inherit("--at", "JOULESIM_AT");
+  if (name != "bentags" || !(has("-r") || has("--db") || has("--import"))) inherit("--from", "JOULESIM_FROM");
+  arguments.insert(arguments.begin(), name);
+  return arguments;
+}
+
+Exit dispatch(std::vector<std::string> arguments) {
   const std::array commands{make_run_command(),     make_inspect_command(), make_policies_command(),
                             make_presets_command(), make_bentags_command(), make_calibrate_command(),
-                            make_tickets_command(), make_mdiag_command()};
+                            make_tickets_command(), make_mdiag_command(),   make_bhosts_command()};
   CLI::App app("Replays a cluster's accounting under other hosts and policies, and reports waits and energy.",
                "joulesim");
   app.set_version_flag("-V,--version", fmt::format("joulesim {}", version()));
@@ -72,16 +94,18 @@ Exit dispatch(int argc, char** argv) {
   }
   app.footer(examples_text(first_examples));
 
-  const std::string_view first = argc > 1 ? argv[1] : "-";
-  const bool known = std::ranges::find(names, first) != names.end();
+  const std::string first = arguments.empty() ? "-" : arguments.front();
+  const auto place = static_cast<std::size_t>(std::ranges::find(names, first) - names.begin());
+  const bool known = place < names.size();
+  if (known) commands[place]->adapt(arguments);
   if (!known && !first.starts_with('-')) throw InputError("", "unknown command " + quote(first), suggest(first, names));
   try {
-    app.parse(for_parser({argv + 1, argv + argc}));
+    app.parse(for_parser(std::move(arguments)));
   } catch (const CLI::Success& request) {
-    app.exit(request);
+    app.exit(request, known && commands[place]->usage().help_on_stderr ? std::cerr : std::cout);
     return Exit::success;
   } catch (const CLI::ParseError& error) {
-    throw InputError("", error.what(), fmt::format("See joulesim {}--help.", known ? std::string(first) + " " : ""));
+    throw InputError("", error.what(), fmt::format("See joulesim {}--help.", known ? first + " " : ""));
   }
   for (std::size_t i = 0; i < commands.size(); ++i) {
     if (app.got_subcommand(std::string(names[i]))) return commands[i]->execute();
@@ -98,7 +122,7 @@ Exit fail(Exit status, const char* message) {
 Exit run(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);  // A file size limit is then an ordinary failure to write.
   try {
-    const Exit status = dispatch(argc, argv);
+    const Exit status = dispatch(arguments_of({argv, static_cast<std::size_t>(argc)}));
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
       return fail(Exit::other_failure, "cannot write to standard output.");
     return status;

@@ -38,6 +38,7 @@ struct Request {
   Name energy_tag;           // "[user.]name"
   EnergyPolicy energy_policy = EnergyPolicy::none;
   bool exclusive = false;
+  bool unit_exclusive = false;  // LSF's cu[excl].
   bool gpus_per_core = false;
   bool round_robin = false;        // Without a shape: a core on each host in turn.
   const Wishes* wishes = nullptr;  // One of JobList::wishes, or null for none.
@@ -48,6 +49,9 @@ struct Request {
   std::int32_t override_tickets = 0;
   Time deadline = never;  // For its start.
   Name queues;            // Globs, between commas, for the queues that it may use. Empty: that of its Owner.
+
+  Name resources;  // Those that the scenario declares. See resource_request.hpp.
+  Name attribute;  // Its hosts must have it.
 
   // These follow from the scenario's queues.
   RouteId route;

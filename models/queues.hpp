@@ -14,6 +14,8 @@ struct Queue {
   std::string name;
   std::int32_t priority = 0;
   HostSetId hosts;
+  std::vector<std::string> preempts;
+  bool preempts_by_requeue = false;
   // Whom and what it admits.
   OwnerPatterns owners;
   Duration max_runtime = Duration::max();
@@ -54,9 +56,16 @@ struct Quota {
   Load most{Load::unlimited, Load::unlimited, Load::unlimited};
 };
 
+struct PreemptionRule {
+  Name queue;
+  std::vector<Name> victims;
+  bool requeues = false;
+};
+
 struct QueueRules {
   IdVector<RouteId, Route> routes{Route{}};
   std::vector<Quota> quotas;
+  std::vector<PreemptionRule> preemptions;
 
   [[nodiscard]] bool has_rules() const { return routes.size() > 1 || !quotas.empty(); }
 };

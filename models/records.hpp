@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "models/hosts/host_state.hpp"
 #include "models/ids.hpp"
 #include "models/job.hpp"
 #include "models/names.hpp"
@@ -55,6 +56,29 @@ struct SeriesRecord {
   double cores_busy = 0;
   double jobs_running = 0;
   double jobs_pending = 0;
+  double hosts_awake = 0;
+  double hosts_asleep = 0;
+};
+
+// Neighbouring hosts from one time on.
+struct HostStateRecord {
+  Time time;
+  HostRange hosts;
+  Watts power;  // Of each, without jobs.
+  HostState::Mode mode = HostState::Mode::open;
+  PowerState power_state = PowerState::on;
+  Closures closures;
+};
+
+// What sleep, failures and preemption cost the jobs. Each list is empty until it has an entry.
+struct UpsetRecords {
+  std::int64_t power_cycles = 0;
+  std::int64_t resumes_failed = 0;
+  std::int64_t requeues = 0;
+  std::int64_t jobs_lost = 0;
+  double wasted_core_seconds = 0;
+  IdVector<JobId, Duration> boot_waits;
+  IdVector<JobId, Joules> wasted;  // On attempts that were requeued or lost.
 };
 
 // A long stretch with no job running or waiting.
@@ -88,13 +112,15 @@ struct Records {
   std::vector<AllocationRecord> allocations;  // In order of start.
   IdVector<JobId, std::int32_t> cores;  // Those that each job last computed on. Empty unless the cluster binds jobs.
   GpuRecords gpus;
+  std::vector<HostStateRecord> host_states;  // Each change, in order. All hosts are on before the first.
+  UpsetRecords upsets;
   IdVector<HostId, Joules> host_energy;
   std::vector<SeriesRecord> series;
   std::vector<Gap> gaps;
   EnergySplit energy;
   Watts peak_power;
   Names reasons;
-  bool steady = true;  // No job changed pace or was requeued, and no host changed state.
+  bool steady = true;  // No job changed pace or was requeued.
 
   // An affinity can give a job more than it has slots.
   [[nodiscard]] std::int32_t cores_of(JobId job, const JobList& list) const {

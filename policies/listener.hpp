@@ -14,12 +14,15 @@ class Listener {
   virtual ~Listener() = default;
 
   virtual void on_submit(JobId /*job*/) {}
+  // The job has its hosts. If it is staged, it begins to run later, with on_launch() and on_pace_change().
   virtual void on_start(const Run& /*run*/) {}
+  virtual void on_launch(const Run& /*run*/) {}
   // Also a change of frequency, a suspension or a resumption.
   virtual void on_pace_change(const Run& /*run*/) {}
   // Also when it is killed or requeued. Its hosts are already free.
   virtual void on_end(const Run& /*run*/) {}
-  virtual void on_host_change(HostId /*host*/) {}
+  // They are of one pool, and now in one state.
+  virtual void on_host_change(HostRange /*hosts*/) {}
 };
 
 }  // namespace joulesim

@@ -47,13 +47,15 @@ struct Offer {
   JobId job;
   Name queue;  // Empty for the job's own.
   Allocation allocation;
-  Time ready;
+  Time ready;           // When its hosts are awake.
   Duration limit{};     // As stretched by its hosts and frequency; never less than the job's own.
   Duration estimate{};  // Likewise.
   Watts added_power;
 };
 
 using HostFilter = std::function<bool(HostId)>;
+// The most slots that a job may have on each host.
+using HostLimit = std::function<std::int32_t(HostId)>;
 // What a job may have of each host.
 using HostRoom = std::function<Portion(HostId)>;
 
@@ -94,6 +96,8 @@ class Backfill : public Listener {
   virtual void schedule(Pass& pass) = 0;
   // True if it needs a pass even when no job can start.
   [[nodiscard]] virtual bool keeps_plans() const { return false; }
+  // After a pass. It may move the pass's cursor, but starts nothing.
+  virtual std::vector<Reservation> reservations(Pass& /*pass*/) { return {}; }
 
  protected:
   // Starts jobs while they fit, and returns the first that does not.
@@ -113,7 +117,7 @@ class Placement : public Listener {
  public:
   static constexpr Decision decision = Decision::placement;
 
-  // Must complete the selection whenever the free hosts allow it, since backfill's promises rest on that.
+  // Must complete the selection whenever the hosts that are awake allow it, since backfill's promises rest on that.
   virtual void place(JobId job, Selection& selection) = 0;
 };
 
@@ -145,6 +149,9 @@ class Foresight {
 class Sleep : public Process {
  public:
   static constexpr Decision decision = Decision::sleep;
+
+  // When one more host, which could from `earliest` on, is to begin its resume.
+  virtual Time admit_wake(Time earliest) { return earliest; }
 };
 
 }  // namespace joulesim

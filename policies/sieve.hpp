@@ -27,8 +27,10 @@ inline Size size_of(const Demand& demand, const Cluster& cluster) {
   const Bytes memory =
       demand.memory_per_core.value > largest_size.value / share ? largest_size : demand.memory_per_core * share;
   Size size{demand.cores, {share, demand.whole_gpus(), demand.memory_per_host + memory}};
-  if (demand.exclusive)
-    size.on_a_host.cores = std::max(share, std::ranges::min_element(cluster.pools(), {}, &Pool::cores)->cores);
+  if (!demand.exclusive) return size;
+  std::int32_t fewest = INT32_MAX;
+  for (const PoolId pool : cluster.pools().ids()) fewest = std::min(fewest, cluster.capacity(pool).cores);
+  size.on_a_host.cores = std::max(share, fewest);
   return size;
 }
 

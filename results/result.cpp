@@ -1,5 +1,7 @@
 #include "results/result.hpp"
 
+#include "results/site_figures.hpp"
+
 namespace joulesim {
 
 namespace {
@@ -91,6 +93,7 @@ std::vector<Metric> metrics_of(const Result& result) {
       {"energy_transition_j", records.energy.transition.value},
       {"power_peak_w", records.peak_power.value},
   };
+  add_site_metrics(result, metrics);
   add_energy_features(result, metrics);
   add_inside_features(result, metrics);
   metrics.insert(metrics.end(), result.further_metrics.begin(), result.further_metrics.end());

@@ -11,6 +11,8 @@
 
 #include "models/energy/application.hpp"
 #include "models/energy/energy_records.hpp"
+#include "models/hosts/site_plan.hpp"
+#include "models/hosts/site_state.hpp"
 #include "models/inside_records.hpp"
 #include "models/notes.hpp"
 #include "models/queues.hpp"
@@ -31,6 +33,8 @@ struct Result {
   Workload workload;
   Applications applications;
   QueueRules queues;
+  SitePlan plan;
+  SiteState site;
   Records records;
   UsageRecords usage;
   std::optional<TagRecords> tags;

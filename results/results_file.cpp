@@ -3,6 +3,7 @@
 #include "models/text/strings.hpp"
 #include "models/version.hpp"
 #include "results/hdf5/writer.hpp"
+#include "results/site_figures.hpp"
 #include "results/tags/tags_table.hpp"
 
 namespace joulesim {
@@ -42,6 +43,15 @@ void add_inside_columns(const Result& result, Table& table) {
       .column("contention_memory_s", [&](Row row) { return lost[JobId{row}].memory; })
       .column("contention_gpu_s", [&](Row row) { return lost[JobId{row}].gpu; })
       .column("contention_network_s", [&](Row row) { return lost[JobId{row}].network; });
+}
+
+void add_site_columns(const Result& result, Table& table) {
+  const UpsetRecords& upsets = result.records.upsets;
+  if (!upsets.boot_waits.empty())
+    table.column("boot_wait_s", [&](Row row) { return to_seconds(upsets.boot_waits[JobId{row}]); });
+  if (!may_waste(result)) return;
+  table.column("attempts", [&](Row row) { return std::int32_t{result.records.jobs[JobId{row}].attempts}; })
+      .column("energy_wasted_j", [&](Row row) { return upsets.wasted.empty() ? 0 : upsets.wasted[JobId{row}].value; });
 }
 
 template <class GetShare>
@@ -125,6 +135,7 @@ Table jobs_table(const Result& result) {
       .column("energy_j", [=](Row row) { return record(row).energy.value; });
   add_tag_columns(result, table);
   add_inside_columns(result, table);
+  add_site_columns(result, table);
   if (result.bill) add_bill_columns(*result.bill, table, [&](Row row) { return result.bill->jobs[JobId{row}]; });
   return table;
 }
@@ -182,6 +193,22 @@ Table hosts_table(const Result& result) {
   return table;
 }
 
+Table host_states_table(const Result& result) {
+  const std::vector<HostStateRecord>& rows = result.records.host_states;
+  const auto status = [&](Row row) {
+    const bool in_cloud = result.cluster.pool(result.cluster.pool_of(rows[row].hosts.first)).cloud.has_value();
+    return status_of({.mode = rows[row].mode, .closures = rows[row].closures}, in_cloud);
+  };
+  Table table(rows.size());
+  table.column("time_s", [&](Row row) { return to_seconds(rows[row].time); })
+      .column("first_host", [&](Row row) { return row_number(rows[row].hosts.first.value); })
+      .column("host_count", [&](Row row) { return row_number(rows[row].hosts.size()); })
+      .column("power_state", [&](Row row) { return to_text(rows[row].power_state); })
+      .column("status", status)
+      .column("power_w", [&](Row row) { return rows[row].power.value; });
+  return table;
+}
+
 Table series_table(const Result& result) {
   const std::vector<SeriesRecord>& rows = result.records.series;
   Table table(rows.size());
@@ -190,7 +217,9 @@ Table series_table(const Result& result) {
       .column("power_w", [&](Row row) { return rows[row].power.value; })
       .column("cores_busy", [&](Row row) { return rows[row].cores_busy; })
       .column("jobs_running", [&](Row row) { return rows[row].jobs_running; })
-      .column("jobs_pending", [&](Row row) { return rows[row].jobs_pending; });
+      .column("jobs_pending", [&](Row row) { return rows[row].jobs_pending; })
+      .column("hosts_awake", [&](Row row) { return rows[row].hosts_awake; })
+      .column("hosts_asleep", [&](Row row) { return rows[row].hosts_asleep; });
   if (result.cap) table.column("cap_w", [&](Row row) { return cap_during(result.cap->schedule, rows[row]); });
   return table;
 }
@@ -253,6 +282,7 @@ void write_results(const Result& result, const OutputFile& file) {
     out.table("allocations", allocations_table(result.records.allocations));
     if (result.bindings) out.table("bindings", bindings_table(*result.bindings));
     out.table("hosts", hosts_table(result));
+    out.table("host_states", host_states_table(result));
     out.table("series", series_table(result));
     out.table("users", users_table(result));
     out.table("usage", usage_table(result.usage));

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <utility>
 
 #include "models/text/error.hpp"
 
@@ -21,9 +22,23 @@ double mean_khz(const Allocation& allocation) {
   return static_cast<double>(sum) / static_cast<double>(cores);
 }
 
-bool uses(const Run& run, HostId host) {
-  return std::ranges::any_of(run.allocation,
-                             [&](const Slice& slice) { return slice.hosts.first <= host && host < slice.hosts.last; });
+constexpr std::int32_t most_attempts = 1000;
+
+// A stint has power and a place in the ledger only while this holds.
+bool is_on_its_hosts(const Run& run) { return !run.staged && !run.is_stopped_by(Stop::preempted); }
+
+bool are_awake(const State& state, const Allocation& allocation) {
+  if (!state.vacancy.has_dormant_hosts()) return true;
+  for (const Slice& slice : allocation) {
+    for (const HostId host : slice.hosts) {
+      if (!state.hosts[host].is_on()) return false;
+    }
+  }
+  return true;
+}
+
+Watts counted_power(const Pool& pool, const HostState& state) {
+  return state.dormant != Tier::none ? std::max(pool.resting_power(), state.power) : resting_power(pool, state);
 }
 
 }  // namespace
@@ -67,18 +82,12 @@ void Execution::turn_away(JobId job, JobState state, std::string_view reason) {
 
 void Execution::start(const Offer& offer) {
   Run& run = state_.runs.add(offer.job);
-  run.start = state_.now;
+  run.start = offer.ready;
   run.queue = offer.queue;
   run.cpu_load = speed_.cpu_load(run.job, offer.allocation);
   run.allocation = offer.allocation;
+  run.suspended = run.staged = !are_awake(state_, run.allocation);
   state_.vacancy.take(run.allocation);
-
-  JobRecord& record = records_.jobs[run.job];
-  record.start = state_.now;
-  record.queue = offer.queue;
-  record.hosts = static_cast<std::uint32_t>(hosts_used(run.allocation));
-  record_allocation(run);
-  ++record.attempts;
 
   if (progress_.size() <= run.slot.value) progress_.emplace_back();
   Progress& progress = progress_[run.slot];
@@ -88,9 +97,52 @@ void Execution::start(const Offer& offer) {
   progress.corrections = 0;
   progress.pace = progress.pace_beside_neighbours = 1;
   progress.earliest_end = Time::min();
+  progress.given = state_.now;
+  if (run.staged) {
+    ++staged_;
+    open_stint(run);
+  } else {
+    launch(run);
+  }
+  audience_.tell(&Listener::on_start, run);
+}
+
+void Execution::launch(Run& run) {
+  JobRecord& record = records_.jobs[run.job];
+  record.start = state_.now;
+  record.queue = run.queue;
+  record.hosts = static_cast<std::uint32_t>(hosts_used(run.allocation));
+  record_allocation(run);
+  ++record.attempts;
+  progress_[run.slot].energy_before = record.energy;
+  progress_[run.slot].busy_before = record.busy;
   open_stint(run);
   count_pending(-1);
-  audience_.tell(&Listener::on_start, run);
+}
+
+void Execution::launch_due_runs() {
+  for (const JobId job : due_) {
+    const Run* found = state_.runs.find(job);
+    if (found == nullptr) continue;
+    Run& run = state_.runs[found->slot];
+    close_stint(run);
+    run.start = state_.now;
+    for (const Slice& slice : run.allocation) {
+      for (const HostId host : slice.hosts) run.start = std::max(run.start, state_.hosts[host].ready(state_.now));
+    }
+    if (run.start > state_.now) {
+      open_stint(run);
+    } else {
+      run.suspended = run.staged = false;
+      --staged_;
+      records_.upsets.boot_waits.resize(state_.jobs.all.size());
+      records_.upsets.boot_waits[job] += state_.now - progress_[run.slot].given;
+      launch(run);
+      audience_.tell(&Listener::on_launch, run);
+    }
+    audience_.tell(&Listener::on_pace_change, run);
+  }
+  due_.clear();
 }
 
 void Execution::record_allocation(const Run& run) {
@@ -112,6 +164,10 @@ void Execution::end_due_runs() {
   while (next_end() == state_.now) {
     Run& run = state_.runs[ends_.top().slot];
     ends_.pop();
+    if (run.staged) {
+      due_.push_back(run.job);
+      continue;
+    }
     run.completed = progress_[run.slot].end <= state_.now;
     estimator_.learn_from(run.job);
     if (run.completed) {
@@ -170,52 +226,112 @@ void Execution::set_earliest_end(JobId job, Time time) {
   change(job, [&](Run& run) { progress_[run.slot].earliest_end = time; });
 }
 
-void Execution::set_suspended(JobId job, bool suspended) {
-  change(job, [&](Run& run) { run.suspended = suspended; });
+void Execution::set_stopped(JobId job, Stop cause, bool stopped) {
+  const Run* found = state_.runs.find(job);
+  if (found == nullptr || found->staged || found->is_stopped_by(cause) == stopped) return;
+  if (cause == Stop::preempted && !stopped && !can_return(state_, *found)) return;
+  change(job, [&](Run& run) {
+    run.stops ^= static_cast<std::uint8_t>(cause);
+    run.suspended = run.stops != 0;
+    if (cause != Stop::preempted) return;
+    state_.vacancy.count_displaced(run.allocation, stopped ? 1 : -1);
+    (state_.vacancy.*(stopped ? &Vacancy::release : &Vacancy::take))(run.allocation);
+  });
 }
 
 void Execution::stop(JobId job, JobState state, std::string_view reason) {
   if (const Run* run = state_.runs.find(job)) conclude(*run, state, reason);
 }
 
+void Execution::lose(JobId job, std::string_view reason) {
+  const Run* run = state_.runs.find(job);
+  if (run == nullptr) return;
+  conclude(*run, JobState::killed, reason);
+  book_waste(*run);
+  ++records_.upsets.jobs_lost;
+}
+
+// A staged job has lost nothing but time.
 bool Execution::requeue(JobId job) {
   const Run* run = state_.runs.find(job);
   if (run == nullptr) return false;
+  if (!run->staged && records_.jobs[job].attempts >= most_attempts) {
+    lose(job, "was started 1,000 times");
+    return false;
+  }
   release(*run);
-  records_.jobs[job].start = never;
-  records_.steady = false;
-  count_pending(1);
+  if (!run->staged) {
+    book_waste(*run);
+    ++records_.upsets.requeues;
+    records_.jobs[job].start = never;
+    records_.steady = false;
+    count_pending(1);
+  }
   audience_.tell(&Listener::on_end, *run);
   return true;
 }
 
-void Execution::set_host_state(HostId host, HostState state) {
-  const bool busy = state_.vacancy.free(host).cores != state_.cluster.capacity(state_.cluster.pool_of(host)).cores;
-  if (busy && !state.is_on()) {
-    std::vector<JobId> lost;
-    for (const auto& [end, step] : state_.timeline.steps()) {
-      for (const Run* run : step.runs) {
-        if (uses(*run, host)) lost.push_back(run->job);
-      }
+void Execution::book_waste(const Run& run) {
+  if (run.staged) return;
+  const JobRecord& record = records_.jobs[run.job];
+  const Progress& progress = progress_[run.slot];
+  UpsetRecords& upsets = records_.upsets;
+  upsets.wasted.resize(state_.jobs.all.size());
+  upsets.wasted[run.job] += record.energy - progress.energy_before;
+  upsets.wasted_core_seconds +=
+      to_seconds(record.busy - progress.busy_before) * static_cast<double>(cores_computing(run.allocation));
+}
+
+void Execution::set_host_state(HostRange hosts, const HostState& state) {
+  if (!state.is_on() && state.dormant == Tier::none) {
+    for (const Run* run : runs_on(state_, hosts)) {
+      if (!run->staged) lose(run->job, "lost its host");
     }
-    for (const JobId job : lost) stop(job, JobState::killed, "lost its host");
   }
-  const Pool& pool = state_.cluster.pool(state_.cluster.pool_of(host));
-  state_.resting_power += state.resting_power(pool) - state_.hosts[host].resting_power(pool);
-  state_.hosts[host] = state;
-  state_.vacancy.set_open(host, state.mode == HostState::Mode::open);
-  ledger_.set_host(state_.now, host, state);
-  records_.steady = false;
-  audience_.tell(&Listener::on_host_change, host);
+  const Pool& pool = state_.cluster.pool(state_.cluster.pool_of(hosts.first));
+  bool shows = false;
+  for (const HostId host : hosts) {
+    const HostState before = std::exchange(state_.hosts[host], state);
+    state_.resting_power += counted_power(pool, state) - counted_power(pool, before);
+    shows = shows || before.mode != state.mode || before.power != state.power ||
+            before.power_state != state.power_state || before.closures != state.closures;
+  }
+  state_.vacancy.set_tier(hosts, state.tier());
+  if (shows) {
+    const HostStateRecord row{state_.now,        hosts,         resting_power(pool, state), state.mode,
+                              state.power_state, state.closures};
+    records_.host_states.push_back(row);
+    ledger_.set_hosts(row);
+  }
+  audience_.tell(&Listener::on_host_change, hosts);
+}
+
+void Execution::count_resume(HostId host, bool failed) {
+  if (state_.cluster.pool(state_.cluster.pool_of(host)).cloud) return;
+  ++records_.upsets.power_cycles;
+  records_.upsets.resumes_failed += failed ? 1 : 0;
+}
+
+IdVector<HostId, Joules> Execution::energy_so_far() const {
+  IdVector<HostId, Joules> energy = ledger_.energy_by_host(state_.now);
+  state_.runs.for_each([&](const Run& run) {
+    if (run.suspended) return;
+    for (const Slice& slice : run.allocation) {
+      for (const HostId host : slice.hosts)
+        energy[host] += slice.use.dynamic * (state_.now - progress_[run.slot].since);
+    }
+  });
+  return energy;
 }
 
 Records Execution::finish() {
   ledger_.finish(records_);
+  std::erase_if(records_.host_states, [&](const HostStateRecord& row) { return row.time > records_.last_end; });
   return std::move(records_);
 }
 
 Time Execution::expected_end(const Run& run) const {
-  if (estimator_.goes_by_limits() || run.suspended) return run.deadline;
+  if (estimator_.goes_by_limits() || run.stops != 0) return run.deadline;
   const Progress& progress = progress_[run.slot];
   return std::min(run.deadline,
                   progress.since + progress.delay + stretched(progress.estimate_left, std::max(1.0, progress.stretch)));
@@ -225,9 +341,9 @@ Time Execution::expected_end(const Run& run) const {
 void Execution::open_stint(Run& run) {
   Progress& progress = progress_[run.slot];
   const auto date = [&](double left, double stretch) {
-    return run.suspended ? never : state_.now + stretched(left, stretch) + progress.delay;
+    return run.stops != 0 ? never : progress.since + stretched(left, stretch) + progress.delay;
   };
-  progress.since = state_.now;
+  progress.since = run.staged ? run.start : state_.now;
   progress.stretch = speed_.stretch(run.job, run.allocation) / (progress.pace * progress.pace_beside_neighbours);
   run.pace = run.suspended ? 0 : 1 / progress.stretch;
   progress.delay = {};
@@ -243,15 +359,15 @@ void Execution::open_stint(Run& run) {
                      ? date(progress.limit_left, speed_.limit_stretch(run.job, progress.stretch))
                      : run.start + state_.jobs[run.job].limit;
   run.expected_end = expected_end(run);
-  if (const Time stop = std::min(progress.end, run.deadline); stop != never) {
+  if (const Time stop = run.staged ? run.start : std::min(progress.end, run.deadline); stop != never) {
     if (stop > latest_time) {
       throw InputError("", fmt::format("job {} would end after the year 9998", state_.jobs[run.job].id),
                        "Check the trace's run times and the hosts' speed.");
     }
     ends_.push({stop, run.job, run.slot, progress.edition});
   }
-  state_.timeline.add(run);
-  ledger_.open_stint(state_.now, run);
+  if (!run.is_stopped_by(Stop::preempted)) state_.timeline.add(run);
+  if (is_on_its_hosts(run)) ledger_.open_stint(state_.now, run);
 }
 
 // Books the work and energy since the stint opened.
@@ -259,8 +375,8 @@ void Execution::close_stint(Run& run) {
   Progress& progress = progress_[run.slot];
   JobRecord& record = records_.jobs[run.job];
   ++progress.edition;
-  state_.timeline.remove(run);
-  record.energy += ledger_.close_stint(progress.since, state_.now, run);
+  if (!run.is_stopped_by(Stop::preempted)) state_.timeline.remove(run);
+  if (is_on_its_hosts(run)) record.energy += ledger_.close_stint(progress.since, state_.now, run);
   if (run.suspended) return;
 
   const Duration elapsed = state_.now - progress.since;
@@ -289,13 +405,23 @@ void Execution::change(JobId job, const std::function<void(Run&)>& edit) {
 
 void Execution::release(const Run& run) {
   close_stint(state_.runs[run.slot]);
-  state_.vacancy.release(run.allocation);
+  if (run.is_stopped_by(Stop::preempted)) {
+    state_.vacancy.count_displaced(run.allocation, -1);
+  } else {
+    state_.vacancy.release(run.allocation);
+  }
+  staged_ -= run.staged ? 1 : 0;
   state_.runs.remove(run);
 }
 
 void Execution::conclude(const Run& run, JobState state, std::string_view reason) {
   release(run);
   JobRecord& record = records_.jobs[run.job];
+  if (run.staged) {
+    turn_away(run.job, state, reason);
+    audience_.tell(&Listener::on_end, run);
+    return;
+  }
   record.end = state_.now;
   record.limit = run.deadline != never ? run.deadline - run.start : std::max(record.limit, state_.now - run.start);
   record.state = state;

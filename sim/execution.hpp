@@ -27,7 +27,9 @@ class Execution {
   [[nodiscard]] std::int64_t pending() const { return pending_; }
   [[nodiscard]] bool is_pending(JobId job) const;
   [[nodiscard]] const IdVector<JobId, JobRecord>& jobs_so_far() const { return records_.jobs; }
-  // When the next run ends or is killed, or `never`.
+  [[nodiscard]] IdVector<HostId, Joules> energy_so_far() const;
+  [[nodiscard]] bool has_staged_runs() const { return staged_ > 0; }
+  // When the next run ends, is killed or is to be launched, or `never`.
   [[nodiscard]] Time next_end();
 
   void submit(JobId job);
@@ -35,6 +37,8 @@ class Execution {
   void turn_away(JobId job, JobState state, std::string_view reason);
   void start(const Offer& offer);
   void end_due_runs();
+  // After the hosts' changes of this instant. A run whose hosts are late stays staged.
+  void launch_due_runs();
   // Gives a later expected end to each run that has outlived its own.
   void correct_estimates();
 
@@ -43,12 +47,15 @@ class Execution {
   void set_pace(JobId job, double pace);
   void set_conditions(JobId job, const Conditions& conditions);
   void set_earliest_end(JobId job, Time time);
-  void set_suspended(JobId job, bool suspended);
+  void set_stopped(JobId job, Stop cause, bool stopped);
   void stop(JobId job, JobState state, std::string_view reason);
+  void lose(JobId job, std::string_view reason);
   // True if the job is pending again.
   bool requeue(JobId job);
 
-  void set_host_state(HostId host, HostState state);
+  // They are of one pool.
+  void set_host_state(HostRange hosts, const HostState& state);
+  void count_resume(HostId host, bool failed);
 
   // Once no job is running.
   Records finish();
@@ -64,8 +71,11 @@ class Execution {
     double pace_beside_neighbours = 1;
     double stretch = 1;
     Time earliest_end = Time::min();
-    Duration delay{};  // What that adds to the end of its computing.
-    Time since;        // The start of the stint.
+    Duration delay{};      // What that adds to the end of its computing.
+    Time given;            // Its hosts.
+    Joules energy_before;  // Of its earlier attempts.
+    Duration busy_before{};
+    Time since;  // The start of the stint.
     Time end;
     std::uint64_t edition = 0;  // Changes with each stint, which voids the end that was dated before.
   };
@@ -80,6 +90,8 @@ class Execution {
   };
 
   [[nodiscard]] Time expected_end(const Run& run) const;
+  void launch(Run& run);
+  void book_waste(const Run& run);
   void record_allocation(const Run& run);
   void open_stint(Run& run);
   void close_stint(Run& run);
@@ -96,7 +108,9 @@ class Execution {
   Records records_;
   IdVector<RunSlot, Progress> progress_;
   std::priority_queue<End, std::vector<End>, std::greater<>> ends_;
-  std::int64_t pending_ = 0;
+  std::vector<JobId> due_;    // To be launched.
+  std::int64_t pending_ = 0;  // With those that are staged.
+  std::int64_t staged_ = 0;
 };
 
 }  // namespace joulesim

@@ -29,6 +29,7 @@ std::optional<Verdict> OfferMaker::make(JobId job, const HostFilter& avoid, cons
   if (state_.jobs.request(job).cores > state_.vacancy.free_cores()) return std::nullopt;
   offer_.job = job;
   room_ = room;
+  if (HostLimit limit = gates_.limits(job)) limit_room(std::move(limit), room);
   const HostFilter barred = gates_.bars(job, avoid);
   if (!place_on_unused_gpus(barred) && !place(barred)) return std::nullopt;
   const Verdict verdict = judge_placed();
@@ -45,6 +46,25 @@ bool OfferMaker::place_on_unused_gpus(const HostFilter& avoid) {
   });
 }
 
+void OfferMaker::limit_room(HostLimit limit, const HostRoom* room) {
+  limited_room_ = [this, room, own = std::move(limit)](HostId host) {
+    Portion free = room != nullptr ? (*room)(host) : state_.vacancy.free(host);
+    free.cores = wants_[state_.jobs[offer_.job].request].demand.cores_of_slots(own(host), free.cores,
+                                                                               state_.cluster.pool_of(host));
+    return free;
+  };
+  room_ = &limited_room_;
+}
+
+Time OfferMaker::ready_time() const {
+  Time ready = state_.now;
+  if (!state_.vacancy.has_dormant_hosts()) return ready;
+  for (const Slice& slice : offer_.allocation) {
+    for (const HostId host : slice.hosts) ready = std::max(ready, state_.hosts[host].ready(state_.now));
+  }
+  return ready;
+}
+
 bool OfferMaker::place(const HostFilter& avoid) {
   Want& want = wants_[state_.jobs[offer_.job].request];
   if (want.failed_at == state_.vacancy.releases()) return false;
@@ -52,9 +72,10 @@ bool OfferMaker::place(const HostFilter& avoid) {
   selection_.begin(want.demand, avoid, room_);
   if (want.demand.round_robin) {
     selection_.deal();
-  } else {
+  } else if (want.demand.cores <= state_.vacancy.free_cores(Tier::awake)) {
     placement_->place(offer_.job, selection_);
   }
+  if (!selection_.complete() && state_.vacancy.has_dormant_hosts()) pack_and_wake(state_, selection_);
   if (!selection_.complete() && !avoid && room_ == nullptr) want.failed_at = state_.vacancy.releases();
   return selection_.complete();
 }
@@ -62,7 +83,7 @@ bool OfferMaker::place(const HostFilter& avoid) {
 Verdict OfferMaker::judge_placed() {
   const JobId job = offer_.job;
   selection_.finish(offer_.allocation);
-  offer_.ready = state_.now;
+  offer_.ready = ready_time();
   offer_.added_power = Watts{};
   const bool has_gpus = state_.jobs.request(job).gpus > 0;
   for (Slice& slice : offer_.allocation) {

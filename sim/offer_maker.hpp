@@ -36,6 +36,8 @@ class OfferMaker {
 
   [[nodiscard]] Duration estimate_at(JobId job, double stretch) const;
   bool place_on_unused_gpus(const HostFilter& avoid);
+  void limit_room(HostLimit limit, const HostRoom* room);
+  [[nodiscard]] Time ready_time() const;
   bool place(const HostFilter& avoid);
   Verdict judge_placed();
   Verdict try_each_pool(const HostFilter& avoid, Verdict verdict);
@@ -49,6 +51,7 @@ class OfferMaker {
   IdVector<PoolId, Level> levels_;
   Selection selection_;
   const HostRoom* room_ = nullptr;
+  HostRoom limited_room_;
   Offer offer_;
 };
 

@@ -9,7 +9,6 @@ Scheduler::Scheduler(const State& state, const SpeedModel& speed, Execution& exe
                      Audience& audience, Notes& notes)
     : state_(state),
       execution_(execution),
-      audience_(audience),
       priority_(choices.make<Priority>(state, notes)),
       backfill_(choices.make<Backfill>(state, notes)),
       gates_(state),
@@ -18,11 +17,6 @@ Scheduler::Scheduler(const State& state, const SpeedModel& speed, Execution& exe
   audience.add(*priority_);
   audience.add(*backfill_);
   offers_.join(audience);
-}
-
-void Scheduler::add_gate(std::unique_ptr<Gate> gate) {
-  audience_.add(*gate);
-  gates_.add(std::move(gate));
 }
 
 namespace {
@@ -69,12 +63,15 @@ Time Scheduler::cycle_from(Time time) const {
   return late == Duration{} ? time : time - late + state_.cycle;
 }
 
-void Scheduler::run_pass() {
+bool Scheduler::run_pass() {
   if (next_pass_ <= state_.now) next_pass_ = never;
   while (!held_.empty() && held_.begin()->first <= state_.now) enqueue(held_.extract(held_.begin()).value().second);
-  if (queued_by_cores_.empty()) return;
-  if (const Time due = cycle_from(state_.now); due != state_.now) return call_again_at(due);
-  if (!any_job_might_fit() && !backfill_->keeps_plans()) return;
+  if (queued_by_cores_.empty()) return true;
+  if (const Time due = cycle_from(state_.now); due != state_.now) {
+    call_again_at(due);
+    return false;
+  }
+  if (!any_job_might_fit() && !backfill_->keeps_plans()) return true;
   execution_.correct_estimates();
   do {
     restart_ = false;
@@ -84,8 +81,28 @@ void Scheduler::run_pass() {
   last_cycle_ = state_.now;
   call_again_at(priority_->next_review());
   // Time alone can change the order, so cycles go on while that could matter.
-  if (state_.cycle != Duration{} && state_.runs.size() > 0 && any_job_might_fit())
+  if (state_.cycle != Duration{} && execution_.next_end() != never && any_job_might_fit())
     call_again_at(cycle_from(state_.now));
+  return true;
+}
+
+std::optional<JobId> Scheduler::head() {
+  if (queued_by_cores_.empty()) return std::nullopt;
+  surveying_ = true;
+  rewind();
+  const auto job = next({});
+  surveying_ = false;
+  return job;
+}
+
+std::vector<Reservation> Scheduler::reservations() {
+  if (queued_by_cores_.empty()) return {};
+  execution_.correct_estimates();
+  surveying_ = true;
+  std::vector<Reservation> list = backfill_->reservations(*this);
+  surveying_ = false;
+  std::erase_if(list, [&](const Reservation& any) { return queued_[any.job] == 0; });
+  return list;
 }
 
 bool Scheduler::lets_go(JobId job) {
@@ -100,7 +117,8 @@ bool Scheduler::lets_go(JobId job) {
 std::optional<JobId> Scheduler::next(const Sieve& sieve) {
   offered_ = false;
   const bool seeks_a_fit = sieve.room.cores != Size::any;  // Otherwise it is for the head of the queue.
-  if (restart_ || (!any_job_might_fit() && (seeks_a_fit || !backfill_->keeps_plans()))) return std::nullopt;
+  if (restart_ || (!any_job_might_fit() && (seeks_a_fit || !(surveying_ || backfill_->keeps_plans()))))
+    return std::nullopt;
   if (std::exchange(out_of_order_, false)) priority_->rewind();
   Sieve narrowed = sieve;
   if (seeks_a_fit) gates_.narrow(narrowed);

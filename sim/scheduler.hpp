@@ -13,7 +13,7 @@
 
 namespace joulesim {
 
-class Scheduler final : private Pass {
+class Scheduler final : public QueueView, private Pass {
  public:
   Scheduler(const State& state, const SpeedModel& speed, Execution& execution, const PolicyChoices& choices,
             Audience& audience, Notes& notes);
@@ -21,13 +21,16 @@ class Scheduler final : private Pass {
   [[nodiscard]] const FrequencyControl& frequencies() const { return offers_.frequencies(); }
   [[nodiscard]] const Shares* shares() const { return priority_->shares(); }
   Standings standings();
-  void add_gate(std::unique_ptr<Gate> gate);
+  void add_gate(Gate& gate) { gates_.add(gate); }
+  std::optional<JobId> head() override;
+  std::vector<Reservation> reservations() override;
 
   // For a job that has just become pending.
   void enqueue(JobId job);
   // When a pass is next due although nothing happens, or `never`.
   [[nodiscard]] Time next_recall() const;
-  void run_pass();
+  // False if the pass has to wait for its cycle.
+  bool run_pass();
   // Ends the jobs that still wait as `unfinished`.
   void give_up();
 
@@ -54,7 +57,6 @@ class Scheduler final : private Pass {
 
   const State& state_;
   Execution& execution_;
-  Audience& audience_;
   std::unique_ptr<Priority> priority_;
   std::unique_ptr<Backfill> backfill_;
   AllGates gates_;
@@ -67,6 +69,7 @@ class Scheduler final : private Pass {
   Time next_pass_ = never;
   bool restart_ = false;       // The job at hand was rejected, which voids what backfill knows.
   bool out_of_order_ = false;  // Priority's cursor must be rewound.
+  bool surveying_ = false;     // The head is wanted even if nothing can start.
   JobId at_hand_;
   bool offered_ = false;
 };

@@ -3,25 +3,30 @@
 
 #include <algorithm>
 #include <functional>
-#include <map>
 #include <utility>
 #include <vector>
 
 #include "sim/execution.hpp"
+#include "sim/hosts/host_keeper.hpp"
 #include "sim/scheduler.hpp"
 #include "sim/simgrid/clock.hpp"
+#include "sim/timers.hpp"
 
 namespace joulesim {
 
 class Simulation::Engine final : public Control {
  public:
   Engine(const SimulationInput& input, Notes& notes)
-      : state(input.cluster, input.workload.jobs, input.tags, input.cycle),
+      : state(input.cluster, input.workload.jobs, input.tags, input.cycle, input.zone, input.seed),
         speed_(input.cluster, input.workload, input.applications, input.policies),
         execution_(state, speed_, Estimator(input.workload, input.policies), audience_, input.bin),
         scheduler_(state, speed_, execution_, input.policies, audience_, notes),
         clock_(state.now) {
-    add(input.policies.make<Sleep>(state, notes));
+    auto sleep = input.policies.make<Sleep>(state, notes);
+    auto keeper = std::make_unique<HostKeeper>(state, execution_, *sleep);
+    keeper_ = keeper.get();
+    add(std::move(keeper));
+    add(std::move(sleep));
   }
 
   [[nodiscard]] const SpeedModel& speed() const { return speed_; }
@@ -31,10 +36,10 @@ class Simulation::Engine final : public Control {
   [[nodiscard]] const Execution& execution() const { return execution_; }
 
   void add(std::unique_ptr<PowerObserver> observer) { execution_.add(std::move(observer)); }
-  void add(std::unique_ptr<Gate> gate) { scheduler_.add_gate(std::move(gate)); }
 
   void add(std::unique_ptr<Process> process) {
     audience_.add(*process);
+    if (process->watches_queue()) watchers_.push_back(process.get());
     processes_.emplace_back(std::move(process))->begin(*this);
   }
 
@@ -43,34 +48,43 @@ class Simulation::Engine final : public Control {
       move_clock(next);
       execution_.end_due_runs();
       carry_out_requests();
-      ring_timers();
+      timers_.ring(state.now);
       carry_out_requests();
+      execution_.launch_due_runs();
       admit_arrivals();
       carry_out_requests();
-      scheduler_.run_pass();  // A zero-length job or a request from here brings this instant round again.
+      run_pass();  // A zero-length job or a request from here brings this instant round again.
     }
     if (time != never && time > state.now) move_clock(time);
   }
 
   Records finish() {
     advance_to(never);
-    while (state.runs.size() > 0) {
-      execution_.stop(state.timeline.steps().begin()->second.runs.front()->job, JobState::unfinished,
-                      "was never resumed");
-    }
+    for (const Run* run : runs_on(state, state.cluster.hosts()))
+      execution_.stop(run->job, JobState::unfinished, "was never resumed");
     scheduler_.give_up();
     return execution_.finish();
+  }
+
+  [[nodiscard]] bool is_over() const {
+    return next_arrival() == never && execution_.pending() == 0 && state.runs.size() == 0;
   }
 
   State state;
 
  private:
   Time next_instant() {
-    const Time arrival = next_arrival();
-    if (arrival == never && execution_.pending() == 0 && state.runs.size() == 0) return never;
+    constexpr Duration patience = std::chrono::days{366};
+    if (is_over()) return never;
     if (!requests_.empty()) return state.now;
-    return std::min(
-        {arrival, execution_.next_end(), scheduler_.next_recall(), timers_.empty() ? never : timers_.begin()->first});
+    const Time next = std::min({next_arrival(), execution_.next_end(), scheduler_.next_recall()});
+    if (next != never || timers_.any_dated()) {
+      stalled_since_ = never;
+    } else {
+      stalled_since_ = std::min(stalled_since_, state.now);
+      if (timers_.next() > stalled_since_ + patience) return never;
+    }
+    return std::min(next, timers_.next());
   }
 
   [[nodiscard]] Time next_arrival() const {
@@ -82,9 +96,9 @@ class Simulation::Engine final : public Control {
     state.now = time;
   }
 
-  void ring_timers() {
-    while (!timers_.empty() && timers_.begin()->first == state.now)
-      timers_.extract(timers_.begin()).mapped()->on_timer();
+  void run_pass() {
+    if (!scheduler_.run_pass()) return;
+    for (Process* watcher : watchers_) watcher->on_pass(scheduler_);
   }
 
   void admit_arrivals() {
@@ -100,7 +114,7 @@ class Simulation::Engine final : public Control {
     }
   }
 
-  void wake_at(Time time, Process& process) override { timers_.emplace(std::max(time, state.now), &process); }
+  void wake_at(Time time, Process& process) override { timers_.set(std::max(time, state.now), process); }
   void set_frequency(JobId job, PoolId pool, Frequency frequency) override {
     requests_.emplace_back([=, this] { execution_.set_frequency(job, pool, frequency); });
   }
@@ -113,11 +127,8 @@ class Simulation::Engine final : public Control {
   void set_earliest_end(JobId job, Time time) override {
     requests_.emplace_back([=, this] { execution_.set_earliest_end(job, time); });
   }
-  void suspend(JobId job) override {
-    requests_.emplace_back([=, this] { execution_.set_suspended(job, true); });
-  }
-  void resume(JobId job) override {
-    requests_.emplace_back([=, this] { execution_.set_suspended(job, false); });
+  void set_stopped(JobId job, Stop cause, bool stopped) override {
+    requests_.emplace_back([=, this] { execution_.set_stopped(job, cause, stopped); });
   }
   void requeue(JobId job) override {
     requests_.emplace_back([=, this] {
@@ -127,8 +138,20 @@ class Simulation::Engine final : public Control {
   void kill(JobId job, std::string reason) override {
     requests_.emplace_back([job, why = std::move(reason), this] { execution_.stop(job, JobState::killed, why); });
   }
+  void lose(JobId job, std::string_view reason) override {
+    requests_.emplace_back([=, this] { execution_.lose(job, reason); });
+  }
+  void put_to_sleep(HostRange hosts, const SleepState& via, Duration least) override {
+    requests_.emplace_back([=, this, &via] { keeper_->put_to_sleep(hosts, via, least); });
+  }
+  void wake(HostRange hosts) override {
+    requests_.emplace_back([=, this] { keeper_->wake(hosts); });
+  }
+  void set_closed(HostRange hosts, Closure closure, bool closed) override {
+    requests_.emplace_back([=, this] { keeper_->set_closed(hosts, closure, closed); });
+  }
   void set_host_state(HostId host, HostState host_state) override {
-    requests_.emplace_back([=, this] { execution_.set_host_state(host, host_state); });
+    requests_.emplace_back([=, this] { execution_.set_host_state({host, host + 1}, host_state); });
   }
 
   SpeedModel speed_;
@@ -138,7 +161,10 @@ class Simulation::Engine final : public Control {
   Clock clock_;
   JobId arriving_;
   std::vector<std::unique_ptr<Process>> processes_;
-  std::multimap<Time, Process*> timers_;  // Equal times ring in the order in which they were set.
+  std::vector<Process*> watchers_;
+  HostKeeper* keeper_ = nullptr;
+  Timers timers_;
+  Time stalled_since_ = never;  // From then on, only repeating timers have been left.
   std::vector<std::function<void()>> requests_;
 };
 
@@ -150,9 +176,12 @@ const FrequencyControl& Simulation::frequencies() const { return engine_->freque
 const Shares* Simulation::shares() const { return engine_->scheduler().shares(); }
 Standings Simulation::standings() { return engine_->scheduler().standings(); }
 const IdVector<JobId, JobRecord>& Simulation::jobs_so_far() const { return engine_->execution().jobs_so_far(); }
-void Simulation::add(std::unique_ptr<PowerObserver> observer) { engine_->add(std::move(observer)); }
-void Simulation::add(std::unique_ptr<Gate> gate) { engine_->add(std::move(gate)); }
-void Simulation::add(std::unique_ptr<Process> process) { engine_->add(std::move(process)); }
+std::vector<Reservation> Simulation::reservations() { return engine_->scheduler().reservations(); }
+IdVector<HostId, Joules> Simulation::energy_so_far() const { return engine_->execution().energy_so_far(); }
+bool Simulation::is_over() const { return engine_->is_over(); }
+void Simulation::add_gate(Gate& gate) { engine_->scheduler().add_gate(gate); }
+void Simulation::add_process(std::unique_ptr<Process> process) { engine_->add(std::move(process)); }
+void Simulation::add_observer(std::unique_ptr<PowerObserver> observer) { engine_->add(std::move(observer)); }
 void Simulation::advance_to(Time time) { engine_->advance_to(time); }
 Records Simulation::finish() { return engine_->finish(); }
 

@@ -1,6 +1,7 @@
 // One run of a workload on a cluster. It can be advanced to any instant and inspected there.
 #pragma once
 
+#include <concepts>
 #include <memory>
 #include <optional>
 
@@ -25,6 +26,8 @@ struct SimulationInput {
   const TagBook& tags;          // A process may add to it.
   std::optional<Duration> bin;  // The width of the series' bins, if the user chose one.
   Duration cycle{};             // See State.
+  TimeZone zone;
+  std::uint64_t seed = 1;
 };
 
 // Only one may exist at a time, as only one SimGrid engine can.
@@ -41,11 +44,21 @@ class Simulation {
   [[nodiscard]] const IdVector<JobId, JobRecord>& jobs_so_far() const;
   // Every waiting job, those in the queue first and in order, with the priority policy's figures.
   Standings standings();
+  std::vector<Reservation> reservations();
+  [[nodiscard]] IdVector<HostId, Joules> energy_so_far() const;
+  // True if no job runs, waits or is yet to come.
+  [[nodiscard]] bool is_over() const;
 
   // Before the first advance.
-  void add(std::unique_ptr<Gate> gate);
-  void add(std::unique_ptr<Process> process);
-  void add(std::unique_ptr<PowerObserver> observer);
+  template <class Feature>
+  void add(std::unique_ptr<Feature> feature) {
+    if constexpr (std::derived_from<Feature, Gate>) add_gate(*feature);
+    if constexpr (std::derived_from<Feature, Process>) {
+      add_process(std::move(feature));
+    } else {
+      add_observer(std::move(feature));
+    }
+  }
 
   // Does everything that happens up to and at `time`.
   void advance_to(Time time);
@@ -53,6 +66,10 @@ class Simulation {
   Records finish();
 
  private:
+  void add_gate(Gate& gate);
+  void add_process(std::unique_ptr<Process> process);
+  void add_observer(std::unique_ptr<PowerObserver> observer);
+
   class Engine;
   std::unique_ptr<Engine> engine_;
 };

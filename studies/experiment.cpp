@@ -6,6 +6,7 @@
 #include "studies/inside.hpp"
 #include "studies/prepare.hpp"
 #include "studies/scenario/hardware/hosts.hpp"
+#include "studies/scenario/site/site.hpp"
 
 namespace joulesim {
 namespace {
@@ -46,6 +47,7 @@ Result prepare(Scenario& scenario, bool strict) {
   Result result{.cluster = build_cluster(scenario, trace), .applications = scenario.applications.applications()};
   trace.host_uses = decltype(trace.host_uses){};
   check_speed_model(result.applications, result.cluster);
+  read_host_groups(scenario.settings, result.cluster);
   note_requests(trace, result.cluster, notes);
   Workload& workload = result.workload = std::move(trace.workload);
   prepare_inside(scenario, result);
@@ -55,6 +57,7 @@ Result prepare(Scenario& scenario, bool strict) {
   settle_overruns(workload, scenario.workload.limits, notes);
   scenario.applications.review(workload, notes);
   result.zone = scenario.zone.value_or(TimeZone());
+  result.plan = read_site_plan(scenario.settings, result.cluster, workload.jobs, result.zone);
   add_inputs(scenario, trace.files, result);
   return result;
 }

@@ -18,6 +18,7 @@
 #include "sim/queues/queue_gate.hpp"
 #include "sim/tags/tag_keeper.hpp"
 #include "studies/inside.hpp"
+#include "studies/site_features.hpp"
 
 namespace joulesim {
 namespace {
@@ -73,8 +74,8 @@ Features::Features(Scenario& scenario, Result& result) : scenario_(scenario), re
 }
 
 SimulationInput Features::input() const {
-  return {result_.cluster, result_.workload, result_.applications, scenario_.policies,
-          tags_,           scenario_.bin,    scenario_.cycle};
+  return {result_.cluster, result_.workload, result_.applications, scenario_.policies, tags_,
+          scenario_.bin,   scenario_.cycle,  result_.zone,         scenario_.seed};
 }
 
 void Features::prepare_tags() {
@@ -116,6 +117,7 @@ void Features::plug_into(Simulation& simulation) {
   }
   if (result_.tags) simulation.add(std::make_unique<TagKeeper>(state, simulation.speed(), tags_, *result_.tags));
   plug_in_inside(simulation);
+  plug_in_site(result_, simulation);
   if (result_.cap) plug_in_cap(simulation);
   if (grid_) plug_in_grid(simulation);
 }

@@ -38,6 +38,9 @@ void note_pe_shapes(const Trace& trace, Notes& notes) {
 Trace read_scenario_traces(Scenario& scenario, ReadOptions options) {
   options.zone = scenario.zone.value_or(TimeZone());
   if (scenario.applications.affect_jobs()) options.amend = [&](JobDraft& job) { scenario.applications.assign(job); };
+  if (const Setting* resources = scenario.settings.find("resources")) {
+    for (const Setting& resource : resources->members()) options.resources.insert(resource.key());
+  }
   Trace trace = read_traces(scenario.workload.sources, options, scenario.notes);
   for (const TraceSource& source : scenario.workload.sources) {
     for (const auto& [name, shape] : source.pe_shapes) {
@@ -72,6 +75,8 @@ void note_requests(const Trace& trace, const Cluster& cluster, Notes& notes) {
   if (!cluster.counts_gpus() && std::ranges::any_of(requests, [](const Request& r) { return r.gpus > 0; })) {
     unlimited.emplace_back("GPUs (whose power is left out)");
   }
+  if (!cluster.has_compute_units() && std::ranges::any_of(requests, &Request::unit_exclusive))
+    unlimited.emplace_back("cu[excl]");
   for (const std::string& name : trace.other_requests) unlimited.push_back(quote(name));
   if (!unlimited.empty()) {
     notes.assume(fmt::format("Asked for by jobs, and taken as unlimited or met: {}.",

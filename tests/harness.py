@@ -27,6 +27,15 @@ frequencies = [{{ ghz = 2.0, busy_watts = 300 }}, {{ ghz = 1.0, busy_watts = 140
 """
 
 
+# Off, a host draws 10 W. It takes 10 s and 1,000 J to go down, and 100 s and 15,000 J to come up.
+OFF = "states.off = { watts = 10, down = 10, down_joules = 1000, up = 100, up_joules = 15000 }\n"
+
+
+def event(at, action, hosts="all", **more):
+    keys = {"at": f"+{at}", "action": action, **({} if "job" in more else {"hosts": hosts}), **more}
+    return "[[events]]\n" + "".join(f"{key} = {value!r}\n" for key, value in keys.items())
+
+
 def table(*jobs):
     """A job table of dicts. A job is submitted at 0 and runs for 100 s on one core, unless it says otherwise."""
     rows = [{"submit": 0, "runtime": 100, "cores": 1, **job} for job in jobs]

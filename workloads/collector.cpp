@@ -10,6 +10,7 @@
 #include <bit>
 #include <numeric>
 
+#include "models/hosts/resource_request.hpp"
 #include "models/text/error.hpp"
 #include "models/text/format.hpp"
 #include "models/text/strings.hpp"
@@ -30,8 +31,8 @@ struct Hash {
   std::size_t operator()(const Request& r) const {
     return hash_of(r.cores, r.hosts, r.cores_per_host, r.gpus, r.memory_per_core.value, r.memory_per_host.value,
                    r.begin.time_since_epoch().count(), r.frequency.value, r.energy_tag.value, r.priority, r.job_share,
-                   r.override_tickets, r.deadline.time_since_epoch().count(), r.queues.value,
-                   std::bit_cast<std::intptr_t>(r.wishes));
+                   r.override_tickets, r.deadline.time_since_epoch().count(), r.queues.value, r.resources.value,
+                   r.attribute.value, std::bit_cast<std::intptr_t>(r.wishes));
   }
   std::size_t operator()(const Owner& o) const {
     return hash_of(o.user.value, o.group.value, o.project.value, o.account.value, o.department.value, o.qos.value,
@@ -106,6 +107,8 @@ void Collector::add(JobDraft& job) {
   }
   if (options_.amend) options_.amend(job);
   add_wishes(job);
+  if (!job.resources.empty()) add_resources(job);
+  job.request.attribute = trace_.workload.jobs.names.intern(job.attribute);
   job.request.energy_tag = trace_.workload.jobs.names.intern(job.energy_tag);
   job.request.queues = trace_.workload.jobs.names.intern(job.asked_queues);
 
@@ -124,6 +127,17 @@ void Collector::add(JobDraft& job) {
                       .limit_source = job.limit ? LimitSource::job : LimitSource::assumed});
   trace_.workload.recorded.push_back(job.recorded);
   ++file().jobs;
+}
+
+void Collector::add_resources(JobDraft& job) {
+  std::string declared;
+  for (const ResourceRequest& request : parse_resource_requests(job.resources)) {
+    asks_for(request.name);
+    if (!options_.resources.contains(request.name)) continue;
+    if (!request.amount) bad_field("a resource request", request.text, "a number, as in fluent=2 or fluent=2/30m");
+    declared.append(request.text).append(" ");
+  }
+  job.request.resources = trace_.workload.jobs.names.intern(declared);
 }
 
 void Collector::add_wishes(JobDraft& job) {
@@ -201,7 +215,8 @@ void Collector::ran_on(std::string_view host, std::int32_t slots, Time start, Ti
 }
 
 void Collector::asks_for(std::string_view other_request) {
-  if (!trace_.other_requests.contains(other_request)) trace_.other_requests.emplace(other_request);
+  if (!options_.resources.contains(other_request) && !trace_.other_requests.contains(other_request))
+    trace_.other_requests.emplace(other_request);
 }
 
 void Collector::guess_memory(std::string guess) {

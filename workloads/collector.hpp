@@ -54,6 +54,7 @@ class Collector {
 
  private:
   void skip_damaged(std::int64_t line, const Damage& damage);
+  void add_resources(JobDraft& job);
   void add_wishes(JobDraft& job);
   [[nodiscard]] Request request_of(const JobDraft& job) const;
 

@@ -41,6 +41,8 @@ struct JobDraft {
   std::string_view queue;
   std::string_view asked_queues;  // See Request::queues.
   std::string_view energy_tag;
+  std::string_view resources;  // See resource_request.hpp.
+  std::string_view attribute;
   RequestStrings strings;
 };
 

@@ -51,7 +51,8 @@ struct ReadOptions {
   bool strict = false;      // A damaged record is an error.
   bool keep_hosts = false;  // Fill Trace::host_uses.
   TimeZone zone;
-  std::function<void(JobDraft&)> amend;  // May change each job before it is kept.
+  std::set<std::string, std::less<>> resources;  // The shared ones that the scenario declares.
+  std::function<void(JobDraft&)> amend;          // May change each job before it is kept.
   // Hears each Grid Engine record that the skip_ settings let through, and each job of the other formats.
   std::function<void(std::span<const Property>)> on_record;
 };

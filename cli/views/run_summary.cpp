@@ -9,6 +9,7 @@
 
 #include "cli/views/terminal.hpp"
 #include "models/text/format.hpp"
+#include "results/site_figures.hpp"
 
 namespace joulesim::cli {
 namespace {
@@ -138,6 +139,31 @@ void print_contention(const Result& result, const ContentionRecords& jobs) {
                                       fmt::join(causes, ", ")));
 }
 
+void print_site(const Result& result) {
+  const UpsetRecords& upsets = result.records.upsets;
+  const SiteFigures figures = site_figures(result);
+  if (upsets.power_cycles > 0 || figures.jobs_delayed > 0) {
+    const std::string failed =
+        upsets.resumes_failed > 0 ? fmt::format(" ({} with a restart)", format_count(upsets.resumes_failed)) : "";
+    const double mean =
+        figures.boot_wait_seconds / static_cast<double>(std::max<std::int64_t>(figures.jobs_delayed, 1));
+    print_row("Waking", fmt::format("{}{}; {} waited for hosts, for a mean of {}",
+                                    format_count(upsets.power_cycles, "power cycle"), failed,
+                                    format_count(figures.jobs_delayed, "job"), format_seconds(mean)));
+  }
+  if (may_waste(result)) {
+    print_row("Upsets",
+              fmt::format("{}, {}, {}, {} lost; {} wasted", format_count(figures.failures, "random failure"),
+                          format_count(result.site.preemptions, "preemption"), format_count(upsets.requeues, "requeue"),
+                          format_count(upsets.jobs_lost, "job"), format_energy(figures.wasted)));
+  }
+  if (has_cloud(result)) {
+    print_row("Cloud", fmt::format("{} ({} reclaimed), {} host hours billed at {:.2f}",
+                                   format_count(figures.leases, "lease"), format_count(figures.reclaims),
+                                   format_amount(figures.billed_seconds / 3600), figures.cloud_cost));
+  }
+}
+
 void print_list(std::string_view title, const std::vector<std::string>& items) {
   if (!items.empty()) fmt::print("\n{}\n  - {}\n", title, fmt::join(items, "\n  - "));
 }
@@ -187,6 +213,7 @@ void print_run_summary(const RunOutcome& outcome, const std::string& policies, c
                                       result.usage.jain_index, result.usage.has_targets ? "target" : "equal shares"));
   }
   if (result.holds) print_holds(*result.holds);
+  print_site(result);
   print_frequency_and_tags(outcome);
   print_energy(result);
   if (result.cap) print_cap(*result.cap);

@@ -52,7 +52,8 @@ struct CorePattern {
 
 struct GpuWish {
   bool shared = false;
-  bool fullest_first = false;  // Among shared GPUs.
+  bool only_job_exclusive = false;  // Not shared, but in LSF's shared mode.
+  bool fullest_first = false;       // Among shared GPUs.
   bool near_cores = false;
   bool linked = false;
   std::int32_t mig = 0;  // The compute slices of an instance on each GPU.

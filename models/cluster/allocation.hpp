@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "models/cluster/cluster.hpp"
+#include "models/hosts/host_state.hpp"
 
 namespace joulesim {
 
@@ -65,6 +66,11 @@ inline Watts gpu_load_power(const Pool& pool, const GpuLevel* level) {
 // What a job adds to each host of the slice, if it would add `full_load` with every core busy.
 inline Watts dynamic_power(const Pool& pool, const Slice& slice, Watts full_load, double gpus_busy) {
   return full_load * slice.cores / pool.cores + gpu_load_power(pool, slice.gpu_level) * gpus_busy;
+}
+
+// What a host in that state draws without its jobs.
+inline Watts resting_power(const Pool& pool, const HostState& state) {
+  return state.is_on() ? pool.resting_power() : state.power;
 }
 
 // The share of idle power that falls to so many cores and GPUs of a pool.

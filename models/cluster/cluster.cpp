@@ -31,8 +31,10 @@ Cluster::Cluster(std::vector<Pool> pools)
     const HostId first{pool_of_.size()};
     pool_of_.resize(pool_of_.size() + static_cast<std::size_t>(pool.count), PoolId{pools_.size()});
     hosts_.add({first, HostId{pool_of_.size()}});
-    capacity_.add(Portion({pool.cores, pool.gpus.value_or(0), pool.memory.value_or(unlimited_memory)}));
+    capacity_.add(Portion(
+        {pool.rules.max_slots.value_or(pool.cores), pool.gpus.value_or(0), pool.memory.value_or(unlimited_memory)}));
     cores_ += std::int64_t{pool.count} * pool.cores;
+    limits_users_ = limits_users_ || pool.rules.slots_per_user;
     pools_.add(std::move(pool));
   }
 }

@@ -11,6 +11,7 @@
 #include "models/cluster/gpu.hpp"
 #include "models/cluster/network.hpp"
 #include "models/cluster/portion.hpp"
+#include "models/hosts/pool_rules.hpp"
 #include "models/ids.hpp"
 #include "models/units.hpp"
 
@@ -25,16 +26,6 @@ struct Level {
   Watts busy;  // The whole host, with every core busy.
 
   bool operator==(const Level&) const = default;
-};
-
-// A low-power state, and what it takes to enter (down) and leave (up) it.
-struct SleepState {
-  std::string name;
-  Watts power;
-  Duration down{};
-  Joules down_energy;
-  Duration up{};
-  Joules up_energy;
 };
 
 struct Pool {
@@ -58,6 +49,8 @@ struct Pool {
   GpuModel gpu;
   GpuLinks nvlinks;
   std::vector<SleepState> sleep_states;
+  HostRules rules;
+  std::optional<CloudTerms> cloud;
 
   // Null when the table lacks that frequency.
   [[nodiscard]] const Level* level_at(Frequency frequency) const;
@@ -76,6 +69,14 @@ struct HostSet {
 // A null set stands for every host.
 inline bool is_among(HostId host, const HostSet* set) { return set == nullptr || set->holds[host] != 0; }
 
+// A host group or a compute unit of LSF.
+struct HostGroup {
+  std::string name;
+  std::vector<HostId> hosts;  // In order.
+  bool is_compute_unit = false;
+  bool condensed = false;  // `bhosts` shows it as one row.
+};
+
 class Cluster {
  public:
   explicit Cluster(std::vector<Pool> pools);
@@ -86,7 +87,7 @@ class Cluster {
   [[nodiscard]] HostRange hosts() const { return pool_of_.ids(); }
   [[nodiscard]] HostRange hosts(PoolId pool) const { return hosts_[pool]; }
   [[nodiscard]] std::string host_name(HostId host) const;
-  // One empty host. Unlimited memory is an amount that no job exhausts.
+  // What one empty host has for jobs. Unlimited memory is an amount that no job exhausts.
   [[nodiscard]] const Portion& capacity(PoolId pool) const { return capacity_[pool]; }
   [[nodiscard]] std::int64_t cores() const { return cores_; }
   [[nodiscard]] bool counts_memory() const { return counts_memory_; }
@@ -100,7 +101,13 @@ class Cluster {
   [[nodiscard]] const Topology& topology(PoolId pool) const { return topologies_[pool]; }
   [[nodiscard]] Distribution distribution() const { return distribution_; }
 
+  // True if some pool has a JL/U.
+  [[nodiscard]] bool limits_users() const { return limits_users_; }
+  [[nodiscard]] const std::vector<HostGroup>& groups() const { return groups_; }
+  [[nodiscard]] bool has_compute_units() const { return std::ranges::any_of(groups_, &HostGroup::is_compute_unit); }
+
   // Before a run.
+  void add_group(HostGroup group) { groups_.push_back(std::move(group)); }
   void connect(Network network) { network_ = std::move(network); }
   [[nodiscard]] const std::optional<Network>& network() const { return network_; }
 
@@ -117,12 +124,14 @@ class Cluster {
   IdVector<PoolId, Portion> capacity_;
   IdVector<HostId, PoolId> pool_of_;
   std::vector<HostSet> host_sets_;
+  std::vector<HostGroup> groups_;
   IdVector<PoolId, Topology> topologies_;
   Distribution distribution_ = Distribution::any;
   std::optional<Network> network_;
   std::int64_t cores_ = 0;
   bool counts_memory_;
   bool counts_gpus_;
+  bool limits_users_ = false;
 };
 
 }  // namespace joulesim

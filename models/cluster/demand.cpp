@@ -42,14 +42,26 @@ std::int64_t Demand::cores_for_a_slot(PoolId pool) const {
   return affinity != nullptr ? cores_of_a_task(*affinity, cluster->topology(pool)) : 1;
 }
 
-bool Demand::fits_empty() const {
+Supply Demand::supply_if_empty() const {
   Supply all;
   for (const PoolId pool : cluster->pools().ids()) all = all + supply(cluster->capacity(pool), pool) * hosts_in(pool);
-  return met_by(all);
+  return all;
+}
+
+bool Demand::fits_empty_among(const std::function<bool(HostId)>& counts) const {
+  Supply all;
+  for (const PoolId pool : cluster->pools().ids()) {
+    const Supply each = supply(cluster->capacity(pool), pool);
+    for (const HostId host : cluster->hosts(pool)) {
+      if (may_use(host) && counts(host) && met_by(all = all + each)) return true;
+    }
+  }
+  return false;
 }
 
 std::int32_t Demand::room_in_parts(const Portion& free, PoolId pool, std::int32_t limit) const {
-  return free.cores < cores_for_a_slot(pool) ? 0 : Binder(*this, pool, *free.parts()).room(limit);
+  const auto most = static_cast<std::int32_t>(std::min<std::int64_t>(limit, free.cores / cores_for_a_slot(pool)));
+  return most == 0 ? 0 : Binder(*this, pool, *free.parts()).room(most);
 }
 
 // A share that does not fit keeps its counts, which is enough for an estimate.

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 
 #include "models/cluster/allocation.hpp"
 #include "models/cluster/cluster.hpp"
@@ -63,7 +64,7 @@ struct Demand {
   // True when any free cores will do, so that counting them is enough.
   [[nodiscard]] bool only_cores() const {
     return !has_shape() && !exclusive && gpus == 0 && memory_per_core == Bytes{} && memory_per_host == Bytes{} &&
-           allowed == nullptr && !needs_parts();
+           allowed == nullptr && !needs_parts() && !cluster->limits_users();
   }
   // The functions below that take a portion leave it to the caller to ask this.
   [[nodiscard]] bool may_use(HostId host) const { return is_among(host, allowed); }
@@ -80,12 +81,22 @@ struct Demand {
   // The least that it keeps wholly from others on a host.
   [[nodiscard]] std::int32_t whole_gpus() const { return gpu != nullptr && (gpu->shared || gpu->mig > 0) ? 0 : gpus; }
   [[nodiscard]] std::int64_t cores_for_a_slot(PoolId pool) const;
+  [[nodiscard]] std::int32_t slots_in(const Slice& slice) const {
+    return static_cast<std::int32_t>(std::max<std::int64_t>(1, slice.cores / cores_for_a_slot(slice.pool)));
+  }
+  // No more than `most`.
+  [[nodiscard]] std::int32_t cores_of_slots(std::int32_t slots, std::int32_t most, PoolId pool) const {
+    return static_cast<std::int32_t>(
+        std::min<std::int64_t>(most, slots * std::min<std::int64_t>(cores_for_a_slot(pool), INT32_MAX)));
+  }
 
   // The most cores, up to `limit`, that a host of the pool could give from what it has free.
   [[nodiscard]] std::int32_t room(const Portion& free, PoolId pool, std::int32_t limit = INT32_MAX) const {
     if (free.gpus < whole_gpus() || free.memory < memory_per_host) return 0;
     if (exclusive && free.cores != cluster->capacity(pool).cores) return 0;
     std::int64_t most = std::min(free.cores, limit);
+    if (cluster->limits_users())
+      most = std::min<std::int64_t>(most, cluster->pool(pool).rules.slots_per_user.value_or(limit));
     if (memory_per_core != Bytes{})
       most = std::min(most, (free.memory - memory_per_host).value / memory_per_core.value);
     const auto counted = static_cast<std::int32_t>(most);
@@ -135,7 +146,9 @@ struct Demand {
     return supply.large_hosts >= large.hosts && supply.hosts >= hosts_of_shape();
   }
 
-  [[nodiscard]] bool fits_empty() const;
+  [[nodiscard]] Supply supply_if_empty() const;
+  [[nodiscard]] bool fits_empty() const { return met_by(supply_if_empty()); }
+  [[nodiscard]] bool fits_empty_among(const std::function<bool(HostId)>& counts) const;
 
  private:
   [[nodiscard]] std::int32_t room_in_parts(const Portion& free, PoolId pool, std::int32_t limit) const;

@@ -49,7 +49,7 @@ HostLayout layout_of(const Pool& pool) {
 
 Parts parts_of(const Pool& pool, const HostLayout& layout) {
   Parts parts{.cores = CoreSet(pool.cores)};
-  parts.cores.add({0, pool.cores});
+  parts.cores.add({0, pool.rules.max_slots.value_or(pool.cores)});
   if (pool.memory) parts.memory = divide(*pool.memory, layout.node_memory);
   parts.gpus.assign(
       layout.gpu_nodes.size(),

@@ -11,6 +11,9 @@ namespace joulesim {
 
 using RunSlot = Id<struct RunSlotTag>;
 
+// Why a job is suspended. One that is preempted gives up what it holds until it resumes.
+enum class Stop : std::uint8_t { user = 1, lock = 2, preempted = 4 };
+
 struct Run {
   JobId job;
   Name queue;    // Empty for the job's own.
@@ -22,8 +25,12 @@ struct Run {
   double pace = 1;        // Seconds of recorded run time that it computes in a second.
   Time computed = never;  // When its computing ended, once it has and something keeps the job from ending.
   Allocation allocation;
-  bool suspended = false;
+  bool suspended = false;  // It computes nothing, since it is staged or stopped.
+  bool staged = false;     // It holds its hosts and waits for some to wake. `start` is when they should have.
+  std::uint8_t stops = 0;
   bool completed = false;  // At its end: it did all its work.
+
+  [[nodiscard]] bool is_stopped_by(Stop stop) const { return (stops & static_cast<std::uint8_t>(stop)) != 0; }
 };
 
 // Runs keep their address, and a finished run's memory serves the next.
@@ -38,6 +45,13 @@ class Runs {
   }
   Run& operator[](RunSlot slot) { return slots_[slot.value]; }
 
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (const Run& run : slots_) {
+      if (slot_of_[run.job] == run.slot) visit(run);
+    }
+  }
+
   Run& add(JobId job) {
     if (spare_.empty()) {
       spare_.emplace_back(slots_.size());
@@ -46,7 +60,8 @@ class Runs {
     Run& run = slots_[spare_.back().value];
     spare_.pop_back();
     run.job = job;
-    run.suspended = false;
+    run.suspended = run.staged = false;
+    run.stops = 0;
     run.completed = false;
     run.computed = never;
     slot_of_[job] = run.slot;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "models/cluster/cluster.hpp"
 #include "models/energy/tag_book.hpp"
@@ -12,23 +13,9 @@
 
 namespace joulesim {
 
-struct HostState {
-  enum class Mode : std::uint8_t {
-    open,        // On, and takes jobs.
-    closed,      // On, and only finishes the jobs that it has.
-    asleep,      // Runs nothing, and draws `power`.
-    transition,  // Likewise, on its way down or up.
-  };
-
-  Mode mode = Mode::open;
-  Watts power;
-
-  [[nodiscard]] bool is_on() const { return mode == Mode::open || mode == Mode::closed; }
-  [[nodiscard]] Watts resting_power(const Pool& pool) const { return is_on() ? pool.resting_power() : power; }
-};
-
 struct State {
-  State(const Cluster& hardware, const JobList& workload, const TagBook& known, Duration between_passes = {})
+  State(const Cluster& hardware, const JobList& workload, const TagBook& known, Duration between_passes = {},
+        TimeZone local = {}, std::uint64_t chance = 1)
       : cluster(hardware),
         jobs(workload),
         tags(known),
@@ -36,7 +23,9 @@ struct State {
         hosts(hardware.hosts().size()),
         vacancy(hardware),
         runs(workload.all.size()),
-        cycle(between_passes) {
+        cycle(between_passes),
+        zone(std::move(local)),
+        seed(chance) {
     for (const Pool& pool : cluster.pools()) resting_power += pool.resting_power() * pool.count;
   }
 
@@ -50,12 +39,19 @@ struct State {
   const TagBook& tags;
   Time now;
   IdVector<HostId, HostState> hosts;
-  Watts resting_power;  // Of all hosts in their present states, without what jobs add.
+  Watts resting_power;  // Of all hosts, without what jobs add. One that a job could wake counts as idle at least.
   Vacancy vacancy;
   Runs runs;
   Timeline timeline;
   IdVector<JobId, Duration> estimates;  // Empty when they are the limits.
   Duration cycle;                       // The time between scheduling passes. Zero for a pass at every event.
+  TimeZone zone;
+  std::uint64_t seed;
 };
+
+// Also those that are staged or preempted there. In order of job.
+std::vector<const Run*> runs_on(const State& state, HostRange hosts);
+// For a preempted run: true if all that it held is free again.
+bool can_return(const State& state, const Run& run);
 
 }  // namespace joulesim

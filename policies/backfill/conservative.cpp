@@ -22,7 +22,14 @@ class Conservative final : public Backfill {
   [[nodiscard]] bool keeps_plans() const override { return true; }
   void on_pace_change(const Run& /*run*/) override { gained_room_ = true; }
   void on_end(const Run& /*run*/) override { gained_room_ = true; }
-  void on_host_change(HostId /*host*/) override { gained_room_ = true; }
+  void on_host_change(HostRange /*hosts*/) override { gained_room_ = true; }
+
+  std::vector<Reservation> reservations(Pass& /*pass*/) override {
+    std::vector<Reservation> list;
+    list.reserve(reservations_.size());
+    for (const Booking& booking : reservations_) list.push_back({booking.job, booking.start});
+    return list;
+  }
 
   void schedule(Pass& pass) override {
     put_off_.reset();
@@ -93,7 +100,7 @@ class Conservative final : public Backfill {
     plan_.cancel(reservation_of(job));
     reserved_[job] = 0;
     forget_released();
-    const bool started = eligible && plan_.try_to_start(job);
+    const bool started = eligible && plan_.try_to_start(job, true);
     if (!started) gained_room_ = true;
     return started;
   }

@@ -27,6 +27,8 @@ class Easy final : public Backfill {
     for (; job; job = pass.next(promise_.sieve())) try_to_start(pass, *job);
   }
 
+  std::vector<Reservation> reservations(Pass& pass) override { return promise_.to_head(pass); }
+
  private:
   // SJBF (Tsafrir, Etzion and Feitelson 2007). Equal estimates keep their order of priority.
   void fill_shortest_first(Pass& pass, JobId first) {

@@ -8,6 +8,18 @@ Promise::Promise(const State& state)
     : state_(state), any_job_needs_hosts_(any_job_needs_hosts(state.jobs, state.cluster)) {}
 
 void Promise::make(JobId job, Pass& pass) {
+  find_time(job, pass);
+  if (any_job_needs_hosts_) survey_hosts();
+}
+
+std::vector<Reservation> Promise::to_head(Pass& pass) {
+  pass.rewind();
+  const auto head = pass.next({});
+  if (head) find_time(*head, pass);
+  return head && time_ != never ? std::vector{Reservation{*head, time_}} : std::vector<Reservation>{};
+}
+
+void Promise::find_time(JobId job, Pass& pass) {
   pass_ = &pass;
   demand_ = Demand(state_.jobs.request(job), state_.cluster);
   by_host_ = !demand_.only_cores() || !state_.vacancy.all_open();
@@ -19,7 +31,6 @@ void Promise::make(JobId job, Pass& pass) {
     count_cores();
   }
   if (time_ != never) put_off_until(pass.promise(job, time_));
-  if (any_job_needs_hosts_) survey_hosts();
 }
 
 // On a busy cluster the free cores gather on the very hosts that the job waits for, and few others can have them.
@@ -29,7 +40,7 @@ void Promise::survey_hosts() {
   Resources largest;
   for (const PoolId pool : cluster.pools().ids()) largest = most_of(largest, cluster.capacity(pool));
   on_a_host_ = on_a_host_if_long_ = {};
-  state_.vacancy.emptiest_first(cluster.hosts(), 1, [&](HostId host) {
+  state_.vacancy.visit_open(1, [&](HostId host) {
     const PoolId pool = cluster.pool_of(host);
     Resources spare = state_.vacancy.free(host).counts();
     on_a_host_ = most_of(on_a_host_, spare);
@@ -74,7 +85,7 @@ void Promise::project_hosts() {
   projections_.resize(cluster.hosts().size());
   ++edition_;
   supply_ = {};
-  state_.vacancy.emptiest_first(cluster.hosts(), demand_.smallest_share(), [&](HostId host) {
+  state_.vacancy.visit_open(demand_.smallest_share(), [&](HostId host) {
     supply_ = supply_ + supply_of(host, state_.vacancy.free(host));
     return false;
   });

@@ -16,6 +16,9 @@ class Promise {
   // Replaces the last promise. Valid until a run ends or changes.
   void make(JobId job, Pass& pass);
 
+  // Makes one to the first job in line, if there is one and it can be given a time.
+  std::vector<Reservation> to_head(Pass& pass);
+
   // `never` when the hosts that are open could not hold the job even if empty.
   [[nodiscard]] Time time() const { return time_; }
   [[nodiscard]] bool depends_on_hosts() const { return by_host_; }
@@ -39,6 +42,7 @@ class Promise {
     std::uint64_t edition = 0;
   };
 
+  void find_time(JobId job, Pass& pass);
   void count_cores();
   void project_hosts();
   void survey_hosts();

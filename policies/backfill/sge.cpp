@@ -37,6 +37,7 @@ class GridEngineBackfill final : public Backfill {
   }
 
   void schedule(Pass& pass) override {
+    made_.clear();
     std::int32_t made = 0;
     bool planned = false;
     bool just_reserved = false;
@@ -52,10 +53,13 @@ class GridEngineBackfill final : public Backfill {
       const auto place = made == 0 ? plan_.earliest_promised(*job) : plan_.earliest(*job, state_.now);
       if (!place) continue;
       plan_.book(*place);
+      made_.push_back({*job, place->start});
       ++made;
       just_reserved = true;
     }
   }
+
+  std::vector<Reservation> reservations(Pass& /*pass*/) override { return made_; }
 
  private:
   static bool start_unplanned(Pass& pass) {
@@ -86,6 +90,7 @@ class GridEngineBackfill final : public Backfill {
   Duration offset_;
   bool exact_;
   Plan plan_;
+  std::vector<Reservation> made_;  // In the last pass.
 };
 
 const Registration<GridEngineBackfill> sge({

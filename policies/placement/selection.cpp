@@ -60,7 +60,7 @@ bool Selection::take(HostId host) {
   return complete();
 }
 
-void Selection::take_whole_hosts(HostRange hosts) {
+void Selection::take_whole_hosts(HostRange hosts, Tier tier) {
   const PoolId pool = state_.cluster.pool_of(hosts.first);
   if (demand_.has_shape() || demand_.hosts_in(pool) == 0) return;
   const Portion& capacity = state_.cluster.capacity(pool);
@@ -70,7 +70,7 @@ void Selection::take_whole_hosts(HostRange hosts) {
                         demand_.hosts_in(pool) == state_.cluster.pool(pool).count;
   for (HostRange rest = hosts; missing_cores_ >= each;) {
     const auto wanted = static_cast<std::uint32_t>(missing_cores_ / each);
-    const HostRange run = state_.vacancy.first_run(capacity.cores, rest, wanted);
+    const HostRange run = state_.vacancy.first_run(capacity.cores, rest, wanted, tier);
     if (run.size() == 0) return;
     rest.first = run.last;
     if (any_host && std::none_of(&taken_[run.first], &taken_[run.first] + run.size(), std::identity{})) {

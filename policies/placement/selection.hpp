@@ -30,7 +30,7 @@ class Selection {
   bool take(HostId host);
   // For a job without a shape: takes empty ones of these hosts of one pool, lowest first, as long as it uses each to
   // the full.
-  void take_whole_hosts(HostRange hosts);
+  void take_whole_hosts(HostRange hosts, Tier tier = Tier::awake);
   // Grid Engine's $round_robin: a core on each host in turn, the emptiest first.
   void deal();
 

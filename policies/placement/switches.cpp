@@ -29,6 +29,7 @@ class FewSwitches final : public Placement {
 
   void on_start(const Run& run) override { count(run, -1); }
   void on_end(const Run& run) override { count(run, 1); }
+  void on_pace_change(const Run& run) override { count(run, run.is_stopped_by(Stop::preempted) ? 1 : -1); }
 
   // The lowest switch that is enough, and of those the fullest.
   void place(JobId /*job*/, Selection& selection) override {
@@ -49,7 +50,7 @@ class FewSwitches final : public Placement {
   struct Load {
     std::vector<SwitchId> children;
     std::int32_t height = 0;
-    std::int64_t free_cores = 0;  // Closed hosts too.
+    std::int64_t free_cores = 0;  // Closed and sleeping hosts too.
   };
 
   void add_cores(HostId host, std::int32_t cores) {
@@ -59,6 +60,8 @@ class FewSwitches final : public Placement {
   }
 
   void count(const Run& run, std::int32_t sign) {
+    if (holding_.size() <= run.slot.value) holding_.resize(run.slot.value + 1, 1);
+    if (std::exchange(holding_[run.slot], sign) == sign) return;
     for (const Slice& slice : run.allocation) {
       for (const HostId host : slice.hosts) add_cores(host, sign * slice.held.cores);
     }
@@ -84,6 +87,7 @@ class FewSwitches final : public Placement {
   const Network& network_;
   IdVector<SwitchId, Load> switches_;
   std::vector<SwitchId> candidates_;
+  IdVector<RunSlot, std::int32_t> holding_;  // -1 for a run whose cores are taken off.
 };
 
 const Registration<FewSwitches> registration(

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <stdexcept>
+#include <utility>
 
 namespace joulesim {
 namespace {
@@ -26,18 +27,28 @@ Ledger::Ledger(const Cluster& cluster, std::size_t jobs, Time start, std::option
     : cluster_(cluster),
       meter_(start, bin),
       gpus_{.jobs = IdVector<JobId, Joules>(cluster.counts_gpus() ? jobs : 0)},
-      hosts_(cluster.hosts().size(), {.since = start}),
       host_energy_(cluster.hosts().size()) {
   for (const Pool& pool : cluster.pools()) {
+    hosts_.resize(hosts_.size() + static_cast<std::size_t>(pool.count), {start, pool.resting_power()});
+    reading_.hosts_awake += pool.count;
     unheld_.add(
         {start, std::int64_t{pool.cores} * pool.count, static_cast<long double>(pool.gpus.value_or(0)) * pool.count});
     power_ += static_cast<long double>(pool.resting_power().value) * pool.count;
   }
 }
 
-void Ledger::count_pending(Time now, std::int32_t change) { record({.time = now, .pending = change}); }
+void Ledger::count_pending(Time now, std::int32_t change) { record({{.time = now}, change}); }
 
-void Ledger::set_host(Time now, HostId host, HostState state) { record({.time = now, .host = host, .state = state}); }
+IdVector<HostId, Joules> Ledger::energy_by_host(Time now) const {
+  IdVector<HostId, Joules> energy = host_energy_;
+  for (const HostId host : hosts_.ids()) energy[host] += hosts_[host].power * (now - hosts_[host].since);
+  IdVector<HostId, HostAccount> accounts = hosts_;
+  for (const auto& [state, pending] : while_empty_) {
+    for (const HostId host : state.hosts)
+      energy[host] += (state.power - std::exchange(accounts[host].power, state.power)) * (now - state.time);
+  }
+  return energy;
+}
 
 void Ledger::open_stint(Time now, const Run& run) {
   for (const Change& change : while_empty_) apply(change);
@@ -108,18 +119,24 @@ void Ledger::record(const Change& change) {
 }
 
 void Ledger::apply(const Change& change) {
-  advance(change.time);
+  using Mode = HostState::Mode;
+  const HostStateRecord& state = change.state;
+  advance(state.time);
   reading_.jobs_pending += change.pending;
-  if (!change.host) return;
-  const HostId host = *change.host;
-  settle_host(change.time, host);
-  const PoolId pool = cluster_.pool_of(host);
-  const std::int32_t woke = (change.state.is_on() ? 1 : 0) - (hosts_[host].state.is_on() ? 1 : 0);
-  change_unheld(change.time, pool, std::int64_t{woke} * cluster_.capacity(pool).cores,
-                woke * cluster_.capacity(pool).gpus);
-  power_ -= base_power(host).value;
-  hosts_[host].state = change.state;
-  power_ += base_power(host).value;
+  if (state.hosts.size() == 0) return;
+  const auto awake = [](Mode mode) { return mode == Mode::open || mode == Mode::closed ? 1 : 0; };
+  std::int32_t woke = 0;
+  for (const HostId host : state.hosts) {
+    settle_host(state.time, host);
+    const HostAccount before = std::exchange(hosts_[host], {state.time, state.power, state.mode});
+    woke += awake(state.mode) - awake(before.mode);
+    reading_.hosts_asleep += (state.mode == Mode::asleep ? 1 : 0) - (before.mode == Mode::asleep ? 1 : 0);
+    power_ += static_cast<long double>(state.power.value) - before.power.value;
+  }
+  reading_.hosts_awake += woke;
+  const PoolId id = cluster_.pool_of(state.hosts.first);
+  change_unheld(state.time, id, std::int64_t{woke} * cluster_.pool(id).cores,
+                static_cast<double>(woke) * cluster_.capacity(id).gpus);
 }
 
 void Ledger::advance(Time now) {
@@ -141,15 +158,11 @@ void Ledger::change_unheld(Time now, PoolId pool, std::int64_t cores, double gpu
 
 void Ledger::settle_host(Time now, HostId host) {
   HostAccount& account = hosts_[host];
-  const Joules used = base_power(host) * (now - account.since);
+  const Joules used = account.power * (now - account.since);
   host_energy_[host] += used;
-  if (account.state.mode == HostState::Mode::asleep) energy_.sleep += used;
-  if (account.state.mode == HostState::Mode::transition) energy_.transition += used;
+  if (account.mode == HostState::Mode::asleep) energy_.sleep += used;
+  if (account.mode == HostState::Mode::transition) energy_.transition += used;
   account.since = now;
-}
-
-Watts Ledger::base_power(HostId host) const {
-  return hosts_[host].state.resting_power(cluster_.pool(cluster_.pool_of(host)));
 }
 
 }  // namespace joulesim

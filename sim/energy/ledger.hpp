@@ -21,7 +21,9 @@ class Ledger {
   void add(std::unique_ptr<PowerObserver> observer) { observers_.push_back(std::move(observer)); }
 
   void count_pending(Time now, std::int32_t change);
-  void set_host(Time now, HostId host, HostState state);
+  void set_hosts(const HostStateRecord& state) { record({.state = state}); }
+  // Without the stints that are open.
+  [[nodiscard]] IdVector<HostId, Joules> energy_by_host(Time now) const;
 
   // A stint is a part of a run with constant power. Close it before the run changes.
   void open_stint(Time now, const Run& run);
@@ -41,14 +43,13 @@ class Ledger {
 
   struct HostAccount {
     Time since;
-    HostState state;
+    Watts power;
+    HostState::Mode mode = HostState::Mode::open;
   };
 
   struct Change {
-    Time time;
+    HostStateRecord state;  // Its time counts even if it has no hosts.
     std::int32_t pending = 0;
-    std::optional<HostId> host;
-    HostState state;
   };
 
   void record(const Change& change);
@@ -57,7 +58,6 @@ class Ledger {
   void change_unheld(Time now, PoolId pool, std::int64_t cores, double gpus);
   void book_gpus(const Run& run, Duration time);
   void settle_host(Time now, HostId host);
-  [[nodiscard]] Watts base_power(HostId host) const;
 
   const Cluster& cluster_;
   std::vector<std::unique_ptr<PowerObserver>> observers_;

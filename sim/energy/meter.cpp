@@ -39,6 +39,8 @@ void Meter::advance(Time time, const Reading& reading) {
     bin.cores_busy += static_cast<double>(reading.cores_busy) * span;
     bin.jobs_running += static_cast<double>(reading.jobs_running) * span;
     bin.jobs_pending += static_cast<double>(reading.jobs_pending) * span;
+    bin.hosts_awake += static_cast<double>(reading.hosts_awake) * span;
+    bin.hosts_asleep += static_cast<double>(reading.hosts_asleep) * span;
     now_ = until;
   }
 }
@@ -61,6 +63,8 @@ void Meter::merge_bins() {
     merged.back().cores_busy += bins_[at].cores_busy;
     merged.back().jobs_running += bins_[at].jobs_running;
     merged.back().jobs_pending += bins_[at].jobs_pending;
+    merged.back().hosts_awake += bins_[at].hosts_awake;
+    merged.back().hosts_asleep += bins_[at].hosts_asleep;
   }
   bins_ = std::move(merged);
   width_ = wider;
@@ -86,7 +90,7 @@ void Meter::finish(Records& records) {
     const auto span = static_cast<double>(duration.count());
     const Bin& bin = bins_[at];
     records.series.push_back({from, duration, Watts{bin.power / span}, bin.cores_busy / span, bin.jobs_running / span,
-                              bin.jobs_pending / span});
+                              bin.jobs_pending / span, bin.hosts_awake / span, bin.hosts_asleep / span});
   }
   records.peak_power = peak_;
   records.gaps = std::move(gaps_);

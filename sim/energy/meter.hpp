@@ -19,6 +19,8 @@ class Meter {
     std::int64_t cores_busy = 0;
     std::int64_t jobs_running = 0;
     std::int64_t jobs_pending = 0;
+    std::int64_t hosts_awake = 0;
+    std::int64_t hosts_asleep = 0;
   };
 
   // Bins start at multiples of their width. Without `width`, they begin at a second and merge as the run grows.
@@ -36,6 +38,8 @@ class Meter {
     double cores_busy = 0;
     double jobs_running = 0;
     double jobs_pending = 0;
+    double hosts_awake = 0;
+    double hosts_asleep = 0;
   };
 
   [[nodiscard]] Time bin_start(std::size_t bin) const;

@@ -7,7 +7,7 @@ namespace joulesim {
 
 template <class Subject, class Parameter>
 Verdict AllGates::ask(Verdict (Gate::*question)(Parameter), const Subject& subject, Verdict strictest) {
-  for (const auto& gate : gates_) {
+  for (Gate* gate : gates_) {
     const Verdict verdict = (*gate.*question)(subject);
     if (verdict.kind > strictest.kind) strictest = verdict;
   }
@@ -19,7 +19,7 @@ Verdict AllGates::judge_job(JobId job, const Verdict& before) { return ask(&Gate
 Verdict AllGates::judge_offer(const Offer& offer) { return ask(&Gate::judge_offer, offer, Verdict::go()); }
 
 HostFilter AllGates::bars(JobId job, HostFilter avoid) {
-  for (const auto& gate : gates_) {
+  for (Gate* gate : gates_) {
     if (HostFilter barred = gate->bars(job)) {
       avoid = [avoid, barred = std::move(barred)](HostId host) { return barred(host) || (avoid && avoid(host)); };
     }
@@ -27,9 +27,19 @@ HostFilter AllGates::bars(JobId job, HostFilter avoid) {
   return avoid;
 }
 
+HostLimit AllGates::limits(JobId job) {
+  HostLimit all;
+  for (Gate* gate : gates_) {
+    if (HostLimit limit = gate->limits(job)) {
+      all = [all, own = std::move(limit)](HostId host) { return std::min(own(host), all ? all(host) : INT32_MAX); };
+    }
+  }
+  return all;
+}
+
 void AllGates::assign_queue(Offer& offer) {
   offer.queue = {};
-  for (const auto& gate : gates_) gate->assign_queue(offer);
+  for (Gate* gate : gates_) gate->assign_queue(offer);
 }
 
 Time AllGates::promise(JobId job, Time earliest) {
@@ -47,7 +57,7 @@ bool AllGates::keeps_promise(const Offer& offer) const {
 }
 
 void AllGates::narrow(Sieve& sieve) const {
-  for (const auto& gate : gates_) gate->narrow(sieve);
+  for (Gate* gate : gates_) gate->narrow(sieve);
 }
 
 }  // namespace joulesim

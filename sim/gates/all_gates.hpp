@@ -1,7 +1,6 @@
 // A simulation's gates, asked as one. Its functions are those of Gate.
 #pragma once
 
-#include <memory>
 #include <vector>
 
 #include "sim/gates/gate.hpp"
@@ -12,13 +11,15 @@ class AllGates {
  public:
   explicit AllGates(const State& state) : state_(state) {}
 
-  void add(std::unique_ptr<Gate> gate) { gates_.push_back(std::move(gate)); }
+  void add(Gate& gate) { gates_.push_back(&gate); }
 
   // The first to say "never" decides, or else the first to say "wait". `before` counts as the first of all.
   Verdict judge_job(JobId job, const Verdict& before);
   Verdict judge_offer(const Offer& offer);
   // Together with those that `avoid`, if given, picks.
   HostFilter bars(JobId job, HostFilter avoid);
+  // The lowest of all. Empty for none.
+  HostLimit limits(JobId job);
   void assign_queue(Offer& offer);
   Time promise(JobId job, Time earliest);
   [[nodiscard]] bool keeps_promise(const Offer& offer) const;
@@ -29,7 +30,7 @@ class AllGates {
   Verdict ask(Verdict (Gate::*question)(Parameter), const Subject& subject, Verdict strictest);
 
   const State& state_;
-  std::vector<std::unique_ptr<Gate>> gates_;
+  std::vector<Gate*> gates_;
 };
 
 }  // namespace joulesim

@@ -42,6 +42,7 @@ std::string_view obstacle(Demand demand, const Cluster& cluster) {
   if (demand.fits_empty()) return "needs more GPUs than its hosts could have";
   demand.affinity = nullptr;
   if (demand.fits_empty()) return "needs more cores, sockets or NUMA nodes for its affinity than its hosts could have";
+  if (cluster.limits_users()) return "needs more hosts, or more slots on one host, than there are within JL/U";
   return "needs more hosts, or more cores on one host, than there are";
 }
 

@@ -5,13 +5,18 @@
 
 namespace joulesim {
 
-class Gate : public Listener {
+// It is also a process, for the rules that need timers or close hosts.
+class Gate : public Process {
  public:
+  void begin(Control& /*control*/) override {}
+
   // Asked at submit, and whenever the job's turn comes. A job that waits here blocks no other. Without `ask_again`,
   // the verdict may also be applied to the jobs that are State::alike it.
   virtual Verdict judge_job(JobId /*job*/) { return Verdict::go(); }
   // Picks hosts that the job may not have at present. Empty for none.
   virtual HostFilter bars(JobId /*job*/) { return {}; }
+  // Empty for no limit.
+  virtual HostLimit limits(JobId /*job*/) { return {}; }
   // May choose the queue of an offer that has its hosts.
   virtual void assign_queue(Offer& /*offer*/) {}
   // A job whose offer must wait is like one that does not fit: it keeps its place, and may block others.

@@ -25,7 +25,7 @@ Name BindingLog::list(const Ascending& numbers) {
   return records_.texts.intern(text_);
 }
 
-void BindingLog::on_start(const Run& run) {
+void BindingLog::on_launch(const Run& run) {
   const Wishes* wishes = state_.jobs.request(run.job).wishes;
   const Unit cpubind = wishes != nullptr && wishes->affinity ? wishes->affinity->cpubind : Unit::core;
   for (const Slice& slice : run.allocation) {

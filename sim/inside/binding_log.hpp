@@ -15,7 +15,10 @@ class BindingLog final : public Process {
       : state_(state), records_(records), attempts_(state.jobs.all.size()) {}
 
   void begin(Control& /*control*/) override {}
-  void on_start(const Run& run) override;
+  void on_start(const Run& run) override {
+    if (!run.staged) on_launch(run);
+  }
+  void on_launch(const Run& run) override;
 
  private:
   template <class Numbers>

@@ -45,6 +45,7 @@ void Neighbours::settle(std::span<Tenant* const> tenants) {
   for (Tenant* tenant : tenants) {
     tenant->asked = tenant->own().level.frequency;
     tenant->suspended = tenant->run->suspended;
+    tenant->stops = tenant->run->stops;
     tenant->lot = {.memory_pace = memory_pace(*tenant)};
     share_gpus(*tenant);
     lift(*tenant);
@@ -55,10 +56,11 @@ void Neighbours::add_demand(const Tenant& tenant) {
   const Slice& own = tenant.own();
   const Parts& parts = *own.held.parts();
   const bool computes = !tenant.run->suspended;
+  const bool holds = !tenant.run->staged && !tenant.run->is_stopped_by(Stop::preempted);
   for (std::size_t gpu = 0; gpu < parts.gpus.size(); ++gpu) {
     if (!parts.gpus[gpu].is_shared()) continue;
     const double load = speed_.application(tenant.run->job).gpu_load;
-    gpu_demand_[gpu].holding += load;
+    if (holds) gpu_demand_[gpu].holding += load;
     if (computes) gpu_demand_[gpu].computing += load;
   }
   if (!computes) return;
@@ -91,7 +93,7 @@ void Neighbours::share_gpus(Tenant& tenant) const {
     const bool shared = parts[gpu].is_shared();
     const double pace = shared ? pace_of(1, gpu_demand_[gpu].computing) : 1;
     lot.gpu_pace = std::min(lot.gpu_pace, pace);
-    lot.use.gpus_held += shared ? load / gpu_demand_[gpu].holding : parts[gpu].fraction();
+    lot.use.gpus_held += shared ? load / std::max(load, gpu_demand_[gpu].holding) : parts[gpu].fraction();
     busy += parts[gpu].fraction() * pace;
   }
   lot.use.gpus_busy = busy * load;

@@ -23,8 +23,9 @@ struct Tenant {
   std::size_t slice = 0;
   std::vector<double> node_demand;  // Bytes a second. Empty if it has none, or bandwidth is unlimited.
   double remote = 0;                // The share of its memory that lies away from the cores that use it.
-  Frequency asked;                  // These two as they were when its lot was worked out.
+  Frequency asked;                  // These three as they were when its lot was worked out.
   bool suspended = false;
+  std::uint8_t stops = 0;
   Lot lot;
 
   [[nodiscard]] const Slice& own() const { return run->allocation[slice]; }

@@ -34,7 +34,8 @@ void Sharing::on_pace_change(const Run& run) {
   resident.loss = resident.coming_loss;
   for (const Tenant& tenant : resident.tenants) {
     const Slice& own = tenant.own();
-    if (tenant.asked != own.level.frequency || tenant.suspended != run.suspended || tenant.lot.use != own.use) {
+    if (tenant.asked != own.level.frequency || tenant.suspended != run.suspended || tenant.stops != run.stops ||
+        tenant.lot.use != own.use) {
       review_soon(own.hosts.first);
     }
   }

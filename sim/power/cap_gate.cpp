@@ -96,7 +96,8 @@ void CapGate::on_end(const Run& run) { headroom_.release(run); }
 Verdict CapGate::judge_job(JobId job) { return hopeless_[job] != 0 ? Verdict::reject(too_much) : Verdict::go(); }
 
 Verdict CapGate::judge_offer(const Offer& offer) {
-  const Headroom::Need need{counted(offer.job, offer.allocation), longest(offer.job, offer.allocation, offer.limit)};
+  const Headroom::Need need{counted(offer.job, offer.allocation),
+                            offer.ready - state_.now + longest(offer.job, offer.allocation, offer.limit)};
   if (headroom_.earliest(need, state_.now, headroom_.load(), state_.now) != never) return Verdict::go();
   // While other jobs run, better hosts may yet become free.
   if (state_.runs.size() == 0 && !headroom_.ever_fits(need)) return Verdict::reject(too_much);

@@ -20,7 +20,7 @@ class Throttle final : public Process {
   void begin(Control& control) override { control_ = &control; }
   void on_start(const Run& run) override;
   void on_end(const Run& run) override;
-  void on_host_change(HostId /*host*/) override { review_soon(); }
+  void on_host_change(HostRange /*hosts*/) override { review_soon(); }
   void on_timer() override;
 
  private:

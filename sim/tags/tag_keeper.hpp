@@ -17,7 +17,7 @@ class TagKeeper final : public Process {
   void begin(Control& /*control*/) override {}
   void on_start(const Run& run) override;
   void on_pace_change(const Run& run) override {
-    if (run.suspended || !may_create(run)) measuring_[run.slot] = 0;
+    if (run.stops != 0 || !may_create(run)) measuring_[run.slot] = 0;
   }
   void on_end(const Run& run) override;
 

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "models/text/error.hpp"
+#include "results/site_figures.hpp"
 #include "studies/scenario/toml.hpp"
 #include "workloads/io/lines.hpp"
 #include "workloads/io/paths.hpp"
@@ -114,9 +115,12 @@ void Replay::advance() {
   };
   const JobList& jobs = experiment_->result.workload.jobs;
   if (jobs.all.size() != stored_->starts.size()) fail("it has another number of jobs");
+  const bool requeues = may_waste(experiment_->result);
   const auto& records = simulation().jobs_so_far();
   for (const JobId job : records.ids()) {
-    if (agrees(records[job].start, stored_->starts[job.value], at_) &&
+    // The file has only a job's last start.
+    const bool starts_again = requeues && !(stored_->starts[job.value] <= to_seconds(at_));
+    if ((starts_again || agrees(records[job].start, stored_->starts[job.value], at_)) &&
         agrees(records[job].end, stored_->ends[job.value], at_))
       continue;
     fail(fmt::format("job {} runs at another time", jobs[job].id));

@@ -24,6 +24,7 @@ class Replay {
   explicit Replay(const ReplayRequest& request);
 
   [[nodiscard]] const Experiment& experiment() const { return *experiment_; }
+  [[nodiscard]] Time at() const { return at_; }
   Simulation& simulation() { return *experiment_->simulation; }
 
   // Does all that happens up to and at the instant. Throws InputError if that departs from a results file.

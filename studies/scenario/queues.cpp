@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "models/cluster/host_choice.hpp"
 #include "models/text/strings.hpp"
-#include "studies/scenario/hardware/host_choice.hpp"
 #include "workloads/transforms/routing.hpp"
 
 namespace joulesim {
@@ -16,8 +16,16 @@ Queue read_queue(const Setting& table) {
   // [queues.all.q] is a table within a table.
   if (table.is<Setting::Table>() && table.find("q") != nullptr)
     table.fail("has a name with a dot", fmt::format(R"(Put it in quotes: queues."{}.q".)", table.key()));
-  table.allow_only({"priority", "hosts", "max_runtime", "min_cores", "max_cores", "users", "groups", "projects"});
+  table.allow_only({"priority", "hosts", "max_runtime", "min_cores", "max_cores", "users", "groups", "projects",
+                    "preempts", "preempt_by"});
   Queue queue{.name = table.key(), .owners = OwnerPatterns(table)};
+  if (const Setting* list = table.find("preempts")) {
+    for (const Setting& item : list->items()) queue.preempts.push_back(item.as_text());
+  }
+  if (const Setting* value = table.find("preempt_by")) {
+    std::ignore = table.require("preempts", R"(["low"])");
+    queue.preempts_by_requeue = value->as_enum<int>({"suspend", "requeue"}) == 1;
+  }
   if (const Setting* value = table.find("priority")) queue.priority = value->as_count(-1'000'000, 1'000'000);
   if (const Setting* value = table.find("min_cores")) queue.min_cores = value->as_count(1, most_cores_in_a_job);
   if (const Setting* value = table.find("max_cores"))
@@ -57,6 +65,30 @@ Quota read_quota(const Setting& table) {
   return quota;
 }
 
+void check_preemptions(const Setting& tables, const std::vector<Queue>& queues) {
+  for (const Queue& queue : queues) {
+    for (const std::string& name : queue.preempts) {
+      const auto victim = std::ranges::find(queues, name, &Queue::name);
+      if (victim != queues.end() && victim->priority < queue.priority) continue;
+      tables.find(queue.name)
+          ->find("preempts")
+          ->fail("has " + quote(name) + ", which is no queue of lower priority",
+                 "Give both queues a table with their priority.");
+    }
+  }
+}
+
+std::vector<PreemptionRule> preemptions_of(const std::vector<Queue>& queues, Names& names) {
+  std::vector<PreemptionRule> rules;
+  for (const Queue& queue : queues) {
+    if (queue.preempts.empty()) continue;
+    PreemptionRule& rule =
+        rules.emplace_back(PreemptionRule{.queue = names.intern(queue.name), .requeues = queue.preempts_by_requeue});
+    for (const std::string& name : queue.preempts) rule.victims.push_back(names.intern(name));
+  }
+  return rules;
+}
+
 }  // namespace
 
 QueuePlan::QueuePlan(const Setting& scenario) {
@@ -68,6 +100,7 @@ QueuePlan::QueuePlan(const Setting& scenario) {
         hosts->fail("is empty", "Name some hosts, or leave it out for all.");
       hosts_.push_back(hosts != nullptr ? std::optional(*hosts) : std::nullopt);
     }
+    check_preemptions(*tables, queues_);
   }
   if (const Setting* tables = scenario.find("quotas")) {
     for (const Setting& table : tables->members()) quotas_.push_back(read_quota(table));
@@ -84,7 +117,7 @@ QueueRules QueuePlan::apply(JobList& jobs, Cluster& cluster, Notes& notes) const
   }
   for (const Quota& quota : quotas_) quota.owners.review(owners, jobs.names, notes);
   if (queues.empty()) return {.quotas = quotas_};
-  return {route_jobs(jobs, std::move(queues), cluster, notes), quotas_};
+  return {route_jobs(jobs, std::move(queues), cluster, notes), quotas_, preemptions_of(queues_, jobs.names)};
 }
 
 }  // namespace joulesim

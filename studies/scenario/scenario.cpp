@@ -18,8 +18,10 @@ namespace {
 namespace fs = std::filesystem;
 
 Setting with_known_keys(Setting settings) {
-  std::vector<std::string_view> keys{"seed", "timezone", "workload", "hosts",  "applications", "tags",   "power",
-                                     "grid", "results",  "schedule", "queues", "quotas",       "network"};
+  std::vector<std::string_view> keys{"seed",   "timezone", "workload", "hosts",       "applications",
+                                     "tags",   "power",    "grid",     "results",     "schedule",
+                                     "queues", "quotas",   "network",  "host_groups", "compute_units",
+                                     "events", "failures", "resources"};
   for (const DecisionInfo& decision : decisions()) keys.push_back(decision.name);
   settings.allow_only(keys);
   return settings;

@@ -65,7 +65,7 @@ def test_policies_lists_parameters_with_their_defaults(sim):
             "oracle",
             "requested",
         ],
-        "sleep": ["never"],
+        "sleep": ["break_even", "idle_timeout", "lsf", "never", "slurm"],
     }
     one = sim.call("policies", "fixed").stdout
     assert "ghz (GHz; required)" in one and "default scale" in one and "easy" not in one

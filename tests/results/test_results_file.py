@@ -78,7 +78,11 @@ def test_a_job_that_never_ran_has_no_times(sim):
 
 def test_the_series_has_exact_means_in_bins_that_follow_the_clock(sim):
     series = sim.simulate("submit,runtime,cores / 30,60,4 / 30,40,2", pool(), "results.bin=1m").series
-    assert series.values.tolist() == [[30, 30, 300, 4, 1, 1], [60, 60, 250, 3, 1, 0.5], [120, 10, 200, 2, 1, 0]]
+    assert series.values.tolist() == [
+        [30, 30, 300, 4, 1, 1, 1, 0],
+        [60, 60, 250, 3, 1, 0.5, 1, 0],
+        [120, 10, 200, 2, 1, 0, 1, 0],
+    ]
 
 
 def test_a_long_run_gets_a_bounded_number_of_round_bins(sim):

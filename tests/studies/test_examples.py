@@ -25,3 +25,13 @@ def test_gpu_power_caps(sim, cap):
         f"| {summary['wait_mean_s'] / 60:.0f} |"
     )
     assert row in (ROOT / "docs/gpus.md").read_text(), row
+
+
+@pytest.mark.parametrize("after", ["1000d", "4h", "1h", "10m", "2m", "0"])
+def test_sleep_timeouts(sim, after):
+    summary = sim.run(ROOT / "examples/sleep.toml", "--set", f"sleep.after={after}").summary
+    row = (
+        f"| `{after}` | {summary['energy_j'] / 3.6e6:.0f} | {summary['wait_mean_s']:.0f} | {summary['power_cycles']} "
+        f"| {summary['jobs_boot_delayed']} |"
+    )
+    assert row in (ROOT / "docs/sleep.md").read_text(), row

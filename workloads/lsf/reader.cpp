@@ -153,6 +153,9 @@ class Reader {
     if (!requirement.compound) job.strings.affinity = if_it_parses(requirement.affinity, parse_affinity);
     if (requirement.compound && !requirement.affinity.empty()) out_.asks_for("affinity in a compound request");
     set_shape_and_gpus(record, requirement, job);
+    job.request.unit_exclusive = requirement.unit_exclusive;
+    if (!out_.options().resources.empty())
+      job.resources = resources_ = shared_resources_in(record.effective_requirement, record.requirement);
     job.memory_requested = requirement.memory;
     job.memory_per = requirement.memory_per.value_or(MemoryPer::host);
     for (const std::string_view resource : requirement.other_resources) out_.asks_for(resource);
@@ -165,6 +168,7 @@ class Reader {
   Collector& out_;
   Tokens tokens_;
   std::string unfinished_;
+  std::string resources_;  // Of the job at hand.
   std::int64_t first_line_ = 0;
   std::int64_t unparsed_ = 0;
   bool memory_guessed_ = false;

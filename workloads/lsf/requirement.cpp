@@ -35,6 +35,10 @@ std::int32_t count_of(std::string_view text) {
   return static_cast<std::int32_t>(std::clamp(std::ceil(parse_number(text).value_or(0)), 0.0, 1e9));
 }
 
+bool is_shared_resource(std::string_view name) {
+  return !name.empty() && name != "mem" && !name.starts_with("ngpus") && name != "duration" && name != "decay";
+}
+
 void add_usage(std::string_view name, std::string_view value, Bytes bare_unit, Requirement& requirement) {
   const std::string_view amount = take_until(value, "/");
   if (name == "mem") {
@@ -49,9 +53,22 @@ void add_usage(std::string_view name, std::string_view value, Bytes bare_unit, R
     requirement.gpus = std::max(requirement.gpus, count_of(amount));
     requirement.gpus_per_task = value == "task";
     requirement.gpus_shared = name == "ngpus_shared" && count_of(amount) > 0;
-  } else if (name != "duration" && name != "decay" && !name.empty()) {
+  } else if (is_shared_resource(name)) {
     requirement.other_resources.push_back(name);
   }
+}
+
+// LSF counts a duration in minutes.
+void add_items(std::string_view group, std::string& items) {
+  std::string duration;
+  std::vector<std::string> own;
+  for (std::string_view pair : split(group, ":")) {
+    const std::string_view name = trim(take_until(pair, "="));
+    const std::string_view value = trim(take_until(pair, "/"));
+    if (name == "duration") duration = "/" + std::string(value) + (parse_number(value) ? "m" : "");
+    if (is_shared_resource(name)) own.push_back(std::string(name) + "=" + std::string(value));
+  }
+  for (const std::string& item : own) items.append(item).append(duration).append(" ");
 }
 
 // What follows each "#BSUB" that opens a line, without comments.
@@ -82,10 +99,23 @@ Requirement parse_requirement(std::string_view effective, std::string_view submi
     if (name == "hosts") requirement.one_host = value == "1";
     if (name == "ptile") requirement.cores_per_host = count_of(value);
   });
+  for_each_pair(effective, submitted, "cu[", [&](std::string_view name, std::string_view /*value*/) {
+    requirement.unit_exclusive = requirement.unit_exclusive || name == "excl";
+  });
   for (const std::string_view text : {submitted, effective}) {
     if (const auto found = sections(text, "affinity["); !found.empty()) requirement.affinity = trim(found.front());
   }
   return requirement;
+}
+
+std::string shared_resources_in(std::string_view effective, std::string_view submitted) {
+  constexpr std::string_view opening = "rusage[";
+  std::string items;
+  for (const std::string_view section :
+       sections(effective.find(opening) != std::string_view::npos ? effective : submitted, opening)) {
+    for (const std::string_view group : split(section, ",")) add_items(group, items);
+  }
+  return items;
 }
 
 std::optional<std::string_view> bsub_option(std::string_view script, std::string_view option) {

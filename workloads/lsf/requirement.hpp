@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -19,6 +20,7 @@ struct Requirement {
   bool gpus_shared = false;   // The older resource ngpus_shared.
   std::string_view affinity;  // Without its brackets.
   bool compound = false;      // "1*{...} + 64*{...}", whose parts have shapes of their own.
+  bool unit_exclusive = false;
   bool one_host = false;
   std::int32_t cores_per_host = 0;
   std::vector<std::string_view> other_resources;
@@ -26,6 +28,9 @@ struct Requirement {
 
 // A section that `effective` lacks is taken from `submitted`. `bare_unit` is for memory without a suffix.
 Requirement parse_requirement(std::string_view effective, std::string_view submitted, Bytes bare_unit);
+
+// Its rusage[] items as resource_request.hpp has them. A duration holds for the items before it, back to a comma.
+std::string shared_resources_in(std::string_view effective, std::string_view submitted);
 
 // The word after `option` in the script's first #BSUB line that has it. Records join a script's lines with ';'.
 std::optional<std::string_view> bsub_option(std::string_view script, std::string_view option);

@@ -74,6 +74,7 @@ GpuRequest parse_gpu(std::string_view text, GpuRequest request) {
   } while (cursor.accept(':'));
   cursor.expect_end("':' and an option, or its end");
   request.wish.shared = !request.exclusive_process && !request.job_exclusive;
+  request.wish.only_job_exclusive = request.job_exclusive && !request.exclusive_process;
   return request;
 }
 

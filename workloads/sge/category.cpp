@@ -130,7 +130,11 @@ Category parse_category(std::string_view text, Bytes bare_unit) {
     category.binding.clear();
     category.other_resources.emplace_back("a -binding that does not parse");
   }
-  for (const Resource& resource : resources) category.other_resources.push_back(resource.spelled);
+  for (const Resource& resource : resources) {
+    category.other_resources.push_back(resource.spelled);
+    category.resources +=
+        fmt::format("{}={} ", resource.spelled, to_lower(resource.value) == "false" ? "0" : resource.value);
+  }
   return category;
 }
 

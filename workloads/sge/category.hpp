@@ -16,8 +16,9 @@ struct Category {
   Bytes memory;
   std::int32_t gpus = 0;
   bool exclusive = false;
-  std::string queues;   // From `-q`, without their hosts. See Request::queues.
-  std::string binding;  // As qsub takes it, if it has one.
+  std::string queues;     // From `-q`, without their hosts. See Request::queues.
+  std::string resources;  // The other ones, with their values. See resource_request.hpp.
+  std::string binding;    // As qsub takes it, if it has one.
   std::vector<std::string_view> other_resources;
 };
 

@@ -77,6 +77,7 @@ class Reader {
                    .exclusive = category.exclusive,
                    .round_robin = shape.round_robin};
     job.strings.binding = category.binding;
+    if (!out_.options().resources.empty()) job.resources = category.resources;
   }
 
   // Categories repeat, so each is parsed once.

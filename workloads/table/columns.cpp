@@ -146,7 +146,11 @@ constexpr auto columns = std::to_array<JobColumn>({
     {"gpu", set_gpu, true},
     {"affinity", set_affinity, true},
     {"binding", set_binding, true},
-    {"resources"},
+    {"cu_exclusive", [](JobDraft& job, const Cell& cell) { job.request.unit_exclusive = boolean_in(cell); }},
+    {"resources", [](JobDraft& job, const Cell& cell) { job.resources = is_missing(cell.text) ? "" : cell.text; },
+     true},
+    {"attribute", [](JobDraft& job, const Cell& cell) { job.attribute = is_missing(cell.text) ? "" : cell.text; },
+     true},
     {"after"},
 });
 

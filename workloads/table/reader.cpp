@@ -36,14 +36,6 @@ Header read_header(const CsvRow& row, const std::string& file, Notes& notes) {
   return header;
 }
 
-void note_unsimulated(const JobColumn& column, std::string_view text, Collector& out) {
-  if (column.name == "resources") {
-    for (std::string_view pair : split(text, " ,;")) out.asks_for(take_until(pair, "="));
-  } else {
-    out.asks_for("dependencies");
-  }
-}
-
 std::string in_plain_digits(const JobColumn& column, std::string_view text) {
   auto plain = with_decimal_point(text);
   if (!plain) bad_field(column.name, text, "it without a dot for thousands, or with a decimal comma");
@@ -65,7 +57,7 @@ void read_row(CsvRow& row, const Header& header, bool decimal_comma, Collector& 
     if (text.empty() || (!column->is_text && is_missing(text))) {
       if (column->required) throw Damage{"too few fields", fmt::format("it has no {}", column->name)};
     } else if (column->apply == nullptr) {
-      note_unsimulated(*column, text, out);
+      out.asks_for("dependencies");
     } else {
       if (decimal_comma && !column->is_text) text = in_plain_digits(*column, text);
       column->apply(job, {column->name, text, out.options().zone, out.source().memory_unit.value_or(Bytes{1})});

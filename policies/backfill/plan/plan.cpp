@@ -95,22 +95,23 @@ void Plan::cancel(const Booking& booking) {
   if (by_host_) hosts_.cancel(booking);
 }
 
-Booking Plan::booking_for(const Offer& offer) const {
-  return {offer.job, state_.now, end_after(state_.now, length_of(offer.job, offer.estimate)),
-          cores_held(offer.allocation), by_host_ ? offer.allocation : Allocation{}};
+Booking Plan::booking_for(const Offer& offer, Time from) const {
+  return {offer.job, state_.now, end_after(from, length_of(offer.job, offer.estimate)), cores_held(offer.allocation),
+          by_host_ ? offer.allocation : Allocation{}};
 }
 
-bool Plan::try_to_start(JobId job) {
+bool Plan::try_to_start(JobId job, bool due) {
+  const auto booking_of = [&](const Offer& offer) { return booking_for(offer, due ? state_.now : offer.ready); };
   const Time soonest_end = end_after(state_.now, length_of(job, state_.estimate(job)));
   if (cores_.least(state_.now, soonest_end) < state_.jobs.request(job).cores) return false;
   const Offer* offer = pass_->offer({});
-  if (offer != nullptr && by_host_ && !holds(booking_for(*offer))) {
+  if (offer != nullptr && by_host_ && !holds(booking_of(*offer))) {
     // Placement's first choice will not do. What the bookings leave may.
     const Time end = end_after(state_.now, length_of(job, pass_->longest_estimate(job)));
     offer = pass_->offer_within([&](HostId host) { return hosts_.room(host, state_.now, end); });
   }
   if (offer == nullptr || (promised_.value_or(job) != job && !pass_->keeps_promise(*offer))) return false;
-  const Booking booking = booking_for(*offer);
+  const Booking booking = booking_of(*offer);
   if (!holds(booking)) return false;
   book(booking);
   if (promised_ == job) promised_.reset();

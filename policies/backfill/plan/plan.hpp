@@ -32,14 +32,14 @@ class Plan {
   void book(const Booking& booking);
   void cancel(const Booking& booking);
 
-  // Starts the job at hand if that disturbs no booking.
-  bool try_to_start(JobId job);
+  // Starts the job at hand if that disturbs no booking. For one whose time has come, waking its hosts does not count.
+  bool try_to_start(JobId job, bool due = false);
   // Excludes only jobs that cannot start now. It takes a job's length as its estimate or more.
   [[nodiscard]] Sieve sieve() const;
 
  private:
   [[nodiscard]] Duration length_of(JobId job, Duration estimate) const;
-  [[nodiscard]] Booking booking_for(const Offer& offer) const;
+  [[nodiscard]] Booking booking_for(const Offer& offer, Time from) const;
   [[nodiscard]] Time first_time_with(std::int64_t cores, Duration length, Time from) const;
   void release(Time time, const Run& run);
 

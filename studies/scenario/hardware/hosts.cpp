@@ -13,6 +13,7 @@
 #include "models/text/strings.hpp"
 #include "studies/scenario/hardware/gpus.hpp"
 #include "studies/scenario/hardware/layout.hpp"
+#include "studies/scenario/site/pool_rules.hpp"
 #include "studies/scenario/site_files.hpp"
 
 namespace joulesim {
@@ -104,9 +105,10 @@ void read_cpu_power(const Setting& table, Pool& pool) {
 
 void read_sleep_states(const Setting& states, Pool& pool) {
   for (const Setting& table : states.members()) {
-    table.allow_only({"watts", "down", "down_joules", "up", "up_joules"});
+    table.allow_only({"watts", "down", "down_joules", "up", "up_joules", "resume_failure"});
     const auto known = std::ranges::find(pool.sleep_states, table.key(), &SleepState::name);
-    if (known == pool.sleep_states.end()) std::ignore = table.require("watts", "10");
+    const bool is_new = known == pool.sleep_states.end();
+    if (is_new) std::ignore = table.require("watts", "10");
     SleepState& state =
         known != pool.sleep_states.end() ? *known : pool.sleep_states.emplace_back(SleepState{table.key()});
     if (const Setting* value = table.find("watts")) state.power = as_watts(*value);
@@ -114,6 +116,9 @@ void read_sleep_states(const Setting& states, Pool& pool) {
     if (const Setting* value = table.find("down_joules")) state.down_energy = as_joules(*value);
     if (const Setting* value = table.find("up")) state.up = value->as_duration();
     if (const Setting* value = table.find("up_joules")) state.up_energy = as_joules(*value);
+    if (const Setting* value = table.find("resume_failure")) state.resume_failure = value->as_number(0, 1);
+    if (is_new && table.find("down_joules") == nullptr) state.down_energy = pool.resting_power() * state.down;
+    if (is_new && table.find("up_joules") == nullptr) state.up_energy = pool.resting_power() * state.up;
   }
 }
 
@@ -161,7 +166,13 @@ Pool read_pool(Setting& table, const std::string& folder, std::vector<InputRecor
                     "gpu_clocks",
                     "gpu_power_caps",
                     "nvlink",
-                    "mig"});
+                    "mig",
+                    "max_slots",
+                    "slots_per_user",
+                    "dispatch_window",
+                    "load_sched",
+                    "exit_rate",
+                    "cloud"});
   std::optional<HwlocFile> topology;
   if (table.find("topology") != nullptr) {
     topology = read_hwloc_xml(resolve_path(table, "topology", folder));
@@ -177,6 +188,7 @@ Pool read_pool(Setting& table, const std::string& folder, std::vector<InputRecor
   read_cpu_power(table, pool);
   read_gpus(table, file, pool, notes);
   if (const Setting* states = table.find("states")) read_sleep_states(*states, pool);
+  read_pool_rules(table, pool);
   if (pool.count > 0) note_borrowed_watts(table, pool, preset, notes);
   if (preset != nullptr && pool.memory && pool.memory == preset->host.memory && pool.cores != preset->host.cores &&
       table.find("memory") == nullptr) {

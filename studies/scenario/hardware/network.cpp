@@ -8,9 +8,9 @@
 #include <map>
 #include <numeric>
 
+#include "models/cluster/host_choice.hpp"
 #include "models/text/format.hpp"
 #include "models/text/parse.hpp"
-#include "studies/scenario/hardware/host_choice.hpp"
 
 namespace joulesim {
 namespace {

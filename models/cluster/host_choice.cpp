@@ -1,4 +1,4 @@
-#include "studies/scenario/hardware/host_choice.hpp"
+#include "models/cluster/host_choice.hpp"
 
 #include <fmt/core.h>
 
@@ -19,6 +19,11 @@ bool mark_hosts(const std::string& item, const Cluster& cluster, IdVector<HostId
       holds[host] = 1;
     return true;
   }
+  if (const auto group = std::ranges::find(cluster.groups(), item, &HostGroup::name); group != cluster.groups().end()) {
+    for (const HostId host : group->hosts) holds[host] = 1;
+    return true;
+  }
+  if (item == "all") return mark_hosts("*", cluster, holds);
   const std::vector<std::string> listed = expand_host_list(item, most_hosts).value_or(std::vector<std::string>{});
   std::set<std::string> missing(listed.begin(), listed.end());
   const bool is_glob = item.find_first_of("*?") != std::string::npos;
@@ -45,6 +50,15 @@ IdVector<HostId, std::uint8_t> choose_hosts(const Setting& list, const Cluster& 
                           quote(cluster.host_name(HostId{}))));
   }
   return holds;
+}
+
+std::vector<HostId> list_hosts(const Setting& list, const Cluster& cluster) {
+  const IdVector<HostId, std::uint8_t> holds = choose_hosts(list, cluster);
+  std::vector<HostId> hosts;
+  for (const HostId host : holds.ids()) {
+    if (holds[host] != 0) hosts.push_back(host);
+  }
+  return hosts;
 }
 
 }  // namespace joulesim

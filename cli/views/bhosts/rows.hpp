@@ -1,0 +1,44 @@
+// The rows of `bhosts`: which hosts, and which of them as one.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "studies/replay/hosts/survey.hpp"
+
+namespace joulesim::cli {
+
+struct BhostsStyle {
+  bool wide = false;
+  bool header = true;
+  bool allocated = false;
+  bool connector = false;  // With the columns of -rc.
+  bool affinity = false;
+  bool cluster_name = false;
+};
+
+// A host, a condensed group, or lost_and_found.
+struct HostRow {
+  std::string name;
+  std::vector<const HostView*> hosts;
+  bool condensed = false;
+
+  [[nodiscard]] const HostView& first() const { return *hosts.front(); }
+  [[nodiscard]] SlotCounts counts(bool allocated) const;
+  [[nodiscard]] std::string status(bool in_full) const;
+  [[nodiscard]] std::string max_slots() const;
+  [[nodiscard]] std::string slots_per_user() const;
+};
+
+inline constexpr std::string_view cluster_name = "joulesim";
+
+// Of hosts, pools, groups and the cluster, or all without any. With `former`, also those that are not in the cluster.
+std::vector<const HostView*> hosts_named(const Survey& survey, std::span<const std::string> names, bool former);
+std::vector<HostRow> rows_of(const Survey& survey, std::span<const HostView* const> hosts, bool condense);
+
+// As LSF writes a size: "385M", "15.7G".
+std::string lsf_size(Bytes size);
+std::string lsf_time(Time time, const TimeZone& zone);
+
+}  // namespace joulesim::cli

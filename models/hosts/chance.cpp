@@ -1,0 +1,20 @@
+#include "models/hosts/chance.hpp"
+
+#include <xxhash.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace joulesim {
+
+double Chance::uniform(HostId host, std::uint64_t nth) const {
+  const std::array<std::uint64_t, 3> words{static_cast<std::uint64_t>(what), host.value, nth};
+  return (static_cast<double>(XXH3_64bits_withSeed(words.data(), sizeof words, seed) >> 12U) + 0.5) * 0x1p-52;
+}
+
+Duration Chance::wait(Duration mean, HostId host, std::uint64_t nth) const {
+  return std::max(Duration{1}, from_seconds(-to_seconds(mean) * std::log(uniform(host, nth))));
+}
+
+}  // namespace joulesim

@@ -1,0 +1,57 @@
+#include "policies/sleep/wake_ahead.hpp"
+
+#include <algorithm>
+
+#include "models/state/prospect.hpp"
+
+namespace joulesim {
+
+// One that is due already waits for something other than hosts.
+void WakeAhead::expect(std::vector<Reservation> reservations) {
+  reservations_ = std::move(reservations);
+  std::erase_if(reservations_, [&](const Reservation& any) { return any.time <= state_.now; });
+  if (reservations_.size() > 1) std::ranges::stable_sort(reservations_, {}, &Reservation::time);
+}
+
+Time WakeAhead::stay_awake_until() const {
+  for (const Reservation& reservation : reservations_) {
+    if (reservation.time >= state_.now)
+      return reservation.time - lead_ < state_.now ? reservation.time + Duration{1} : state_.now;
+  }
+  return state_.now;
+}
+
+Time WakeAhead::review(Control& control) const {
+  Time next = never;
+  std::int64_t cores_ahead = 0;
+  for (const Reservation& reservation : reservations_) {
+    if (state_.vacancy.free_cores(Tier::asleep) == 0) break;
+    if (reservation.time - lead_ > state_.now) return std::min(next, reservation.time - lead_);
+    if (reservation.time > state_.now) next = std::min(next, wake_for(reservation, cores_ahead, control));
+    cores_ahead += state_.jobs.request(reservation.job).cores;
+  }
+  return next;
+}
+
+Time WakeAhead::wake_for(const Reservation& reservation, std::int64_t cores_ahead, Control& control) const {
+  Prospect prospect(state_, reservation.job, Tier::waking);
+  prospect.look_ahead_to(reservation.time);
+  const Demand& demand = prospect.demand();
+  Supply supply = prospect.supply() - Supply{.cores = cores_ahead};
+  Time next = never;
+  const auto add = [&](HostId host) {
+    const Supply own = prospect.supply_of(host);
+    if (own == Supply{}) return false;
+    const HostState& sleeper = state_.hosts[host];
+    if (sleeper.ready(state_.now) >= reservation.time) {
+      control.wake({host, host + 1});
+    } else {
+      next = std::min(next, reservation.time - sleeper.boot);
+    }
+    return demand.met_by(supply = supply + own);
+  };
+  if (!demand.met_by(supply)) state_.vacancy.fullest_first(state_.cluster.hosts(), 1, add, Tier::asleep);
+  return next;
+}
+
+}  // namespace joulesim

@@ -1,0 +1,28 @@
+// The figures of sleep, failures, preemption and cloud pools.
+#pragma once
+
+#include <vector>
+
+#include "results/result.hpp"
+
+namespace joulesim {
+
+bool has_cloud(const Result& result);
+// True if a job may lose its work, or be started more than once.
+bool may_waste(const Result& result);
+
+struct SiteFigures {
+  std::int64_t jobs_delayed = 0;  // By hosts that had to wake, or be provisioned.
+  double boot_wait_seconds = 0;
+  std::int64_t failures = 0;
+  Joules wasted;
+  std::int64_t leases = 0;
+  std::int64_t reclaims = 0;
+  double billed_seconds = 0;
+  double cloud_cost = 0;
+};
+
+SiteFigures site_figures(const Result& result);
+void add_site_metrics(const Result& result, std::vector<Metric>& metrics);
+
+}  // namespace joulesim

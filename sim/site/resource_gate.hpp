@@ -1,0 +1,67 @@
+// Licences and devices that jobs reserve.
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "models/hosts/site_plan.hpp"
+#include "models/hosts/site_state.hpp"
+#include "sim/gates/gate.hpp"
+
+namespace joulesim {
+
+// A job that waits for one blocks no other, and nothing is set aside for it. A suspended job keeps what it has.
+class ResourceGate final : public Gate {
+ public:
+  ResourceGate(const State& state, std::span<const SharedResource> resources, SiteState& site);
+
+  void begin(Control& control) override { control_ = &control; }
+  void on_start(const Run& run) override;
+  void on_launch(const Run& run) override;
+  void on_end(const Run& run) override { release(run.job, never); }
+  void on_timer() override;
+
+  Verdict judge_job(JobId job) override;
+  HostFilter bars(JobId job) override;
+  HostLimit limits(JobId job) override;
+  Verdict judge_offer(const Offer& offer) override;
+
+ private:
+  struct Need {
+    std::size_t resource = 0;
+    double amount = 0;
+    Duration duration{};
+  };
+
+  struct Claim {
+    Need need;  // With the whole amount.
+    HostId stock;
+    std::vector<std::size_t> names;
+    Time until = never;
+  };
+
+  struct Reasons {
+    std::string waiting;
+    std::string hopeless;
+  };
+
+  [[nodiscard]] std::span<const Need> needs_of(JobId job) const { return needs_[state_.jobs[job].request]; }
+  [[nodiscard]] double left(std::size_t resource, HostId stock) const;
+  [[nodiscard]] bool could_serve(const Need& need, const Demand& demand, bool if_unused) const;
+  [[nodiscard]] std::vector<Claim> claims_of(JobId job, const Allocation& allocation) const;
+  void release(JobId job, Time due_by);
+
+  const State& state_;
+  std::span<const SharedResource> resources_;
+  SiteState& site_;
+  Control* control_ = nullptr;
+  IdVector<RequestId, std::vector<Need>> needs_;
+  IdVector<RequestId, std::string_view> obstacles_;
+  std::vector<Reasons> reasons_;
+  std::map<JobId, std::vector<Claim>> claims_;
+  std::multimap<Time, JobId> expiries_;
+};
+
+}  // namespace joulesim

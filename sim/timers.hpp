@@ -1,0 +1,50 @@
+// The times at which processes want to be woken.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <queue>
+#include <vector>
+
+#include "policies/process.hpp"
+
+namespace joulesim {
+
+class Timers {
+ public:
+  [[nodiscard]] Time next() const { return timers_.empty() ? never : timers_.top().time; }
+  // True if one is of a process that does not repeat.
+  [[nodiscard]] bool any_dated() const { return dated_ > 0; }
+
+  void set(Time time, Process& process) {
+    const bool dated = !process.repeats();
+    timers_.push({time, ++set_so_far_, &process, dated});
+    dated_ += dated ? 1 : 0;
+  }
+
+  // Equal times ring in the order in which they were set.
+  void ring(Time now) {
+    while (next() == now) {
+      const Timer timer = timers_.top();
+      timers_.pop();
+      dated_ -= timer.dated ? 1 : 0;
+      timer.process->on_timer();
+    }
+  }
+
+ private:
+  struct Timer {
+    Time time;
+    std::uint64_t number = 0;
+    Process* process = nullptr;
+    bool dated = false;
+
+    bool operator>(const Timer& other) const { return time != other.time ? time > other.time : number > other.number; }
+  };
+
+  std::priority_queue<Timer, std::vector<Timer>, std::greater<>> timers_;
+  std::uint64_t set_so_far_ = 0;
+  std::int64_t dated_ = 0;
+};
+
+}  // namespace joulesim

@@ -1,0 +1,135 @@
+#include "studies/replay/hosts/survey.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "models/cluster/inside.hpp"
+#include "models/state/prospect.hpp"
+#include "models/text/error.hpp"
+
+namespace joulesim {
+namespace {
+
+std::int64_t SlotCounts::* counter_of(const Run& run) {
+  if (run.staged) return &SlotCounts::reserved;
+  if (run.is_stopped_by(Stop::user)) return &SlotCounts::user_suspended;
+  return run.suspended ? &SlotCounts::system_suspended : &SlotCounts::run;
+}
+
+// Where only counts are kept, jobs are shown on the lowest GPUs.
+void add_gpus(const Run& run, const Slice& slice, HostView& host) {
+  const Parts* parts = slice.held.parts();
+  std::int32_t rest = slice.held.gpus;
+  for (std::size_t at = 0; at < host.gpus.size(); ++at) {
+    GpuView& gpu = host.gpus[at];
+    GpuPart part{.seats = rest > 0 && gpu.users.empty() ? GpuPart::all_seats : 0};
+    if (parts != nullptr) part = parts->gpus.empty() ? GpuPart{} : parts->gpus[at];
+    if (!part.is_used()) continue;
+    --rest;
+    gpu.users.push_back(&run);
+    gpu.reserved += part.memory;
+    gpu.exclusive = gpu.exclusive || part.seats == GpuPart::all_seats;
+    gpu.split = gpu.split || part.slices != 0;
+  }
+}
+
+void add_run(const Run& run, const State& state, IdVector<HostId, HostView>& hosts) {
+  const Demand demand(state.jobs.request(run.job), state.cluster);
+  const double load = std::min(1.0, run.cpu_load / static_cast<double>(cores_computing(run.allocation)));
+  for (const Slice& slice : run.allocation) {
+    for (const HostId id : slice.hosts) {
+      HostView& host = hosts[id];
+      host.tasks.*counter_of(run) += demand.slots_in(slice);
+      host.slots.*counter_of(run) += slice.held.cores;
+      if (run.is_stopped_by(Stop::preempted)) continue;
+      host.reserved_memory += slice.held.memory;
+      add_gpus(run, slice, host);
+      if (demand.exclusive && host.status == "ok") host.status = "closed_Excl";
+      if (run.suspended) continue;
+      host.busy_cores += load * slice.cores;
+      host.power += slice.use.dynamic;
+    }
+  }
+}
+
+// The slots that are free now and that the job will need, beside those that running jobs free for it.
+void add_reservation(const Reservation& reservation, const State& state, IdVector<HostId, HostView>& hosts) {
+  Prospect prospect(state, reservation.job);
+  prospect.look_ahead_to(reservation.time);
+  const Demand& demand = prospect.demand();
+  struct Room {
+    HostId host;
+    std::int32_t then = 0;
+    std::int32_t freed = 0;
+  };
+  std::vector<Room> rooms;
+  std::int64_t missing = demand.cores;
+  for (const HostId host : hosts.ids()) {
+    if (!state.vacancy.is_open(host) || prospect.supply_of(host) == Supply{}) continue;
+    const std::int32_t then = demand.room(prospect.free(host), state.cluster.pool_of(host), demand.full_share());
+    rooms.push_back({host, then, std::min(then, prospect.free(host).cores - state.vacancy.free(host).cores)});
+    if (!demand.has_shape()) missing -= rooms.back().freed;
+  }
+  std::ranges::stable_sort(rooms, std::greater<>(), &Room::freed);
+  for (const Room& room : rooms) {
+    if (missing <= 0) return;
+    HostView& host = hosts[room.host];
+    const std::int64_t wanted = demand.has_shape() ? std::min<std::int64_t>(room.then, missing) - room.freed : missing;
+    const std::int64_t slots = std::max<std::int64_t>(
+        0, std::min({wanted, std::int64_t{room.then - room.freed}, std::int64_t{host.free_slots}}));
+    host.tasks.reserved += slots;
+    host.slots.reserved += slots;
+    host.free_slots -= static_cast<std::int32_t>(slots);
+    missing -= demand.has_shape() ? room.then : slots;
+  }
+}
+
+HostView empty_view(HostId id, const State& state, const SiteState& site) {
+  const PoolId pool_id = state.cluster.pool_of(id);
+  const Pool& pool = state.cluster.pool(pool_id);
+  HostView host{id, state.cluster.host_name(id), &pool, state.hosts[id],
+                status_of(state.hosts[id], pool.cloud.has_value())};
+  host.is_member = !host.state.closures.has(Closure::absent) && !host.state.closures.has(Closure::retired) &&
+                   (!pool.cloud || host.state.power_state == PowerState::on);
+  host.max_slots = state.cluster.capacity(pool_id).cores;
+  host.free_slots = state.vacancy.free(id).cores;
+  host.power = resting_power(pool, host.state);
+  host.gpus.resize(static_cast<std::size_t>(pool.gpus.value_or(0)));
+  host.exits = site.exits_after(id, state.now - pool.rules.exit_rate_duration);
+  if (const Parts* free = state.vacancy.free(id).parts()) {
+    host.taken = *state.cluster.capacity(pool_id).parts();
+    host.taken->take(*free);
+  }
+  return host;
+}
+
+}  // namespace
+
+Survey survey_hosts(Replay& replay) {
+  replay.advance();
+  Simulation& simulation = replay.simulation();
+  Survey survey{simulation.state(), replay.experiment().result};
+  const State& state = survey.state;
+  if (simulation.is_over()) {
+    Time end = state.jobs.all.back().submit;
+    for (const JobRecord& job : simulation.jobs_so_far()) end = job.end != never ? std::max(end, job.end) : end;
+    if (replay.at() > end) {
+      throw InputError(
+          "--at", "is after the end of the run",
+          fmt::format("It lasts from {} to {}.", state.zone.iso(state.jobs.all.front().submit), state.zone.iso(end)));
+    }
+  }
+  const IdVector<HostId, Joules> energy = simulation.energy_so_far();
+  for (const HostId id : state.cluster.hosts())
+    survey.hosts[survey.hosts.add(empty_view(id, state, survey.result.site))].energy = energy[id];
+  for (const Lease& lease : survey.result.site.leases) survey.hosts[lease.host].lease = &lease;
+  for (const Run* run : runs_on(state, state.cluster.hosts())) add_run(*run, state, survey.hosts);
+  for (HostView& host : survey.hosts) {
+    if (host.status == "ok" && host.free_slots == 0) host.status = "closed_Full";
+  }
+  for (const Reservation& reservation : simulation.reservations()) add_reservation(reservation, state, survey.hosts);
+  return survey;
+}
+
+}  // namespace joulesim

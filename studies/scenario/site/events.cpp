@@ -1,0 +1,118 @@
+#include "studies/scenario/site/events.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "models/cluster/host_choice.hpp"
+#include "models/cluster/sleep_states.hpp"
+#include "studies/scenario/site/pool_rules.hpp"
+#include "studies/scenario/workload.hpp"
+
+namespace joulesim {
+namespace {
+
+using Kind = SiteEvent::Kind;
+
+// In the order of Kind, each before the one that undoes it.
+constexpr std::array<std::string_view, 18> actions{
+    "close",  "open", "lock", "unlock", "suspend", "resume", "unreachable", "reachable",   "lim_down",
+    "lim_up", "down", "up",   "retire", "add",     "stop",   "continue",    "maintenance", "attribute"};
+
+void check_keys(const Setting& table, const SiteEvent& event) {
+  std::vector<std::string_view> keys{"at", "action"};
+  const auto allow = [&](bool applies, Setting::Words more) {
+    if (applies) keys.insert(keys.end(), more);
+  };
+  allow(event.kind != Kind::stop, {"hosts"});
+  allow(event.kind == Kind::stop, {"job", "task"});
+  allow(event.kind != Kind::attribute && (!event.undoes || event.kind == Kind::retire), {"until", "duration"});
+  allow(event.kind == Kind::close, {"comment", "lock_id", "user"});
+  allow(event.kind == Kind::maintenance, {"comment", "user", "jobs"});
+  allow(event.kind == Kind::down && !event.undoes, {"jobs"});
+  allow(event.kind == Kind::suspend && !event.undoes, {"state"});
+  allow(event.kind == Kind::attribute, {"name", "ttl", "comment", "user"});
+  table.allow_only(keys);
+}
+
+std::string text_of(const Setting& table, std::string_view key, std::string_view fallback = {}) {
+  return table.find(key) != nullptr ? table.find(key)->as_text() : std::string(fallback);
+}
+
+std::vector<JobId> read_targets(const Setting& table, const JobList& jobs) {
+  const Setting& number = table.require("job", "1234");
+  const std::int64_t id = number.as_integer(INT64_MIN, INT64_MAX);
+  const Setting* task = table.find("task");
+  std::vector<JobId> targets;
+  for (const JobId job : jobs.all.ids()) {
+    if (jobs[job].id == id && (task == nullptr || jobs[job].task == task->as_count(0, INT32_MAX)))
+      targets.push_back(job);
+  }
+  if (targets.empty()) number.fail("names no job of the run", "Give its id as the trace has it.");
+  return targets;
+}
+
+void check_sleepers(const Setting& table, const SiteEvent& event, const Cluster& cluster) {
+  for (const HostId host : event.hosts) {
+    const Pool& pool = cluster.pool(cluster.pool_of(host));
+    if (pool.cloud) table.fail("would suspend a host of cloud pool " + pool.name, "Close it instead.");
+    if (!event.undoes && find_sleep_state(pool, event.name) == nullptr)
+      table.fail("needs a sleep state that pool " + pool.name + " lacks", std::string(sleep_state_remedy));
+  }
+}
+
+Time read_end(const Setting& table, const SiteEvent& event, const TimeZone& zone, Time first_submit) {
+  const Setting* until = table.find("until");
+  if (until == nullptr) {
+    const Setting* duration =
+        event.kind == Kind::maintenance ? &table.require("duration", R"("8h")") : table.find("duration");
+    return duration != nullptr ? event.time + as_period(*duration) : never;
+  }
+  if (table.find("duration") != nullptr) until->fail("cannot go with duration", "Leave out one of the two.");
+  const Time end = as_time(*until, zone, first_submit);
+  if (end <= event.time) until->fail("is not after at", "Give a later time.");
+  return end;
+}
+
+SiteEvent read_event(const Setting& table, const Cluster& cluster, const JobList& jobs, const TimeZone& zone) {
+  const Time first_submit = jobs.all.front().submit;
+  const std::size_t action = table.require("action", R"("close")").as_choice(actions);
+  SiteEvent event{as_time(table.require("at", R"("+1d")"), zone, first_submit), static_cast<Kind>(action / 2),
+                  action % 2 == 1};
+  if (actions[action] == "attribute") event = {event.time, Kind::attribute};
+  check_keys(table, event);
+  if (event.kind == Kind::stop) {
+    event.targets = read_targets(table, jobs);
+  } else {
+    event.hosts = list_hosts(table.require("hosts", R"("all")"), cluster);
+  }
+  event.until = read_end(table, event, zone, first_submit);
+  event.jobs = read_fate(table);
+  event.lock_id = event.kind == Kind::maintenance ? "maintenance " + zone.iso(event.time) + "/" + zone.iso(event.until)
+                                                  : text_of(table, "lock_id");
+  event.comment = text_of(table, "comment");
+  event.user = text_of(table, "user", "lsfadmin");
+  event.name =
+      event.kind == Kind::attribute ? table.require("name", R"("dataset1")").as_text() : text_of(table, "state");
+  if (event.kind == Kind::attribute) event.ttl = as_period(table.require("ttl", R"("1h")"));
+  if (event.kind == Kind::suspend) check_sleepers(table, event, cluster);
+  return event;
+}
+
+}  // namespace
+
+std::vector<SiteEvent> read_events(const Setting& list, const Cluster& cluster, const JobList& jobs,
+                                   const TimeZone& zone) {
+  std::vector<SiteEvent> events;
+  for (const Setting& table : list.items()) {
+    SiteEvent event = events.emplace_back(read_event(table, cluster, jobs, zone));
+    if (event.until == never) continue;
+    event.time = event.until;
+    event.undoes = !event.undoes;
+    event.comment.clear();
+    events.push_back(std::move(event));
+  }
+  std::ranges::stable_sort(events, {}, &SiteEvent::time);
+  return events;
+}
+
+}  // namespace joulesim
