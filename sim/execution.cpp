@@ -37,8 +37,12 @@ bool are_awake(const State& state, const Allocation& allocation) {
   return true;
 }
 
+// A host that could be back at any time counts as idle at least.
 Watts counted_power(const Pool& pool, const HostState& state) {
-  return state.dormant != Tier::none ? std::max(pool.resting_power(), state.power) : resting_power(pool, state);
+  const bool is_gone = state.closures.has(Closure::absent) ||
+                       (pool.cloud && state.power_state == PowerState::off && state.dormant != Tier::waking);
+  const bool may_return = !is_gone && (state.dormant != Tier::none || state.closures.any());
+  return may_return ? std::max(pool.resting_power(), resting_power(pool, state)) : resting_power(pool, state);
 }
 
 }  // namespace
@@ -257,6 +261,10 @@ bool Execution::requeue(JobId job) {
   if (run == nullptr) return false;
   if (!run->staged && records_.jobs[job].attempts >= most_attempts) {
     lose(job, "was started 1,000 times");
+    return false;
+  }
+  if (run->staged && ++false_starts_[job] >= most_attempts) {
+    stop(job, JobState::unfinished, "its hosts were never all up and open at once");
     return false;
   }
   release(*run);

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <queue>
 #include <string_view>
@@ -108,8 +109,9 @@ class Execution {
   Records records_;
   IdVector<RunSlot, Progress> progress_;
   std::priority_queue<End, std::vector<End>, std::greater<>> ends_;
-  std::vector<JobId> due_;    // To be launched.
-  std::int64_t pending_ = 0;  // With those that are staged.
+  std::map<JobId, std::int32_t> false_starts_;  // How often each was staged and gave its hosts back.
+  std::vector<JobId> due_;                      // To be launched.
+  std::int64_t pending_ = 0;                    // With those that are staged.
   std::int64_t staged_ = 0;
 };
 

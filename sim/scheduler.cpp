@@ -92,7 +92,8 @@ std::optional<JobId> Scheduler::head() {
   rewind();
   const auto job = next({});
   surveying_ = false;
-  return job;
+  // One that a cap or maintenance puts off would not start even if it had the hosts.
+  return job && gates_.promise(*job, state_.now) == state_.now ? job : std::nullopt;
 }
 
 std::vector<Reservation> Scheduler::reservations() {

@@ -53,7 +53,9 @@ bool Demand::fits_empty_among(const std::function<bool(HostId)>& counts) const {
   for (const PoolId pool : cluster->pools().ids()) {
     const Supply each = supply(cluster->capacity(pool), pool);
     for (const HostId host : cluster->hosts(pool)) {
-      if (may_use(host) && counts(host) && met_by(all = all + each)) return true;
+      if (!may_use(host) || !counts(host)) continue;
+      all = all + each;
+      if (met_by(all)) return true;
     }
   }
   return false;

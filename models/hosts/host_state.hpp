@@ -60,7 +60,7 @@ struct HostState {
   PowerState power_state = PowerState::on;
   Closures closures;
   Tier dormant = Tier::none;  // For a host that is not on, but that a job can be given and wait for:
-  Time bound_until{};         // it begins no boot before then,
+  Time bound_until;           // it begins no boot before then,
   Duration boot{};            // and that takes so long.
 
   bool operator==(const HostState&) const = default;

@@ -28,6 +28,12 @@ IdVector<PoolId, const SleepState*> choose_states(const Setup& setup) {
   return states;
 }
 
+bool only_waits_for_its_window(const State& state, HostId host) {
+  Closures window;
+  window.set(Closure::window, true);
+  return state.vacancy.is_idle(host) && state.hosts[host].closures == window && state.hosts[host].is_on();
+}
+
 Duration longest_cycle(const IdVector<PoolId, const SleepState*>& states) {
   Duration longest{};
   for (const SleepState* state : states) {
@@ -75,7 +81,7 @@ void IdleSleep::refresh(HostRange hosts) {
     Host& host = hosts_[id];
     const Tier tier = state_.vacancy.is_idle(id) ? state_.vacancy.tier(id) : Tier::none;
     if (host.spares >= 0) set_spare(id, tier <= Tier::waking);
-    const bool idle = tier == Tier::awake;
+    const bool idle = tier == Tier::awake || (only_waits_for_its_window(state_, id) && acts_outside_dispatch_windows());
     if (std::exchange(host.idle, idle) == idle) continue;
     host.due = never;
     if (!idle || states_[state_.cluster.pool_of(id)] == nullptr) continue;
@@ -142,7 +148,7 @@ void IdleSleep::send_to_sleep(const Due& due) {
     Host& host = hosts_[id];
     if (host.due != due.time) continue;
     host.due = never;
-    Spares* spares = host.spares >= 0 ? &spares_[static_cast<std::size_t>(host.spares)] : nullptr;
+    Spares* spares = host.spare ? &spares_[static_cast<std::size_t>(host.spares)] : nullptr;
     if (spares != nullptr && spares->count <= spares->wanted) {
       if (std::ranges::count(spares->kept, id) == 0) spares->kept.push_back(id);
     } else if (const Time time = reserved > state_.now ? reserved : admit_sleep(id); time > state_.now) {

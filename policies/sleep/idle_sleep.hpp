@@ -35,6 +35,8 @@ class IdleSleep : public Sleep {
   // From the start of its way down to the earliest start of its way up.
   [[nodiscard]] virtual Duration least_sleep(HostId /*host*/) const { return {}; }
 
+  [[nodiscard]] virtual bool acts_outside_dispatch_windows() const { return true; }
+
   // So many idle hosts of those stay awake. With `refill`, others wake when jobs take them. A host is in one such set.
   void keep_spare(const IdVector<HostId, std::uint8_t>& hosts, std::int32_t count, bool refill);
   // Null for a pool that does not sleep.

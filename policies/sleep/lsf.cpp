@@ -99,6 +99,10 @@ class PowerPolicy final : public IdleSleep {
     return hosts_[host].section ? section_of(host).min_idle_time : no_timeout;
   }
 
+  [[nodiscard]] bool acts_outside_dispatch_windows() const override {
+    return false;
+  }  // LSF suspends only hosts that are ok.
+
   Time admit_sleep(HostId host) override {
     const Section& section = section_of(host);
     return section.span.open ? std::max(state().now, hosts_[host].woke + section.cycle_time) : section.span.until;

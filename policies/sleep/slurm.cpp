@@ -21,7 +21,7 @@ class Rate {
  private:
   Duration gap_;
   Duration burst_;
-  Time empty_until_{};
+  Time empty_until_;
 };
 
 class SlurmPowerSave final : public IdleSleep {

@@ -70,6 +70,11 @@ void Administrator::carry_out(const SiteEvent& event, HostId host) {
 }
 
 void Administrator::close_or_open(const SiteEvent& event, HostId host) {
+  if (event.until != never) {
+    std::int32_t& standing = timed_locks_[{host, event.lock_id}];
+    standing += event.undoes ? -1 : 1;
+    if (event.undoes && standing > 0) return;
+  }
   const bool changes = event.undoes ? site_.open(host, event.lock_id, event.comment)
                                     : site_.close(host, {event.time, event.lock_id, event.user, event.comment});
   if (changes) set_closed(host, Closure::admin, !event.undoes);

@@ -36,6 +36,7 @@ class Administrator final : public Process {
   SiteState& site_;
   Control* control_ = nullptr;
   std::map<HostId, const SleepState*> to_suspend_;
+  std::map<std::pair<HostId, std::string>, std::int32_t> timed_locks_;  // Those of one id may overlap.
   std::set<HostId> to_retire_;
   std::set<HostId> absent_;
   std::set<HostId> locked_;

@@ -36,8 +36,8 @@ class HostKeeper final : public Process {
     bool wanted = false;  // It resumes as soon as it may.
     Closures closures;
     const SleepState* via = nullptr;
-    Time until{};       // The end of its transition.
-    Time not_before{};  // Of its resume.
+    Time until;       // The end of its transition.
+    Time not_before;  // Of its resume.
 
     bool operator==(const Machine&) const = default;
   };

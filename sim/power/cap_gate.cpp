@@ -23,6 +23,19 @@ double gpus_in(const Demand& demand, std::int32_t share) {
   return each * demand.gpus * (demand.gpus_per_core ? demand.cores : demand.hosts_needed(share));
 }
 
+// A cloud host counts only from its request on.
+Watts power_to_lease(const State& state, const Allocation& allocation) {
+  Watts power;
+  for (const Slice& slice : allocation) {
+    const Pool& pool = state.cluster.pool(slice.pool);
+    if (!pool.cloud) continue;
+    for (const HostId host : slice.hosts) {
+      if (state.vacancy.tier(host) == Tier::remote) power += pool.resting_power();
+    }
+  }
+  return power;
+}
+
 Watts fill_in_order(const auto& pools, std::int64_t cores) {
   Watts power;
   for (const PoolOutlook& pool : pools) {
@@ -96,7 +109,7 @@ void CapGate::on_end(const Run& run) { headroom_.release(run); }
 Verdict CapGate::judge_job(JobId job) { return hopeless_[job] != 0 ? Verdict::reject(too_much) : Verdict::go(); }
 
 Verdict CapGate::judge_offer(const Offer& offer) {
-  const Headroom::Need need{counted(offer.job, offer.allocation),
+  const Headroom::Need need{counted(offer.job, offer.allocation) + power_to_lease(state_, offer.allocation),
                             offer.ready - state_.now + longest(offer.job, offer.allocation, offer.limit)};
   if (headroom_.earliest(need, state_.now, headroom_.load(), state_.now) != never) return Verdict::go();
   // While other jobs run, better hosts may yet become free.

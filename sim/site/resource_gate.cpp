@@ -65,7 +65,8 @@ bool ResourceGate::could_serve(const Need& need, const Demand& demand, bool if_u
       room.cores = demand.cores_of_slots(static_cast<std::int32_t>(std::min<double>(fitting(host), INT32_MAX)),
                                          room.cores, cluster.pool_of(host));
     }
-    if (demand.met_by(supply = supply + demand.supply(room, cluster.pool_of(host)))) return true;
+    supply = supply + demand.supply(room, cluster.pool_of(host));
+    if (demand.met_by(supply)) return true;
   }
   return !demand.fits_empty();  // Then another gate has the reason.
 }

@@ -31,6 +31,34 @@ def test_a_cluster_that_stays_closed_ends_with_unfinished_jobs(sim, more):
     assert list(sim.simulate(table({}, {"submit": 20}), text).jobs.state) == ["done", "unfinished"]
 
 
+def test_timed_closings_may_overlap(sim):
+    text = pool() + event(0, "close", duration=1000) + event(10, "close", duration=100)
+    assert sim.simulate(table({}), text).starts == [1000]
+
+
+def test_a_job_whose_hosts_always_close_before_they_are_up_is_unfinished(sim):
+    text = pool(extra="cloud.delay = 300\ndispatch_window = '0:00-0:04'")
+    assert list(sim.simulate(table({}), text + "cloud.idle_time = 0").jobs.state) == ["unfinished"]
+
+
+def test_a_host_sleeps_outside_its_dispatch_window(sim):
+    text = pool(extra=OFF + "dispatch_window = '1:00-2:00'") + "[sleep]\npolicy = 'idle_timeout'\nafter = 60"
+    results = sim.simulate(table({}), text)
+    assert (results.starts, results.summary["energy_sleep_j"]) == ([3700], 10 * (3600 - 70))
+
+
+def test_nothing_is_preempted_for_a_job_that_maintenance_puts_off(sim):
+    text = pool() + "[queues]\nlow.priority = 1\nhigh = { priority = 2, preempts = 'low' }\n"
+    jobs = table({**FULL, "queue": "low"}, {"queue": "high", "submit": 10, "limit": 900})
+    assert sim.simulate(jobs, text + event(500, "maintenance", duration=100)).summary["preemptions"] == 0
+
+
+def test_a_cap_counts_a_host_that_is_down_and_no_cloud_host_that_was_not_asked_for(sim):
+    text = "power.cap_watts = 350\n" + pool(count=2) + pool("c", 20, extra="cloud.delay = 60")
+    summary = sim.simulate(table(*[{"cores": 2}] * 2), text + event(0, "down", "n2", duration=50)).summary
+    assert (summary["jobs_done"], summary["power_peak_w"]) == (2, 300)
+
+
 def test_a_dispatch_window_follows_local_time(sim):
     text = "timezone = 'Europe/Berlin'\n" + pool(extra="dispatch_window = '5:19:00-1:8:00'")
     assert sim.simulate(table({}), text).starts == [86400 + 18 * 3600]  # 1970 began on a Thursday.
