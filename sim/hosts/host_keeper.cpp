@@ -132,7 +132,7 @@ void HostKeeper::publish(HostRange hosts) {
   execution_.set_host_state(hosts, state_of(machine, state_.cluster.pool(state_.cluster.pool_of(hosts.first))));
 }
 
-HostState HostKeeper::state_of(const Machine& machine, const Pool& pool) const {
+HostState HostKeeper::state_of(const Machine& machine, const Pool& pool) {
   using Mode = HostState::Mode;
   HostState state{.power_state = machine.state, .closures = machine.closures};
   if (machine.closures.has(Closure::absent) || machine.closures.has(Closure::down)) {

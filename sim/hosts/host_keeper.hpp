@@ -46,7 +46,7 @@ class HostKeeper final : public Process {
   void edit(HostRange hosts, Edit edit_one);
   bool step(HostId host, Machine& machine);
   void publish(HostRange hosts);
-  [[nodiscard]] HostState state_of(const Machine& machine, const Pool& pool) const;
+  [[nodiscard]] static HostState state_of(const Machine& machine, const Pool& pool);
 
   const State& state_;
   Execution& execution_;

@@ -64,15 +64,19 @@ void print_gpu_details(const Survey& survey, const HostView& host) {
   }
 }
 
+void print_host_lines(const HostView& host, bool with_name, bool known) {
+  const std::string memory = known && host.pool->memory ? lsf_size(*host.pool->memory) : "-";
+  if (with_name) return fmt::print("Host[{}] {}\n", memory, printable(host.name));
+  fmt::print(" AFFINITY: {}\n Host[{}]\n", known ? "Enabled" : "UNKNOWN", memory);
+}
+
 }  // namespace
 
 // A star marks the threads of a core that a job holds.
 void print_topology(const HostView& host, bool with_name) {
   const std::string margin = with_name ? "" : " ";
-  const std::string name = with_name ? " " + printable(host.name) : "";
   const bool known = host.reports_load() && !host.state.closures.has(Closure::unreachable);
-  if (!with_name) fmt::print(" AFFINITY: {}\n", known ? "Enabled" : "UNKNOWN");
-  fmt::print("{}Host[{}]{}\n", margin, known && host.pool->memory ? lsf_size(*host.pool->memory) : "-", name);
+  print_host_lines(host, with_name, known);
   if (!known) return;
   const HostLayout layout = layout_of(*host.pool);
   const Parts all = parts_of(*host.pool, layout);
