@@ -46,7 +46,9 @@ add_folder(workloads USES models LIBRARIES LibArchive::LibArchive PkgConfig::hwl
            tsl::robin_map ZLIB::ZLIB)
 add_folder(policies USES models)
 add_folder(sim USES models policies LIBRARIES PkgConfig::simgrid)
-add_folder(results USES models LIBRARIES joulesim_hdf5 PkgConfig::isal SQLite::SQLite3)
+add_folder(results USES models LIBRARIES Boost::headers joulesim_hdf5 nlohmann_json::nlohmann_json PkgConfig::isal
+           PkgConfig::xxhash pugixml::pugixml SQLite::SQLite3)
+include(cmake/ReportAssets.cmake)
 add_folder(studies USES models workloads policies sim results
            LIBRARIES nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
 set_source_files_properties(models/version.cpp PROPERTIES COMPILE_DEFINITIONS JOULESIM_VERSION="${PROJECT_VERSION}")

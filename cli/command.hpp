@@ -49,5 +49,10 @@ std::unique_ptr<Command> make_calibrate_command();
 std::unique_ptr<Command> make_tickets_command();
 std::unique_ptr<Command> make_mdiag_command();
 std::unique_ptr<Command> make_bhosts_command();
+std::unique_ptr<Command> make_compare_command();
+std::unique_ptr<Command> make_check_command();
+std::unique_ptr<Command> make_explain_command();
+std::unique_ptr<Command> make_report_command();
+std::unique_ptr<Command> make_export_command();
 
 }  // namespace joulesim::cli

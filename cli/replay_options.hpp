@@ -10,12 +10,12 @@ namespace joulesim::cli {
 class ReplayOptions {
  public:
   // After the command's own.
-  std::vector<Argument> added_to(std::vector<Argument> arguments) {
+  std::vector<Argument> added_to(std::vector<Argument> arguments, const std::string& default_time = "the last submit") {
     arguments.insert(
         arguments.end(),
         {{"--from", &from_, "The run to replay: a scenario, a trace or a results file", "FILE"},
          {"--at", &request_.at,
-          "ISO 8601, Unix seconds, or +DURATION after the first submit (default: the last submit)", "TIME"},
+          "ISO 8601, Unix seconds, or +DURATION after the first submit (default: " + default_time + ")", "TIME"},
          {"--set", &request_.overrides, "Override a key of the scenario; may be repeated", "KEY=VALUE"},
          {"--trace", &request_.traces, "Where an input of the run is now; may be repeated", "FILE"}});
     return arguments;

@@ -16,6 +16,8 @@ namespace joulesim {
 
 inline constexpr std::int32_t most_cores_in_a_job = 1'000'000'000;
 
+inline constexpr std::string_view id_separators = " \t,;:";
+
 // The second argument of LSF's `bsub -a "eas(tag, policy)"`.
 enum class EnergyPolicy : std::uint8_t { none, create, minimize_energy, minimize_time };
 
@@ -52,6 +54,7 @@ struct Request {
 
   Name resources;  // Those that the scenario declares. See resource_request.hpp.
   Name attribute;  // Its hosts must have it.
+  Name after;      // The ids of the jobs that must be over first, between `id_separators`.
 
   // These follow from the scenario's queues.
   RouteId route;

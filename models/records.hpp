@@ -38,6 +38,8 @@ struct JobRecord {
   Name queue;   // Where it last started, if it had a choice.
   std::uint16_t attempts = 0;
   JobState state = JobState::unfinished;
+
+  [[nodiscard]] bool is_over() const { return end != never || reason != Name{}; }
 };
 
 struct AllocationRecord {
@@ -68,6 +70,14 @@ struct HostStateRecord {
   HostState::Mode mode = HostState::Mode::open;
   PowerState power_state = PowerState::on;
   Closures closures;
+};
+
+// What the empty cluster draws from some time after the last end on.
+struct RestRecord {
+  Duration after{};
+  Watts idle;
+  Watts sleep;
+  Watts transition;
 };
 
 // What sleep, failures and preemption cost the jobs. Each list is empty until it has an entry.
@@ -113,6 +123,7 @@ struct Records {
   IdVector<JobId, std::int32_t> cores;  // Those that each job last computed on. Empty unless the cluster binds jobs.
   GpuRecords gpus;
   std::vector<HostStateRecord> host_states;  // Each change, in order. All hosts are on before the first.
+  std::vector<RestRecord> afterwards;        // The last holds for ever.
   UpsetRecords upsets;
   IdVector<HostId, Joules> host_energy;
   std::vector<SeriesRecord> series;
@@ -135,5 +146,9 @@ struct InputRecord {
   Bytes size;
   std::string hash;  // XXH128 of the bytes as stored, as `xxhsum -H2` prints it.
 };
+
+inline bool is_trace(const InputRecord& input) {
+  return input.format == "sge" || input.format == "lsf" || input.format == "swf" || input.format == "table";
+}
 
 }  // namespace joulesim

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "models/shares/shares.hpp"
@@ -134,6 +135,8 @@ class FrequencyPolicy : public Listener {
   [[nodiscard]] virtual bool governs(JobId /*job*/) const { return true; }
   // True if its choice for a job never changes while the job waits.
   [[nodiscard]] virtual bool is_steady() const { return false; }
+  // For `explain`: what it goes by for this job, if its help does not say it all.
+  [[nodiscard]] virtual std::string reason(JobId /*job*/, PoolId /*pool*/) const { return {}; }
 };
 
 // The truth about a job's response to frequency, for the policies that declare that they need it.

@@ -120,6 +120,18 @@ void register_policy(PolicyInfo policy) {
   registry()[key] = std::move(policy);
 }
 
+void erase_defaults(const DecisionInfo& decision, Setting& scenario) {
+  Setting* table = scenario.find(decision.name);
+  const Setting* name = table != nullptr ? table->find("policy") : nullptr;
+  const PolicyInfo* policy = name != nullptr ? find_policy(decision.decision, name->as_text()) : nullptr;
+  if (policy == nullptr) return;
+  for (const Parameter& parameter : policy->parameters) {
+    const Setting* value = table->find(parameter.name);
+    if (value == nullptr || !parameter.fallback || value->is<Setting::Table>() || value->is<Setting::List>()) continue;
+    if (value->as_text() == Setting(*parameter.fallback, {}).as_text()) table->erase(parameter.name);
+  }
+}
+
 PolicyChoices::PolicyChoices(Setting& scenario, Notes& notes) {
   for (const DecisionInfo& decision : decisions()) {
     choices_.push_back(choose(decision, scenario.with_default(decision.name, Setting::Table{}), notes));

@@ -58,6 +58,8 @@ std::vector<const PolicyInfo*> policies_for(Decision decision);
 // Null if there is none of that name.
 const PolicyInfo* find_policy(Decision decision, std::string_view name);
 void register_policy(PolicyInfo policy);
+// Takes out of a resolved scenario the parameters that its policy for this decision has by default.
+void erase_defaults(const DecisionInfo& decision, Setting& scenario);
 
 // A constant of this type, in the policy's own file, is all that makes the policy known.
 template <class Policy>

@@ -9,10 +9,12 @@
 #include <csignal>
 #include <filesystem>
 #include <fstream>
+#include <memory>
 #include <random>
 #include <system_error>
 
 #include "models/text/error.hpp"
+#include "models/text/strings.hpp"
 #include "results/stored_run.hpp"
 
 namespace joulesim {
@@ -20,17 +22,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-[[noreturn]] void fail_to_write(const std::string& path, const std::error_code& error) {
-  throw InputError(path, "cannot be written: " + error.message(), "Choose another place with -o.");
-}
-
 void check_call(int status) {
   if (status < 0) throw std::system_error(errno, std::generic_category());
-}
-
-// So that a slip such as `run -o accounting*` destroys nothing.
-bool may_be_results(const fs::path& file) {
-  return is_hdf5_file(file) || file.extension() == ".h5" || file.extension() == ".hdf5" || fs::is_empty(file);
 }
 
 // An empty file that is gone again unless it was renamed. Ctrl-C and the like wait until then.
@@ -72,8 +65,31 @@ class Scratch {
 
 }  // namespace
 
-OutputFile::OutputFile(std::string path, std::span<const std::string> inputs) : path_(std::move(path)) {
-  if (path_ == "-") throw InputError("-o", "cannot be standard output", "Name a file. --json prints the summary.");
+OutputFile::Kind OutputFile::results(std::string option) {
+  return {"results file", std::move(option),
+          [](const std::string& file) { return names_results(file) || file.ends_with(".hdf5"); }};
+}
+
+OutputFile::Kind OutputFile::text(std::string noun, std::string option, std::string opening,
+                                  std::vector<std::string> extensions) {
+  return {std::move(noun), std::move(option),
+          [opening = std::move(opening), extensions = std::move(extensions)](const std::string& file) {
+            std::string first(opening.size(), '\0');
+            std::ifstream(file, std::ios::binary).read(first.data(), std::ssize(first));
+            return (!opening.empty() && first == opening) ||
+                   std::ranges::count(extensions, to_lower(fs::path(file).extension().string())) > 0;
+          }};
+}
+
+void OutputFile::fail_to_write(const std::error_code& error) const {
+  throw InputError(path_, "cannot be written: " + error.message(), "Choose another place with " + kind_.option + ".");
+}
+
+OutputFile::OutputFile(std::string path, std::span<const std::string> inputs, Kind kind)
+    : kind_(std::move(kind)), path_(std::move(path)) {
+  if (path_ == "-")
+    throw InputError(kind_.option, "cannot be standard output", "Name a file. --json prints the summary.");
+  const std::string another = "Name another file with " + kind_.option + ".";
   try {
     target_ = fs::weakly_canonical(fs::absolute(path_));
     const auto is_target = [&](const std::string& input) {
@@ -81,17 +97,18 @@ OutputFile::OutputFile(std::string path, std::span<const std::string> inputs) : 
       return fs::weakly_canonical(fs::absolute(input), no_such_input) == target_;
     };
     if (std::ranges::any_of(inputs, is_target)) {
-      throw InputError(path_, "is an input of this run", "Name another file with -o.");
+      throw InputError(path_, "is an input of this run", another);
     }
     if (fs::exists(target_) || !fs::path(target_).has_filename()) {
-      if (!fs::is_regular_file(target_)) throw InputError(path_, "is not a regular file", "Name a file with -o.");
-      if (!may_be_results(target_))
-        throw InputError(path_, "exists, and is no results file", "Name another file with -o.");
+      if (!fs::is_regular_file(target_))
+        throw InputError(path_, "is not a regular file", "Name a file with " + kind_.option + ".");
+      if (!fs::is_empty(target_) && !kind_.may_replace(target_))
+        throw InputError(path_, "exists, and is no " + kind_.noun, another);
       check_call(access(target_.c_str(), W_OK));
     }
     Scratch(target_).create();
   } catch (const std::system_error& error) {
-    fail_to_write(path_, error.code());
+    fail_to_write(error.code());
   }
 }
 
@@ -101,8 +118,21 @@ void OutputFile::write(const std::function<void(const std::string&)>& fill) cons
     fill(scratch.create());
     scratch.rename_to(target_);
   } catch (const std::system_error& error) {
-    fail_to_write(path_, error.code());
+    fail_to_write(error.code());
   }
+}
+
+void OutputFile::write_stream(const std::function<void(std::FILE*)>& fill) const {
+  write([&](const std::string& path) {
+    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "wb"), std::fclose);
+    check_call(file ? 0 : -1);
+    fill(file.get());
+    check_call(std::fflush(file.get()) == 0 && std::ferror(file.get()) == 0 ? 0 : -1);
+  });
+}
+
+void OutputFile::write_text(std::string_view text) const {
+  write_stream([&](std::FILE* file) { std::fwrite(text.data(), 1, text.size(), file); });
 }
 
 }  // namespace joulesim

@@ -76,6 +76,7 @@ std::vector<Metric> metrics_of(const Result& result) {
       {"hosts", std::int64_t{result.cluster.hosts().size()}},
       {"cores", result.cluster.cores()},
       {"core_seconds", summary.core_seconds},
+      {"work_core_seconds", summary.work_core_seconds},
       {"first_submit_s", to_seconds(records.first_submit)},
       {"makespan_s", to_seconds(summary.makespan)},
       {"utilization", summary.utilization},
@@ -84,6 +85,8 @@ std::vector<Metric> metrics_of(const Result& result) {
       {"wait_max_s", summary.waits.max},
       {"recorded_wait_mean_s", summary.waits.recorded_mean},
       {"bounded_slowdown_mean", summary.bounded_slowdown_mean},
+      {"response_mean_s", summary.responses.mean()},
+      {"response_area_weighted_s", summary.responses.area_weighted()},
       {"jain_index", result.usage.jain_index},
       {"ghz_mean", summary.ghz_mean},
       {"energy_j", records.energy.total().value},
@@ -91,6 +94,8 @@ std::vector<Metric> metrics_of(const Result& result) {
       {"energy_idle_j", records.energy.idle.value},
       {"energy_sleep_j", records.energy.sleep.value},
       {"energy_transition_j", records.energy.transition.value},
+      {"energy_per_core_hour_j", for_a_core_hour(records.energy.total(), summary.work_core_seconds)},
+      {"energy_delay_js", records.energy.total().value * summary.responses.mean()},
       {"power_peak_w", records.peak_power.value},
   };
   add_site_metrics(result, metrics);

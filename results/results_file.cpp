@@ -122,6 +122,7 @@ Table jobs_table(const Result& result) {
       .column("limit_s", [=](Row row) { return to_seconds(record(row).limit); })
       .column("has_limit", [=](Row row) -> std::int8_t { return job(row).limit_source == LimitSource::job ? 1 : 0; })
       .column("recorded_start_s", [=](Row row) { return seconds_or_nan(recorded(row).start); })
+      .column("recorded_runtime_s", [=](Row row) { return to_seconds(recorded(row).runtime); })
       .column("exit_status", [=](Row row) { return recorded(row).exit_status; })
       .column("cores", [&](Row row) { return result.records.cores_of(JobId{row}, jobs); })
       .column("gpus",
@@ -224,6 +225,15 @@ Table series_table(const Result& result) {
   return table;
 }
 
+Table afterwards_table(const std::vector<RestRecord>& rows) {
+  Table table(rows.size());
+  table.column("after_s", [&](Row row) { return to_seconds(rows[row].after); })
+      .column("idle_w", [&](Row row) { return rows[row].idle.value; })
+      .column("sleep_w", [&](Row row) { return rows[row].sleep.value; })
+      .column("transition_w", [&](Row row) { return rows[row].transition.value; });
+  return table;
+}
+
 Table users_table(const Result& result) {
   const std::vector<UserSummary>& rows = result.summary.users;
   const Names& names = result.workload.jobs.names;
@@ -269,33 +279,45 @@ Table text_table(const std::vector<std::string>& rows) {
   return table;
 }
 
+void write_tables(const Result& result, hdf5::Writer& out) {
+  out.attribute("format_version", results_format_version);
+  out.attribute("joulesim_version", version());
+  out.attribute("timezone", result.zone.name());
+  out.attribute("watts_assumed", result.notes.watts_assumed ? 1 : 0);
+  out.table("summary", summary_table(result));
+  out.table("jobs", jobs_table(result));
+  out.table("allocations", allocations_table(result.records.allocations));
+  if (result.bindings) out.table("bindings", bindings_table(*result.bindings));
+  out.table("hosts", hosts_table(result));
+  out.table("host_states", host_states_table(result));
+  out.table("series", series_table(result));
+  out.table("afterwards", afterwards_table(result.records.afterwards));
+  out.table("users", users_table(result));
+  out.table("usage", usage_table(result.usage));
+  const TagRecords no_tags;
+  out.table("tags", tags_table(result.tags ? *result.tags : no_tags));
+  if (result.bill) out.table("months", months_table(*result.bill));
+  out.table("inputs", inputs_table(result.inputs));
+  out.table("assumptions", text_table(result.notes.assumptions));
+  out.table("caveats", text_table(result.notes.caveats));
+  out.table("warnings", text_table(result.notes.warnings));
+  out.text("scenario", result.scenario);
+}
+
 }  // namespace
 
 void write_results(const Result& result, const OutputFile& file) {
   file.write([&](const std::string& path) {
     hdf5::Writer out(path);
-    out.attribute("format_version", results_format_version);
-    out.attribute("joulesim_version", version());
-    out.attribute("timezone", result.zone.name());
-    out.table("summary", summary_table(result));
-    out.table("jobs", jobs_table(result));
-    out.table("allocations", allocations_table(result.records.allocations));
-    if (result.bindings) out.table("bindings", bindings_table(*result.bindings));
-    out.table("hosts", hosts_table(result));
-    out.table("host_states", host_states_table(result));
-    out.table("series", series_table(result));
-    out.table("users", users_table(result));
-    out.table("usage", usage_table(result.usage));
-    const TagRecords no_tags;
-    out.table("tags", tags_table(result.tags ? *result.tags : no_tags));
-    if (result.bill) out.table("months", months_table(*result.bill));
-    out.table("inputs", inputs_table(result.inputs));
-    out.table("assumptions", text_table(result.notes.assumptions));
-    out.table("caveats", text_table(result.notes.caveats));
-    out.table("warnings", text_table(result.notes.warnings));
-    out.text("scenario", result.scenario);
+    write_tables(result, out);
     out.close();
   });
+}
+
+std::string results_image(const Result& result) {
+  hdf5::Writer out;
+  write_tables(result, out);
+  return out.image();
 }
 
 }  // namespace joulesim

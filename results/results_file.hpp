@@ -12,5 +12,7 @@ namespace joulesim {
 inline constexpr std::int32_t results_format_version = 1;
 
 void write_results(const Result& result, const OutputFile& file);
+// The bytes of such a file.
+std::string results_image(const Result& result);
 
 }  // namespace joulesim

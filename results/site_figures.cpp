@@ -32,7 +32,8 @@ SiteFigures site_figures(const Result& result) {
     if (!terms) continue;
     const double seconds = to_seconds(lease.billed(*terms, end));
     ++figures.leases;
-    figures.reclaims += lease.reclaimed ? 1 : 0;
+    const auto reclaim = std::ranges::find(lease.steps, RcStatus::reclaim_received, &Lease::Step::status);
+    figures.reclaims += reclaim != lease.steps.end() && reclaim->time <= end ? 1 : 0;
     figures.billed_seconds += seconds;
     figures.cloud_cost += seconds / 3600 * terms->price_per_hour;
   }

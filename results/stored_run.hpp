@@ -20,6 +20,8 @@ struct StoredRun {
 
 // By its first bytes. False for a pipe, which cannot be looked into twice.
 bool is_hdf5_file(const std::string& path);
+// The same, or by its name.
+bool names_results(const std::string& path);
 
 // These throw InputError.
 StoredRun read_stored_run(const std::string& path);

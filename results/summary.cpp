@@ -5,8 +5,6 @@
 namespace joulesim {
 namespace {
 
-constexpr Duration slowdown_bound = std::chrono::seconds{10};
-
 // Sums are of microseconds, and exact for as long as they fit in 64 bits.
 class Tally {
  public:
@@ -41,7 +39,7 @@ class Tally {
 
   Waits waits() {
     if (waits_.empty()) return {};
-    const auto p95 = waits_.begin() + (std::ssize(waits_) * 95 + 99) / 100 - 1;
+    const auto p95 = waits_.begin() + static_cast<std::ptrdiff_t>(place_of_p95(waits_.size()));
     std::ranges::nth_element(waits_, p95);
     return {.mean = seconds(wait_sum_ / waits_.size()),
             .p95 = to_seconds(*p95),
@@ -59,9 +57,8 @@ class Tally {
   long double recorded_wait_sum_ = 0;
 };
 
-void add_states_and_means(const JobList& jobs, const Records& records, Summary& summary) {
-  double slowdown_sum = 0;
-  double started = 0;
+void add_states_and_means(const Workload& workload, const Records& records, Summary& summary) {
+  const JobList& jobs = workload.jobs;
   long double core_time = 0;
   long double cycles = 0;
   for (const JobId job : jobs.all.ids()) {
@@ -76,12 +73,12 @@ void add_states_and_means(const JobList& jobs, const Records& records, Summary& 
     core_time += own_core_time;
     cycles += own_core_time * record.mean_khz;
     if (record.start == never) continue;
-    ++started;
-    slowdown_sum += std::max(1.0, to_seconds(record.end - jobs[job].submit) /
-                                      to_seconds(std::max(record.end - record.start, slowdown_bound)));
+    const double cores = records.cores_of(job, jobs);
+    summary.responses.add(cores, to_seconds(record.end - record.start), to_seconds(record.end - jobs[job].submit));
+    if (record.state == JobState::done) summary.work_core_seconds += cores * to_seconds(workload.recorded[job].runtime);
   }
   if (core_time > 0) summary.ghz_mean = static_cast<double>(cycles / core_time) / 1e6;
-  if (started > 0) summary.bounded_slowdown_mean = slowdown_sum / started;
+  summary.bounded_slowdown_mean = summary.responses.bounded_slowdown();
 }
 
 }  // namespace
@@ -119,7 +116,7 @@ Summary summarize(const Cluster& cluster, const Workload& workload, const Record
   if (summary.makespan > Duration{}) {
     summary.utilization = summary.core_seconds / (static_cast<double>(cluster.cores()) * to_seconds(summary.makespan));
   }
-  add_states_and_means(jobs, records, summary);
+  add_states_and_means(workload, records, summary);
   return summary;
 }
 

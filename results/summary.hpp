@@ -1,6 +1,7 @@
 // The figures of a run, for all jobs and for each user.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -23,6 +24,38 @@ struct Waits {
   double recorded_mean = no_figure;  // Over those of them whose record has a start.
 };
 
+// Of so many in order, by nearest rank.
+constexpr std::size_t place_of_p95(std::size_t count) { return (count * 95 + 99) / 100 - 1; }
+
+// The times from submit to end of jobs that started, in seconds. Its figures are NaN without any.
+class Responses {
+ public:
+  void add(double cores, double run, double response) {
+    constexpr double slowdown_bound = 10;
+    ++count_;
+    sum_ += response;
+    slowdowns_ += std::max(1.0, response / std::max(run, slowdown_bound));
+    area_ += cores * run;
+    weighted_ += cores * run * response;
+  }
+
+  [[nodiscard]] double mean() const { return count_ > 0 ? sum_ / count_ : no_figure; }
+  [[nodiscard]] double bounded_slowdown() const { return count_ > 0 ? slowdowns_ / count_ : no_figure; }
+  // Each job counts by its cores x run time.
+  [[nodiscard]] double area_weighted() const { return area_ > 0 ? weighted_ / area_ : no_figure; }
+
+ private:
+  double count_ = 0;
+  double sum_ = 0;
+  double slowdowns_ = 0;
+  double area_ = 0;
+  double weighted_ = 0;
+};
+
+inline double for_a_core_hour(Joules energy, double core_seconds) {
+  return core_seconds > 0 ? energy.value / (core_seconds / 3600) : no_figure;
+}
+
 struct UserSummary {
   Name user;
   std::int64_t jobs = 0;
@@ -39,10 +72,12 @@ struct Summary {
   std::int64_t jobs_rejected = 0;
   std::int64_t jobs_unfinished = 0;
   double core_seconds = 0;
+  double work_core_seconds = 0;  // Of the jobs that are done, by their recorded run times.
   Duration makespan{};
   double utilization = 0;
   Waits waits;
   double bounded_slowdown_mean = no_figure;
+  Responses responses;
   double ghz_mean = no_figure;     // Over core time.
   std::vector<UserSummary> users;  // By name.
 };

@@ -334,8 +334,7 @@ IdVector<HostId, Joules> Execution::energy_so_far() const {
 
 Records Execution::finish() {
   ledger_.finish(records_);
-  std::erase_if(records_.host_states, [&](const HostStateRecord& row) { return row.time > records_.last_end; });
-  return std::move(records_);
+  return std::exchange(records_, {});
 }
 
 Time Execution::expected_end(const Run& run) const {

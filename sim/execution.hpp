@@ -28,6 +28,7 @@ class Execution {
   [[nodiscard]] std::int64_t pending() const { return pending_; }
   [[nodiscard]] bool is_pending(JobId job) const;
   [[nodiscard]] const IdVector<JobId, JobRecord>& jobs_so_far() const { return records_.jobs; }
+  [[nodiscard]] std::string_view reason(const JobRecord& job) const { return records_.reasons[job.reason]; }
   [[nodiscard]] IdVector<HostId, Joules> energy_so_far() const;
   [[nodiscard]] bool has_staged_runs() const { return staged_ > 0; }
   // When the next run ends, is killed or is to be launched, or `never`.
@@ -58,8 +59,9 @@ class Execution {
   void set_host_state(HostRange hosts, const HostState& state);
   void count_resume(HostId host, bool failed);
 
-  // Once no job is running.
+  // Once no job is running. Hosts may go on changing afterwards.
   Records finish();
+  std::vector<HostStateRecord> take_host_states() { return std::move(records_.host_states); }
 
  private:
   // What policies must not see of a run.

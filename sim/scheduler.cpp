@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "sim/scarcity.hpp"
+
 namespace joulesim {
 
 Scheduler::Scheduler(const State& state, const SpeedModel& speed, Execution& execution, const PolicyChoices& choices,
@@ -67,7 +69,9 @@ bool Scheduler::run_pass() {
   if (next_pass_ <= state_.now) next_pass_ = never;
   while (!held_.empty() && held_.begin()->first <= state_.now) enqueue(held_.extract(held_.begin()).value().second);
   if (queued_by_cores_.empty()) return true;
-  if (const Time due = cycle_from(state_.now); due != state_.now) {
+  const Time due = cycle_from(state_.now);
+  pass_put_off_ = due != state_.now;
+  if (pass_put_off_) {
     call_again_at(due);
     return false;
   }
@@ -169,6 +173,30 @@ Standings Scheduler::standings() {
   while (const auto job = priority_->next({.repeats = true})) list(*job);
   for (const auto& [until, job] : held_) list(job);
   return standings;
+}
+
+bool Scheduler::is_first(JobId job) {
+  priority_->rewind();
+  rewind();
+  while (const auto other = priority_->next({})) {
+    if (judge(*other).kind == Verdict::Kind::go) return *other == job;
+  }
+  return false;
+}
+
+Hindrance Scheduler::hindrance(JobId job) {
+  if (const Verdict verdict = judge(job); verdict.kind != Verdict::Kind::go) return Hindrance::of(verdict);
+  const std::optional<Verdict> of_offer = offers_.make(job, {}, nullptr);
+  if (of_offer && of_offer->kind == Verdict::Kind::go) {
+    if (pass_put_off_) return {Cause::cycle, "it fits, and the next scheduling cycle has not come"};
+    return {Cause::priority, is_first(job) ? "it fits, but backfill has planned a later start for it"
+                                           : "it fits, but may not pass or delay a job ahead of it"};
+  }
+  Verdict verdict = of_offer.value_or(Verdict::go());
+  if (!of_offer && fits_within(state_, job, {}, {})) verdict = gates_.why_barred(job);
+  Hindrance found = Hindrance::of(verdict.kind != Verdict::Kind::go ? verdict : what_is_scarce(state_, job));
+  found.behind_others = !is_first(job);
+  return found;
 }
 
 void Scheduler::give_up() {

@@ -9,6 +9,7 @@
 
 #include "policies/registry.hpp"
 #include "sim/execution.hpp"
+#include "sim/hindrance.hpp"
 #include "sim/offer_maker.hpp"
 
 namespace joulesim {
@@ -21,6 +22,8 @@ class Scheduler final : public QueueView, private Pass {
   [[nodiscard]] const FrequencyControl& frequencies() const { return offers_.frequencies(); }
   [[nodiscard]] const Shares* shares() const { return priority_->shares(); }
   Standings standings();
+  // For a job that is pending and not staged, between instants. It leaves the queue as it is.
+  Hindrance hindrance(JobId job);
   void add_gate(Gate& gate) { gates_.add(gate); }
   std::optional<JobId> head() override;
   std::vector<Reservation> reservations() override;
@@ -49,6 +52,7 @@ class Scheduler final : public QueueView, private Pass {
   Verdict judge(JobId job) { return gates_.judge_job(job, priority_->judge(job)); }
   // Sets the job aside if its gates say so.
   bool lets_go(JobId job);
+  bool is_first(JobId job);
   void dequeue(JobId job);
   void set_aside(JobId job, const Verdict& verdict);
   [[nodiscard]] bool any_job_might_fit() const;
@@ -67,6 +71,7 @@ class Scheduler final : public QueueView, private Pass {
   Time last_cycle_ = Time::min();
   std::set<std::pair<Time, JobId>> held_;  // Out of the queue until that time.
   Time next_pass_ = never;
+  bool pass_put_off_ = false;  // Until its cycle.
   bool restart_ = false;       // The job at hand was rejected, which voids what backfill knows.
   bool out_of_order_ = false;  // Priority's cursor must be rewound.
   bool surveying_ = false;     // The head is wanted even if nothing can start.

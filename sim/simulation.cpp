@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "sim/energy/afterwards.hpp"
 #include "sim/execution.hpp"
 #include "sim/hosts/host_keeper.hpp"
 #include "sim/scheduler.hpp"
@@ -60,22 +61,22 @@ class Simulation::Engine final : public Control {
 
   Records finish() {
     advance_to(never);
+    const bool all_over = is_over();
     for (const Run* run : runs_on(state, state.cluster.hosts()))
       execution_.stop(run->job, JobState::unfinished, "was never resumed");
     scheduler_.give_up();
-    return execution_.finish();
+    Records records = execution_.finish();
+    note_afterwards(state.cluster, all_over ? rest() : std::vector<HostStateRecord>{}, records);
+    return records;
   }
 
   [[nodiscard]] bool is_over() const {
     return next_arrival() == never && execution_.pending() == 0 && state.runs.size() == 0;
   }
 
-  State state;
-
- private:
   Time next_instant() {
     constexpr Duration patience = std::chrono::days{366};
-    if (is_over()) return never;
+    if (is_over() && !resting_) return never;
     if (!requests_.empty()) return state.now;
     const Time next = std::min({next_arrival(), execution_.next_end(), scheduler_.next_recall()});
     if (next != never || timers_.any_dated()) {
@@ -85,6 +86,16 @@ class Simulation::Engine final : public Control {
       if (timers_.next() > stalled_since_ + patience) return never;
     }
     return std::min(next, timers_.next());
+  }
+
+  State state;
+
+ private:
+  // What the hosts go on to do without any job.
+  std::vector<HostStateRecord> rest() {
+    resting_ = true;
+    advance_to(state.now + rest_followed);
+    return execution_.take_host_states();
   }
 
   [[nodiscard]] Time next_arrival() const {
@@ -165,6 +176,7 @@ class Simulation::Engine final : public Control {
   HostKeeper* keeper_ = nullptr;
   Timers timers_;
   Time stalled_since_ = never;  // From then on, only repeating timers have been left.
+  bool resting_ = false;
   std::vector<std::function<void()>> requests_;
 };
 
@@ -178,11 +190,18 @@ Standings Simulation::standings() { return engine_->scheduler().standings(); }
 const IdVector<JobId, JobRecord>& Simulation::jobs_so_far() const { return engine_->execution().jobs_so_far(); }
 std::vector<Reservation> Simulation::reservations() { return engine_->scheduler().reservations(); }
 IdVector<HostId, Joules> Simulation::energy_so_far() const { return engine_->execution().energy_so_far(); }
+std::string_view Simulation::reason(const JobRecord& job) const { return engine_->execution().reason(job); }
+Time Simulation::next_instant() { return engine_->next_instant(); }
 bool Simulation::is_over() const { return engine_->is_over(); }
 void Simulation::add_gate(Gate& gate) { engine_->scheduler().add_gate(gate); }
 void Simulation::add_process(std::unique_ptr<Process> process) { engine_->add(std::move(process)); }
 void Simulation::add_observer(std::unique_ptr<PowerObserver> observer) { engine_->add(std::move(observer)); }
 void Simulation::advance_to(Time time) { engine_->advance_to(time); }
 Records Simulation::finish() { return engine_->finish(); }
+
+Hindrance Simulation::hindrance(JobId job) {
+  if (state().runs.find(job) != nullptr) return {Cause::boot, "it has its hosts, and some are not yet up"};
+  return engine_->scheduler().hindrance(job);
+}
 
 }  // namespace joulesim

@@ -13,6 +13,7 @@
 #include "policies/registry.hpp"
 #include "sim/energy/power_observer.hpp"
 #include "sim/gates/gate.hpp"
+#include "sim/hindrance.hpp"
 #include "sim/speed_model.hpp"
 
 namespace joulesim {
@@ -46,6 +47,12 @@ class Simulation {
   Standings standings();
   std::vector<Reservation> reservations();
   [[nodiscard]] IdVector<HostId, Joules> energy_so_far() const;
+  // What keeps a job that was submitted, and neither runs nor is over, from running.
+  Hindrance hindrance(JobId job);
+  // Why a job that is over is not `done`.
+  [[nodiscard]] std::string_view reason(const JobRecord& job) const;
+  // When something next happens, or `never`.
+  Time next_instant();
   // True if no job runs, waits or is yet to come.
   [[nodiscard]] bool is_over() const;
 

@@ -40,9 +40,16 @@ void add_inputs(const Scenario& scenario, const std::vector<FileReport>& traces,
   result.inputs.insert(result.inputs.end(), scenario.site_files.begin(), scenario.site_files.end());
 }
 
-Result prepare(Scenario& scenario, bool strict) {
+void apply_shakes(const Scenario& scenario, Workload& workload) {
+  const WorkloadPlan& plan = scenario.workload;
+  const bool has_own = plan.shake > Duration{};
+  if (has_own) shake_submits(workload, {plan.shake, scenario.seed});
+  // The two must not be the same draws.
+  if (const auto& shake = plan.of_replica) shake_submits(workload, {shake->most, has_own ? ~shake->seed : shake->seed});
+}
+
+Result prepare(Scenario& scenario, Trace trace) {
   Notes& notes = scenario.notes;
-  Trace trace = read_scenario_traces(scenario, {.strict = strict, .keep_hosts = scenario.pools.empty()});
   // Hosts and default limits come from the whole trace: a window does not change the site.
   Result result{.cluster = build_cluster(scenario, trace), .applications = scenario.applications.applications()};
   trace.host_uses = decltype(trace.host_uses){};
@@ -53,6 +60,7 @@ Result prepare(Scenario& scenario, bool strict) {
   prepare_inside(scenario, result);
   give_default_limits(workload, scenario.workload.limits);
   apply_window(scenario, workload, result.skipped);
+  apply_shakes(scenario, workload);
   result.queues = scenario.queues.apply(workload.jobs, result.cluster, notes);
   settle_overruns(workload, scenario.workload.limits, notes);
   scenario.applications.review(workload, notes);
@@ -64,8 +72,14 @@ Result prepare(Scenario& scenario, bool strict) {
 
 }  // namespace
 
-Experiment::Experiment(Scenario given, bool strict)
-    : scenario(std::move(given)), result(prepare(scenario, strict)), features(scenario, result) {
+LoadedScenario::LoadedScenario(Scenario given, bool strict)
+    : scenario(std::move(given)),
+      trace(read_scenario_traces(scenario, {.strict = strict, .keep_hosts = scenario.pools.empty()})) {}
+
+Experiment::Experiment(LoadedScenario loaded)
+    : scenario(std::move(loaded.scenario)),
+      result(prepare(scenario, std::move(loaded.trace))),
+      features(scenario, result) {
   scenario.applications.note_assumptions(result, scenario.notes);
   features.plug_into(simulation.emplace(features.input(), scenario.notes));
 }

@@ -7,11 +7,20 @@
 
 namespace joulesim {
 
+// A scenario with its traces read. It has no SimGrid engine yet, so workers can be forked from here.
+struct LoadedScenario {
+  // With `strict`, a damaged record is an error.
+  LoadedScenario(Scenario given, bool strict);
+
+  Scenario scenario;
+  Trace trace;
+};
+
 // Only one may exist at a time. See Simulation.
 class Experiment {
  public:
-  // With `strict`, a damaged record is an error.
-  Experiment(Scenario given, bool strict);
+  explicit Experiment(LoadedScenario loaded);
+  Experiment(Scenario given, bool strict) : Experiment(LoadedScenario(std::move(given), strict)) {}
   Experiment(const Experiment&) = delete;
   Experiment& operator=(const Experiment&) = delete;
 

@@ -9,6 +9,7 @@
 #include "sim/energy/billing.hpp"
 #include "sim/gates/begin_time.hpp"
 #include "sim/gates/capacity.hpp"
+#include "sim/gates/dependency.hpp"
 #include "sim/gates/grid_hold.hpp"
 #include "sim/inside/binding_log.hpp"
 #include "sim/inside/sharing.hpp"
@@ -115,6 +116,8 @@ void Features::plug_into(Simulation& simulation) {
   if (std::ranges::any_of(state.jobs.requests, [](const Request& request) { return request.begin != Time::min(); })) {
     simulation.add(std::make_unique<BeginTimeGate>(state));
   }
+  if (std::ranges::any_of(state.jobs.requests, [](const Request& request) { return request.after != Name{}; }))
+    simulation.add(std::make_unique<DependencyGate>(state, simulation.jobs_so_far(), scenario_.notes));
   if (result_.tags) simulation.add(std::make_unique<TagKeeper>(state, simulation.speed(), tags_, *result_.tags));
   plug_in_inside(simulation);
   plug_in_site(result_, simulation);

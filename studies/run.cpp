@@ -21,7 +21,11 @@ Records simulate(Simulation& simulation, const RunOptions& options) {
 }  // namespace
 
 RunOutcome run_scenario(Scenario given, const RunOptions& options) {
-  Experiment experiment(std::move(given), options.strict);
+  return run_scenario(LoadedScenario(std::move(given), options.strict), options);
+}
+
+RunOutcome run_scenario(LoadedScenario loaded, const RunOptions& options) {
+  Experiment experiment(std::move(loaded));
   auto& [scenario, result, features, simulation] = experiment;
   Notes& notes = scenario.notes;
   result.records = simulate(*simulation, options);

@@ -10,6 +10,8 @@
 
 namespace joulesim {
 
+struct LoadedScenario;
+
 struct RunOptions {
   bool strict = false;  // A damaged record is an error.
   bool audit = false;
@@ -24,6 +26,7 @@ struct RunOutcome {
 
 // It changes no file.
 RunOutcome run_scenario(Scenario given, const RunOptions& options);
+RunOutcome run_scenario(LoadedScenario loaded, const RunOptions& options);
 
 // Adds the tags that the run created to the database, if the scenario asks for that.
 void save_tags(const RunOutcome& outcome);

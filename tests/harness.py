@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import random
 import subprocess
 from pathlib import Path
 
@@ -46,6 +47,23 @@ def table(*jobs):
     return text.getvalue()
 
 
+def busy_jobs(seed, count=300):
+    """A job table of three users that keeps 16 cores busy and a queue waiting."""
+    rng = random.Random(seed)
+    jobs = [
+        {
+            "submit": submit,
+            "runtime": runtime,
+            "limit": 2 * runtime,
+            "cores": rng.randint(1, 8),
+            "user": rng.choice("abc"),
+        }
+        for submit in sorted(rng.randrange(100 * count) for _ in range(count))
+        for runtime in [rng.randint(10, 600)]
+    ]
+    return table(*jobs)
+
+
 def members(text):
     """The numbers of a list like "0-3,8"."""
     ends = [[int(end) for end in part.split("-")] for part in text.split(",") if part]
@@ -64,7 +82,10 @@ class Results:
         self.stderr = process.stderr
         self.path = path
 
-    def __getattr__(self, table):
+    def __getattr__(self, name):
+        return self.table(name)
+
+    def table(self, table):
         with h5py.File(self.path) as file:
             rows = file[table][:]
         return pandas.DataFrame(

@@ -8,13 +8,13 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <numeric>
 
 #include "models/hosts/resource_request.hpp"
 #include "models/text/error.hpp"
 #include "models/text/format.hpp"
 #include "models/text/strings.hpp"
 #include "workloads/requests/wish_book.hpp"
+#include "workloads/transforms/order.hpp"
 
 namespace joulesim {
 namespace {
@@ -32,7 +32,7 @@ struct Hash {
     return hash_of(r.cores, r.hosts, r.cores_per_host, r.gpus, r.memory_per_core.value, r.memory_per_host.value,
                    r.begin.time_since_epoch().count(), r.frequency.value, r.energy_tag.value, r.priority, r.job_share,
                    r.override_tickets, r.deadline.time_since_epoch().count(), r.queues.value, r.resources.value,
-                   r.attribute.value, std::bit_cast<std::intptr_t>(r.wishes));
+                   r.attribute.value, r.after.value, std::bit_cast<std::intptr_t>(r.wishes));
   }
   std::size_t operator()(const Owner& o) const {
     return hash_of(o.user.value, o.group.value, o.project.value, o.account.value, o.department.value, o.qos.value,
@@ -45,14 +45,6 @@ IdType intern(const Value& value, tsl::robin_map<Value, IdType, Hash>& index, Id
   const auto [entry, is_new] = index.try_emplace(value, IdType{values.size()});
   if (is_new) values.add(value);
   return entry->second;
-}
-
-template <class Value>
-void reorder(IdVector<JobId, Value>& values, const std::vector<JobId>& order) {
-  IdVector<JobId, Value> sorted;
-  sorted.reserve(order.size());
-  for (const JobId job : order) sorted.push_back(values[job]);
-  values = std::move(sorted);
 }
 
 }  // namespace
@@ -85,14 +77,7 @@ void Collector::end_file(InputRecord input) {
 
 Trace Collector::finish() {
   indexes_.reset();
-  IdVector<JobId, Job>& jobs = trace_.workload.jobs.all;
-  if (!std::ranges::is_sorted(jobs, {}, &Job::submit)) {
-    std::vector<JobId> order(jobs.size());
-    std::iota(order.begin(), order.end(), JobId{});
-    std::ranges::stable_sort(order, {}, [&](JobId job) { return jobs[job].submit; });
-    reorder(jobs, order);
-    reorder(trace_.workload.recorded, order);
-  }
+  sort_by_submit(trace_.workload);
   return std::move(trace_);
 }
 
@@ -109,6 +94,7 @@ void Collector::add(JobDraft& job) {
   add_wishes(job);
   if (!job.resources.empty()) add_resources(job);
   job.request.attribute = trace_.workload.jobs.names.intern(job.attribute);
+  job.request.after = trace_.workload.jobs.names.intern(job.after);
   job.request.energy_tag = trace_.workload.jobs.names.intern(job.energy_tag);
   job.request.queues = trace_.workload.jobs.names.intern(job.asked_queues);
 

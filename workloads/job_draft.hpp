@@ -43,6 +43,7 @@ struct JobDraft {
   std::string_view energy_tag;
   std::string_view resources;  // See resource_request.hpp.
   std::string_view attribute;
+  std::string_view after;
   RequestStrings strings;
 };
 

@@ -61,7 +61,6 @@ struct Lease {
   HostId host;
   std::vector<Step> steps;  // Those of the return are entered when it begins.
   Time returned = never;    // The bill ends here.
-  bool reclaimed = false;
 
   [[nodiscard]] const Step& step_at(Time time) const;
   // For a run that ends then.

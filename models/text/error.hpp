@@ -11,6 +11,8 @@ class InputError : public std::runtime_error {
   // `where` is "file", "file:line" or a flag. `cause` has no full stop; `remedy` is a sentence.
   InputError(const std::string& where, const std::string& cause, const std::string& remedy)
       : std::runtime_error((where.empty() ? "" : where + ": ") + cause + ". " + remedy) {}
+  // One that was raised in another process.
+  explicit InputError(const std::string& message) : std::runtime_error(message) {}
 };
 
 }  // namespace joulesim

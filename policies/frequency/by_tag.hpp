@@ -22,6 +22,12 @@ class ByTag : public FrequencyPolicy {
     return chosen;
   }
 
+  [[nodiscard]] std::string reason(JobId job, PoolId pool) const final {
+    return state_.tags.belief(state_.jobs[job].tag, pool) != nullptr
+               ? "the policy went by its energy tag"
+               : "it had no usable energy tag when it started, and so runs at the default frequency";
+  }
+
  private:
   [[nodiscard]] virtual Frequency choose_by(const Curve& curve, PoolId pool) const = 0;
 

@@ -49,4 +49,10 @@ const Level& FrequencyControl::choose(JobId job, PoolId pool) const {
   return *level;
 }
 
+std::string FrequencyControl::reason(JobId job, PoolId pool) const {
+  if (creates_tag(job)) return "it creates its energy tag, which it does at the default frequency";
+  if (!scope_.admits(job)) return "it is outside the scope of [frequency], and so runs at the default frequency";
+  return policy_->reason(job, pool);
+}
+
 }  // namespace joulesim

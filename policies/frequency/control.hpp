@@ -20,6 +20,8 @@ class FrequencyControl {
   }
 
   [[nodiscard]] const Level& choose(JobId job, PoolId pool) const;
+  // Why it chooses as it does. Empty if the policy's help says it all.
+  [[nodiscard]] std::string reason(JobId job, PoolId pool) const;
   // Null for no clock or cap. One that the scenario gives comes before the policy's.
   [[nodiscard]] const GpuLevel* choose_gpu(JobId job, PoolId pool) const {
     if (state_.jobs.request(job).gpus == 0 || !scope_.admits(job)) return nullptr;

@@ -14,9 +14,7 @@ class Ear : public FrequencyPolicy {
   Frequency choose(JobId job, PoolId pool) final {
     const Pool& hosts = state_.cluster.pool(pool);
     const TagId tag = state_.jobs[job].tag;
-    if (const Curve* given = state_.tags.given(tag) != nullptr ? state_.tags.belief(tag, pool) : nullptr) {
-      return choose_by(*given, hosts);
-    }
+    if (const Curve* given = given_curve(job, pool)) return choose_by(*given, hosts);
     const auto projected =
         curve_on(hosts, state_.tags.predict(tag, foresight_.true_response(job, pool), hosts.default_frequency));
     return projected ? choose_by(*projected, hosts) : hosts.default_frequency;
@@ -24,7 +22,17 @@ class Ear : public FrequencyPolicy {
 
   [[nodiscard]] bool is_steady() const final { return true; }
 
+  [[nodiscard]] std::string reason(JobId job, PoolId pool) const final {
+    return given_curve(job, pool) != nullptr ? "the policy went by the energy tag that the run was given"
+                                             : "the policy went by EAR's projection from the running job";
+  }
+
  private:
+  [[nodiscard]] const Curve* given_curve(JobId job, PoolId pool) const {
+    const TagId tag = state_.jobs[job].tag;
+    return state_.tags.given(tag) != nullptr ? state_.tags.belief(tag, pool) : nullptr;
+  }
+
   [[nodiscard]] virtual Frequency choose_by(const Curve& curve, const Pool& pool) const = 0;
 
   const State& state_;

@@ -40,6 +40,17 @@ class Requested final : public FrequencyPolicy {
     return state_.jobs.request(job).asks_for_frequency() || of_queue_[state_.jobs[job].owner] != Frequency{};
   }
 
+  [[nodiscard]] std::string reason(JobId job, PoolId pool) const override {
+    const Request& request = state_.jobs.request(job);
+    if (request.frequency != Frequency{})
+      return fmt::format("it or its application asked for {} GHz", to_ghz(request.frequency));
+    if (request.energy_policy > EnergyPolicy::create)
+      return fmt::format("it asked for {}; {}", to_text(request.energy_policy), for_energy_.reason(job, pool));
+    const Frequency of_queue = of_queue_[state_.jobs[job].owner];
+    return of_queue != Frequency{} ? fmt::format("its queue has {} GHz", to_ghz(of_queue))
+                                   : "it asked for none, and so runs at the default frequency";
+  }
+
  private:
   void add_queue(const Setting& queue, Notes& notes) {
     bool found = false;

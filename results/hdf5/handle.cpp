@@ -19,6 +19,12 @@ Handle file_access() {
   return access;
 }
 
+Handle memory_access() {
+  Handle access = file_access();
+  checked(H5Pset_fapl_core(*access, std::size_t{1} << 20, false));
+  return access;
+}
+
 Handle text_type(std::size_t width) {
   Handle type(H5Tcopy(H5T_C_S1));
   checked(H5Tset_size(*type, std::max<std::size_t>(width, 1)));

@@ -29,6 +29,9 @@ class Handle {
 
 // Also keeps the library from printing. Files are opened without locks, which Lustre and NFS may refuse.
 Handle file_access();
+// For a file that is only in memory, under a name that no real one can have.
+Handle memory_access();
+inline constexpr const char* name_in_memory = "/dev/null/results";
 // Fixed-length UTF-8.
 Handle text_type(std::size_t width);
 

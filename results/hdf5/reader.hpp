@@ -1,10 +1,12 @@
-// Reads the tables that Writer wrote, a column at a time.
+// Reads the tables that Writer wrote.
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <string>
 #include <vector>
 
+#include "results/hdf5/frame.hpp"
 #include "results/hdf5/handle.hpp"
 
 namespace joulesim::hdf5 {
@@ -13,7 +15,18 @@ namespace joulesim::hdf5 {
 class Reader {
  public:
   explicit Reader(const std::string& path);
+  static Reader of_image(std::string bytes);
 
+  [[nodiscard]] bool has(const char* name) const;
+  // By name.
+  [[nodiscard]] std::vector<std::string> tables() const;
+  [[nodiscard]] std::size_t rows(const char* table) const;
+  // Those of `columns` that it has, or all of them, from the row `first` on.
+  [[nodiscard]] Frame frame(const char* table, std::initializer_list<std::string_view> columns = {},
+                            std::size_t first = 0, std::size_t most = SIZE_MAX) const;
+
+  [[nodiscard]] bool has_attribute(const char* name) const;
+  [[nodiscard]] std::string text_attribute(const char* name) const;
   [[nodiscard]] std::int64_t attribute(const char* name) const;
   [[nodiscard]] std::string text(const char* name) const;
   [[nodiscard]] std::vector<std::int64_t> integers(const char* table, const char* column) const;
@@ -21,6 +34,8 @@ class Reader {
   [[nodiscard]] std::vector<std::string> texts(const char* table, const char* column) const;
 
  private:
+  explicit Reader(Handle file) : file_(std::move(file)) {}
+
   Handle file_;
 };
 

@@ -89,6 +89,17 @@ Writer::Writer(const std::string& path) {
   file_ = checked(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, *without_timestamps(H5P_FILE_CREATE), *access));
 }
 
+Writer::Writer()
+    : file_(checked(H5Fcreate(name_in_memory, H5F_ACC_TRUNC, *without_timestamps(H5P_FILE_CREATE), *memory_access()))) {
+}
+
+std::string Writer::image() const {
+  checked(H5Fflush(file_, H5F_SCOPE_GLOBAL));
+  std::string bytes(static_cast<std::size_t>(checked(H5Fget_file_image(file_, nullptr, 0))), '\0');
+  checked(H5Fget_file_image(file_, bytes.data(), bytes.size()));
+  return bytes;
+}
+
 Writer::~Writer() {
   if (file_ >= 0) H5Fclose(file_);
 }

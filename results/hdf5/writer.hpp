@@ -13,6 +13,7 @@ namespace joulesim::hdf5 {
 class Writer {
  public:
   explicit Writer(const std::string& path);
+  Writer();  // In memory.
   Writer(const Writer&) = delete;
   Writer& operator=(const Writer&) = delete;
   ~Writer();
@@ -26,6 +27,8 @@ class Writer {
   void table(const char* name, const Table& table);
   // Only now is the file known to be whole.
   void close();
+  // The bytes of the file so far.
+  [[nodiscard]] std::string image() const;
 
  private:
   std::int64_t file_ = -1;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "sim/scarcity.hpp"
+
 namespace joulesim {
 
 template <class Subject, class Parameter>
@@ -35,6 +37,18 @@ HostLimit AllGates::limits(JobId job) {
     }
   }
   return all;
+}
+
+Verdict AllGates::why_barred(JobId job) {
+  Verdict first;
+  for (Gate* gate : gates_) {
+    const HostFilter barred = gate->bars(job);
+    const HostLimit limit = gate->limits(job);
+    if (!barred && !limit) continue;
+    if (!fits_within(state_, job, barred, limit)) return gate->why_barred();
+    if (first.kind == Verdict::Kind::go) first = gate->why_barred();
+  }
+  return first;
 }
 
 void AllGates::assign_queue(Offer& offer) {

@@ -20,6 +20,8 @@ class AllGates {
   HostFilter bars(JobId job, HostFilter avoid);
   // The lowest of all. Empty for none.
   HostLimit limits(JobId job);
+  // That of the first gate that alone keeps the job out, or else of the first that helps to. Go if none does.
+  Verdict why_barred(JobId job);
   void assign_queue(Offer& offer);
   Time promise(JobId job, Time earliest);
   [[nodiscard]] bool keeps_promise(const Offer& offer) const;

@@ -11,7 +11,7 @@ class BeginTimeGate final : public Gate {
 
   Verdict judge_job(JobId job) override {
     const Time begin = state_.jobs.request(job).begin;
-    return begin <= state_.now ? Verdict::go() : Verdict::wait("its begin time has not come", begin);
+    return begin <= state_.now ? Verdict::go() : Verdict::wait(Cause::begin, "its begin time has not come", begin);
   }
 
  private:

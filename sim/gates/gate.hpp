@@ -17,6 +17,8 @@ class Gate : public Process {
   virtual HostFilter bars(JobId /*job*/) { return {}; }
   // Empty for no limit.
   virtual HostLimit limits(JobId /*job*/) { return {}; }
+  // For `explain`: what a job waits for if only those two keep it from its hosts.
+  [[nodiscard]] virtual Verdict why_barred() const { return Verdict::wait("a rule keeps it from the free hosts"); }
   // May choose the queue of an offer that has its hosts.
   virtual void assign_queue(Offer& /*offer*/) {}
   // A job whose offer must wait is like one that does not fit: it keeps its place, and may block others.

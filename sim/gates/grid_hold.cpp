@@ -24,7 +24,8 @@ void GridHold::on_submit(JobId job) {
 }
 
 Verdict GridHold::judge_job(JobId job) {
-  return release_[job] <= state_.now ? Verdict::go() : Verdict::wait("it is held for a better hour", release_[job]);
+  return release_[job] <= state_.now ? Verdict::go()
+                                     : Verdict::wait(Cause::hold, "it is held for a better hour", release_[job]);
 }
 
 // The integral is linear in the start until either end of the job meets a step, so only such starts can be best.

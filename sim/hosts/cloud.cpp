@@ -86,11 +86,10 @@ void Cloud::review(HostId host, Stay& stay, const CloudTerms& terms) {
   const Time due = std::min({stay.expires, stay.reclaim, idle ? stay.idle_since + terms.idle_time : never});
   if (due > now && !stay.closed) return review_at(due, host);
   if (!std::exchange(stay.closed, true)) control_->set_closed({host, host + 1}, Closure::returning, true);
-  Lease& lease = site_.leases[stay.lease];
-  lease.reclaimed = stay.reclaim <= now;
-  enter(stay, lease.reclaimed ? RcStatus::reclaim_received : RcStatus::relinquish_sent);
+  const bool reclaimed = stay.reclaim <= now;
+  enter(stay, reclaimed ? RcStatus::reclaim_received : RcStatus::relinquish_sent);
   if (idle) return control_->put_to_sleep({host, host + 1}, terms.cycle, {});
-  const Time next = lease.reclaimed ? stay.reclaim + terms.notice : stay.reclaim;
+  const Time next = reclaimed ? stay.reclaim + terms.notice : stay.reclaim;
   if (next > now) return review_at(next, host);
   evict(state_, *control_, host, terms.jobs, "its cloud host was reclaimed");
 }

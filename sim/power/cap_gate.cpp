@@ -114,7 +114,7 @@ Verdict CapGate::judge_offer(const Offer& offer) {
   if (headroom_.earliest(need, state_.now, headroom_.load(), state_.now) != never) return Verdict::go();
   // While other jobs run, better hosts may yet become free.
   if (state_.runs.size() == 0 && !headroom_.ever_fits(need)) return Verdict::reject(too_much);
-  return Verdict::wait("the power cap leaves too little");
+  return Verdict::wait(Cause::cap, "the power cap leaves too little");
 }
 
 // For the worst hosts if that can be done, so that the promise holds wherever the job is placed.

@@ -15,6 +15,9 @@ class QueueGate final : public Gate {
 
   Verdict judge_job(JobId job) override;
   HostFilter bars(JobId job) override;
+  [[nodiscard]] Verdict why_barred() const override {
+    return Verdict::wait(Cause::quota, "the queues of the free hosts are at a quota");
+  }
   void assign_queue(Offer& offer) override;
   Verdict judge_offer(const Offer& offer) override;
 

@@ -35,7 +35,7 @@ Verdict QuotaBook::judge(OwnerId owner, Name queue, const Load& more) {
   Verdict verdict;
   for (const auto& [quota, running] : entries_for(owner, queue)) {
     if (!quotas_[quota].most.holds(more)) return Verdict::reject(reasons_[quota].too_small);
-    if (!quotas_[quota].most.holds(*running + more)) verdict = Verdict::wait(reasons_[quota].full);
+    if (!quotas_[quota].most.holds(*running + more)) verdict = Verdict::wait(Cause::quota, reasons_[quota].full);
   }
   return verdict;
 }

@@ -41,7 +41,7 @@ Verdict UserSlotsGate::judge_job(JobId job) {
     left.cores = demand.cores_of_slots(limit(host), left.cores, pool);
     supply = supply + demand.supply(left, pool);
   }
-  return demand.met_by(supply) ? Verdict::go() : Verdict::wait("its user has reached the hosts' JL/U");
+  return demand.met_by(supply) ? Verdict::go() : why_barred();
 }
 
 void LoadGate::charge(const Run& run, const Draw& draw, int sign) {
@@ -126,7 +126,7 @@ Verdict AttributeGate::judge_job(JobId job) {
   const HostFilter lacks = bars(job);
   if (!lacks || Demand(state_.jobs.request(job), state_.cluster).fits_empty_among(std::not_fn(lacks)))
     return Verdict::go();
-  return Verdict::wait("too few hosts have its attribute");
+  return why_barred();
 }
 
 }  // namespace joulesim

@@ -20,6 +20,9 @@ class UserSlotsGate final : public Gate {
   void on_end(const Run& run) override { count(run, -1); }
   Verdict judge_job(JobId job) override;
   HostLimit limits(JobId job) override;
+  [[nodiscard]] Verdict why_barred() const override {
+    return Verdict::wait(Cause::quota, "its user has reached the hosts' JL/U");
+  }
 
  private:
   void count(const Run& run, std::int32_t sign);
@@ -35,6 +38,9 @@ class LoadGate final : public Metered<Gate> {
 
   void begin(Control& control) override { control_ = &control; }
   HostFilter bars(JobId job) override;
+  [[nodiscard]] Verdict why_barred() const override {
+    return Verdict::wait(Cause::hosts, "the free hosts are beyond a load threshold");
+  }
 
  private:
   struct Host {
@@ -59,6 +65,9 @@ class UnitGate final : public Gate {
   void on_end(const Run& run) override { count(run, -1); }
   Verdict judge_job(JobId job) override;
   HostFilter bars(JobId job) override;
+  [[nodiscard]] Verdict why_barred() const override {
+    return Verdict::wait(Cause::hosts, "cu[excl] keeps it from the free hosts");
+  }
 
  private:
   struct ComputeUnit {
@@ -87,6 +96,9 @@ class AttributeGate final : public Gate {
   void on_end(const Run& run) override { renew(run, state_.now); }
   Verdict judge_job(JobId job) override;
   HostFilter bars(JobId job) override;
+  [[nodiscard]] Verdict why_barred() const override {
+    return Verdict::wait(Cause::hosts, "too few hosts have its attribute");
+  }
 
  private:
   void renew(const Run& run, Time last_use);

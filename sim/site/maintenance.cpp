@@ -46,7 +46,7 @@ Verdict MaintenanceGate::judge_offer(const Offer& offer) {
   for (const Outage* outage : outages_within(state_.now, offer.ready + offer.limit)) {
     for (const Slice& slice : offer.allocation) {
       for (const HostId host : slice.hosts) {
-        if (outage->hosts[host] != 0) return Verdict::wait("its hosts would not be done before maintenance");
+        if (outage->hosts[host] != 0) return why_barred();
       }
     }
   }

@@ -17,6 +17,9 @@ class MaintenanceGate final : public Gate {
                   std::span<const SiteEvent> events);
 
   HostFilter bars(JobId job) override;
+  [[nodiscard]] Verdict why_barred() const override {
+    return Verdict::wait(Cause::hosts, "its hosts would not be done before maintenance");
+  }
   Verdict judge_offer(const Offer& offer) override;
   Time promise(JobId job, Time earliest) override;
 

@@ -76,7 +76,7 @@ Verdict ResourceGate::judge_job(JobId job) {
     return Verdict::reject(obstacle);
   for (const Need& need : needs_of(job)) {
     if (!could_serve(need, Demand(state_.jobs.request(job), state_.cluster), false))
-      return Verdict::wait(reasons_[need.resource].waiting);
+      return Verdict::wait(Cause::resource, reasons_[need.resource].waiting);
   }
   return Verdict::go();
 }
@@ -133,7 +133,7 @@ std::vector<ResourceGate::Claim> ResourceGate::claims_of(JobId job, const Alloca
 Verdict ResourceGate::judge_offer(const Offer& offer) {
   for (const Claim& claim : claims_of(offer.job, offer.allocation)) {
     if (left(claim.need.resource, claim.stock) < claim.need.amount)
-      return Verdict::wait(reasons_[claim.need.resource].waiting);
+      return Verdict::wait(Cause::resource, reasons_[claim.need.resource].waiting);
   }
   return Verdict::go();
 }

@@ -25,6 +25,9 @@ class ResourceGate final : public Gate {
 
   Verdict judge_job(JobId job) override;
   HostFilter bars(JobId job) override;
+  [[nodiscard]] Verdict why_barred() const override {
+    return Verdict::wait(Cause::resource, "the free hosts lack a shared resource that it needs");
+  }
   HostLimit limits(JobId job) override;
   Verdict judge_offer(const Offer& offer) override;
 

@@ -66,10 +66,11 @@ Setting with_paths(const Setting& setting, const Paths& moved) {
 }
 
 Scenario stored_scenario(StoredRun& run, const ReplayRequest& request) {
-  if (!request.overrides.empty())
-    throw InputError("--set", "cannot change a run that is stored", "Give its scenario to --from instead.");
-  return {with_paths(parse_toml(run.scenario, request.from + "/scenario"), find_inputs(run, request)), "",
-          std::move(run.starting_tags)};
+  Setting settings = with_paths(parse_toml(run.scenario, request.from + "/scenario"), find_inputs(run, request));
+  // An override may choose another policy, which has defaults of its own.
+  for (const DecisionInfo& decision : decisions()) erase_defaults(decision, settings);
+  for (const std::string& assignment : request.overrides) apply_override(settings, assignment);
+  return {std::move(settings), "", std::move(run.starting_tags)};
 }
 
 Scenario given_scenario(const ReplayRequest& request) {
@@ -89,10 +90,18 @@ bool agrees(Time replayed, double stored, Time at) {
 
 }  // namespace
 
+Scenario scenario_of(const ReplayRequest& request) {
+  if (!names_results(request.from)) return given_scenario(request);
+  StoredRun run = read_stored_run(request.from);
+  return stored_scenario(run, request);
+}
+
 Replay::Replay(const ReplayRequest& request) : from_(request.from) {
   const std::optional<Setting> at = request.at ? std::optional(Setting().set("--at", {*request.at, {}})) : std::nullopt;
   if (at) as_time(*at, {}, {});  // A slip should show before the trace is read.
-  if (is_hdf5_file(from_) || from_.ends_with(".h5")) stored_ = read_stored_run(from_);
+  if (names_results(from_)) stored_ = read_stored_run(from_);
+  if (stored_ && !request.overrides.empty())
+    throw InputError("--set", "cannot change a run that is stored", "Give its scenario to --from instead.");
   experiment_ =
       std::make_unique<Experiment>(stored_ ? stored_scenario(*stored_, request) : given_scenario(request), false);
 
@@ -108,6 +117,10 @@ Replay::Replay(const ReplayRequest& request) : from_(request.from) {
 
 void Replay::advance() {
   simulation().advance_to(at_);
+  verify(at_);
+}
+
+void Replay::verify(Time time) {
   if (!stored_) return;
   const auto fail = [&](const std::string& how) {
     throw InputError(from_, "the replay departs from the stored run: " + how,
@@ -119,9 +132,9 @@ void Replay::advance() {
   const auto& records = simulation().jobs_so_far();
   for (const JobId job : records.ids()) {
     // The file has only a job's last start.
-    const bool starts_again = requeues && !(stored_->starts[job.value] <= to_seconds(at_));
-    if ((starts_again || agrees(records[job].start, stored_->starts[job.value], at_)) &&
-        agrees(records[job].end, stored_->ends[job.value], at_))
+    const bool starts_again = requeues && !(stored_->starts[job.value] <= to_seconds(time));
+    if ((starts_again || agrees(records[job].start, stored_->starts[job.value], time)) &&
+        agrees(records[job].end, stored_->ends[job.value], time))
       continue;
     fail(fmt::format("job {} runs at another time", jobs[job].id));
   }

@@ -18,6 +18,9 @@ struct ReplayRequest {
   std::vector<std::string> traces;  // For results: where inputs are now. Otherwise they replace `workload.trace`.
 };
 
+// That of `from`. For a results file it is the stored one, which overrides may change.
+Scenario scenario_of(const ReplayRequest& request);
+
 class Replay {
  public:
   // Stands at the first submit, where listeners can be added. It changes no file.
@@ -29,6 +32,8 @@ class Replay {
 
   // Does all that happens up to and at the instant. Throws InputError if that departs from a results file.
   void advance();
+  // The same check, for a caller that has itself advanced the simulation to `time`.
+  void verify(Time time);
 
  private:
   std::string from_;

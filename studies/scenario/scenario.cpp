@@ -18,10 +18,10 @@ namespace {
 namespace fs = std::filesystem;
 
 Setting with_known_keys(Setting settings) {
-  std::vector<std::string_view> keys{"seed",   "timezone", "workload", "hosts",       "applications",
-                                     "tags",   "power",    "grid",     "results",     "schedule",
-                                     "queues", "quotas",   "network",  "host_groups", "compute_units",
-                                     "events", "failures", "resources"};
+  std::vector<std::string_view> keys{"seed",   "timezone", "workload",  "hosts",       "applications",
+                                     "tags",   "power",    "grid",      "results",     "schedule",
+                                     "queues", "quotas",   "network",   "host_groups", "compute_units",
+                                     "events", "failures", "resources", "check"};
   for (const DecisionInfo& decision : decisions()) keys.push_back(decision.name);
   settings.allow_only(keys);
   return settings;
@@ -69,7 +69,8 @@ Duration read_cycle(const Setting& settings) {
   return cycle;
 }
 
-// By its name, or else by its first line: a table header or an assignment. A pipe cannot be looked into twice.
+}  // namespace
+
 bool is_scenario(const std::string& path) {
   if (to_lower(path).ends_with(".toml")) return true;
   std::error_code error;
@@ -86,8 +87,6 @@ bool is_scenario(const std::string& path) {
   return false;
 }
 
-}  // namespace
-
 Scenario::Scenario(Setting given, const std::string& folder, std::optional<std::vector<EnergyTag>> starting_tags)
     : settings(with_known_keys(std::move(given))),
       seed(read_seed(settings)),
@@ -100,7 +99,8 @@ Scenario::Scenario(Setting given, const std::string& folder, std::optional<std::
       queues(settings),
       cycle(read_cycle(settings)),
       bin(read_width(settings, "bin")),
-      usage_bin(read_width(settings, "usage_bin")) {
+      usage_bin(read_width(settings, "usage_bin")),
+      check(read_check_plan(settings, folder)) {
   if (tags.database && tags.database->exists()) site_files.push_back(describe_file(tags.database->path(), "tags"));
   if (cap && cap->file) site_files.push_back(cap->file->input());
   if (grid && grid->file) site_files.push_back(grid->file->input());

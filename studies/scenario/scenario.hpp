@@ -8,6 +8,7 @@
 
 #include "policies/registry.hpp"
 #include "studies/scenario/applications.hpp"
+#include "studies/scenario/check.hpp"
 #include "studies/scenario/grid.hpp"
 #include "studies/scenario/power.hpp"
 #include "studies/scenario/queues.hpp"
@@ -39,8 +40,12 @@ struct Scenario {
   Duration cycle;  // See State.
   std::optional<Duration> bin;
   std::optional<Duration> usage_bin;
+  CheckPlan check;
   WorkloadPlan workload;
 };
+
+// By its name, or else by its first line: a table header or an assignment. A pipe cannot be looked into twice.
+bool is_scenario(const std::string& path);
 
 // `inputs` is one scenario file, or any number of traces. Each of `overrides` is "KEY=VALUE".
 Scenario load_scenario(std::vector<std::string> inputs, std::span<const std::string> overrides);

@@ -136,6 +136,8 @@ void apply_override(Setting& scenario, std::string_view assignment) {
   for (const auto& [name, zero] : *rest) table->set(name.str(), parse_value(trim(value)));
 }
 
+std::string to_inline_toml(const Setting& value) { return inline_text(value); }
+
 std::string to_toml(const Setting& scenario) {
   std::string text;
   write_table(scenario, "", 0, text);

@@ -15,5 +15,7 @@ Setting parse_toml(std::string_view text, const std::string& name);
 void apply_override(Setting& scenario, std::string_view assignment);
 
 std::string to_toml(const Setting& scenario);
+// On one line.
+std::string to_inline_toml(const Setting& value);
 
 }  // namespace joulesim

@@ -109,7 +109,7 @@ std::optional<Setting> read_time(const Setting& table, std::string_view key) {
 }  // namespace
 
 WorkloadPlan read_workload_plan(Setting& table, const std::string& folder) {
-  table.allow_only(source_keys_and({"trace", "from", "to", "default_limit", "overrun"}));
+  table.allow_only(source_keys_and({"trace", "from", "to", "default_limit", "overrun", "shake"}));
   const TraceSource defaults;
   table.with_default("skip_slave_job", defaults.skip_slave_job);
   table.with_default("skip_failed_job", defaults.skip_failed_job);
@@ -122,8 +122,15 @@ WorkloadPlan read_workload_plan(Setting& table, const std::string& folder) {
     plan.limits.default_limit = limit->as_duration();
     if (limit->as_duration() == Duration{}) limit->fail("cannot be 0", "Leave it out, or give a longer one.");
   }
+  if (const Setting* shake = table.find("shake"); shake != nullptr && shake->as_duration() > Duration{})
+    plan.shake = as_shake(*shake);
   plan.sources = read_sources(table, folder);
   return plan;
+}
+
+Duration as_shake(const Setting& value) {
+  if (value.as_duration() < std::chrono::seconds{1}) value.fail("is under a second", R"(Give one such as "1m".)");
+  return value.as_duration();
 }
 
 Time as_time(const Setting& value, const TimeZone& zone, Time first_submit) {

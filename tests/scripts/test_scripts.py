@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -13,9 +14,22 @@ def test_the_bundled_examples_are_what_their_script_makes(tmp_path):
         assert (tmp_path / name).read_text().startswith("# Synthetic")
 
 
-def test_the_demo_replays_both_examples():
+def test_the_demo_replays_both_examples_and_ends_with_a_comparison_and_its_report():
     output = subprocess.run([ROOT / "scripts/demo"], check=True, capture_output=True, text=True).stdout
     assert output.count("550 from 9 users: all done") == 2
+    assert "Against A, C uses" in output and "Against A, C uses" in Path(output.splitlines()[-1]).read_text()
+
+
+def test_the_gate_on_policies_tells_each_from_the_others():
+    defaults = {"backfill.easy", "placement.pack", "frequency.default", "sleep.never"}
+    baselines = [path.read_text() for path in (ROOT / "tests/gate/baselines").iterdir() if path.stem not in defaults]
+    assert len(set(baselines)) == len(baselines) > 25
+
+
+def test_the_gate_on_policies_fails_when_they_get_worse():
+    command = [sys.executable, ROOT / "scripts/check_policies.py", "--set", "hosts.cpu.speed=0.8"]
+    gate = subprocess.run(command, capture_output=True, text=True)
+    assert gate.returncode == 1 and "BROKEN" in gate.stdout and "Passed" not in gate.stdout
 
 
 @pytest.mark.parametrize(

@@ -113,7 +113,7 @@ def test_a_header_must_name_each_needed_column_once(sim):
 def test_columns_without_effect_are_never_dropped_in_silence(sim):
     results = sim.run(sim.write("t.csv", "submit,runtime,cores,limt,after,resources\n0,1,1,5,7,lic=2\n"))
     assert "Did you mean 'limit'?" in results.stderr
-    assert any("'dependencies', 'lic'" in text for text in results.assumptions.text)
+    assert any("'lic'" in text for text in results.assumptions.text)
 
 
 def test_a_title_and_commented_out_rows_are_no_jobs(sim):

@@ -110,6 +110,14 @@ void set_gpu(JobDraft& job, const Cell& cell) {
   job.strings.gpu = cell.text;
 }
 
+void set_after(JobDraft& job, const Cell& cell) {
+  if (is_missing(cell.text)) return;
+  for (const std::string_view id : split(cell.text, id_separators)) {
+    if (!parse_integer(id)) bad_field(cell.column, cell.text, "job ids between blanks");
+  }
+  job.after = cell.text;
+}
+
 constexpr auto columns = std::to_array<JobColumn>({
     {.name = "submit", .apply = [](JobDraft& job, const Cell& cell) { job.submit = time_in(cell); }, .required = true},
     {.name = "runtime",
@@ -151,7 +159,7 @@ constexpr auto columns = std::to_array<JobColumn>({
      true},
     {"attribute", [](JobDraft& job, const Cell& cell) { job.attribute = is_missing(cell.text) ? "" : cell.text; },
      true},
-    {"after"},
+    {"after", set_after, true},
 });
 
 }  // namespace

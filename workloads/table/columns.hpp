@@ -24,7 +24,7 @@ inline bool is_missing(std::string_view text) {
 
 struct JobColumn {
   std::string_view name;
-  // Throws Damage. Null for a column that belongs to the format but is not simulated.
+  // Throws Damage.
   void (*apply)(JobDraft& job, const Cell& cell) = nullptr;
   bool is_text = false;
   bool required = false;

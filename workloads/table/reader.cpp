@@ -56,8 +56,6 @@ void read_row(CsvRow& row, const Header& header, bool decimal_comma, Collector& 
     if (column == nullptr) continue;
     if (text.empty() || (!column->is_text && is_missing(text))) {
       if (column->required) throw Damage{"too few fields", fmt::format("it has no {}", column->name)};
-    } else if (column->apply == nullptr) {
-      out.asks_for("dependencies");
     } else {
       if (decimal_comma && !column->is_text) text = in_plain_digits(*column, text);
       column->apply(job, {column->name, text, out.options().zone, out.source().memory_unit.value_or(Bytes{1})});

@@ -64,7 +64,7 @@ class Maui final : public Metered<Lanes> {
       const double total = rules_.weighted(total_.at(state().now));
       const double cap = absolute ? party.target.value : party.target.value / 100 * total;
       if (total == 0 || rules_.weighted(party.usage.at(state().now)) + planned <= cap) continue;
-      verdict = Verdict::wait("it would exceed a fairshare cap");
+      verdict = Verdict::wait(Cause::quota, "it would exceed a fairshare cap");
       review_at_ = round_down(state().now, settings_.windows.interval) + settings_.windows.interval;
     }
     return verdict;

@@ -1,0 +1,50 @@
+#include "cli/study_options.hpp"
+
+namespace joulesim::cli {
+
+std::vector<Argument> StudyOptions::added_to(std::vector<Argument> arguments) {
+  arguments.insert(
+      arguments.end(),
+      {{"--replicas", &replicas_, "Run each side on so many shakes of the workload, to tell a change from noise", "N"},
+       {"--shake", &shake_, "The most by which a replica moves a submit (default: 1m)", "DURATION"},
+       {"--seed", &seed_, "The seed of the shakes (default: that of the first scenario)", "N"},
+       {"--warmup", &warmup_, "Leave out so long after the first submit", "DURATION"},
+       {"--drain", &drain_, "Leave out so long before the last submit, and all after it", "DURATION"},
+       {"--workers", &workers_, "Simulations at a time (default: all cores)", "N"},
+       {"--set", &overrides_, "Override a key of the scenario; may be repeated", "KEY=VALUE"},
+       {"--trace", &traces_, "Where an input of a results file is now; may be repeated", "FILE"}});
+  return arguments;
+}
+
+Method StudyOptions::method(Method method) const {
+  Setting given;
+  for (const auto& [name, value] : {std::pair{"--replicas", replicas_},
+                                    {"--shake", shake_},
+                                    {"--seed", seed_},
+                                    {"--warmup", warmup_},
+                                    {"--drain", drain_}}) {
+    if (value) given.set(name, {*value, {}});
+  }
+  read_method(given, "--", method);
+  return method;
+}
+
+Effort StudyOptions::effort(ProgressBar& bar) const {
+  Effort effort{.on_progress = [&bar](double share) { bar.show("Simulating", share); }};
+  if (workers_)
+    effort.workers = static_cast<std::size_t>(Setting().set("--workers", {*workers_, {}}).as_count(1, 1000));
+  bar.show("Reading");
+  return effort;
+}
+
+void StudyOptions::add_sides(const std::vector<std::string>& inputs, const std::vector<std::string>& variants,
+                             Sides& sides) const {
+  for (const std::string& input : inputs) sides.add({input, input, overrides_});
+  for (const std::string& variant : variants) {
+    SideRequest request{"A with " + variant, inputs.front(), overrides_};
+    request.overrides.push_back(variant);
+    sides.add(request);
+  }
+}
+
+}  // namespace joulesim::cli

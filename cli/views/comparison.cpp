@@ -1,0 +1,194 @@
+#include "cli/views/comparison.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "cli/views/json.hpp"
+#include "cli/views/terminal.hpp"
+#include "models/text/format.hpp"
+#include "models/text/strings.hpp"
+#include "results/compare/metrics.hpp"
+#include "results/compare/wording.hpp"
+
+namespace joulesim::cli {
+namespace {
+
+using Row = std::vector<std::string>;
+
+constexpr std::size_t users_shown = 5;
+constexpr std::size_t longest_value = 100;
+
+// A first column for names, A's, and then those of each other side.
+class ChangeTable {
+ public:
+  ChangeTable(const Method& method, const std::string& title, const std::vector<std::string>& letters)
+      : method_(method), rows_{{title, "A"}} {
+    for (const std::string& letter : letters) {
+      rows_[0].insert(rows_[0].end(), {letter, "change", method.replicas > 0 ? "95% interval" : "", ""});
+      left_.insert(left_.end(), {false, false, false, true});
+    }
+  }
+
+  void add(const std::string& name, const std::vector<const Change*>& changes) {
+    const Change& any = **std::ranges::find_if(changes, [](const Change* change) { return change != nullptr; });
+    Row& row = rows_.emplace_back(Row{name, format_metric(any.metric, any.a, nearest_to_a(changes, any.a))});
+    for (const Change* change : changes) {
+      const Change own = change != nullptr ? *change : Change{any.metric, NAN, NAN};
+      row.insert(row.end(), {format_metric(own.metric, own.b, own.a),
+                             own.verdict == Finding::same ? "" : format_change(own.metric, own.difference.mean, own.a),
+                             format_interval(own), std::string(shown_verdict(own, method_))});
+    }
+  }
+
+  void print() const {
+    if (rows_.size() == 1) return;
+    fmt::print("\n");
+    print_table(rows_, left_);
+  }
+
+ private:
+  const Method& method_;
+  std::vector<Row> rows_;
+  std::vector<bool> left_{true, false};
+};
+
+std::string shown(const std::optional<std::string>& value) {
+  std::string text = value.value_or("not set");
+  if (text.size() > longest_value) {
+    std::size_t end = longest_value;
+    while ((static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80U) --end;
+    text = text.substr(0, end) + "...";
+  }
+  return printable(text);
+}
+
+void print_groups(const Contrast& contrast, const Method& method, const std::string& letter) {
+  const auto gains = [](const GroupChange& user) { return user.wait.difference.mean < 0; };
+  const auto loses = [](const GroupChange& user) { return user.wait.difference.mean > 0; };
+  const auto print = [&](const std::string& title, auto&& groups) {
+    ChangeTable table(method, title, {letter});
+    for (const GroupChange& group : groups)
+      table.add(fmt::format("{} ({})", group.group.label(), format_count(group.jobs, "job")), {&group.wait});
+    table.print();
+  };
+  const std::int64_t winners = std::ranges::count_if(contrast.users, gains);
+  const std::int64_t losers = std::ranges::count_if(contrast.users, loses);
+  const auto first = [](std::int64_t count) { return std::views::take(std::min<std::int64_t>(count, users_shown)); };
+  const std::string all = format_count(std::ssize(contrast.users), "user");
+  print(fmt::format("Mean wait: {} of {} won", winners, all), contrast.users | first(winners));
+  print(fmt::format("Mean wait: {} of {} lost", losers, all), contrast.users | std::views::reverse | first(losers));
+  if (std::ranges::any_of(contrast.sizes, gains) || std::ranges::any_of(contrast.sizes, loses))
+    print("Mean wait by job size", contrast.sizes);
+}
+
+void print_contrast(const Comparison& comparison, std::size_t at) {
+  const Contrast& contrast = comparison.contrasts[at];
+  const std::string letter = letter_of(at + 1);
+  fmt::print("\nSettings, from A to {}{}\n", letter, contrast.settings.empty() ? ": all the same" : "");
+  for (std::size_t row = 0; row < contrast.settings.size(); ++row) {
+    const auto& [key, a, b, without_effect] = contrast.settings[row];
+    fmt::print("  {}: {} -> {}\n", printable(key), shown(a), shown(b));
+    const bool repeats =
+        row + 1 < contrast.settings.size() && contrast.settings[row + 1].without_effect == without_effect;
+    if (!without_effect.empty() && !repeats) fmt::print("    That decided nothing: {}.\n", without_effect);
+  }
+  if (const auto& parting = contrast.parting) {
+    fmt::print("\nThe runs part at {}: {}.\n", comparison.sides.front().run.zone.iso(parting->time), parting->text);
+  } else if (contrast.same_workload) {
+    fmt::print("\nThe runs never part: the schedule is the same.\n");
+  }
+  print_groups(contrast, comparison.method, letter);
+}
+
+void print_warnings(const Comparison& comparison) {
+  for (std::size_t at = 0; at < comparison.sides.size(); ++at) {
+    for (const std::string& warning : comparison.sides[at].run.warnings) {
+      if (at == 0 || std::ranges::count(comparison.sides.front().run.warnings, warning) == 0)
+        print_notes("warning", {{letter_of(at) + ": " + printable(warning)}});
+    }
+  }
+  for (const Contrast& contrast : comparison.contrasts) print_notes("warning", contrast.warnings);
+}
+
+Json to_json(const Change& change) {
+  return {{"a", change.a},
+          {"b", change.b},
+          {"change", change.difference.mean},
+          {"change_percent", change.difference.mean == 0 ? 0 : 100 * change.difference.mean / std::abs(change.a)},
+          {"low", change.difference.low},
+          {"high", change.difference.high},
+          {"verdict", to_text(change.verdict)}};
+}
+
+Json to_json(const std::vector<GroupChange>& groups) {
+  Json list = Json::array();
+  for (const auto& [group, jobs, wait] : groups) {
+    list.push_back({{"name", group.kind == Group::Kind::size ? group.label() : group.name},
+                    {"jobs", jobs},
+                    {"wait_mean_s", to_json(wait)}});
+  }
+  return list;
+}
+
+Json to_json(const Comparison& comparison, std::size_t at) {
+  const Contrast& contrast = comparison.contrasts[at];
+  Json metrics;
+  for (const Change& change : contrast.metrics) metrics[change.metric] = to_json(change);
+  Json settings = Json::array();
+  for (const auto& [key, a, b, without_effect] : contrast.settings) {
+    settings.push_back({{"key", key},
+                        {"a", a ? Json(*a) : Json()},
+                        {"b", b ? Json(*b) : Json()},
+                        {"without_effect", without_effect.empty() ? Json() : Json(without_effect)}});
+  }
+  Json parting;
+  if (const auto& first = contrast.parting)
+    parting = {{"time_s", to_seconds(first->time)},
+               {"job", first->job.empty() ? Json() : Json(first->job)},
+               {"text", first->text}};
+  return {{"a", to_utf8(comparison.sides.front().name)},
+          {"b", to_utf8(comparison.sides[at + 1].name)},
+          {"finding", finding_of(comparison, at)},
+          {"same_workload", contrast.same_workload},
+          {"metrics", metrics},
+          {"settings", settings},
+          {"first_difference", parting},
+          {"users", to_json(contrast.users)},
+          {"sizes", to_json(contrast.sizes)},
+          {"warnings", contrast.warnings}};
+}
+
+}  // namespace
+
+void print_comparison(const Comparison& comparison) {
+  print_warnings(comparison);
+  std::vector<std::string> letters;
+  for (std::size_t at = 0; at < comparison.sides.size(); ++at) {
+    fmt::print("{}  {}\n", letter_of(at), printable(comparison.sides[at].name));
+    if (at > 0) letters.push_back(letter_of(at));
+  }
+  fmt::print("\n");
+  for (std::size_t at = 0; at < comparison.contrasts.size(); ++at) fmt::print("{}\n", finding_of(comparison, at));
+  for (const std::string& line : describe_method(comparison)) fmt::print("{}\n", line);
+  ChangeTable table(comparison.method, "", letters);
+  for (const MetricRow& row : metric_rows(comparison)) table.add(printable(row.metric), row.changes);
+  table.print();
+  for (std::size_t at = 0; at < comparison.contrasts.size(); ++at) print_contrast(comparison, at);
+  const std::vector<std::string> assumed = notes_of(comparison, &FinishedRun::assumptions);
+  if (!assumed.empty()) fmt::print("\nAssumed\n");
+  for (const std::string& note : assumed) fmt::print("  - {}\n", printable(note));
+}
+
+void print_comparison_as_json(const Comparison& comparison) {
+  print_warnings(comparison);
+  Json json = to_json(comparison, 0);
+  json["replicas"] = comparison.method.replicas;
+  json["window_s"] = comparison.method.trim.any() ? Json() : Json(comparison.window_seconds);
+  json["others"] = Json::array();
+  for (std::size_t at = 1; at < comparison.contrasts.size(); ++at) json["others"].push_back(to_json(comparison, at));
+  print_json(json);
+}
+
+}  // namespace joulesim::cli

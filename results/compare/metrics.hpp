@@ -1,0 +1,27 @@
+// What is known of each metric beyond its value: which way is better, and how to show it.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace joulesim {
+
+enum class Prefer : std::uint8_t { lower, higher, neither };
+
+// Jobs that a run did not get done.
+inline constexpr std::array<std::string_view, 3> loss_metrics{"jobs_killed", "jobs_rejected", "jobs_unfinished"};
+
+// Of every run, or of those with some feature.
+std::span<const std::string_view> metric_names();
+Prefer preference(std::string_view metric);
+
+// With its unit, and as many digits as `beside` needs to be told from it.
+std::string format_metric(std::string_view metric, double value);
+std::string format_metric(std::string_view metric, double value, double beside);
+// "+3.1%" of `base`, or with a sign and unit if `base` is 0.
+std::string format_change(std::string_view metric, double change, double base);
+
+}  // namespace joulesim

@@ -1,0 +1,34 @@
+#include "results/compare/statistics.hpp"
+
+#include <algorithm>
+#include <boost/math/distributions/students_t.hpp>
+#include <cmath>
+#include <limits>
+
+namespace joulesim {
+
+// From the first, so that equal values give that very value.
+double mean_of(std::span<const double> values) {
+  double sum = 0;
+  for (const double value : values) sum += value - values.front();
+  return values.front() + sum / static_cast<double>(values.size());
+}
+
+Estimate estimate_mean(std::span<const double> values, bool unlike_workloads) {
+  constexpr double none = std::numeric_limits<double>::quiet_NaN();
+  const double mean = mean_of(values);
+  if (values.size() < 2) return {mean, none, none};
+  const auto count = static_cast<double>(values.size());
+  double squares = 0;
+  for (const double value : values) squares += (value - mean) * (value - mean);
+  const double error = std::sqrt(squares / (count - 1) * (1 / count + (unlike_workloads ? 1 : 0)));
+  const double margin = error * quantile(boost::math::students_t(count - 1), 0.975);
+  return {mean, mean - margin, mean + margin};
+}
+
+double difference(double a, double b) {
+  if (std::isnan(a) && std::isnan(b)) return 0;
+  return std::abs(b - a) <= 1e-9 * std::max(std::abs(a), std::abs(b)) ? 0 : b - a;
+}
+
+}  // namespace joulesim

@@ -1,0 +1,39 @@
+// A comparison in words, for the terminal and the report alike.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "results/compare/comparison.hpp"
+
+namespace joulesim {
+
+// Of a single run, or of one side against the first.
+std::string finding_of(const Side& side);
+std::string finding_of(const Comparison& comparison, std::size_t contrast);
+
+// How the figures came about, a sentence each.
+std::vector<std::string> describe_method(const Comparison& comparison);
+
+// A note that only some runs have is marked with their letters.
+std::vector<std::string> notes_of(const Comparison& comparison, std::vector<std::string> FinishedRun::* kind);
+
+// "-3.4% to -2.8%". Empty without replicas or noise.
+std::string format_interval(const Change& change);
+// Empty where a verdict would say nothing: without replicas, or for a metric that has no better side.
+std::string_view shown_verdict(const Change& change, const Method& method);
+
+// The other side's figure that A's needs the most digits to be told from. Changes may be null.
+double nearest_to_a(std::span<const Change* const> changes, double a);
+
+// A metric's changes, one for each side but the first, and null where neither has it.
+struct MetricRow {
+  std::string metric;
+  double a = 0;
+  std::vector<const Change*> changes;
+};
+
+// Without the metrics that are 0 or missing everywhere. It refers to the comparison.
+std::vector<MetricRow> metric_rows(const Comparison& comparison);
+
+}  // namespace joulesim

@@ -1,0 +1,26 @@
+// A results file in the forms that other tools read.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace joulesim {
+
+enum class ExportFormat : std::uint8_t { csv, jsonl, swf, batsim };
+
+// Hears the text, a piece at a time.
+using TextSink = std::function<void(std::string_view)>;
+
+// These throw InputError.
+void export_table(const std::string& path, const std::string& table, ExportFormat format, const TextSink& sink);
+void export_swf(const std::string& path, const TextSink& sink);
+void export_batsim(const std::string& path, const TextSink& sink);
+
+// Quoted where needed, and with an apostrophe before what a spreadsheet would take for a formula.
+std::string csv_cell(std::string_view text);
+// As short as reads back the same, and empty for NaN.
+std::string csv_number(double value);
+
+}  // namespace joulesim

@@ -1,0 +1,133 @@
+// The simulated schedule as the Standard Workload Format, and as Batsim's jobs.csv.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "models/text/parse.hpp"
+#include "models/version.hpp"
+#include "results/export/export.hpp"
+#include "results/stored/core_spans.hpp"
+#include "results/stored/open.hpp"
+
+namespace joulesim {
+namespace {
+
+// The columns of /jobs that a FinishedRun leaves out.
+struct Requests {
+  hdf5::Texts group, application, reason;
+  hdf5::Integers has_limit;
+  hdf5::Reals limit, memory;
+};
+
+Requests read_requests(const std::string& path) {
+  Requests requests;
+  with_results_file(path, [&](const hdf5::Reader& file) {
+    hdf5::Frame frame = file.frame("jobs", {"group", "application", "reason", "has_limit", "limit_s", "memory_bytes"});
+    requests = {frame.take<hdf5::Texts>("group"),   frame.take<hdf5::Texts>("application"),
+                frame.take<hdf5::Texts>("reason"),  frame.take<hdf5::Integers>("has_limit"),
+                frame.take<hdf5::Reals>("limit_s"), frame.take<hdf5::Reals>("memory_bytes")};
+  });
+  return requests;
+}
+
+// SWF has numbers for names. Those that already are numbers stay.
+std::vector<std::int64_t> numbers_for(const hdf5::Texts& names) {
+  const bool are_numbers = std::ranges::all_of(names.distinct, [](const std::string& name) {
+    return name.empty() || std::to_string(parse_integer(name).value_or(0)) == name;
+  });
+  std::vector<std::int64_t> numbers;
+  std::int64_t next = 0;
+  for (const std::string& name : names.distinct) {
+    if (name.empty()) {
+      numbers.push_back(-1);
+    } else {
+      numbers.push_back(are_numbers ? parse_integer(name).value_or(-1) : ++next);
+    }
+  }
+  return numbers;
+}
+
+int swf_status(const StoredJobs& jobs, std::size_t job) {
+  constexpr int cancelled = 5;
+  if (!jobs.started(job)) return cancelled;
+  return jobs.state[job] == "done" ? 1 : 0;
+}
+
+std::string_view batsim_state(const StoredJobs& jobs, const Requests& requests, std::size_t job) {
+  if (!jobs.started(job)) return "REJECTED";
+  if (jobs.state[job] == "done") return "COMPLETED_SUCCESSFULLY";
+  return requests.reason[job] == "reached its limit" ? "COMPLETED_WALLTIME_REACHED" : "COMPLETED_KILLED";
+}
+
+std::string interval_set(std::span<const CoreSpan> spans) {
+  std::string text;
+  for (const auto& [first, count] : spans) {
+    text += (text.empty() ? "" : " ") + std::to_string(first);
+    if (count > 1) text += "-" + std::to_string(first + count - 1);
+  }
+  return text;
+}
+
+// Without the noise that subtracting Unix times leaves.
+std::string seconds(double value) { return csv_number(std::round(value * 1e6) / 1e6); }
+
+}  // namespace
+
+void export_swf(const std::string& path, const TextSink& sink) {
+  const FinishedRun run = read_finished_run(path);
+  const Requests requests = read_requests(path);
+  const StoredJobs& jobs = run.jobs;
+  const std::int64_t origin = std::llround(run.first_submit());
+  sink(fmt::format(
+      "; Version: 2.2\n; Note: Simulated by joulesim {}, not recorded. A processor is a core.\n; MaxJobs: {}\n"
+      "; MaxRecords: {}\n; UnixStartTime: {}\n; TimeZoneString: {}\n; MaxNodes: {}\n; MaxProcs: {}\n",
+      version(), jobs.size(), jobs.size(), origin, run.zone.name(), run.hosts.cores.size(), run.summary["cores"]));
+  const bool ids_rise =
+      jobs.id.front() > 0 && std::ranges::adjacent_find(jobs.id, std::greater_equal{}) == jobs.id.end();
+  const auto users = numbers_for(jobs.user);
+  const auto groups = numbers_for(requests.group);
+  const auto queues = numbers_for(jobs.queue);
+  for (std::size_t job = 0; job < jobs.size(); ++job) {
+    // Instants are rounded and not durations, so that jobs that follow each other do not come to overlap.
+    const auto between = [&](double from, double to) {
+      return jobs.started(job) ? std::llround(to) - std::llround(from) : -1;
+    };
+    const std::int64_t cores = jobs.cores[job];
+    const std::int64_t limit =
+        std::max(std::llround(std::ceil(requests.limit[job])), between(jobs.start[job], jobs.end[job]));
+    const std::int64_t kilobytes = std::llround(requests.memory[job] / 1024 / static_cast<double>(cores));
+    sink(fmt::format("{} {} {} {} {} -1 -1 {} {} {} {} {} {} -1 {} -1 -1 -1\n",
+                     ids_rise ? jobs.id[job] : static_cast<std::int64_t>(job) + 1,
+                     std::llround(jobs.submit[job]) - origin, between(jobs.submit[job], jobs.start[job]),
+                     between(jobs.start[job], jobs.end[job]), jobs.started(job) ? cores : -1, cores,
+                     requests.has_limit[job] != 0 ? limit : -1, kilobytes > 0 ? kilobytes : -1, swf_status(jobs, job),
+                     users[jobs.user.codes[job]], groups[requests.group.codes[job]], queues[jobs.queue.codes[job]]));
+  }
+}
+
+void export_batsim(const std::string& path, const TextSink& sink) {
+  const FinishedRun run = read_finished_run(path);
+  const Requests requests = read_requests(path);
+  const StoredJobs& jobs = run.jobs;
+  const CoreSpans cores = number_cores(run);
+  const std::string workload = csv_cell(to_utf8(std::filesystem::path(path).stem().string()));
+  sink(
+      "job_id,workload_name,profile,submission_time,requested_number_of_resources,requested_time,success,final_state,"
+      "starting_time,execution_time,finish_time,waiting_time,turnaround_time,stretch,allocated_resources,"
+      "consumed_energy,metadata\n");
+  for (std::size_t job = 0; job < jobs.size(); ++job) {
+    const double execution = jobs.end[job] - jobs.start[job];
+    const double turnaround = jobs.end[job] - jobs.submit[job];
+    sink(fmt::format(
+        "{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{}\n", jobs.label(job), workload,
+        csv_cell(requests.application[job]), seconds(jobs.submit[job] - run.first_submit()), jobs.cores[job],
+        requests.has_limit[job] != 0 ? seconds(requests.limit[job]) : "-1", jobs.state[job] == "done" ? 1 : 0,
+        batsim_state(jobs, requests, job), seconds(jobs.start[job] - run.first_submit()), seconds(execution),
+        seconds(jobs.end[job] - run.first_submit()), seconds(jobs.start[job] - jobs.submit[job]), seconds(turnaround),
+        execution > 0 ? csv_number(turnaround / execution) : "", interval_set(cores.of(job)),
+        jobs.started(job) ? csv_number(jobs.energy[job]) : "", csv_cell(jobs.user[job])));
+  }
+}
+
+}  // namespace joulesim

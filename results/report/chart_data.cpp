@@ -1,0 +1,227 @@
+#include "results/report/chart_data.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "models/bins.hpp"
+#include "models/text/strings.hpp"
+#include "results/report/hosts_picture.hpp"
+#include "results/summary.hpp"
+
+namespace joulesim {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr std::size_t bytes_for_pictures = 3'600'000;
+constexpr std::size_t most_parties = 10;
+constexpr std::size_t most_frequencies = 14;
+
+Json rounded(double value) {
+  if (!std::isfinite(value)) return nullptr;
+  const double short_value = std::stod(fmt::format("{:.5g}", std::abs(value) < 1e-12 ? 0 : value));
+  return short_value == std::floor(short_value) && std::abs(value) < 1e15 ? Json(std::llround(short_value))
+                                                                          : Json(short_value);
+}
+
+// Bins of one round width for all runs, each from the bin of its own first submit.
+struct Grid {
+  double step = 0;
+  std::size_t bins = 0;
+
+  [[nodiscard]] double origin(const FinishedRun& run) const { return std::floor(run.first_submit() / step) * step; }
+};
+
+Grid grid_for(const std::vector<Side>& sides) {
+  const double most_bins = std::min(4000.0, 16000.0 / static_cast<double>(sides.size()));
+  double least_step = 0;
+  for (const Side& side : sides) {
+    least_step = std::max(least_step, side.run.makespan() / most_bins);
+    for (const double duration : side.run.series.duration) least_step = std::max(least_step, duration);
+  }
+  Duration width = std::chrono::seconds{1};
+  while (to_seconds(width) < least_step) width = next_width(width);
+  Grid grid{to_seconds(width), 1};
+  for (const Side& side : sides) {
+    const double span = side.run.first_submit() + side.run.makespan() - grid.origin(side.run);
+    grid.bins = std::max(grid.bins, static_cast<std::size_t>(std::ceil(span / grid.step)));
+  }
+  return grid;
+}
+
+// Means, and null where the run has no figure.
+Json on_grid(const FinishedRun& run, const hdf5::Reals& values, double factor, const Grid& grid) {
+  std::vector<double> sums(grid.bins);
+  std::vector<double> spans(grid.bins);
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    const double from = (run.series.time[row] - grid.origin(run)) / grid.step;
+    const double to = from + run.series.duration[row] / grid.step;
+    if (!(from >= 0)) continue;
+    for (auto bin = static_cast<std::size_t>(from); bin < grid.bins && static_cast<double>(bin) < to - 1e-9; ++bin) {
+      const double overlap = std::min(to, static_cast<double>(bin + 1)) - std::max(from, static_cast<double>(bin));
+      sums[bin] += values[row] * overlap;
+      spans[bin] += overlap;
+    }
+  }
+  Json means = Json::array();
+  for (std::size_t bin = 0; bin < grid.bins; ++bin) means.push_back(rounded(factor * sums[bin] / spans[bin]));
+  return means;
+}
+
+Json series_of(const FinishedRun& run, const Grid& grid) {
+  const StoredSeries& series = run.series;
+  Json json{{"power", on_grid(run, series.power, 1e-3, grid)},
+            {"utilization", on_grid(run, series.cores_busy, 100 / run.summary["cores"], grid)},
+            {"queue", on_grid(run, series.jobs_pending, 1, grid)}};
+  if (!series.cap.empty()) json["cap"] = on_grid(run, series.cap, 1e-3, grid);
+  if (std::ranges::any_of(series.hosts_asleep, [](double hosts) { return hosts > 0; }))
+    json["asleep"] = on_grid(run, series.hosts_asleep, 1, grid);
+  return json;
+}
+
+// In kWh. A trimmed sample has no parts, so this is always of the whole run.
+Json energy_of(const FinishedRun& run, double window) {
+  const Figures figures = Sample{.parts = {{Group{}, {run.summary}}}, .afterwards = run.afterwards}.over_window(window);
+  Json parts = Json::array();
+  for (const char* name : {"energy_jobs_j", "energy_idle_j", "energy_sleep_j", "energy_transition_j"})
+    parts.push_back(rounded(figures[name] / joules_in_a_kwh));
+  return parts;
+}
+
+// For each run, its figure in each category.
+template <class Key>
+using Bars = std::vector<std::map<Key, double>>;
+
+template <class Key>
+Json values_of(const Bars<Key>& bars, const std::vector<Key>& keys, double missing) {
+  Json runs = Json::array();
+  for (const auto& run : bars) {
+    Json& values = runs.emplace_back(Json::array());
+    for (const Key& key : keys) values.push_back(rounded(run.contains(key) ? run.at(key) : missing));
+  }
+  return runs;
+}
+
+template <class Key>
+std::vector<Key> keys_of(const Bars<Key>& bars) {
+  std::set<Key> keys;
+  for (const auto& run : bars) {
+    for (const auto& [key, value] : run) keys.insert(key);
+  }
+  return {keys.begin(), keys.end()};
+}
+
+Json waits_by_size(const std::vector<Side>& sides) {
+  Bars<Group> means(sides.size());
+  Bars<Group> tails(sides.size());
+  for (std::size_t at = 0; at < sides.size(); ++at) {
+    for (const auto& [group, part] : sides[at].samples.plain.parts) {
+      if (group.kind != Group::Kind::size) continue;
+      means[at][group] = part.figures["wait_mean_s"];
+      tails[at][group] = part.figures["wait_p95_s"];
+    }
+  }
+  const std::vector<Group> sizes = keys_of(means);
+  Json labels = Json::array();
+  for (const Group& size : sizes) labels.push_back(size.label().substr(0, size.label().find(' ')));
+  return {
+      {"labels", labels}, {"mean", values_of(means, sizes, no_figure)}, {"p95", values_of(tails, sizes, no_figure)}};
+}
+
+// Percentages of the whole run, in which a bin counts by the core time that was delivered in it.
+std::map<std::string, double> over_the_run(const StoredUsage& usage, const hdf5::Reals& parts) {
+  std::map<double, double> delivered;
+  double total = 0;
+  for (std::size_t row = 0; row < parts.size(); ++row) {
+    delivered[usage.time[row]] += usage.core_seconds[row];
+    total += usage.core_seconds[row];
+  }
+  std::map<std::string, double> percentages;
+  for (std::size_t row = 0; row < parts.size(); ++row) {
+    if (!std::isnan(parts[row])) percentages[usage.name[row]] += 100 * parts[row] * delivered[usage.time[row]] / total;
+  }
+  return percentages;
+}
+
+Json shares_of(const std::vector<Side>& sides) {
+  Bars<std::string> shares;
+  Bars<std::string> targets;
+  std::map<std::string, double> largest;
+  for (const Side& side : sides) {
+    shares.push_back(over_the_run(side.run.usage, side.run.usage.share));
+    targets.push_back(over_the_run(side.run.usage, side.run.usage.target));
+    for (const auto& [name, share] : shares.back()) largest[name] = std::max(largest[name], share);
+  }
+  std::vector<std::string> names = keys_of(shares);
+  const std::size_t parties = names.size();
+  std::ranges::stable_sort(names, std::greater{}, [&](const std::string& name) { return largest[name]; });
+  names.resize(std::min(parties, most_parties));
+  return {{"labels", names},
+          {"parties", parties},
+          {"share", values_of(shares, names, no_figure)},
+          {"target", values_of(targets, names, no_figure)}};
+}
+
+// By MHz, to the nearest `step`.
+std::map<std::int64_t, double> core_time_by_frequency(const StoredJobs& jobs, std::int64_t step) {
+  std::map<std::int64_t, double> percentages;
+  double total = 0;
+  for (std::size_t job = 0; job < jobs.size(); ++job) {
+    const double core_time = (jobs.end[job] - jobs.start[job]) * static_cast<double>(jobs.cores[job]);
+    if (!(core_time > 0 && jobs.ghz[job] > 0)) continue;
+    percentages[std::llround(jobs.ghz[job] * 1000 / static_cast<double>(step)) * step] += core_time;
+    total += core_time;
+  }
+  for (auto& [mhz, share] : percentages) share *= 100 / total;
+  return percentages;
+}
+
+Json frequencies_of(const std::vector<Side>& sides) {
+  Bars<std::int64_t> bars;
+  for (const std::int64_t step : {1, 50, 100, 200, 500}) {
+    bars.clear();
+    for (const Side& side : sides) bars.push_back(core_time_by_frequency(side.run.jobs, step));
+    if (keys_of(bars).size() <= most_frequencies) break;
+  }
+  const std::vector<std::int64_t> steps = keys_of(bars);
+  Json labels = Json::array();
+  for (const std::int64_t mhz : steps) labels.push_back(fmt::format("{}", static_cast<double>(mhz) / 1000));
+  return {{"labels", labels}, {"share", values_of(bars, steps, 0)}};
+}
+
+}  // namespace
+
+std::string chart_data(const Comparison& comparison) {
+  const std::vector<Side>& sides = comparison.sides;
+  const FinishedRun& first = sides.front().run;
+  const Grid grid = grid_for(sides);
+  double window = 0;
+  for (const Side& side : sides) window = std::max(window, side.run.makespan());
+  Json runs = Json::array();
+  for (std::size_t at = 0; at < sides.size(); ++at) {
+    const FinishedRun& run = sides[at].run;
+    runs.push_back({{"letter", letter_of(at)},
+                    {"name", printable(sides[at].name)},
+                    {"lead", run.first_submit() - grid.origin(run)},
+                    {"makespan", run.makespan()},
+                    {"series", series_of(run, grid)},
+                    {"energy", energy_of(run, window)},
+                    {"picture", Json::parse(hosts_picture(run, window, bytes_for_pictures / sides.size()))}});
+  }
+  const Time start{from_seconds(first.first_submit())};
+  return Json{{"runs", std::move(runs)},
+              {"span", window},
+              {"step", grid.step},
+              {"lead", first.first_submit() - grid.origin(first)},
+              {"start", first.zone.brief(start) + " " + first.zone.name()},
+              {"waits", waits_by_size(sides)},
+              {"shares", shares_of(sides)},
+              {"frequencies", frequencies_of(sides)}}
+      .dump();
+}
+
+}  // namespace joulesim

@@ -1,0 +1,186 @@
+// The report's text and tables, which need no script. Its charts are drawn by web/.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <report_assets.inc>
+
+#include "models/text/strings.hpp"
+#include "models/version.hpp"
+#include "results/compare/metrics.hpp"
+#include "results/compare/wording.hpp"
+#include "results/report/chart_data.hpp"
+#include "results/report/report.hpp"
+
+namespace joulesim {
+namespace {
+
+struct Headline {
+  std::string_view metric;
+  std::string_view label;
+};
+
+constexpr auto headlines = std::to_array<Headline>({{"jobs", "Jobs"},
+                                                    {"jobs_killed", "Jobs killed"},
+                                                    {"jobs_rejected", "Jobs rejected"},
+                                                    {"jobs_unfinished", "Jobs unfinished"},
+                                                    {"utilization", "Utilization"},
+                                                    {"wait_mean_s", "Mean wait"},
+                                                    {"recorded_wait_mean_s", "Mean wait, as recorded"},
+                                                    {"wait_p95_s", "95th percentile of waits"},
+                                                    {"bounded_slowdown_mean", "Mean bounded slowdown"},
+                                                    {"energy_j", "Energy of the cluster"},
+                                                    {"energy_jobs_j", "Energy of the jobs"},
+                                                    {"power_peak_w", "Peak power"},
+                                                    {"cost", "Cost"},
+                                                    {"carbon_kg", "Carbon (CO2e)"}});
+
+std::string escaped(std::string_view text) {
+  std::string out;
+  for (const char c : printable(text))
+    out +=
+        std::string_view("&<>\"'").find(c) != std::string_view::npos ? fmt::format("&#{};", int{c}) : std::string(1, c);
+  return out;
+}
+
+std::string element(std::string_view tag, std::string_view text) {
+  return fmt::format("<{0}>{1}</{0}>", tag, escaped(text));
+}
+
+std::string list_of(std::string_view title, const std::vector<std::string>& items) {
+  if (items.empty()) return "";
+  std::string html = element("h2", title) + "<ul>";
+  for (const std::string& item : items) html += element("li", item);
+  return html + "</ul>\n";
+}
+
+std::string opening(const Comparison& comparison) {
+  std::string html =
+      element("h1", comparison.contrasts.empty() ? finding_of(comparison.sides.front()) : finding_of(comparison, 0));
+  for (std::size_t at = 1; at < comparison.contrasts.size(); ++at)
+    html += "<p class=finding>" + escaped(finding_of(comparison, at)) + "</p>";
+  html += "<ul class=runs>";
+  for (std::size_t at = 0; at < comparison.sides.size(); ++at)
+    html += fmt::format("<li><b data-run={}>{}:</b> {}</li>", at, letter_of(at), escaped(comparison.sides[at].name));
+  html += "</ul>\n";
+  std::vector<std::string> assumptions = notes_of(comparison, &FinishedRun::assumptions);
+  if (assumptions.empty()) assumptions.emplace_back("None: the scenario gives all that the model needs.");
+  std::vector<std::string> care = describe_method(comparison);
+  if (comparison.method.replicas > 0) care.emplace_back("The charts show the runs themselves, without a shake.");
+  for (const Contrast& contrast : comparison.contrasts)
+    care.insert(care.end(), contrast.warnings.begin(), contrast.warnings.end());
+  for (const auto kind : {&FinishedRun::caveats, &FinishedRun::warnings}) {
+    for (std::string& note : notes_of(comparison, kind)) care.push_back(std::move(note));
+  }
+  return html + list_of("Assumptions", assumptions) + list_of("Take care", care);
+}
+
+std::vector<MetricRow> rows_of(const Comparison& comparison) {
+  if (!comparison.contrasts.empty()) return metric_rows(comparison);
+  std::vector<MetricRow> rows;
+  for (const auto& [name, value] : comparison.sides.front().samples.plain.all().entries()) {
+    if (!std::isnan(value) && name != "first_submit_s") rows.push_back({name, value});
+  }
+  return rows;
+}
+
+std::string figure_cell(const std::string& metric, double value, double beside) {
+  return fmt::format(R"(<td data-metric="{}" data-value="{}">{}</td>)", escaped(metric), value,
+                     format_metric(metric, value, beside));
+}
+
+std::string table_row(std::string_view label, const MetricRow& row, const Method& method) {
+  std::string html = "<tr>" + element("th", label) + figure_cell(row.metric, row.a, nearest_to_a(row.changes, row.a));
+  for (const Change* change : row.changes) {
+    if (change == nullptr) {
+      html += "<td>none</td><td></td>";
+      continue;
+    }
+    const std::string interval = format_interval(*change);
+    const std::string size =
+        change->verdict == Finding::same ? "" : format_change(row.metric, change->difference.mean, row.a);
+    html += figure_cell(row.metric, change->b, row.a) +
+            fmt::format("<td class=change>{0} <span class={1}>{2}</span>{3}</td>", size, to_text(change->verdict),
+                        shown_verdict(*change, method), interval.empty() ? "" : element("small", interval));
+  }
+  return html + "</tr>\n";
+}
+
+// What `run` printed, which the common window changes.
+std::string own_energy_row(const Comparison& comparison) {
+  std::string html = "<tr><th>Energy of the run alone, first submit to last end</th>";
+  for (const Side& side : comparison.sides) {
+    const double energy = side.run.summary["energy_j"];
+    html += element("td", format_metric("energy_j", energy)) + (&side != &comparison.sides.front() ? "<td></td>" : "");
+  }
+  return html + "</tr>\n";
+}
+
+std::string figures(const Comparison& comparison) {
+  std::string head = "<div class=wide><table><tr><th></th><th>A</th>";
+  for (std::size_t at = 1; at < comparison.sides.size(); ++at)
+    head += fmt::format("<th>{}</th><th class=change>against A</th>", letter_of(at));
+  head += "</tr>\n";
+  const std::vector<MetricRow> rows = rows_of(comparison);
+  std::string html = "<h2>Figures</h2>" + head;
+  for (const auto& [metric, label] : headlines) {
+    const auto row = std::ranges::find(rows, metric, &MetricRow::metric);
+    if (row == rows.end() || (metric.starts_with("jobs_") && row->a == 0 && row->changes.empty())) continue;
+    html += table_row(label, *row, comparison.method);
+  }
+  html += "</table></div><details><summary>All metrics</summary>" + head;
+  for (const MetricRow& row : rows) html += table_row(row.metric, row, comparison.method);
+  return html + own_energy_row(comparison) + "</table></div></details>\n";
+}
+
+std::string differences(const Comparison& comparison) {
+  std::string html;
+  for (std::size_t at = 0; at < comparison.contrasts.size(); ++at) {
+    const Contrast& contrast = comparison.contrasts[at];
+    std::vector<std::string> items;
+    for (const auto& [key, a, b, without_effect] : contrast.settings) {
+      items.push_back(fmt::format("{} is {} in A, and {} in {}.{}", key, a.value_or("not set"), b.value_or("not set"),
+                                  letter_of(at + 1),
+                                  without_effect.empty() ? "" : " That decided nothing: " + without_effect + "."));
+    }
+    if (const auto& parting = contrast.parting) {
+      items.push_back(
+          fmt::format("The runs part at {}: {}.", comparison.sides.front().run.zone.iso(parting->time), parting->text));
+    }
+    html += list_of(fmt::format("How {} differs from A", letter_of(at + 1)), items);
+  }
+  return html;
+}
+
+// No "<" may be left that could end the script, or open a comment in it.
+std::string for_a_script(std::string_view json) {
+  std::string out;
+  out.reserve(json.size());
+  for (const char c : json) c == '<' ? out += "\\u003c" : out += c;
+  return out;
+}
+
+}  // namespace
+
+std::string report_page(const Comparison& comparison) {
+  return fmt::format(R"({} {}. It draws with uPlot, under this licence:
+{}-->
+<html lang=en><head><meta charset=utf-8>
+<meta http-equiv=Content-Security-Policy content="default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:">
+<meta name=viewport content="width=device-width, initial-scale=1"><link rel=icon href="data:,">
+<title>joulesim: {}</title>
+<style>{}{}</style></head>
+<body><main>{}{}{}<div id=charts></div><button id=whole hidden>Show the whole run</button>
+<noscript><p>The charts need JavaScript.</p></noscript>
+<footer>Simulated, not measured. Made by joulesim {}.</footer></main>
+<script type=application/json id=data>{}</script>
+<script>{}</script>
+<script type=module>{}</script>
+</body></html>
+)",
+                     report_opening, version(), uplot_licence, escaped(comparison.sides.front().name), uplot_style,
+                     own_style, opening(comparison), figures(comparison), differences(comparison), version(),
+                     for_a_script(chart_data(comparison)), uplot_script, own_script);
+}
+
+}  // namespace joulesim

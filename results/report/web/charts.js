@@ -1,0 +1,89 @@
+// Which charts the report has. chart_data.cpp makes their data.
+import { barChart } from "./bars.js";
+import { addFigure } from "./figure.js";
+import { hostsChart } from "./hosts.js";
+import { capLines, lineChart, linesOf, View } from "./lines.js";
+import { duration, largest, runColour, runLabel, timeUnit } from "./look.js";
+
+const data = JSON.parse(document.getElementById("data").textContent);
+const { runs } = data;
+const figures = [];
+const wholeRun = document.getElementById("whole");
+const view = new View(data.span, drawAll);
+
+function drawAll() {
+  wholeRun.hidden = view.isWhole;
+  for (const draw of figures) draw();
+}
+
+const show = (frame, chart) => figures.push(addFigure(document.getElementById("charts"), frame, chart));
+const showLines = (frame, lines, axis) => show(frame, lineChart(data, view, lines, axis));
+const showBars = (frame, bars) => bars.labels.length > 0 && show({ half: true, ...frame }, barChart(runs, bars));
+const scaled = (lists, factor) => lists.map((list) => list.map((value) => value && Number((value * factor).toPrecision(5))));
+
+function showPower() {
+  const lines = [...linesOf(data, "power"), ...capLines(data)];
+  const note = `The first submit is at ${data.start}. Drag to zoom all charts over time, and double-click to go back.`;
+  const title = lines.length > runs.length ? "Power against the cap" : "Power";
+  showLines({ name: "power", title, note }, lines, { label: "Power", unit: "kW" });
+}
+
+function showEnergy() {
+  const kinds = ["Jobs", "Idle", "Asleep", "Switching"];
+  const used = (any, kind) => kind < 2 || runs.some((run) => run.energy[kind] > 0);
+  const kwh = runs.map((run) => [run.energy.reduce((sum, part) => sum + part), ...run.energy.filter(used)]);
+  const [factor, unit] = largest(kwh) >= 5000 ? [1e-3, "MWh"] : [1, "kWh"];
+  showBars(
+    { name: "energy", title: "Where the energy went", note: `Over ${duration(data.span)}.`, half: false },
+    { labels: ["Total", ...kinds.filter(used)], values: scaled(kwh, factor), xLabel: "Use", yLabel: "Energy", unit },
+  );
+}
+
+function showLoad() {
+  const low = { height: 170 };
+  showLines({ name: "utilization", title: "Utilization", ...low }, linesOf(data, "utilization"), { label: "Busy cores", unit: "%", top: 100 });
+  showLines({ name: "queue", title: "Queue", ...low }, linesOf(data, "queue"), { label: "Waiting", unit: "jobs" });
+  const asleep = linesOf(data, "asleep");
+  if (asleep.length > 0) showLines({ name: "asleep", title: "Hosts asleep", ...low }, asleep, { label: "Asleep", unit: "hosts", whole: true });
+}
+
+function showHosts(run) {
+  const title = runs.length > 1 ? `Jobs on the hosts in ${runLabel(run)}` : "Jobs on the hosts";
+  const note = run.picture.cells
+    ? `There are too many jobs to draw each, so a cell is a mean over ${duration(data.span / run.picture.bins)}. White is idle.`
+    : "White is idle. Drag to zoom, and point at a job for its figures.";
+  show({ name: `hosts-${run.letter}`, title, note, height: 300 }, hostsChart(run.picture, view));
+}
+
+function showWaits(key, yLabel) {
+  const { seconds, name } = timeUnit(largest(data.waits[key]));
+  showBars(
+    { name: `wait-${key}`, title: `${yLabel} by job size` },
+    { labels: data.waits.labels, values: scaled(data.waits[key], 1 / seconds), xLabel: "Job size (cores)", yLabel, unit: name },
+  );
+}
+
+function showShares({ labels, parties, share, target }) {
+  const hasTargets = target.flat().some((value) => value !== null);
+  const notes = [parties > labels.length ? `The largest ${labels.length} of ${parties}.` : "", hasTargets ? "" : "The priority policy has no targets."];
+  showBars(
+    { name: "shares", title: "Shares against targets", note: notes.join(" ") },
+    { labels: labels.map((label) => label || "(no name)"), values: share, targets: target, xLabel: "User or group", yLabel: "Share of use", unit: "%" },
+  );
+}
+
+for (const mark of document.querySelectorAll("[data-run]")) mark.style.borderColor = runColour(Number(mark.dataset.run));
+showPower();
+showEnergy();
+showLoad();
+runs.forEach(showHosts);
+showWaits("mean", "Mean wait");
+showWaits("p95", "95th-percentile wait");
+showShares(data.shares);
+showBars(
+  { name: "frequencies", title: "Frequencies chosen" },
+  { labels: data.frequencies.labels, values: data.frequencies.share, xLabel: "A job's mean frequency (GHz)", yLabel: "Core time", unit: "%" },
+);
+drawAll();
+wholeRun.onclick = view.chartParts().onReset;
+addEventListener("resize", drawAll);

@@ -1,0 +1,188 @@
+#include "results/stored/finished_run.hpp"
+
+#include <fmt/core.h>
+
+#include <numeric>
+
+#include "models/text/strings.hpp"
+#include "results/stored/open.hpp"
+
+namespace joulesim {
+namespace {
+
+using hdf5::Frame;
+using hdf5::Integers;
+using hdf5::Reader;
+using hdf5::Reals;
+using hdf5::Texts;
+
+void require(bool sound) {
+  if (!sound) throw std::system_error(std::make_error_code(std::errc::bad_message));
+}
+
+HostRange host_range(std::int64_t first, std::int64_t count, const StoredHosts& hosts) {
+  require(first >= 0 && count > 0 && count <= std::ssize(hosts.cores) - first);
+  return {HostId{static_cast<std::size_t>(first)}, HostId{static_cast<std::size_t>(first + count)}};
+}
+
+Figures read_summary(const Reader& file) {
+  const Frame frame = file.frame("summary");
+  require(frame.rows == 1);
+  Figures figures;
+  for (const auto& [name, values] : frame.fields) {
+    if (const auto* reals = std::get_if<Reals>(&values)) figures.set(to_utf8(name), reals->front());
+    if (const auto* counts = std::get_if<Integers>(&values))
+      figures.set(to_utf8(name), static_cast<double>(counts->front()));
+  }
+  for (const char* name : {"jobs", "first_submit_s", "makespan_s", "energy_j", "core_seconds", "cores"})
+    require(figures[name] >= 0 && std::isfinite(figures[name]));
+  return figures;
+}
+
+StoredJobs read_jobs(const Reader& file) {
+  Frame frame = file.frame("jobs", {"id", "task", "cores", "user", "queue", "state", "submit_s", "start_s", "end_s",
+                                    "recorded_runtime_s", "ghz", "energy_j", "cost", "carbon_kg"});
+  StoredJobs jobs{frame.take<Integers>("id"),    frame.take<Integers>("task"),
+                  frame.take<Integers>("cores"), frame.take<Texts>("user"),
+                  frame.take<Texts>("queue"),    frame.take<Texts>("state"),
+                  frame.take<Reals>("submit_s"), frame.take<Reals>("start_s"),
+                  frame.take<Reals>("end_s"),    frame.take_if_any("recorded_runtime_s"),
+                  frame.take<Reals>("ghz"),      frame.take<Reals>("energy_j"),
+                  frame.take_if_any("cost"),     frame.take_if_any("carbon_kg")};
+  require(jobs.size() > 0);
+  for (std::size_t job = 0; job < jobs.size(); ++job) {
+    require(jobs.cores[job] > 0 && std::isfinite(jobs.submit[job]));
+    require(!jobs.started(job) || (std::isfinite(jobs.end[job]) && jobs.end[job] >= jobs.start[job]));
+  }
+  return jobs;
+}
+
+void read_allocations(const Reader& file, const StoredHosts& hosts, StoredJobs& jobs) {
+  Frame frame = file.frame("allocations");
+  const auto job = frame.take<Integers>("job");
+  const auto first = frame.take<Integers>("first_host");
+  const auto count = frame.take<Integers>("host_count");
+  const auto cores = frame.take<Integers>("cores");
+  const auto attempt = frame.take<Integers>("attempt");
+  const auto owner = [&](std::size_t row) { return static_cast<std::size_t>(job[row]); };
+  Integers last_attempt(jobs.size());
+  for (std::size_t row = 0; row < frame.rows; ++row) {
+    require(owner(row) < jobs.size());
+    last_attempt[owner(row)] = std::max(last_attempt[owner(row)], attempt[row]);
+  }
+  const auto counts = [&](std::size_t row) {
+    return attempt[row] == last_attempt[owner(row)] && jobs.started(owner(row));
+  };
+  jobs.first_piece.assign(jobs.size() + 1, 0);
+  for (std::size_t row = 0; row < frame.rows; ++row) jobs.first_piece[owner(row) + 1] += counts(row) ? 1U : 0U;
+  std::partial_sum(jobs.first_piece.begin(), jobs.first_piece.end(), jobs.first_piece.begin());
+  jobs.pieces.resize(jobs.first_piece.back());
+  std::vector<std::size_t> next = jobs.first_piece;
+  for (std::size_t row = 0; row < frame.rows; ++row) {
+    if (!counts(row)) continue;
+    jobs.pieces[next[owner(row)]++] = {host_range(first[row], count[row], hosts),
+                                       static_cast<std::int32_t>(cores[row])};
+  }
+}
+
+StoredHosts read_hosts(const Reader& file) {
+  Frame frame = file.frame("hosts", {"name", "cores"});
+  StoredHosts hosts{frame.take<Texts>("name"), frame.take<Integers>("cores")};
+  require(frame.rows > 0 && std::ranges::min(hosts.cores) > 0);
+  return hosts;
+}
+
+StoredSeries read_series(const Reader& file) {
+  Frame frame = file.frame("series");
+  return {frame.take<Reals>("time_s"),      frame.take<Reals>("duration_s"),   frame.take<Reals>("power_w"),
+          frame.take<Reals>("cores_busy"),  frame.take<Reals>("jobs_pending"), frame.take_if_any("cap_w"),
+          frame.take_if_any("hosts_asleep")};
+}
+
+std::vector<StoredHostState> read_host_states(const Reader& file, const StoredHosts& hosts) {
+  if (!file.has("host_states")) return {};
+  Frame frame = file.frame("host_states");
+  const auto time = frame.take<Reals>("time_s");
+  const auto first = frame.take<Integers>("first_host");
+  const auto count = frame.take<Integers>("host_count");
+  const auto power_state = frame.take<Texts>("power_state");
+  const auto status = frame.take<Texts>("status");
+  std::vector<StoredHostState> rows;
+  rows.reserve(frame.rows);
+  for (std::size_t row = 0; row < frame.rows; ++row)
+    rows.push_back({time[row], host_range(first[row], count[row], hosts), power_state[row], status[row]});
+  return rows;
+}
+
+StoredUsage read_usage(const Reader& file) {
+  if (!file.has("usage")) return {};
+  Frame frame = file.frame("usage");
+  return {frame.take<Texts>("name"), frame.take<Reals>("time_s"), frame.take<Reals>("core_seconds"),
+          frame.take<Reals>("share"), frame.take<Reals>("target")};
+}
+
+std::vector<RestRecord> read_afterwards(const Reader& file) {
+  if (!file.has("afterwards")) return {};
+  Frame frame = file.frame("afterwards");
+  const auto after = frame.take<Reals>("after_s");
+  const auto idle = frame.take<Reals>("idle_w");
+  const auto sleep = frame.take<Reals>("sleep_w");
+  const auto transition = frame.take<Reals>("transition_w");
+  std::vector<RestRecord> rows;
+  rows.reserve(frame.rows);
+  for (std::size_t row = 0; row < frame.rows; ++row)
+    rows.push_back({from_seconds(after[row]), Watts{idle[row]}, Watts{sleep[row]}, Watts{transition[row]}});
+  return rows;
+}
+
+std::vector<std::string> read_lines(const Reader& file, const char* table) {
+  return file.has(table) ? file.texts(table, "text") : std::vector<std::string>{};
+}
+
+FinishedRun read_run(const Reader& file) {
+  FinishedRun run{.summary = read_summary(file),
+                  .jobs = read_jobs(file),
+                  .hosts = read_hosts(file),
+                  .series = read_series(file),
+                  .usage = read_usage(file),
+                  .inputs = read_inputs(file),
+                  .assumptions = read_lines(file, "assumptions"),
+                  .caveats = read_lines(file, "caveats"),
+                  .warnings = read_lines(file, "warnings"),
+                  .scenario = file.text("scenario"),
+                  .zone = TimeZone::named(file.text_attribute("timezone")).value_or(TimeZone())};
+  read_allocations(file, run.hosts, run.jobs);
+  run.host_states = read_host_states(file, run.hosts);
+  run.afterwards = read_afterwards(file);
+  const auto is_about_watts = [](const std::string& line) { return line.starts_with("Watts:"); };
+  if (file.has_attribute("watts_assumed") ? file.attribute("watts_assumed") != 0
+                                          : std::ranges::any_of(run.assumptions, is_about_watts)) {
+    run.assumptions.emplace_back("The watts are assumed, so kWh may be off severalfold.");
+  }
+  return run;
+}
+
+}  // namespace
+
+std::string StoredJobs::label(std::size_t job) const {
+  return task[job] == 0 ? std::to_string(id[job]) : fmt::format("{}.{}", id[job], task[job]);
+}
+
+FinishedRun read_finished_run(const std::string& path) {
+  FinishedRun run;
+  with_results_file(path, [&](const Reader& file) { run = read_run(file); });
+  return run;
+}
+
+FinishedRun finished_run_from(std::string image) { return read_run(Reader::of_image(std::move(image))); }
+
+std::string describe_hosts(const StoredHosts& hosts, std::span<const StoredJobs::Piece> pieces) {
+  std::vector<std::string> parts;
+  for (const auto& [range, cores] : pieces) {
+    parts.push_back(printable(hosts.name[range.first.value]));
+    if (range.size() > 1) parts.back() += " to " + printable(hosts.name[range.last.value - 1]);
+  }
+  return list_some(parts, 4);
+}
+
+}  // namespace joulesim

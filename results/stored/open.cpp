@@ -1,0 +1,33 @@
+#include "results/stored/open.hpp"
+
+#include <filesystem>
+
+#include "models/text/error.hpp"
+#include "models/version.hpp"
+#include "results/results_file.hpp"
+
+namespace joulesim {
+
+void with_results_file(const std::string& path, const std::function<void(const hdf5::Reader&)>& read) {
+  std::error_code error;
+  if (!std::filesystem::exists(path, error)) throw InputError(path, "no such file", "Check the path.");
+  try {
+    const hdf5::Reader file(path);
+    require_known_format(path, file.attribute("format_version"), results_format_version);
+    read(file);
+  } catch (const std::system_error&) {
+    throw InputError(path, "is damaged, unreadable, or no results file", "Give the .h5 file of a run.");
+  }
+}
+
+std::vector<InputRecord> read_inputs(const hdf5::Reader& file) {
+  const auto paths = file.texts("inputs", "path");
+  const auto formats = file.texts("inputs", "format");
+  const auto hashes = file.texts("inputs", "hash");
+  std::vector<InputRecord> inputs;
+  inputs.reserve(paths.size());
+  for (std::size_t row = 0; row < paths.size(); ++row) inputs.push_back({paths[row], formats[row], {}, hashes[row]});
+  return inputs;
+}
+
+}  // namespace joulesim

@@ -1,0 +1,72 @@
+#include "studies/check/check.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "models/text/error.hpp"
+#include "models/text/strings.hpp"
+#include "results/results_file.hpp"
+#include "results/stored_run.hpp"
+#include "studies/check/baseline_text.hpp"
+#include "studies/run.hpp"
+
+namespace joulesim {
+namespace {
+
+constexpr const char* name_a_baseline = R"(Add baseline = "main.baseline" to [check], or give --baseline.)";
+
+}  // namespace
+
+Check::Check(std::string name, Scenario scenario, CheckPlan plan, std::vector<std::string> traces)
+    : name_(std::move(name)), plan_(std::move(plan)), sides_(plan_.method, std::move(traces)) {
+  if (plan_.rules.empty())
+    throw InputError(name_, "has no rules to check", R"(Add a table [check] with rules = ["energy_j <= +1%"].)");
+  sides_.add(name_, std::move(scenario));
+  if (plan_.baseline) {
+    add_baseline(*plan_.baseline);
+  } else if (const auto rule = std::ranges::find_if(plan_.rules, &Rule::needs_baseline); rule != plan_.rules.end()) {
+    throw InputError(rule->where, "the rule " + quote(rule->text) + " needs a baseline", name_a_baseline);
+  }
+}
+
+void Check::add_baseline(const std::string& path) {
+  std::error_code error;
+  if (!std::filesystem::exists(path, error))
+    throw InputError(path, "the baseline is missing", "Check the path, or write it with check --update.");
+  if (!names_results(path) && is_baseline_text(path)) {
+    from_text_ = read_baseline_text(path, sides_.method());
+  } else if (names_results(path) || is_scenario(path)) {
+    sides_.add({path, path});
+  } else {
+    throw InputError(path, "is no baseline", "Give a results file, a scenario, or a file that check --update wrote.");
+  }
+}
+
+std::vector<std::string> Check::input_paths() const {
+  std::vector<std::string> paths = sides_.input_paths();
+  if (plan_.baseline) paths.push_back(*plan_.baseline);
+  return paths;
+}
+
+CheckOutcome Check::run(const Effort& effort) {
+  const std::vector<Side> sides = sides_.run(effort);
+  CheckOutcome outcome{name_, plan_.baseline.value_or(""), sides_.method(), {}, sides.front().run.warnings};
+  const Samples* baseline = from_text_ ? &*from_text_ : nullptr;
+  apply_rules(plan_.rules, sides.front().samples, sides.size() > 1 ? &sides.back().samples : baseline, outcome);
+  return outcome;
+}
+
+void update_baseline(const std::string& name, Scenario scenario, const CheckPlan& plan, const Effort& effort) {
+  if (!plan.baseline) throw InputError(name, "has no baseline to write", name_a_baseline);
+  if (names_results(*plan.baseline)) {
+    const OutputFile file(*plan.baseline, scenario.input_paths(), OutputFile::results("--baseline"));
+    return write_results(run_scenario(std::move(scenario), {}).result, file);
+  }
+  const OutputFile file(*plan.baseline, scenario.input_paths(),
+                        {"baseline that --update wrote", "--baseline", is_baseline_text});
+  Sides sides(plan.method, {});
+  sides.add(name, std::move(scenario));
+  file.write_text(to_baseline_text(sides.run(effort).front().samples, sides.method(), plan.rules));
+}
+
+}  // namespace joulesim

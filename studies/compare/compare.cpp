@@ -1,0 +1,101 @@
+#include "studies/compare/compare.hpp"
+
+#include <algorithm>
+
+#include "policies/registry.hpp"
+#include "results/compare/no_effect.hpp"
+#include "studies/scenario/toml.hpp"
+
+namespace joulesim {
+namespace {
+
+// A file counts by its content, wherever it lies.
+Setting by_content(const Setting& setting, const FinishedRun& run) {
+  if (setting.is<std::string>()) {
+    const auto input = std::ranges::find(run.inputs, setting.as_text(), &InputRecord::path);
+    return input != run.inputs.end() ? Setting(input->hash, {}) : setting;
+  }
+  Setting copy(setting.value(), {});
+  if (setting.is<Setting::List>()) {
+    for (const Setting& item : setting.items()) copy.append(by_content(item, run));
+  } else if (setting.is<Setting::Table>()) {
+    for (const Setting& member : setting.members()) copy.set(member.key(), by_content(member, run));
+  }
+  return copy;
+}
+
+class Differences {
+ public:
+  Differences(const FinishedRun& a, const FinishedRun& b) : a_(a), b_(b) {}
+
+  // Either may be null.
+  void add(const Setting* a, const Setting* b) {
+    const auto is_table = [](const Setting* setting) { return setting == nullptr || setting->is<Setting::Table>(); };
+    if (is_table(a) && is_table(b)) return add_members(a, b);
+    const auto text = [](const Setting* setting) {
+      return setting != nullptr ? std::optional(to_inline_toml(*setting)) : std::nullopt;
+    };
+    if (a != nullptr && b != nullptr && to_inline_toml(by_content(*a, a_)) == to_inline_toml(by_content(*b, b_)))
+      return;
+    SettingChange& change = changes_.emplace_back((a != nullptr ? a : b)->path(), text(a), text(b));
+    if (change.a == change.b) change.b = change.b.value_or("") + " with other content";
+  }
+
+  std::vector<SettingChange> finish() { return std::move(changes_); }
+
+ private:
+  void add_members(const Setting* a, const Setting* b) {
+    const auto find = [](const Setting* table, const std::string& key) {
+      return table != nullptr ? table->find(key) : nullptr;
+    };
+    for (const Setting& member : a != nullptr ? a->members() : std::span<const Setting>{})
+      add(&member, find(b, member.key()));
+    for (const Setting& member : b != nullptr ? b->members() : std::span<const Setting>{}) {
+      if (find(a, member.key()) == nullptr) add(nullptr, &member);
+    }
+  }
+
+  const FinishedRun& a_;
+  const FinishedRun& b_;
+  std::vector<SettingChange> changes_;
+};
+
+Setting settings_of(const Side& side) {
+  Setting settings = parse_toml(side.run.scenario, side.name + "/scenario");
+  settings.erase("check");
+  return settings;
+}
+
+// Another policy's defaults are no differences of their own.
+void erase_defaults_of_changed_policies(Setting& a, Setting& b) {
+  for (const DecisionInfo& decision : decisions()) {
+    const auto policy_in = [&](Setting& scenario) {
+      return scenario.with_default(decision.name, Setting::Table{})
+          .with_default("policy", std::string(decision.default_policy))
+          .as_text();
+    };
+    if (policy_in(a) == policy_in(b)) continue;
+    erase_defaults(decision, a);
+    erase_defaults(decision, b);
+  }
+}
+
+}  // namespace
+
+Comparison compare(Sides& sides, const Effort& effort) {
+  Comparison comparison = compare_sides(sides.run(effort), sides.method());
+  const Side& first = comparison.sides.front();
+  for (std::size_t at = 0; at < comparison.contrasts.size(); ++at) {
+    const Side& other = comparison.sides[at + 1];
+    Setting of_first = settings_of(first);
+    Setting of_other = settings_of(other);
+    erase_defaults_of_changed_policies(of_first, of_other);
+    Differences differences(first.run, other.run);
+    differences.add(&of_first, &of_other);
+    comparison.contrasts[at].settings = differences.finish();
+    explain_idle_settings(first, other, comparison.contrasts[at]);
+  }
+  return comparison;
+}
+
+}  // namespace joulesim

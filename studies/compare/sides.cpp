@@ -1,0 +1,131 @@
+#include "studies/compare/sides.hpp"
+
+#include <limits>
+
+#include "models/text/error.hpp"
+#include "results/compare/sample_bytes.hpp"
+#include "results/results_file.hpp"
+#include "studies/replay/replay.hpp"
+#include "studies/run.hpp"
+#include "studies/scenario/hardware/hosts.hpp"
+#include "studies/scenario/toml.hpp"
+#include "studies/workers.hpp"
+
+namespace joulesim {
+
+struct Sides::Entry {
+  Side side;
+  bool is_stored = false;
+  std::optional<Scenario> scenario;  // Unless its results are all that is needed.
+  std::optional<LoadedScenario> loaded;
+};
+
+namespace {
+
+// Replica 0 is the run itself.
+struct Task {
+  std::size_t entry = 0;
+  std::size_t replica = 0;
+};
+
+// In a worker, which may use up its copy of the scenario.
+std::string simulate(LoadedScenario loaded, std::size_t replica, const Method& method) {
+  if (replica > 0) {
+    loaded.scenario.seed = seed_of_replica(loaded.scenario.seed, replica);
+    loaded.scenario.workload.of_replica = Shake{method.shake, seed_of_replica(method.seed.value_or(0), replica)};
+  }
+  std::string image = results_image(run_scenario(std::move(loaded), {}).result);
+  return replica == 0 ? image : to_bytes(take_sample(finished_run_from(std::move(image)), method.trim));
+}
+
+// For a file without /afterwards: all hosts stay on.
+RestRecord hosts_at_rest(const Side& stored) {
+  Setting settings = parse_toml(stored.run.scenario, stored.name + "/scenario");
+  std::vector<InputRecord> files;
+  Notes notes;
+  RestRecord rest;
+  for (const Pool& pool : read_pools(settings.with_default("hosts", Setting::Table{}), "", files, notes))
+    rest.idle += pool.resting_power() * pool.count;
+  return rest;
+}
+
+// Replicas made by other code would say nothing about the stored run.
+void require_the_same(const Side& stored, const FinishedRun& again) {
+  const Sample::Part before = take_sample(stored.run, {}).parts.at({});
+  const Sample::Part now = take_sample(again, {}).parts.at({});
+  if (before.schedule == now.schedule && difference(before.figures["energy_j"], now.figures["energy_j"]) == 0) return;
+  throw InputError(stored.name, "is not what its scenario gives with this joulesim, so it can have no replicas",
+                   "Leave out the replicas, or keep a baseline as text: check --update stores them.");
+}
+
+}  // namespace
+
+std::uint64_t seed_of_replica(std::uint64_t seed, std::size_t replica) {
+  return (seed * 1'000'000 + replica) & std::uint64_t{std::numeric_limits<std::int64_t>::max()};
+}
+
+Sides::Sides(const Method& method, std::vector<std::string> traces) : method_(method), traces_(std::move(traces)) {}
+Sides::~Sides() = default;
+
+void Sides::keep_scenario(Entry& entry, Scenario scenario) {
+  if (!method_.seed) method_.seed = scenario.seed;
+  for (std::string& path : scenario.input_paths()) input_paths_.push_back(std::move(path));
+  entry.scenario.emplace(std::move(scenario));
+}
+
+void Sides::add(std::string name, Scenario scenario) {
+  Entry& entry = *entries_.emplace_back(std::make_unique<Entry>());
+  entry.side.name = std::move(name);
+  keep_scenario(entry, std::move(scenario));
+}
+
+void Sides::add(const SideRequest& request) {
+  input_paths_.push_back(request.input);
+  const ReplayRequest source{.from = request.input, .overrides = request.overrides, .traces = traces_};
+  if (!names_results(request.input) || !request.overrides.empty()) return add(request.name, scenario_of(source));
+  Entry& entry = *entries_.emplace_back(std::make_unique<Entry>());
+  entry.side = {request.name, read_finished_run(request.input)};
+  entry.is_stored = true;
+  if (entry.side.run.afterwards.empty()) entry.side.run.afterwards = {hosts_at_rest(entry.side)};
+  for (const InputRecord& input : entry.side.run.inputs) input_paths_.push_back(input.path);
+  if (method_.replicas > 0) keep_scenario(entry, scenario_of(source));
+}
+
+std::vector<Side> Sides::run(const Effort& effort) {
+  const auto replicas = static_cast<std::size_t>(method_.replicas);
+  for (const auto& entry : entries_) {
+    if (entry->scenario) entry->loaded.emplace(std::move(*entry->scenario), false);
+    entry->side.samples.replicas.resize(replicas);
+  }
+  std::vector<Task> tasks;
+  for (std::size_t replica = 0; replica <= replicas; ++replica) {
+    for (std::size_t entry = 0; entry < entries_.size(); ++entry) {
+      if (entries_[entry]->loaded) tasks.push_back({entry, replica});
+    }
+  }
+  const auto work = [&](std::size_t number) {
+    return simulate(std::move(*entries_[tasks[number].entry]->loaded), tasks[number].replica, method_);
+  };
+  std::size_t done = 0;
+  const auto collect = [&](std::size_t number, std::string bytes) {
+    Entry& entry = *entries_[tasks[number].entry];
+    if (const std::size_t replica = tasks[number].replica; replica > 0) {
+      entry.side.samples.replicas[replica - 1] = sample_from(bytes);
+    } else if (entry.is_stored) {
+      require_the_same(entry.side, finished_run_from(std::move(bytes)));
+    } else {
+      entry.side.run = finished_run_from(std::move(bytes));
+    }
+    if (effort.on_progress) effort.on_progress(static_cast<double>(++done) / static_cast<double>(tasks.size()));
+  };
+  run_in_workers(tasks.size(), effort.workers > 0 ? effort.workers : available_cores(), work, collect);
+
+  std::vector<Side> sides;
+  for (const auto& entry : std::exchange(entries_, {})) {
+    entry->side.samples.plain = take_sample(entry->side.run, method_.trim);
+    sides.push_back(std::move(entry->side));
+  }
+  return sides;
+}
+
+}  // namespace joulesim

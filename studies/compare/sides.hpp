@@ -1,0 +1,57 @@
+// The runs of a comparison or a check: read from their results or simulated, each with its replicas.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "results/compare/comparison.hpp"
+#include "studies/scenario/scenario.hpp"
+
+namespace joulesim {
+
+struct SideRequest {
+  std::string name;
+  std::string input;                   // A results file, a scenario or a bare trace.
+  std::vector<std::string> overrides;  // With any, a results file's scenario is run again.
+};
+
+struct Effort {
+  std::size_t workers = 0;                  // 0: all cores.
+  std::function<void(double)> on_progress;  // Hears the share of runs that are done.
+};
+
+// Replica 1, 2, ... of a seed.
+std::uint64_t seed_of_replica(std::uint64_t seed, std::size_t replica);
+
+class Sides {
+ public:
+  // `traces` are as for a replay.
+  Sides(const Method& method, std::vector<std::string> traces);
+  ~Sides();
+
+  // These check all that they can without a trace.
+  void add(const SideRequest& request);
+  void add(std::string name, Scenario scenario);
+
+  // With its seed, once there is a side.
+  [[nodiscard]] const Method& method() const { return method_; }
+  // Every file that the sides are or were made from.
+  [[nodiscard]] const std::vector<std::string>& input_paths() const { return input_paths_; }
+
+  // Call it once, before this process has made any simulation.
+  std::vector<Side> run(const Effort& effort);
+
+ private:
+  struct Entry;
+  void keep_scenario(Entry& entry, Scenario scenario);
+
+  Method method_;
+  std::vector<std::string> traces_;
+  std::vector<std::string> input_paths_;
+  std::vector<std::unique_ptr<Entry>> entries_;
+};
+
+}  // namespace joulesim

@@ -1,0 +1,218 @@
+#include "studies/replay/explain.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "models/text/error.hpp"
+#include "models/text/format.hpp"
+#include "models/text/parse.hpp"
+
+namespace joulesim {
+namespace {
+
+struct JobName {
+  bool is_row = false;
+  std::int64_t number = 0;
+  std::optional<std::int64_t> task;
+};
+
+JobName parse_job_name(const std::string& given) {
+  std::string_view text = trim(given);
+  JobName name{text.starts_with("row:")};
+  if (name.is_row) text.remove_prefix(4);
+  if (text.ends_with(']') && text.find('[') != std::string_view::npos) text.remove_suffix(1);
+  const bool has_task = text.find_first_of(".[_") != std::string_view::npos;
+  const auto number = parse_integer(take_until(text, ".[_"));
+  if (has_task) name.task = parse_integer(text);
+  if (!number || (has_task && (!name.task || name.is_row)))
+    throw InputError("", quote(given) + " names no job", "Give ID, ID.TASK, or row:N for a row of /jobs.");
+  name.number = *number;
+  return name;
+}
+
+JobId find_job(const std::string& given, const JobName& name, const JobList& jobs, std::vector<std::string>& warnings) {
+  std::vector<JobId> found;
+  for (const JobId job : jobs.all.ids()) {
+    const bool is_it = name.is_row
+                           ? job.value == name.number
+                           : jobs[job].id == name.number && name.task.value_or(jobs[job].task) == jobs[job].task;
+    if (is_it) found.push_back(job);
+  }
+  if (found.empty()) {
+    const auto [least, most] = std::ranges::minmax(jobs.all, {}, &Job::id);
+    throw InputError(
+        "", "the run has no job " + quote(given),
+        fmt::format("Its {} have ids from {} to {}.", format_count(std::ssize(jobs.all), "job"), least.id, most.id));
+  }
+  if (found.size() > 1) {
+    const Job& next = jobs[found[1]];
+    warnings.push_back(fmt::format("{} jobs match, and this is the first. The next is {}.", found.size(),
+                                   next.task != jobs[found[0]].task ? fmt::format("{}.{}", next.id, next.task)
+                                                                    : fmt::format("row:{}", found[1].value)));
+  }
+  return found.front();
+}
+
+std::string describe_pace(const Run& run) {
+  if (run.is_stopped_by(Stop::preempted)) return "suspended: preempted by a higher queue";
+  if (run.suspended) return run.is_stopped_by(Stop::lock) ? "suspended: its host is locked" : "suspended by its user";
+  Frequency set = run.allocation.front().level.frequency;
+  Frequency lifted;
+  for (const Slice& slice : run.allocation) {
+    set = std::min(set, slice.level.frequency);
+    lifted = std::max(lifted, slice.use.lifted);
+  }
+  return lifted > Frequency{} ? fmt::format("lifted to {:.4g} GHz by a neighbour in its DVFS domain", to_ghz(lifted))
+                              : fmt::format("at {} GHz", to_ghz(set));
+}
+
+// Notes what only the instant of an event can tell.
+class Watcher final : public Process {
+ public:
+  Watcher(const Simulation& simulation, JobId job, Explanation& out)
+      : state_(simulation.state()), frequencies_(simulation.frequencies()), job_(job), out_(out) {}
+
+  void begin(Control& /*control*/) override {}
+
+  void on_start(const Run& run) override {
+    if (run.job != job_) return;
+    out_.places.clear();
+    out_.speeds.clear();
+    out_.changes.clear();
+    allocation_ = run.allocation;
+    for (const Slice& slice : run.allocation) note(slice);
+    if (!run.staged) on_launch(run);
+  }
+
+  void on_launch(const Run& run) override {
+    if (run.job == job_) pace_ = describe_pace(run);
+  }
+
+  void on_pace_change(const Run& run) override {
+    if (run.job != job_ || run.staged) return;
+    std::string pace = describe_pace(run);
+    if (std::exchange(pace_, pace) == pace) return;
+    const auto frequency = [](const Slice& slice) { return slice.level.frequency; };
+    const bool throttled = !std::ranges::equal(run.allocation, allocation_, {}, frequency, frequency);
+    if (!out_.changes.empty() && out_.changes.back().time == state_.now) out_.changes.pop_back();
+    out_.changes.push_back({state_.now, pace + (throttled && !run.suspended ? ", throttled by the power cap" : "")});
+  }
+
+ private:
+  void note(const Slice& slice) {
+    const Cluster& cluster = state_.cluster;
+    const Pool& pool = cluster.pool(slice.pool);
+    out_.places.push_back({cluster.host_name(slice.hosts.first), cluster.host_name(HostId{slice.hosts.last.value - 1}),
+                           pool.name, slice.hosts.size(), slice.cores, gpus_alone(slice)});
+    if (std::ranges::count(out_.speeds, pool.name, &Explanation::Speed::pool) > 0) return;
+    Explanation::Speed& speed = out_.speeds.emplace_back(pool.name, slice.level.frequency, pool.default_frequency,
+                                                         frequencies_.reason(job_, slice.pool));
+    if (const Curve* curve = state_.tags.belief(state_.jobs[job_].tag, slice.pool)) speed.predicted = curve->points;
+    if (slice.gpu_level == nullptr) return;
+    const bool is_cap =
+        std::ranges::any_of(pool.gpu.caps, [&](const GpuLevel& row) { return &row == slice.gpu_level; });
+    speed.gpu_setting = fmt::format(fmt::runtime(is_cap ? "a cap of {} W" : "{} MHz"), slice.gpu_level->setting);
+  }
+
+  const State& state_;
+  const FrequencyControl& frequencies_;
+  JobId job_;
+  Explanation& out_;
+  Allocation allocation_;  // At its start.
+  std::string pace_;
+};
+
+// Nothing changes between two instants, so what holds the job after one holds it until the next.
+// Returns what holds it in the end, if nothing more ever happens.
+std::optional<Hindrance> follow(Simulation& simulation, JobId job, Time until,
+                                std::vector<Explanation::Spell>& spells) {
+  const State& state = simulation.state();
+  simulation.advance_to(state.jobs[job].submit);
+  while (!simulation.jobs_so_far()[job].is_over() && state.now < until) {
+    const Run* run = state.runs.find(job);
+    Hindrance hindrance = run != nullptr && !run->staged ? Hindrance{Cause::rerun, "it ran, and was then requeued"}
+                                                         : simulation.hindrance(job);
+    const Time next = simulation.next_instant();
+    if (next == never) return hindrance;
+    if (spells.empty() || spells.back().hindrance != hindrance) spells.push_back({state.now, {}, std::move(hindrance)});
+    spells.back().to = std::min(next, until);
+    simulation.advance_to(spells.back().to);
+  }
+  return std::nullopt;
+}
+
+void add_outcome(const Simulation& simulation, JobId job, const std::optional<Hindrance>& stuck, Explanation& out) {
+  const JobRecord& record = simulation.jobs_so_far()[job];
+  out.start = record.start;
+  out.end = record.end;
+  if (record.queue != Name{}) out.queue = simulation.state().jobs.names[record.queue];
+  if (record.is_over()) {
+    out.state = to_text(record.state);
+    out.reason = simulation.reason(record);
+    out.energy = record.energy;
+  } else if (stuck) {
+    out.state = to_text(JobState::unfinished);
+    out.reason = record.start != never ? "was never resumed" : stuck->reason;
+  } else {
+    out.state = record.start != never ? "running" : "pending";
+  }
+  // Its last attempt is no part of its wait.
+  std::erase_if(out.spells, [&](const Explanation::Spell& spell) { return spell.from >= record.start; });
+  if (!out.spells.empty()) out.spells.back().to = std::min(out.spells.back().to, record.start);
+  if (record.start != never) return;
+  out.places.clear();
+  out.speeds.clear();
+  out.changes.clear();
+}
+
+void add_inside(const Result& result, JobId job, Explanation& out) {
+  if (result.contention) out.lost = (*result.contention)[job];
+  if (!result.bindings) return;
+  const Names& texts = result.bindings->texts;
+  for (const BindingRecord& row : result.bindings->rows) {
+    if (row.job != job) continue;
+    const auto place =
+        std::ranges::find(out.places, result.cluster.host_name(row.host), &Explanation::Place::first_host);
+    if (place == out.places.end()) continue;
+    place->bound_cores = texts[row.cores];
+    place->numa_nodes = texts[row.numa_nodes];
+    place->bound_gpus = texts[row.gpus];
+  }
+}
+
+}  // namespace
+
+Explanation explain_job(const std::string& job, const ReplayRequest& request) {
+  const JobName name = parse_job_name(job);
+  Explanation out;
+  Replay replay(request);
+  const Experiment& experiment = replay.experiment();
+  const JobList& jobs = experiment.result.workload.jobs;
+  out.warnings = experiment.scenario.notes.warnings;
+  const JobId id = find_job(job, name, jobs, out.warnings);
+  out.id = jobs[id].id;
+  out.task = jobs[id].task;
+  out.name = jobs.names[jobs[id].name];
+  out.user = jobs.names[jobs.owner(id).user];
+  out.queue = jobs.names[jobs.owner(id).queue];
+  out.energy_tag = jobs.tag_keys[jobs[id].tag];
+  out.cores = jobs.request(id).cores;
+  out.submit = jobs[id].submit;
+  out.frequency_policy = experiment.scenario.policies[Decision::frequency];
+  out.zone = experiment.result.zone;
+  const Time until = request.at ? replay.at() : never;
+  if (until < out.submit)
+    throw InputError("--at", "is before the job's submit", "It is submitted at " + out.zone.iso(out.submit) + ".");
+
+  Simulation& simulation = replay.simulation();
+  simulation.add(std::make_unique<Watcher>(simulation, id, out));
+  const std::optional<Hindrance> stuck = follow(simulation, id, until, out.spells);
+  // A stored run has ended the jobs that were stuck at this very instant.
+  replay.verify(simulation.state().now - Duration{stuck ? 1 : 0});
+  add_outcome(simulation, id, stuck, out);
+  add_inside(experiment.result, id, out);
+  return out;
+}
+
+}  // namespace joulesim

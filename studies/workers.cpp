@@ -1,0 +1,135 @@
+#include "studies/workers.hpp"
+
+#include <fmt/core.h>
+#include <poll.h>
+#include <sched.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <cstdint>
+#include <list>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+#include "models/text/error.hpp"
+
+namespace joulesim {
+namespace {
+
+// A worker's exit status, which says what its bytes are.
+enum class Answer : std::uint8_t { result = 0, bad_input = 70, out_of_memory, failure };
+
+[[noreturn]] void fail_call(const char* what) { throw std::system_error(errno, std::generic_category(), what); }
+
+std::pair<Answer, std::string> attempt(const std::function<std::string()>& task) {
+  try {
+    return {Answer::result, task()};
+  } catch (const InputError& error) {
+    return {Answer::bad_input, error.what()};
+  } catch (const std::bad_alloc&) {
+    return {Answer::out_of_memory, ""};
+  } catch (const std::exception& error) {
+    return {Answer::failure, error.what()};
+  }
+}
+
+// It never returns into the parent's code, whose destructors and buffers are not its own.
+[[noreturn]] void serve(int pipe, const std::function<std::string()>& task) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  const auto [answer, bytes] = attempt(task);
+  for (std::string_view left = bytes; !left.empty();) {
+    const ssize_t written = write(pipe, left.data(), left.size());
+    if (written < 0 && errno != EINTR) _exit(static_cast<int>(Answer::failure));
+    left.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(written, 0)));
+  }
+  _exit(static_cast<int>(answer));
+}
+
+class Worker {
+ public:
+  Worker(std::size_t number, const std::function<std::string(std::size_t)>& task) : number_(number) {
+    std::array<int, 2> ends{};
+    if (pipe(ends.data()) != 0) fail_call("cannot open a pipe to a worker");
+    process_ = fork();
+    if (process_ == 0) {
+      close(ends[0]);
+      serve(ends[1], [&] { return task(number); });
+    }
+    if (process_ < 0) fail_call("cannot start a worker");
+    close(ends[1]);
+    pipe_ = ends[0];
+  }
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  ~Worker() {
+    close(pipe_);
+    if (process_ < 0) return;
+    kill(process_, SIGKILL);
+    waitpid(process_, nullptr, 0);
+  }
+
+  [[nodiscard]] std::size_t number() const { return number_; }
+  [[nodiscard]] pollfd watch() const { return {pipe_, POLLIN, 0}; }
+
+  // False once it has said all.
+  bool listen() {
+    std::array<char, 1U << 16U> block;
+    const ssize_t count = read(pipe_, block.data(), block.size());
+    if (count < 0 && errno != EINTR) fail_call("cannot read from a worker");
+    bytes_.append(block.data(), static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
+    return count != 0;
+  }
+
+  std::string finish() {
+    int status = 0;
+    if (waitpid(std::exchange(process_, -1), &status, 0) < 0) fail_call("cannot wait for a worker");
+    if (WIFSIGNALED(status)) {
+      throw std::runtime_error(
+          fmt::format("a worker was ended by signal {}. If memory ran out, try fewer --workers.", WTERMSIG(status)));
+    }
+    const auto answer = static_cast<Answer>(WEXITSTATUS(status));
+    if (answer == Answer::result) return std::move(bytes_);
+    if (answer == Answer::bad_input) throw InputError(bytes_);
+    if (answer == Answer::out_of_memory) throw std::bad_alloc();
+    throw std::runtime_error(bytes_.empty() ? "a worker failed" : bytes_);
+  }
+
+ private:
+  std::size_t number_;
+  pid_t process_ = -1;
+  int pipe_ = -1;
+  std::string bytes_;
+};
+
+}  // namespace
+
+std::size_t available_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? static_cast<std::size_t>(CPU_COUNT(&cores)) : 1;
+}
+
+void run_in_workers(std::size_t tasks, std::size_t workers, const std::function<std::string(std::size_t)>& task,
+                    const std::function<void(std::size_t, std::string)>& on_done) {
+  std::signal(SIGCHLD, SIG_DFL);  // If it were inherited as ignored, no status could be read.
+  std::list<Worker> running;
+  for (std::size_t next = 0; next < tasks || !running.empty();) {
+    while (next < tasks && running.size() < workers) running.emplace_back(next++, task);
+    std::vector<pollfd> pipes(running.size());
+    std::ranges::transform(running, pipes.begin(), &Worker::watch);
+    if (poll(pipes.data(), pipes.size(), -1) < 0 && errno != EINTR) fail_call("cannot watch the workers");
+    auto worker = running.begin();
+    for (const pollfd& watched : pipes) {
+      const auto current = worker++;
+      if (watched.revents == 0 || current->listen()) continue;
+      on_done(current->number(), current->finish());
+      running.erase(current);
+    }
+  }
+}
+
+}  // namespace joulesim
