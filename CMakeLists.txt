@@ -50,7 +50,7 @@ add_folder(results USES models LIBRARIES Boost::headers joulesim_hdf5 nlohmann_j
            PkgConfig::xxhash pugixml::pugixml SQLite::SQLite3)
 include(cmake/ReportAssets.cmake)
 add_folder(studies USES models workloads policies sim results
-           LIBRARIES nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+           LIBRARIES nlohmann_json::nlohmann_json PkgConfig::xxhash tomlplusplus::tomlplusplus)
 set_source_files_properties(models/version.cpp PROPERTIES COMPILE_DEFINITIONS JOULESIM_VERSION="${PROJECT_VERSION}")
 
 foreach(folder models workloads sim results studies)

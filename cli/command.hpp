@@ -54,5 +54,8 @@ std::unique_ptr<Command> make_check_command();
 std::unique_ptr<Command> make_explain_command();
 std::unique_ptr<Command> make_report_command();
 std::unique_ptr<Command> make_export_command();
+std::unique_ptr<Command> make_sweep_command();
+std::unique_ptr<Command> make_plan_command();
+std::unique_ptr<Command> make_generate_command();
 
 }  // namespace joulesim::cli

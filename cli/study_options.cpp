@@ -2,21 +2,22 @@
 
 namespace joulesim::cli {
 
-std::vector<Argument> StudyOptions::added_to(std::vector<Argument> arguments) {
-  arguments.insert(
-      arguments.end(),
-      {{"--replicas", &replicas_, "Run each side on so many shakes of the workload, to tell a change from noise", "N"},
-       {"--shake", &shake_, "The most by which a replica moves a submit (default: 1m)", "DURATION"},
-       {"--seed", &seed_, "The seed of the shakes (default: that of the first scenario)", "N"},
-       {"--warmup", &warmup_, "Leave out so long after the first submit", "DURATION"},
-       {"--drain", &drain_, "Leave out so long before the last submit, and all after it", "DURATION"},
-       {"--workers", &workers_, "Simulations at a time (default: all cores)", "N"},
-       {"--set", &overrides_, "Override a key of the scenario; may be repeated", "KEY=VALUE"},
-       {"--trace", &traces_, "Where an input of a results file is now; may be repeated", "FILE"}});
+std::vector<Argument> StudyOptions::added_to(std::vector<Argument> arguments, bool reads_results) {
+  arguments.insert(arguments.end(),
+                   {{"--replicas", &replicas_,
+                     "Repeat each run on so many shakes of the workload, to tell a change from noise", "N"},
+                    {"--shake", &shake_, "The most by which a replica moves a submit (default: 1m)", "DURATION"},
+                    {"--seed", &seed_, "The seed of the shakes (default: that of the first scenario)", "N"},
+                    {"--warmup", &warmup_, "Leave out so long after the first submit", "DURATION"},
+                    {"--drain", &drain_, "Leave out so long before the last submit, and all after it", "DURATION"},
+                    {"--workers", &workers_, "Simulations at a time (default: all cores)", "N"},
+                    {"--set", &overrides_, "Override a key of the scenario; may be repeated", "KEY=VALUE"}});
+  if (reads_results)
+    arguments.push_back({"--trace", &traces_, "Where an input of a results file is now; may be repeated", "FILE"});
   return arguments;
 }
 
-Method StudyOptions::method(Method method) const {
+Setting StudyOptions::given_method() const {
   Setting given;
   for (const auto& [name, value] : {std::pair{"--replicas", replicas_},
                                     {"--shake", shake_},
@@ -25,14 +26,28 @@ Method StudyOptions::method(Method method) const {
                                     {"--drain", drain_}}) {
     if (value) given.set(name, {*value, {}});
   }
-  read_method(given, "--", method);
+  return given;
+}
+
+Method StudyOptions::method(Method method) const {
+  read_method(given_method(), "--", method);
   return method;
 }
 
+std::vector<std::string> StudyOptions::as_arguments() const {
+  std::vector<std::string> arguments;
+  const Setting method = given_method();
+  for (const Setting& option : method.members()) arguments.push_back(option.key() + "=" + option.as_text());
+  for (const std::string& assignment : overrides_) arguments.push_back("--set=" + assignment);
+  return arguments;
+}
+
+std::size_t StudyOptions::workers() const {
+  return workers_ ? static_cast<std::size_t>(Setting().set("--workers", {*workers_, {}}).as_count(1, 1000)) : 0;
+}
+
 Effort StudyOptions::effort(ProgressBar& bar) const {
-  Effort effort{.on_progress = [&bar](double share) { bar.show("Simulating", share); }};
-  if (workers_)
-    effort.workers = static_cast<std::size_t>(Setting().set("--workers", {*workers_, {}}).as_count(1, 1000));
+  Effort effort{workers(), [&bar](double share) { bar.show_time_left("Simulating", share); }};
   bar.show("Reading");
   return effort;
 }

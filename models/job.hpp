@@ -90,6 +90,9 @@ enum class LimitSource : std::uint8_t {
   assumed,   // The longest run time in its queue: a guide for backfill, which never kills.
 };
 
+// What a job was doing when the window of a warm start opened.
+enum class Carried : std::uint8_t { no, running, queued };
+
 struct Job {
   std::int64_t id = 0;
   Time submit;
@@ -101,6 +104,7 @@ struct Job {
   TagId tag;
   LimitSource limit_source = LimitSource::assumed;
   bool may_create_tag = false;
+  Carried carried = Carried::no;
 };
 
 // All that policies may see of the jobs.
@@ -121,7 +125,7 @@ struct JobList {
     const Job& a = all[first];
     const Job& b = all[second];
     return a.request == b.request && a.limit == b.limit && a.owner == b.owner && a.name == b.name && a.tag == b.tag &&
-           a.limit_source == b.limit_source;
+           a.limit_source == b.limit_source && a.carried == b.carried;
   }
 };
 

@@ -17,6 +17,13 @@ struct Notes {
   void assume(std::string text) { add_once(assumptions, std::move(text)); }
   void warn(std::string text) { add_once(warnings, std::move(text)); }
 
+  void add(const Notes& more) {
+    for (const std::string& text : more.assumptions) assume(text);
+    for (const std::string& text : more.caveats) add_once(caveats, text);
+    for (const std::string& text : more.warnings) warn(text);
+    watts_assumed = watts_assumed || more.watts_assumed;
+  }
+
  private:
   static void add_once(std::vector<std::string>& list, std::string text) {
     if (std::ranges::find(list, text) == list.end()) list.push_back(std::move(text));

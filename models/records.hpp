@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -78,6 +79,9 @@ struct RestRecord {
   Watts idle;
   Watts sleep;
   Watts transition;
+  // For a joule of the hosts, as means until the next row. NaN: the run's mean.
+  double cost = std::numeric_limits<double>::quiet_NaN();
+  double carbon_kg = std::numeric_limits<double>::quiet_NaN();
 };
 
 // What sleep, failures and preemption cost the jobs. Each list is empty until it has an entry.
@@ -130,6 +134,7 @@ struct Records {
   std::vector<Gap> gaps;
   EnergySplit energy;
   Watts peak_power;
+  double core_seconds_undone = 0;  // Of recorded run time, left of the jobs that are not done.
   Names reasons;
   bool steady = true;  // No job changed pace or was requeued.
 

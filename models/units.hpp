@@ -13,6 +13,8 @@ using Time = std::chrono::sys_time<Duration>;
 
 // Later than every event. Also stands for a time that a record lacks.
 inline constexpr Time never = Time::max();
+// The "y" of a duration.
+inline constexpr Duration one_year = std::chrono::hours{8766};
 // Inputs stay within these bounds, so that sums of times cannot overflow.
 inline constexpr Duration longest_duration = std::chrono::years{1000};
 inline constexpr Time latest_time = std::chrono::sys_days{std::chrono::year{9999} / 1 / 1};

@@ -21,6 +21,8 @@ class Listener {
   virtual void on_pace_change(const Run& /*run*/) {}
   // Also when it is killed or requeued. Its hosts are already free.
   virtual void on_end(const Run& /*run*/) {}
+  // It will not run again, however it ended and even if it never started. After any on_end().
+  virtual void on_over(JobId /*job*/) {}
   // They are of one pool, and now in one state.
   virtual void on_host_change(HostRange /*hosts*/) {}
 };

@@ -1,5 +1,6 @@
 #include "results/result.hpp"
 
+#include "results/ownership.hpp"
 #include "results/site_figures.hpp"
 
 namespace joulesim {
@@ -77,6 +78,7 @@ std::vector<Metric> metrics_of(const Result& result) {
       {"cores", result.cluster.cores()},
       {"core_seconds", summary.core_seconds},
       {"work_core_seconds", summary.work_core_seconds},
+      {"core_seconds_undone", records.core_seconds_undone},
       {"first_submit_s", to_seconds(records.first_submit)},
       {"makespan_s", to_seconds(summary.makespan)},
       {"utilization", summary.utilization},
@@ -98,8 +100,12 @@ std::vector<Metric> metrics_of(const Result& result) {
       {"energy_delay_js", records.energy.total().value * summary.responses.mean()},
       {"power_peak_w", records.peak_power.value},
   };
+  if (summary.jobs_carried > 0) metrics.push_back({"jobs_carried", summary.jobs_carried});
+  if (const auto& delay = result.submit_delay_seconds)
+    metrics.push_back({"submit_delay_mean_s", *delay / static_cast<double>(summary.jobs)});
   add_site_metrics(result, metrics);
   add_energy_features(result, metrics);
+  add_ownership_metrics(result, metrics);
   add_inside_features(result, metrics);
   metrics.insert(metrics.end(), result.further_metrics.begin(), result.further_metrics.end());
   return metrics;

@@ -43,6 +43,7 @@ struct Result {
   std::optional<HoldRecords> holds;
   std::optional<BindingRecords> bindings;
   std::optional<ContentionRecords> contention;
+  std::optional<double> submit_delay_seconds;  // By feedback, summed over the jobs.
   Summary summary;
   std::map<std::string_view, std::int64_t> skipped;  // Records of the traces, by reason.
   std::int64_t damaged = 0;                          // Among those.

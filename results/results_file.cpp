@@ -134,6 +134,8 @@ Table jobs_table(const Result& result) {
               [=, &result](Row row) { return std::string_view(result.applications[recorded(row).application].name); })
       .column("ghz", [=](Row row) { return record(row).attempts > 0 ? record(row).mean_khz / 1e6 : no_figure; })
       .column("energy_j", [=](Row row) { return record(row).energy.value; });
+  if (result.summary.jobs_carried > 0)
+    table.column("carried", [=](Row row) { return static_cast<std::int8_t>(job(row).carried); });
   add_tag_columns(result, table);
   add_inside_columns(result, table);
   add_site_columns(result, table);
@@ -230,7 +232,9 @@ Table afterwards_table(const std::vector<RestRecord>& rows) {
   table.column("after_s", [&](Row row) { return to_seconds(rows[row].after); })
       .column("idle_w", [&](Row row) { return rows[row].idle.value; })
       .column("sleep_w", [&](Row row) { return rows[row].sleep.value; })
-      .column("transition_w", [&](Row row) { return rows[row].transition.value; });
+      .column("transition_w", [&](Row row) { return rows[row].transition.value; })
+      .column("cost_per_j", [&](Row row) { return rows[row].cost; })
+      .column("carbon_kg_per_j", [&](Row row) { return rows[row].carbon_kg; });
   return table;
 }
 
@@ -280,10 +284,8 @@ Table text_table(const std::vector<std::string>& rows) {
 }
 
 void write_tables(const Result& result, hdf5::Writer& out) {
-  out.attribute("format_version", results_format_version);
-  out.attribute("joulesim_version", version());
+  write_provenance(result.inputs, result.notes, result.scenario, out);
   out.attribute("timezone", result.zone.name());
-  out.attribute("watts_assumed", result.notes.watts_assumed ? 1 : 0);
   out.table("summary", summary_table(result));
   out.table("jobs", jobs_table(result));
   out.table("allocations", allocations_table(result.records.allocations));
@@ -297,14 +299,21 @@ void write_tables(const Result& result, hdf5::Writer& out) {
   const TagRecords no_tags;
   out.table("tags", tags_table(result.tags ? *result.tags : no_tags));
   if (result.bill) out.table("months", months_table(*result.bill));
-  out.table("inputs", inputs_table(result.inputs));
-  out.table("assumptions", text_table(result.notes.assumptions));
-  out.table("caveats", text_table(result.notes.caveats));
-  out.table("warnings", text_table(result.notes.warnings));
-  out.text("scenario", result.scenario);
 }
 
 }  // namespace
+
+void write_provenance(const std::vector<InputRecord>& inputs, const Notes& notes, const std::string& scenario,
+                      hdf5::Writer& out) {
+  out.attribute("format_version", results_format_version);
+  out.attribute("joulesim_version", version());
+  out.attribute("watts_assumed", notes.watts_assumed ? 1 : 0);
+  out.table("inputs", inputs_table(inputs));
+  out.table("assumptions", text_table(notes.assumptions));
+  out.table("caveats", text_table(notes.caveats));
+  out.table("warnings", text_table(notes.warnings));
+  out.text("scenario", scenario);
+}
 
 void write_results(const Result& result, const OutputFile& file) {
   file.write([&](const std::string& path) {

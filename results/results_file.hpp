@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "results/hdf5/writer.hpp"
 #include "results/output_file.hpp"
 #include "results/result.hpp"
 
@@ -14,5 +15,9 @@ inline constexpr std::int32_t results_format_version = 1;
 void write_results(const Result& result, const OutputFile& file);
 // The bytes of such a file.
 std::string results_image(const Result& result);
+
+// What every file of joulesim holds, so that its figures can be traced.
+void write_provenance(const std::vector<InputRecord>& inputs, const Notes& notes, const std::string& scenario,
+                      hdf5::Writer& out);
 
 }  // namespace joulesim

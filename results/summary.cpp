@@ -12,7 +12,7 @@ class Tally {
     ++jobs_;
     energy_ += record.energy;
     core_time_ += static_cast<long double>(record.busy.count()) * cores;
-    if (record.start == never) return;
+    if (record.start == never || job.carried != Carried::no) return;
     waits_.push_back(record.start - job.submit);
     wait_sum_ += static_cast<long double>(waits_.back().count());
     if (recorded.start == never) return;
@@ -69,12 +69,14 @@ void add_states_and_means(const Workload& workload, const Records& records, Summ
       case JobState::rejected: ++summary.jobs_rejected; break;
       case JobState::unfinished: ++summary.jobs_unfinished; break;
     }
+    summary.jobs_carried += jobs[job].carried != Carried::no ? 1 : 0;
     const long double own_core_time = static_cast<long double>(record.busy.count()) * records.cores_of(job, jobs);
     core_time += own_core_time;
     cycles += own_core_time * record.mean_khz;
     if (record.start == never) continue;
     const double cores = records.cores_of(job, jobs);
-    summary.responses.add(cores, to_seconds(record.end - record.start), to_seconds(record.end - jobs[job].submit));
+    if (jobs[job].carried == Carried::no)
+      summary.responses.add(cores, to_seconds(record.end - record.start), to_seconds(record.end - jobs[job].submit));
     if (record.state == JobState::done) summary.work_core_seconds += cores * to_seconds(workload.recorded[job].runtime);
   }
   if (core_time > 0) summary.ghz_mean = static_cast<double>(cycles / core_time) / 1e6;

@@ -71,6 +71,7 @@ struct Summary {
   std::int64_t jobs_killed = 0;
   std::int64_t jobs_rejected = 0;
   std::int64_t jobs_unfinished = 0;
+  std::int64_t jobs_carried = 0;  // Into a warm start. They have no part in waits and responses.
   double core_seconds = 0;
   double work_core_seconds = 0;  // Of the jobs that are done, by their recorded run times.
   Duration makespan{};

@@ -57,8 +57,6 @@ Execution::Execution(State& state, const SpeedModel& speed, Estimator estimator,
   records_.first_submit = state.now;
   records_.jobs.reserve(state.jobs.all.size());
   records_.allocations.reserve(state.jobs.all.size());
-  if (!state.cluster.binds_jobs()) return;
-  for (const JobId job : state.jobs.all.ids()) records_.cores.add(state.jobs.request(job).cores);
 }
 
 bool Execution::is_pending(JobId job) const {
@@ -73,15 +71,22 @@ Time Execution::next_end() {
 
 void Execution::submit(JobId job) {
   records_.jobs.add({.limit = state_.jobs[job].limit});
+  if (state_.cluster.binds_jobs()) records_.cores.add(state_.jobs.request(job).cores);
   if (!estimator_.goes_by_limits()) state_.estimates.add(estimator_.estimate(job));
   count_pending(1);
   audience_.tell(&Listener::on_submit, job);
 }
 
 void Execution::turn_away(JobId job, JobState state, std::string_view reason) {
+  record_fate(job, state, reason, speed_.recorded(job).runtime);
+  count_pending(-1);
+  audience_.tell(&Listener::on_over, job);
+}
+
+void Execution::record_fate(JobId job, JobState state, std::string_view reason, Duration left) {
+  if (state != JobState::done) records_.core_seconds_undone += to_seconds(left) * state_.jobs.request(job).cores;
   records_.jobs[job].state = state;
   records_.jobs[job].reason = records_.reasons.intern(reason);
-  count_pending(-1);
 }
 
 void Execution::start(const Offer& offer) {
@@ -425,15 +430,14 @@ void Execution::conclude(const Run& run, JobState state, std::string_view reason
   release(run);
   JobRecord& record = records_.jobs[run.job];
   if (run.staged) {
-    turn_away(run.job, state, reason);
-    audience_.tell(&Listener::on_end, run);
-    return;
+    count_pending(-1);
+  } else {
+    record.end = state_.now;
+    record.limit = run.deadline != never ? run.deadline - run.start : std::max(record.limit, state_.now - run.start);
   }
-  record.end = state_.now;
-  record.limit = run.deadline != never ? run.deadline - run.start : std::max(record.limit, state_.now - run.start);
-  record.state = state;
-  record.reason = records_.reasons.intern(reason);
+  record_fate(run.job, state, reason, Duration{std::llrint(progress_[run.slot].work_left)});
   audience_.tell(&Listener::on_end, run);
+  audience_.tell(&Listener::on_over, run.job);
 }
 
 void Execution::count_pending(std::int32_t change) {

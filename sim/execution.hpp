@@ -101,6 +101,7 @@ class Execution {
   void change(JobId job, const std::function<void(Run&)>& edit);
   void release(const Run& run);
   void conclude(const Run& run, JobState state, std::string_view reason);
+  void record_fate(JobId job, JobState state, std::string_view reason, Duration left);
   void count_pending(std::int32_t change);
 
   State& state_;

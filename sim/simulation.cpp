@@ -22,7 +22,8 @@ class Simulation::Engine final : public Control {
         speed_(input.cluster, input.workload, input.applications, input.policies),
         execution_(state, speed_, Estimator(input.workload, input.policies), audience_, input.bin),
         scheduler_(state, speed_, execution_, input.policies, audience_, notes),
-        clock_(state.now) {
+        clock_(state.now),
+        arrivals_(std::make_unique<FixedArrivals>(state.jobs)) {
     auto sleep = input.policies.make<Sleep>(state, notes);
     auto keeper = std::make_unique<HostKeeper>(state, execution_, *sleep);
     keeper_ = keeper.get();
@@ -44,19 +45,28 @@ class Simulation::Engine final : public Control {
     processes_.emplace_back(std::move(process))->begin(*this);
   }
 
+  void set(std::unique_ptr<Arrivals> arrivals) { audience_.add(*(arrivals_ = std::move(arrivals))); }
+
+  void go_through(Time instant) {
+    move_clock(instant);
+    execution_.end_due_runs();
+    carry_out_requests();
+    timers_.ring(state.now);
+    carry_out_requests();
+    execution_.launch_due_runs();
+    admit_arrivals();
+    carry_out_requests();
+    run_pass();  // A zero-length job or a request from here brings this instant round again.
+  }
+
   void advance_to(Time time) {
-    for (Time next = next_instant(); next != never && next <= time; next = next_instant()) {
-      move_clock(next);
-      execution_.end_due_runs();
-      carry_out_requests();
-      timers_.ring(state.now);
-      carry_out_requests();
-      execution_.launch_due_runs();
-      admit_arrivals();
-      carry_out_requests();
-      run_pass();  // A zero-length job or a request from here brings this instant round again.
-    }
+    for (Time next = next_instant(); next != never && next <= time; next = next_instant()) go_through(next);
     if (time != never && time > state.now) move_clock(time);
+  }
+
+  void advance_to_submit(JobId job) {
+    while (arriving_ <= job) go_through(next_instant());
+    advance_to(state.now);
   }
 
   Records finish() {
@@ -70,11 +80,19 @@ class Simulation::Engine final : public Control {
     return records;
   }
 
-  [[nodiscard]] bool is_over() const {
-    return next_arrival() == never && execution_.pending() == 0 && state.runs.size() == 0;
-  }
+  [[nodiscard]] bool is_over() const { return all_came() && execution_.pending() == 0 && state.runs.size() == 0; }
 
   Time next_instant() {
+    const Time next = next_event();
+    if (next != never || all_came()) return next;
+    arrivals_->stop_waiting();
+    return next_event();
+  }
+
+  State state;
+
+ private:
+  Time next_event() {
     constexpr Duration patience = std::chrono::days{366};
     if (is_over() && !resting_) return never;
     if (!requests_.empty()) return state.now;
@@ -88,9 +106,6 @@ class Simulation::Engine final : public Control {
     return std::min(next, timers_.next());
   }
 
-  State state;
-
- private:
   // What the hosts go on to do without any job.
   std::vector<HostStateRecord> rest() {
     resting_ = true;
@@ -98,9 +113,8 @@ class Simulation::Engine final : public Control {
     return execution_.take_host_states();
   }
 
-  [[nodiscard]] Time next_arrival() const {
-    return arriving_.value < state.jobs.all.size() ? state.jobs[arriving_].submit : never;
-  }
+  [[nodiscard]] bool all_came() const { return arriving_.value == state.jobs.all.size(); }
+  [[nodiscard]] Time next_arrival() const { return all_came() ? never : arrivals_->time_of(arriving_); }
 
   void move_clock(Time time) {
     clock_.advance_to(time);
@@ -114,6 +128,7 @@ class Simulation::Engine final : public Control {
 
   void admit_arrivals() {
     for (; next_arrival() == state.now; ++arriving_) {
+      arrivals_->settle(arriving_);
       execution_.submit(arriving_);
       scheduler_.enqueue(arriving_);
     }
@@ -170,6 +185,7 @@ class Simulation::Engine final : public Control {
   Execution execution_;
   Scheduler scheduler_;
   Clock clock_;
+  std::unique_ptr<Arrivals> arrivals_;
   JobId arriving_;
   std::vector<std::unique_ptr<Process>> processes_;
   std::vector<Process*> watchers_;
@@ -197,6 +213,8 @@ void Simulation::add_gate(Gate& gate) { engine_->scheduler().add_gate(gate); }
 void Simulation::add_process(std::unique_ptr<Process> process) { engine_->add(std::move(process)); }
 void Simulation::add_observer(std::unique_ptr<PowerObserver> observer) { engine_->add(std::move(observer)); }
 void Simulation::advance_to(Time time) { engine_->advance_to(time); }
+void Simulation::advance_to_submit(JobId job) { engine_->advance_to_submit(job); }
+void Simulation::set(std::unique_ptr<Arrivals> arrivals) { engine_->set(std::move(arrivals)); }
 Records Simulation::finish() { return engine_->finish(); }
 
 Hindrance Simulation::hindrance(JobId job) {

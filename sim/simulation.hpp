@@ -11,6 +11,7 @@
 #include "policies/frequency/control.hpp"
 #include "policies/process.hpp"
 #include "policies/registry.hpp"
+#include "sim/arrivals/arrivals.hpp"
 #include "sim/energy/power_observer.hpp"
 #include "sim/gates/gate.hpp"
 #include "sim/hindrance.hpp"
@@ -67,8 +68,13 @@ class Simulation {
     }
   }
 
+  // Likewise. Without it, jobs come as the workload says.
+  void set(std::unique_ptr<Arrivals> arrivals);
+
   // Does everything that happens up to and at `time`.
   void advance_to(Time time);
+  // The same up to the instant at which a job gets this number.
+  void advance_to_submit(JobId job);
   // Runs to the end. Call it once.
   Records finish();
 

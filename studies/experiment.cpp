@@ -40,6 +40,10 @@ void add_inputs(const Scenario& scenario, const std::vector<FileReport>& traces,
   result.inputs.insert(result.inputs.end(), scenario.site_files.begin(), scenario.site_files.end());
 }
 
+std::uint64_t seed_of_replica(std::uint64_t seed, std::size_t replica) {
+  return (seed * 1'000'000 + replica) & std::uint64_t{INT64_MAX};
+}
+
 void apply_shakes(const Scenario& scenario, Workload& workload) {
   const WorkloadPlan& plan = scenario.workload;
   const bool has_own = plan.shake > Duration{};
@@ -59,7 +63,7 @@ Result prepare(Scenario& scenario, Trace trace) {
   Workload& workload = result.workload = std::move(trace.workload);
   prepare_inside(scenario, result);
   give_default_limits(workload, scenario.workload.limits);
-  apply_window(scenario, workload, result.skipped);
+  reshape_workload(scenario, workload, result.skipped);
   apply_shakes(scenario, workload);
   result.queues = scenario.queues.apply(workload.jobs, result.cluster, notes);
   settle_overruns(workload, scenario.workload.limits, notes);
@@ -72,9 +76,24 @@ Result prepare(Scenario& scenario, Trace trace) {
 
 }  // namespace
 
-LoadedScenario::LoadedScenario(Scenario given, bool strict)
-    : scenario(std::move(given)),
-      trace(read_scenario_traces(scenario, {.strict = strict, .keep_hosts = scenario.pools.empty()})) {}
+LoadedScenario::LoadedScenario(Scenario given, bool strict) : scenario(std::move(given)) {
+  Notes before = std::exchange(scenario.notes, {});
+  trace = read_scenario_traces(scenario, {.strict = strict, .keep_hosts = scenario.pools.empty()});
+  of_reading = std::exchange(scenario.notes, std::move(before));
+  scenario.notes.add(of_reading);
+}
+
+LoadedScenario::LoadedScenario(Scenario given, LoadedScenario alike)
+    : scenario(std::move(given)), trace(std::move(alike.trace)), of_reading(std::move(alike.of_reading)) {
+  scenario.zone = alike.scenario.zone;
+  scenario.notes.add(of_reading);
+}
+
+void LoadedScenario::make_replica(std::size_t replica, const Method& method) {
+  if (replica == 0) return;
+  scenario.seed = seed_of_replica(scenario.seed, replica);
+  scenario.workload.of_replica = Shake{method.shake, seed_of_replica(method.seed.value_or(0), replica)};
+}
 
 Experiment::Experiment(LoadedScenario loaded)
     : scenario(std::move(loaded.scenario)),

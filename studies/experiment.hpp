@@ -11,9 +11,15 @@ namespace joulesim {
 struct LoadedScenario {
   // With `strict`, a damaged record is an error.
   LoadedScenario(Scenario given, bool strict);
+  // With the trace of one that differs in nothing that reading depends on.
+  LoadedScenario(Scenario given, LoadedScenario alike);
+
+  // From 1. Replica 0 is the run itself.
+  void make_replica(std::size_t replica, const Method& method);
 
   Scenario scenario;
   Trace trace;
+  Notes of_reading;  // They are also among the scenario's.
 };
 
 // Only one may exist at a time. See Simulation.

@@ -6,11 +6,15 @@
 
 #include "models/text/format.hpp"
 #include "models/text/strings.hpp"
+#include "results/ownership.hpp"
+#include "sim/arrivals/feedback.hpp"
+#include "sim/energy/afterwards.hpp"
 #include "sim/energy/billing.hpp"
 #include "sim/gates/begin_time.hpp"
 #include "sim/gates/capacity.hpp"
 #include "sim/gates/dependency.hpp"
 #include "sim/gates/grid_hold.hpp"
+#include "sim/gates/warm_start.hpp"
 #include "sim/inside/binding_log.hpp"
 #include "sim/inside/sharing.hpp"
 #include "sim/network/traffic.hpp"
@@ -117,12 +121,23 @@ void Features::plug_into(Simulation& simulation) {
     simulation.add(std::make_unique<BeginTimeGate>(state));
   }
   if (std::ranges::any_of(state.jobs.requests, [](const Request& request) { return request.after != Name{}; }))
-    simulation.add(std::make_unique<DependencyGate>(state, simulation.jobs_so_far(), scenario_.notes));
+    simulation.add(std::make_unique<DependencyGate>(state, scenario_.notes));
+  plug_in_what_ifs(simulation);
   if (result_.tags) simulation.add(std::make_unique<TagKeeper>(state, simulation.speed(), tags_, *result_.tags));
   plug_in_inside(simulation);
   plug_in_site(result_, simulation);
   if (result_.cap) plug_in_cap(simulation);
   if (grid_) plug_in_grid(simulation);
+}
+
+void Features::plug_in_what_ifs(Simulation& simulation) {
+  const State& state = simulation.state();
+  const WhatIfs& what_ifs = scenario_.workload.what_ifs;
+  if (state.jobs.all.front().carried == Carried::running) simulation.add(std::make_unique<WarmStartGate>(state));
+  if (!what_ifs.max_think) return;
+  simulation.set(std::make_unique<Feedback>(state, result_.workload,
+                                            Feedback::Rules{*what_ifs.max_think, what_ifs.scale_runtime},
+                                            result_.submit_delay_seconds.emplace(), scenario_.notes));
 }
 
 void Features::plug_in_inside(Simulation& simulation) {
@@ -161,6 +176,8 @@ void Features::plug_in_grid(Simulation& simulation) {
 
 void Features::finish(const Simulation& simulation) {
   result_.usage = usage_over_time(result_.workload.jobs, result_.records, simulation.shares(), scenario_.usage_bin);
+  if (grid_) price_afterwards(*grid_, result_.records);
+  note_gaps_in_totals(result_, scenario_.notes);
   warn_if_nothing_was_changed(scenario_.policies[Decision::frequency], result_, scenario_.notes);
   if (!result_.tags) return;
   result_.tags->tags = tags_.all();

@@ -22,6 +22,7 @@ class Features {
  private:
   void prepare_tags();
   void make_governed_jobs_exclusive();
+  void plug_in_what_ifs(Simulation& simulation);
   void plug_in_inside(Simulation& simulation);
   void plug_in_cap(Simulation& simulation);
   void plug_in_grid(Simulation& simulation);

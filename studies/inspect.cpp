@@ -44,7 +44,7 @@ void add_jobs(const Workload& workload, Inspection& found) {
 Inspection inspect(Scenario& scenario, const ReadOptions& options) {
   Trace trace = read_scenario_traces(scenario, options);
   Inspection found;
-  apply_window(scenario, trace.workload, found.skipped);
+  reshape_workload(scenario, trace.workload, found.skipped);
   add_files(trace.files, found);
   add_jobs(trace.workload, found);
   return found;

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "models/text/strings.hpp"
-#include "workloads/transforms/window.hpp"
 
 namespace joulesim {
 namespace {
@@ -33,6 +32,23 @@ void note_pe_shapes(const Trace& trace, Notes& notes) {
   }
 }
 
+std::int64_t apply_window(Scenario& scenario, Workload& workload) {
+  const WorkloadPlan& plan = scenario.workload;
+  const auto& bound = plan.from ? plan.from : plan.to;
+  if (!bound) return 0;
+  const TimeZone zone = scenario.zone.value_or(TimeZone());
+  const Time first = workload.jobs.all.front().submit;
+  const Time last = workload.jobs.all.back().submit;
+  const std::int64_t outside =
+      cut_window(workload, plan.from ? as_time(*plan.from, zone, first) : first,
+                 plan.to ? as_time(*plan.to, zone, first) : never, plan.what_ifs.warm_start, scenario.notes);
+  if (workload.jobs.all.empty()) {
+    bound->fail(plan.from && plan.to ? "and workload.to leave no job" : "leaves no job",
+                fmt::format("Jobs are submitted from {} to {}.", zone.iso(first), zone.iso(last)));
+  }
+  return outside;
+}
+
 }  // namespace
 
 Trace read_scenario_traces(Scenario& scenario, ReadOptions options) {
@@ -52,19 +68,11 @@ Trace read_scenario_traces(Scenario& scenario, ReadOptions options) {
   return trace;
 }
 
-void apply_window(const Scenario& scenario, Workload& workload, std::map<std::string_view, std::int64_t>& skipped) {
-  const WorkloadPlan& plan = scenario.workload;
-  const TimeZone zone = scenario.zone.value_or(TimeZone());
-  const std::int64_t before = std::ssize(workload.jobs.all);
-  const Time first = workload.jobs.all.front().submit;
-  const Time last = workload.jobs.all.back().submit;
-  cut_window(workload, plan.from ? as_time(*plan.from, zone, first) : first,
-             plan.to ? as_time(*plan.to, zone, first) : never);
-  if (const auto& bound = plan.from ? plan.from : plan.to; bound && workload.jobs.all.empty()) {
-    bound->fail(plan.from && plan.to ? "and workload.to leave no job" : "leaves no job",
-                fmt::format("Jobs are submitted from {} to {}.", zone.iso(first), zone.iso(last)));
-  }
-  if (before > std::ssize(workload.jobs.all)) skipped["outside the window"] = before - std::ssize(workload.jobs.all);
+void reshape_workload(Scenario& scenario, Workload& workload, std::map<std::string_view, std::int64_t>& skipped) {
+  if (const std::int64_t outside = apply_window(scenario, workload); outside > 0)
+    skipped["outside the window"] = outside;
+  const std::int64_t filtered = apply_what_ifs(scenario.workload.what_ifs, scenario.seed, workload, scenario.notes);
+  if (filtered > 0) skipped["filtered out"] = filtered;
 }
 
 void note_requests(const Trace& trace, const Cluster& cluster, Notes& notes) {

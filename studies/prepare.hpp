@@ -10,8 +10,8 @@ namespace joulesim {
 // Gives each job its application. Afterwards the scenario has a time zone.
 Trace read_scenario_traces(Scenario& scenario, ReadOptions options);
 
-// Applies `workload.from` and `workload.to`, and counts the jobs that they leave out.
-void apply_window(const Scenario& scenario, Workload& workload, std::map<std::string_view, std::int64_t>& skipped);
+// Applies the window and the what-ifs of [workload], and counts the jobs that they leave out.
+void reshape_workload(Scenario& scenario, Workload& workload, std::map<std::string_view, std::int64_t>& skipped);
 
 // Notes what jobs ask for and the cluster does not count, and what had to be guessed about the rest.
 void note_requests(const Trace& trace, const Cluster& cluster, Notes& notes);

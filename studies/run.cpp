@@ -12,7 +12,7 @@ Records simulate(Simulation& simulation, const RunOptions& options) {
   const auto& jobs = simulation.state().jobs.all;
   for (std::size_t done = jobs_between_reports; options.on_progress && done < jobs.size();
        done += jobs_between_reports) {
-    simulation.advance_to(jobs[JobId{done}].submit);
+    simulation.advance_to_submit(JobId{done});
     options.on_progress(static_cast<double>(done) / static_cast<double>(jobs.size()));
   }
   return simulation.finish();

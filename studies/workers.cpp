@@ -12,6 +12,7 @@
 #include <csignal>
 #include <cstdint>
 #include <list>
+#include <optional>
 #include <system_error>
 #include <utility>
 #include <vector>
@@ -106,15 +107,29 @@ class Worker {
   std::string bytes_;
 };
 
-}  // namespace
-
 std::size_t available_cores() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? static_cast<std::size_t>(CPU_COUNT(&cores)) : 1;
 }
 
+// Nothing if it failed.
+std::optional<std::string> answer_of(Worker& worker,
+                                     const std::function<void(std::size_t, const std::exception&)>& on_failure) {
+  try {
+    return worker.finish();
+  } catch (const std::exception& error) {
+    if (!on_failure) throw;
+    on_failure(worker.number(), error);
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
 void run_in_workers(std::size_t tasks, std::size_t workers, const std::function<std::string(std::size_t)>& task,
-                    const std::function<void(std::size_t, std::string)>& on_done) {
+                    const std::function<void(std::size_t, std::string)>& on_done,
+                    const std::function<void(std::size_t, const std::exception&)>& on_failure) {
+  if (workers == 0) workers = available_cores();
   std::signal(SIGCHLD, SIG_DFL);  // If it were inherited as ignored, no status could be read.
   std::list<Worker> running;
   for (std::size_t next = 0; next < tasks || !running.empty();) {
@@ -126,7 +141,7 @@ void run_in_workers(std::size_t tasks, std::size_t workers, const std::function<
     for (const pollfd& watched : pipes) {
       const auto current = worker++;
       if (watched.revents == 0 || current->listen()) continue;
-      on_done(current->number(), current->finish());
+      if (auto bytes = answer_of(*current, on_failure)) on_done(current->number(), std::move(*bytes));
       running.erase(current);
     }
   }

@@ -14,6 +14,7 @@
 #include "models/text/format.hpp"
 #include "models/text/strings.hpp"
 #include "workloads/requests/wish_book.hpp"
+#include "workloads/transforms/merge.hpp"
 #include "workloads/transforms/order.hpp"
 
 namespace joulesim {
@@ -53,6 +54,9 @@ struct Collector::Indexes {
   tsl::robin_map<Request, RequestId, Hash> requests;
   tsl::robin_map<Owner, OwnerId, Hash> owners;
   WishBook wishes;
+  std::vector<FileRows> files;
+  std::uint64_t log = 0;  // A hash of the source's.
+  std::string user;
   tsl::robin_set<std::uint64_t> records;  // Hashes: among ten million records, two collide in one trace of 370,000.
 };
 
@@ -66,16 +70,22 @@ void Collector::begin_file(const TraceSource& source, std::string shown_name) {
   shown_name_ = std::move(shown_name);
   first_damage_.clear();
   trace_.files.emplace_back();
+  const std::string log = source.log();
+  indexes_->log = XXH3_64bits(log.data(), log.size());
+  indexes_->files.push_back({&source, {JobId{trace_.workload.jobs.all.size()}}, trace_.host_uses.size()});
 }
 
 void Collector::end_file(InputRecord input) {
   file().input = std::move(input);
+  indexes_->files.back().jobs.last = JobId{trace_.workload.jobs.all.size()};
+  indexes_->files.back().last_use = trace_.host_uses.size();
   if (file().damaged == 0) return;
   notes_.warn(fmt::format("{}: skipped {} of {}. --strict makes this an error.", shown_name_,
                           format_count(file().damaged, "damaged record"), format_count(file().records)));
 }
 
 Trace Collector::finish() {
+  shift_files(trace_, indexes_->files, notes_);
   indexes_.reset();
   sort_by_submit(trace_.workload);
   return std::move(trace_);
@@ -90,6 +100,7 @@ void Collector::add(JobDraft& job) {
     job.memory_requested = source_->memory == MemorySource::used ? job.memory_used : Bytes{};
     job.memory_per = MemoryPer::job;
   }
+  if (!source_->user_prefix.empty()) job.user = indexes_->user = source_->user_prefix + std::string(job.user);
   if (options_.amend) options_.amend(job);
   add_wishes(job);
   if (!job.resources.empty()) add_resources(job);
@@ -192,7 +203,7 @@ void Collector::warn_at(std::int64_t line, std::string_view text) {
 }
 
 bool Collector::is_repeat(std::string_view record) {
-  return !indexes_->records.insert(XXH3_64bits(record.data(), record.size())).second;
+  return !indexes_->records.insert(XXH3_64bits(record.data(), record.size()) ^ indexes_->log).second;
 }
 
 void Collector::ran_on(std::string_view host, std::int32_t slots, Time start, Time end) {

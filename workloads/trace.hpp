@@ -40,6 +40,11 @@ struct TraceSource {
   std::optional<Bytes> memory_unit;  // These two default to what is usual for the format.
   std::optional<MemoryPer> memory_per;
   std::map<std::string, PeShape, std::less<>> pe_shapes;
+  std::string user_prefix;
+  std::optional<Duration> shift = Duration{};  // None: by the whole weeks that lay it over the other traces.
+
+  // Files that agree in it are one site's log, in which a record counts once.
+  [[nodiscard]] std::string log() const { return (shift ? std::to_string(shift->count()) : "") + ":" + user_prefix; }
 };
 
 struct Property {

@@ -41,6 +41,7 @@ class ExportCommand final : public Command {
       throw InputError("--table", "is only for csv and jsonl", "Leave it out, or choose one of those.");
     std::vector<std::string> inputs{input_.value_or("")};
     with_results_file(inputs.front(), [&](const hdf5::Reader& file) {
+      if (!table_ && format <= ExportFormat::jsonl && file.has("runs")) table_ = "runs";
       for (InputRecord& input : read_inputs(file)) inputs.push_back(std::move(input.path));
     });
     if (output_.value_or("-") == "-") {

@@ -9,6 +9,7 @@
 #include "models/text/error.hpp"
 #include "models/text/strings.hpp"
 #include "results/output_file.hpp"
+#include "results/sweep/sweep_file.hpp"
 #include "studies/compare/compare.hpp"
 
 namespace joulesim::cli {
@@ -17,35 +18,47 @@ namespace {
 class ReportCommand final : public Command {
  public:
   Usage usage() override {
-    return {
-        .name = "report",
-        .purpose = "Write one HTML file with the finding, figures and charts of one run or several",
-        .arguments = study_.added_to(
-            {{"RESULTS", &inputs_, "Results files, or scenarios to run"},
-             {"-o,--output", &output_, "The page (default: the first input's name with .html)", "FILE"},
-             {"--with", &variants_, "One more run: the first, with this key changed; may be repeated", "KEY=VALUE"}}),
-        .examples = {"joulesim report before.h5 after.h5 -o report.html",
-                     "joulesim report site.toml --with sleep.policy=idle_timeout --replicas 20"}};
+    return {.name = "report",
+            .purpose = "Write one HTML file with the finding, figures and charts of one run, several, or a sweep",
+            .arguments = study_.added_to(
+                {{"RESULTS", &inputs_, "Results files, scenarios to run, or the file of a sweep"},
+                 {"-o,--output", &output_, "The page (default: the first input's name with .html)", "FILE"},
+                 {"--with", &variants_, "One more run: the first, with this key changed; may be repeated", "KEY=VALUE"},
+                 {"--pareto", &pareto_, "For a sweep: the two metrics to draw (default: its own)", "A,B"}}),
+            .examples = {"joulesim report before.h5 after.h5 -o report.html",
+                         "joulesim report site.toml --with sleep.policy=idle_timeout --replicas 20"}};
   }
 
   Exit execute() override {
     const std::string path =
         output_.value_or(std::filesystem::path(inputs_.front()).filename().replace_extension(".html"));
-    write(path);
+    std::ranges::any_of(inputs_, is_sweep_file) ? write_of_sweep(path) : write(path);
     fmt::print("{}\n", printable(path));
     return Exit::success;
   }
 
  private:
+  static OutputFile::Kind kind() {
+    return OutputFile::text("report", "-o", std::string(report_opening), {".html", ".htm"});
+  }
+
+  void write_of_sweep(const std::string& path) const {
+    if (inputs_.size() + variants_.size() > 1 || study_.any_given())
+      throw InputError("", "a sweep is reported by itself, as it was run", "Give only its file, -o and --pareto.");
+    Sweep sweep = read_sweep(inputs_.front());
+    if (pareto_) sweep.measures = *pareto_;
+    OutputFile(path, inputs_, kind()).write_text(report_page(inputs_.front(), sweep));
+  }
+
   void write(const std::string& path) const {
+    if (pareto_) throw InputError("--pareto", "is only for the file of a sweep", "Leave it out.");
     ProgressBar bar;
     const Effort effort = study_.effort(bar);
     Sides sides(study_.method(), study_.traces());
     if (sides.method().replicas > 0 && inputs_.size() + variants_.size() < 2)
       throw InputError("--replicas", "needs two runs to compare", "Name another, or add --with KEY=VALUE.");
     study_.add_sides(inputs_, variants_, sides);
-    const OutputFile file(path, sides.input_paths(),
-                          OutputFile::text("report", "-o", std::string(report_opening), {".html", ".htm"}));
+    const OutputFile file(path, sides.input_paths(), kind());
     const Comparison comparison = compare(sides, effort);
     bar.show("Writing");
     file.write_text(report_page(comparison));
@@ -53,7 +66,7 @@ class ReportCommand final : public Command {
 
   std::vector<std::string> inputs_;
   std::vector<std::string> variants_;
-  std::optional<std::string> output_;
+  std::optional<std::string> output_, pareto_;
   StudyOptions study_;
 };
 

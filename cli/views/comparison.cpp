@@ -36,9 +36,10 @@ class ChangeTable {
     Row& row = rows_.emplace_back(Row{name, format_metric(any.metric, any.a, nearest_to_a(changes, any.a))});
     for (const Change* change : changes) {
       const Change own = change != nullptr ? *change : Change{any.metric, NAN, NAN};
-      row.insert(row.end(), {format_metric(own.metric, own.b, own.a),
-                             own.verdict == Finding::same ? "" : format_change(own.metric, own.difference.mean, own.a),
-                             format_interval(own), std::string(shown_verdict(own, method_))});
+      row.insert(row.end(),
+                 {format_metric(own.metric, own.b, own.verdict == Finding::same ? nearest_to_a(changes, any.a) : own.a),
+                  own.verdict == Finding::same ? "" : format_change(own.metric, own.difference.mean, own.a),
+                  format_interval(own), std::string(shown_verdict(own, method_))});
     }
   }
 

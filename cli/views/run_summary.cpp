@@ -9,6 +9,7 @@
 
 #include "cli/views/terminal.hpp"
 #include "models/text/format.hpp"
+#include "results/ownership.hpp"
 #include "results/site_figures.hpp"
 
 namespace joulesim::cli {
@@ -95,12 +96,33 @@ void print_cap(const CapRecords& cap) {
   print_row("Cap", fmt::format("{}{}: {}", constant ? "" : "down to ", format_power(cap.schedule.lowest()), text));
 }
 
+std::string format_money(double amount, const std::string& currency) {
+  return (std::abs(amount) >= 1000 ? format_amount(amount) : fmt::format("{:.2f}", amount)) +
+         (currency.empty() ? "" : " " + currency);
+}
+
+void print_totals(const Result& result) {
+  const auto print = [&](std::string_view label, const std::optional<Total>& total, const auto& format) {
+    if (!total) return;
+    const double years = to_seconds(result.summary.makespan) / to_seconds(one_year);
+    print_row(label, fmt::format("{}{}; owning the hosts is {} of that, from {} at purchase", format(total->all),
+                                 years > 0 ? fmt::format(", or {} a year", format(total->all / years)) : "",
+                                 format(total->of_hosts), format(total->at_purchase)));
+  };
+  print("Total cost", total_cost(result),
+        [&](double amount) { return format_money(amount, result.bill ? result.bill->currency : ""); });
+  print("Total carbon", total_carbon(result), [](double kg) { return format_amount(kg) + " kg"; });
+}
+
+void print_feedback(double delay_seconds, const Summary& summary) {
+  print_row("Feedback", fmt::format("jobs are submitted a mean of {} {} than recorded",
+                                    format_seconds(std::abs(delay_seconds) / static_cast<double>(summary.jobs)),
+                                    delay_seconds < 0 ? "earlier" : "later"));
+}
+
 void print_bill(const Bill& bill) {
   const Bill::Month all = bill.total();
-  const auto money = [&](double amount) {
-    return (std::abs(amount) >= 1000 ? format_amount(amount) : fmt::format("{:.2f}", amount)) +
-           (bill.currency.empty() ? "" : " " + bill.currency);
-  };
+  const auto money = [&](double amount) { return format_money(amount, bill.currency); };
   if (bill.pue != 1) print_row("Facility", fmt::format("{} at a PUE of {}", format_energy(all.energy), bill.pue));
   if (bill.has_cost) {
     const std::string parts =
@@ -164,10 +186,6 @@ void print_site(const Result& result) {
   }
 }
 
-void print_list(std::string_view title, const std::vector<std::string>& items) {
-  if (!items.empty()) fmt::print("\n{}\n  - {}\n", title, fmt::join(items, "\n  - "));
-}
-
 }  // namespace
 
 std::string describe_policies(const PolicyChoices& policies) {
@@ -208,6 +226,7 @@ void print_run_summary(const RunOutcome& outcome, const std::string& policies, c
   if (result.cluster.gpus() > 0) print_gpus(result);
   if (result.contention) print_contention(result, *result.contention);
   print_waits(summary);
+  if (result.submit_delay_seconds) print_feedback(*result.submit_delay_seconds, summary);
   if (result.usage.contested) {
     print_row("Fairness", fmt::format("{:.3f} (Jain's index of share received against {}; 1 is fair)",
                                       result.usage.jain_index, result.usage.has_targets ? "target" : "equal shares"));
@@ -218,6 +237,7 @@ void print_run_summary(const RunOutcome& outcome, const std::string& policies, c
   print_energy(result);
   if (result.cap) print_cap(*result.cap);
   if (result.bill) print_bill(*result.bill);
+  print_totals(result);
   if (outcome.audit) print_row("Audit", describe_audit(*outcome.audit));
   print_row("Results", results_path);
   print_list("Take care", result.notes.caveats);

@@ -13,6 +13,12 @@ namespace {
 
 constexpr const char* clear_line = "\r\x1b[K";
 
+std::string bar_text(std::string_view activity, double share) {
+  constexpr int width = 30;
+  const std::string filled(static_cast<std::size_t>(share * width), '#');
+  return fmt::format("{} [{:.<{}}] {:.0f}%", activity, filled, width, share * 100);
+}
+
 }  // namespace
 
 void print_row(std::string_view label, std::string_view text) { fmt::print("{:<13}{}\n", label, text); }
@@ -34,6 +40,11 @@ std::string format_period(Time from, Time to, const TimeZone& zone) {
   return fmt::format("{} to {} {} ({})", zone.brief(from), zone.brief(to), zone.name(), format_duration(to - from));
 }
 
+void print_list(std::string_view title, std::span<const std::string> items) {
+  if (!items.empty()) fmt::print("\n{}\n", title);
+  for (const std::string& item : items) fmt::print("  - {}\n", item);
+}
+
 void print_notes(std::string_view kind, std::span<const std::string> notes) {
   for (const std::string& note : notes) std::fputs(fmt::format("joulesim: {}: {}\n", kind, note).c_str(), stderr);
 }
@@ -48,10 +59,15 @@ void ProgressBar::show(std::string_view activity) {
   std::fputs((clear_line + shown_).c_str(), stderr);
 }
 
-void ProgressBar::show(std::string_view activity, double share) {
-  constexpr int width = 30;
-  const std::string filled(static_cast<std::size_t>(share * width), '#');
-  show(fmt::format("{} [{:.<{}}] {:.0f}%", activity, filled, width, share * 100));
+void ProgressBar::show(std::string_view activity, double share) { show(bar_text(activity, share)); }
+
+void ProgressBar::show_time_left(std::string_view activity, double share) {
+  const auto now = std::chrono::steady_clock::now();
+  if (!first_) first_.emplace(now, share);
+  if (share <= first_->second) return show(activity, share);
+  const double seconds =
+      std::chrono::duration<double>(now - first_->first).count() * (1 - share) / (share - first_->second);
+  show(fmt::format("{}, {} left", bar_text(activity, share), format_duration(from_seconds(std::ceil(seconds)))));
 }
 
 }  // namespace joulesim::cli

@@ -28,6 +28,13 @@ struct Level {
   bool operator==(const Level&) const = default;
 };
 
+// What it takes to have one host, apart from its power.
+struct Ownership {
+  std::optional<double> price;
+  std::optional<double> embodied_kg;  // CO2e.
+  Duration lifetime{};
+};
+
 struct Pool {
   std::string name;
   std::int32_t count = 1;
@@ -51,6 +58,7 @@ struct Pool {
   std::vector<SleepState> sleep_states;
   HostRules rules;
   std::optional<CloudTerms> cloud;
+  Ownership ownership;
 
   // Null when the table lacks that frequency.
   [[nodiscard]] const Level* level_at(Frequency frequency) const;

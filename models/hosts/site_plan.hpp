@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "models/cluster/cluster.hpp"
+#include "models/job.hpp"
 
 namespace joulesim {
 
@@ -35,7 +36,10 @@ struct SiteEvent {
   std::string user;
   std::string name;  // Of a sleep state, or an attribute.
   Duration ttl{};
-  std::vector<JobId> targets;
+  std::optional<std::int64_t> job;  // Its id.
+  std::optional<std::int32_t> task;
+
+  [[nodiscard]] bool aims_at(const Job& any) const { return any.id == job && task.value_or(any.task) == any.task; }
 };
 
 struct FailurePlan {

@@ -44,8 +44,14 @@ std::optional<double> clock_seconds(std::string_view text) {
 }
 
 std::optional<double> unit_seconds(std::string_view text) {
-  constexpr std::array<std::pair<std::string_view, double>, 7> units{
-      {{"ms", 1e-3}, {"min", 60}, {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}, {"w", 604800}}};
+  constexpr std::array<std::pair<std::string_view, double>, 8> units{{{"ms", 1e-3},
+                                                                      {"min", 60},
+                                                                      {"s", 1},
+                                                                      {"m", 60},
+                                                                      {"h", 3600},
+                                                                      {"d", 86400},
+                                                                      {"w", 604800},
+                                                                      {"y", to_seconds(one_year)}}};
   double seconds = 0;
   do {
     const auto count = take_number(text);
@@ -88,6 +94,12 @@ std::optional<Duration> parse_duration(std::string_view text) {
   if (!seconds) seconds = text.find(':') != std::string_view::npos ? clock_seconds(text) : unit_seconds(text);
   if (!seconds || *seconds < 0) return std::nullopt;
   return checked_seconds(*seconds);
+}
+
+std::optional<Duration> parse_shift(std::string_view text) {
+  const bool back = text.starts_with('-');
+  const auto length = parse_duration(text.substr(back || text.starts_with('+') ? 1 : 0));
+  return length && back ? -*length : length;
 }
 
 std::optional<Bandwidth> parse_bandwidth(std::string_view text) {

@@ -35,8 +35,10 @@ inline std::optional<std::int64_t> parse_integer(std::string_view text) {
 // Nothing when out of range. Negative values are kept, since formats use them for "unknown".
 std::optional<Duration> checked_seconds(double seconds, Duration bound = longest_duration);
 
-// Seconds, "90s", "10m", "1h30m", "2d", "1w", "MM:SS", "H:MM:SS" or "D-H:MM:SS". Never negative.
+// Seconds, "90s", "10m", "1h30m", "2d", "1w", "5y", "MM:SS", "H:MM:SS" or "D-H:MM:SS". Never negative.
 std::optional<Duration> parse_duration(std::string_view text);
+// The same, after an optional sign.
+std::optional<Duration> parse_shift(std::string_view text);
 
 // "192G", "1.5 TiB", "512mb": always powers of 1024. A bare number counts in `unit`.
 std::optional<Bytes> parse_size(std::string_view text, Bytes unit = Bytes{1});

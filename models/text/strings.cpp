@@ -80,7 +80,9 @@ std::string printable(std::string_view text) {
   std::string shown;
   for (const char c : to_utf8(text)) {
     const auto byte = static_cast<unsigned char>(c);
-    shown += byte < 0x20 || byte == 0x7F ? fmt::format("\\x{:02x}", byte) : std::string(1, c);
+    const bool is_c1 = byte >= 0x80 && byte < 0xA0 && shown.ends_with('\xC2');
+    if (is_c1) shown.pop_back();
+    shown += byte < 0x20 || byte == 0x7F || is_c1 ? fmt::format("\\x{:02x}", byte) : std::string(1, c);
   }
   return shown;
 }

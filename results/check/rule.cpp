@@ -21,13 +21,16 @@ struct Suffix {
   double size = 1;
 };
 
-constexpr std::array<Suffix, 7> suffixes{{{"_j", "mwh", 1000 * joules_in_a_kwh},
-                                          {"_j", "kwh", joules_in_a_kwh},
-                                          {"_j", "wh", 3600},
-                                          {"_j", "j", 1},
-                                          {"_w", "kw", 1000},
-                                          {"_w", "w", 1},
-                                          {"_kg", "kg", 1}}};
+constexpr std::array<Suffix, 10> suffixes{{{"_j", "mwh", 1000 * joules_in_a_kwh},
+                                           {"_j", "kwh", joules_in_a_kwh},
+                                           {"_j", "wh", 3600},
+                                           {"_j", "mj", 1e6},
+                                           {"_j", "kj", 1e3},
+                                           {"_j", "j", 1},
+                                           {"_w", "mw", 1e6},
+                                           {"_w", "kw", 1000},
+                                           {"_w", "w", 1},
+                                           {"_kg", "kg", 1}}};
 
 [[noreturn]] void fail(const Rule& rule, const std::string& cause, const std::string& remedy) {
   throw InputError(rule.where, fmt::format("the rule {} {}", quote(rule.text), cause), remedy);
@@ -43,6 +46,7 @@ std::optional<double> absolute_limit(std::string_view metric, std::string_view t
   if (const auto duration = metric.ends_with("_s") ? parse_duration(text) : std::nullopt) return to_seconds(*duration);
   for (const Suffix& suffix : suffixes) {
     if (!metric.ends_with(suffix.of_metric) || !to_lower(text).ends_with(suffix.unit)) continue;
+    if (text.find('m') != std::string_view::npos) return std::nullopt;  // Mega is M.
     const auto number = parse_number(trim(text.substr(0, text.size() - suffix.unit.size())));
     return number ? std::optional(*number * suffix.size) : std::nullopt;
   }

@@ -108,7 +108,10 @@ Ruling judge_figures(const Rule& rule, std::span<const Sample> run, std::span<co
 
 Ruling judge_schedules(const Rule& rule, const Samples& run, const Samples& baseline) {
   const auto agree = [&](const Sample& one, const Sample& other) {
-    return one.parts.at(rule.group).schedule == other.parts.at(rule.group).schedule;
+    const auto schedule = [&](const Sample& any) {
+      return any.parts.contains(rule.group) ? any.parts.at(rule.group).schedule : 0;
+    };
+    return schedule(one) == schedule(other);
   };
   Ruling ruling{rule, Status::broken, no_figure, no_figure, no_figure, {no_figure, no_figure, no_figure}};
   if (!agree(run.plain, baseline.plain)) {
@@ -122,26 +125,29 @@ Ruling judge_schedules(const Rule& rule, const Samples& run, const Samples& base
   return ruling;
 }
 
-Ruling judge(const Rule& rule, const Samples& run, const Samples* baseline) {
-  require_figure(rule, run.plain, false);
-  if (!rule.needs_baseline()) return judge_figures(rule, run.counted(), {});
-  require_figure(rule, baseline->plain, true);
-  return rule.test == Test::identical
-             ? judge_schedules(rule, run, *baseline)
-             : judge_figures(rule, run.counted(), baseline->counted(), !run.same_workload(*baseline));
+bool is_about_losses(const Rule& rule) { return rule.implied || std::ranges::count(loss_metrics, rule.metric) > 0; }
+
+// No noise excuses a loss in the run without a shake, nor any at all where none is allowed.
+Ruling judge_losses(const Rule& rule, const Samples& run, const Samples& baseline) {
+  Ruling ruling = judge_figures(rule, {&run.plain, 1}, {&baseline.plain, 1});
+  if (ruling.status != Status::passed) return ruling;
+  ruling = judge_figures(rule, run.counted(), baseline.counted());
+  if (ruling.limit == 0 && !holds(rule.test, ruling.value)) ruling.status = Status::broken;
+  return ruling;
 }
 
-// No noise excuses a loss in the run without a shake. Such a rule is shown only if it does not pass.
-void imply(std::string_view metric, Test test, const Samples& run, const Samples& baseline, CheckOutcome& outcome) {
+// Such a rule is shown only if it does not pass.
+void imply(std::string_view metric, Test test, double share, const Samples& run, const Samples& baseline,
+           CheckOutcome& outcome) {
   const auto allows = [&](const Ruling& any) { return any.rule.metric == metric && any.rule.group == Group{}; };
   if (std::ranges::any_of(outcome.rulings, allows)) return;
-  const Rule rule{.text = fmt::format("{} {} +0%", metric, test == Test::at_most ? "<=" : ">="),
+  const Rule rule{.text = fmt::format("{} {} +{}%", metric, test == Test::at_most ? "<=" : ">=", 100 * share),
                   .test = test,
                   .metric = std::string(metric),
+                  .limit = share,
                   .relative = true,
                   .implied = true};
-  Ruling ruling = judge_figures(rule, {&run.plain, 1}, {&baseline.plain, 1});
-  if (ruling.status == Status::passed) ruling = judge_figures(rule, run.counted(), baseline.counted());
+  Ruling ruling = judge_losses(rule, run, baseline);
   if (ruling.status == Status::passed) return;
   ruling.figures += fmt::format(". Doing less work is no saving; only a rule of your own on {} allows it", metric);
   outcome.rulings.push_back(std::move(ruling));
@@ -156,7 +162,41 @@ void warn_of_losses(const Sample& run, CheckOutcome& outcome) {
   }
 }
 
+// Work that moves out of a trimmed window takes its energy with it.
+void doubt_deferred_savings(const Sample& run, const Sample& baseline, CheckOutcome& outcome) {
+  const double busy = run.all()["core_seconds"] / baseline.all()["core_seconds"];
+  if (!(busy < 0.99)) return;
+  for (Ruling& ruling : outcome.rulings) {
+    const std::string& metric = ruling.rule.metric;
+    const bool follows_work =
+        metric.starts_with("energy") || metric.starts_with("cost") || metric.starts_with("carbon");
+    if (!follows_work || !ruling.rule.relative || ruling.status != Status::passed) continue;
+    ruling.status = Status::inconclusive;
+    ruling.figures +=
+        fmt::format(". But within the trimmed window, cores are busy only {} as long", format_percent(busy));
+  }
+}
+
 }  // namespace
+
+Ruling judge(const Rule& rule, const Samples& run, const Samples* baseline) {
+  require_figure(rule, run.plain, false);
+  if (rule.needs_baseline()) require_figure(rule, baseline->plain, true);
+  const Samples& other = rule.needs_baseline() ? *baseline : run;
+  if (rule.test == Test::identical) return judge_schedules(rule, run, other);
+  if (is_about_losses(rule)) return judge_losses(rule, run, other);
+  return judge_figures(rule, run.counted(), other.counted(), !run.same_workload(other));
+}
+
+void forbid_more_losses(const Samples& run, const Samples& baseline, CheckOutcome& outcome) {
+  for (const std::string_view metric : loss_metrics) imply(metric, Test::at_most, 0, run, baseline, outcome);
+  // As many jobs may be lost, but larger ones, or sooner.
+  const auto settles_it = [](const Ruling& any) {
+    return is_about_losses(any.rule) && (any.status == Status::broken || any.rule.limit > 0);
+  };
+  if (baseline.plain.all().has("core_seconds_undone") && std::ranges::none_of(outcome.rulings, settles_it))
+    imply("core_seconds_undone", Test::at_most, undone_tolerance, run, baseline, outcome);
+}
 
 std::string_view to_text(Ruling::Status status) {
   constexpr std::array<std::string_view, 3> texts{"passed", "inconclusive", "broken"};
@@ -174,16 +214,22 @@ std::string CheckOutcome::conclusion() const {
                               : fmt::format("Failed: {} of {} broken", count(Status::broken), all);
   if (open > 0) text += fmt::format(", {} inconclusive", open);
   if (method.replicas > 0) text += fmt::format(", over {} replicas", method.replicas);
-  return text + (open > 0 ? ". More replicas may settle it." : ".");
+  return text + (open > 0 && method.replicas > 0 && warnings.empty() ? ". More replicas may settle it." : ".");
 }
 
 void apply_rules(std::span<const Rule> rules, const Samples& run, const Samples* baseline, CheckOutcome& outcome) {
   for (const Rule& rule : rules) outcome.rulings.push_back(judge(rule, run, baseline));
   if (baseline == nullptr) return warn_of_losses(run.plain, outcome);
-  for (const std::string_view metric : loss_metrics) imply(metric, Test::at_most, run, *baseline, outcome);
-  imply("jobs", Test::at_least, run, *baseline, outcome);
-  if (!run.same_workload(*baseline))
-    outcome.warnings.emplace_back("The workload differs from the baseline's. A change may come from that alone.");
+  forbid_more_losses(run, *baseline, outcome);
+  imply("jobs", Test::at_least, 0, run, *baseline, outcome);
+  if (outcome.method.trim.any()) doubt_deferred_savings(run.plain, baseline->plain, outcome);
+  if (run.same_workload(*baseline)) return;
+  outcome.warnings.push_back(
+      fmt::format("The workload differs from the baseline's. A change may come from that alone{}. If that is meant, "
+                  "renew the baseline.",
+                  run.replicas.empty()
+                      ? ""
+                      : ", so intervals are as wide as the noise of a single run, however many replicas there are"));
 }
 
 }  // namespace joulesim

@@ -38,8 +38,12 @@ struct CheckOutcome {
   [[nodiscard]] std::string conclusion() const;
 };
 
-// Adds the rulings, also of the rules that no run may do less work. `baseline` may be null if no rule needs it.
-// Throws InputError for a metric, user or queue that the runs lack.
+// `baseline` may be null if the rule needs none. Throws InputError for a metric, user or queue that the runs lack.
+Ruling judge(const Rule& rule, const Samples& run, const Samples* baseline);
+// Adds a ruling for each way in which the run loses more work than the baseline, unless a rule there allows it.
+void forbid_more_losses(const Samples& run, const Samples& baseline, CheckOutcome& outcome);
+
+// Adds the rulings, also of the rules that no run may do less work.
 void apply_rules(std::span<const Rule> rules, const Samples& run, const Samples* baseline, CheckOutcome& outcome);
 
 }  // namespace joulesim

@@ -60,7 +60,7 @@ std::vector<GroupChange> changes_of_groups(Group::Kind kind, const Samples& a, c
 }
 
 bool is_about_losses(std::string_view metric) {
-  return metric == "jobs_done" || std::ranges::count(loss_metrics, metric) > 0;
+  return metric == "jobs_done" || metric == "core_seconds_undone" || std::ranges::count(loss_metrics, metric) > 0;
 }
 
 // `finding` is `better` if B did less, and `worse` if A did.
@@ -75,8 +75,20 @@ void withhold(Finding finding, Contrast& contrast) {
   for (GroupChange& size : contrast.sizes) withdraw(size.wait);
 }
 
+// As many jobs may be lost, but larger ones, or sooner.
+void weigh_undone_work(const std::array<std::string, 2>& letters, Contrast& contrast) {
+  const Change* undone = contrast.find("core_seconds_undone");
+  if (undone == nullptr || !(std::abs(undone->difference.mean) > undone_tolerance * undone->a)) return;
+  const bool b_did_less = undone->difference.mean > 0;
+  contrast.warnings.push_back(fmt::format(
+      "{0} leaves more of the jobs' work undone. Doing less work is no saving, so {0} counts as better in nothing.",
+      letters[b_did_less ? 1 : 0]));
+  withhold(b_did_less ? Finding::better : Finding::worse, contrast);
+}
+
 // Doing less work is no saving.
 void weigh_losses(const std::array<std::string, 2>& letters, Contrast& contrast) {
+  const std::size_t warnings = contrast.warnings.size();
   for (const std::string_view metric : {loss_metrics[0], loss_metrics[1], loss_metrics[2], std::string_view("jobs")}) {
     const Change* change = contrast.find(metric);
     if (change == nullptr || change->difference.mean == 0) continue;
@@ -88,6 +100,7 @@ void weigh_losses(const std::array<std::string, 2>& letters, Contrast& contrast)
         format_amount(b_did_less ? change->b : change->a), format_amount(b_did_less ? change->a : change->b)));
     withhold(b_did_less ? Finding::better : Finding::worse, contrast);
   }
+  if (contrast.warnings.size() == warnings) weigh_undone_work(letters, contrast);
 }
 
 // Hosts that are busier only because the same jobs took longer are no gain.

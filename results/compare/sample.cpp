@@ -49,9 +49,10 @@ class Tally {
     if (!jobs.carbon.empty()) carbon_ += jobs.carbon[job];
     if (!jobs.started(job)) return;
     const auto cores = static_cast<double>(jobs.cores[job]);
+    if (jobs.state[job] == "done") work_ += cores * work_seconds(jobs, job);
+    if (!jobs.carried.empty() && jobs.carried[job] != 0) return;
     waits_.push_back(jobs.start[job] - jobs.submit[job]);
     responses_.add(cores, jobs.end[job] - jobs.start[job], jobs.end[job] - jobs.submit[job]);
-    if (jobs.state[job] == "done") work_ += cores * work_seconds(jobs, job);
   }
 
   Sample::Part finish(const StoredJobs& jobs) {
@@ -109,12 +110,25 @@ Window window_of(const FinishedRun& run, const Trim& trim) {
                                format_duration(from_seconds(last_submit - run.first_submit()))));
 }
 
-// Within the first `seconds` after the last end.
+// For how long a row holds within the first `seconds` after the last end.
+double span_of(std::span<const RestRecord> rows, std::size_t at, double seconds) {
+  const double until = at + 1 < rows.size() ? std::min(seconds, to_seconds(rows[at + 1].after)) : seconds;
+  return std::max(0.0, until - to_seconds(rows[at].after));
+}
+
+// What that time's own rates add to its bill at the run's mean rate.
+double beyond_mean_rate(std::span<const RestRecord> rows, double seconds, double RestRecord::* rate, double mean) {
+  double sum = 0;
+  for (std::size_t at = 0; at < rows.size() && !std::isnan(rows[at].*rate) && std::isfinite(mean); ++at)
+    sum += (rows[at].idle + rows[at].sleep + rows[at].transition).value * span_of(rows, at, seconds) *
+           (rows[at].*rate - mean);
+  return sum;
+}
+
 EnergySplit energy_afterwards(std::span<const RestRecord> rows, double seconds) {
   EnergySplit energy;
   for (std::size_t at = 0; at < rows.size(); ++at) {
-    const double until = at + 1 < rows.size() ? std::min(seconds, to_seconds(rows[at + 1].after)) : seconds;
-    const double span = std::max(0.0, until - to_seconds(rows[at].after));
+    const double span = span_of(rows, at, seconds);
     energy.idle += Joules{rows[at].idle.value * span};
     energy.sleep += Joules{rows[at].sleep.value * span};
     energy.transition += Joules{rows[at].transition.value * span};
@@ -137,7 +151,18 @@ void derive_from_energy(Figures& figures) {
   figures.set("energy_delay_js", energy.value * figures["response_mean_s"]);
 }
 
-// Prices are not stored, so what follows from energy does so at the run's mean rate.
+// For a window of so many seconds.
+void replace_totals(Figures& figures, double seconds) {
+  const auto part = [&](const char* name) { return figures.has(name) ? figures[name] : 0; };
+  for (const char* name : {"cost_hardware", "carbon_embodied_kg"}) {
+    if (figures.has(name) && figures["makespan_s"] > 0)
+      figures.set(name, figures[name] * seconds / figures["makespan_s"]);
+  }
+  if (figures.has("cost_total")) figures.set("cost_total", part("cost") + part("cloud_cost") + part("cost_hardware"));
+  if (figures.has("carbon_total_kg")) figures.set("carbon_total_kg", part("carbon_kg") + part("carbon_embodied_kg"));
+}
+
+// What follows from energy does so at the run's mean rate.
 void replace_energy(Figures& figures, double energy) {
   const double factor = figures["energy_j"] > 0 ? energy / figures["energy_j"] : 1;
   if (figures.has("cost_energy")) figures.set("cost", figures["cost"] + figures["cost_energy"] * (factor - 1));
@@ -163,6 +188,7 @@ void trim_figures(const FinishedRun& run, Window window, const Figures& of_jobs,
   };
   replace_energy(
       figures, integral(run.series, run.series.power, window) + after_the_end(window.to) - after_the_end(window.from));
+  replace_totals(figures, window.to - window.from);
 }
 
 std::map<Group, Sample::Part> tally_groups(const StoredJobs& jobs, Window window) {
@@ -223,6 +249,15 @@ Figures Sample::over_window(double seconds) const {
   figures.set("energy_sleep_j", figures["energy_sleep_j"] + more.sleep.value);
   figures.set("energy_transition_j", figures["energy_transition_j"] + more.transition.value);
   replace_energy(figures, figures["energy_j"] + more.total().value);
+  const auto correct = [&](const char* name, const char* of_energy, double RestRecord::* rate) {
+    if (!figures.has(of_energy)) return;
+    const double mean = all()[of_energy] / all()["energy_j"];
+    figures.set(name, figures[name] + beyond_mean_rate(afterwards, seconds - figures["makespan_s"], rate, mean));
+  };
+  correct("cost", "cost_energy", &RestRecord::cost);
+  correct("cost_energy", "cost_energy", &RestRecord::cost);
+  correct("carbon_kg", "carbon_kg", &RestRecord::carbon_kg);
+  replace_totals(figures, seconds);
   return figures;
 }
 

@@ -3,13 +3,12 @@
 
 #include <algorithm>
 #include <array>
-#include <report_assets.inc>
 
 #include "models/text/strings.hpp"
-#include "models/version.hpp"
 #include "results/compare/metrics.hpp"
 #include "results/compare/wording.hpp"
 #include "results/report/chart_data.hpp"
+#include "results/report/html.hpp"
 #include "results/report/report.hpp"
 
 namespace joulesim {
@@ -33,26 +32,9 @@ constexpr auto headlines = std::to_array<Headline>({{"jobs", "Jobs"},
                                                     {"energy_jobs_j", "Energy of the jobs"},
                                                     {"power_peak_w", "Peak power"},
                                                     {"cost", "Cost"},
-                                                    {"carbon_kg", "Carbon (CO2e)"}});
-
-std::string escaped(std::string_view text) {
-  std::string out;
-  for (const char c : printable(text))
-    out +=
-        std::string_view("&<>\"'").find(c) != std::string_view::npos ? fmt::format("&#{};", int{c}) : std::string(1, c);
-  return out;
-}
-
-std::string element(std::string_view tag, std::string_view text) {
-  return fmt::format("<{0}>{1}</{0}>", tag, escaped(text));
-}
-
-std::string list_of(std::string_view title, const std::vector<std::string>& items) {
-  if (items.empty()) return "";
-  std::string html = element("h2", title) + "<ul>";
-  for (const std::string& item : items) html += element("li", item);
-  return html + "</ul>\n";
-}
+                                                    {"carbon_kg", "Carbon (CO2e)"},
+                                                    {"cost_total", "Cost with the hosts' own"},
+                                                    {"carbon_total_kg", "Carbon with that embodied"}});
 
 std::string opening(const Comparison& comparison) {
   std::string html =
@@ -99,7 +81,8 @@ std::string table_row(std::string_view label, const MetricRow& row, const Method
     const std::string interval = format_interval(*change);
     const std::string size =
         change->verdict == Finding::same ? "" : format_change(row.metric, change->difference.mean, row.a);
-    html += figure_cell(row.metric, change->b, row.a) +
+    html += figure_cell(row.metric, change->b,
+                        change->verdict == Finding::same ? nearest_to_a(row.changes, row.a) : row.a) +
             fmt::format("<td class=change>{0} <span class={1}>{2}</span>{3}</td>", size, to_text(change->verdict),
                         shown_verdict(*change, method), interval.empty() ? "" : element("small", interval));
   }
@@ -152,35 +135,11 @@ std::string differences(const Comparison& comparison) {
   return html;
 }
 
-// No "<" may be left that could end the script, or open a comment in it.
-std::string for_a_script(std::string_view json) {
-  std::string out;
-  out.reserve(json.size());
-  for (const char c : json) c == '<' ? out += "\\u003c" : out += c;
-  return out;
-}
-
 }  // namespace
 
 std::string report_page(const Comparison& comparison) {
-  return fmt::format(R"({} {}. It draws with uPlot, under this licence:
-{}-->
-<html lang=en><head><meta charset=utf-8>
-<meta http-equiv=Content-Security-Policy content="default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:">
-<meta name=viewport content="width=device-width, initial-scale=1"><link rel=icon href="data:,">
-<title>joulesim: {}</title>
-<style>{}{}</style></head>
-<body><main>{}{}{}<div id=charts></div><button id=whole hidden>Show the whole run</button>
-<noscript><p>The charts need JavaScript.</p></noscript>
-<footer>Simulated, not measured. Made by joulesim {}.</footer></main>
-<script type=application/json id=data>{}</script>
-<script>{}</script>
-<script type=module>{}</script>
-</body></html>
-)",
-                     report_opening, version(), uplot_licence, escaped(comparison.sides.front().name), uplot_style,
-                     own_style, opening(comparison), figures(comparison), differences(comparison), version(),
-                     for_a_script(chart_data(comparison)), uplot_script, own_script);
+  return whole_page(comparison.sides.front().name, opening(comparison) + figures(comparison) + differences(comparison),
+                    Charts::of_runs, chart_data(comparison));
 }
 
 }  // namespace joulesim

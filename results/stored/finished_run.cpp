@@ -41,7 +41,7 @@ Figures read_summary(const Reader& file) {
 
 StoredJobs read_jobs(const Reader& file) {
   Frame frame = file.frame("jobs", {"id", "task", "cores", "user", "queue", "state", "submit_s", "start_s", "end_s",
-                                    "recorded_runtime_s", "ghz", "energy_j", "cost", "carbon_kg"});
+                                    "recorded_runtime_s", "ghz", "energy_j", "cost", "carbon_kg", "carried"});
   StoredJobs jobs{frame.take<Integers>("id"),    frame.take<Integers>("task"),
                   frame.take<Integers>("cores"), frame.take<Texts>("user"),
                   frame.take<Texts>("queue"),    frame.take<Texts>("state"),
@@ -49,6 +49,7 @@ StoredJobs read_jobs(const Reader& file) {
                   frame.take<Reals>("end_s"),    frame.take_if_any("recorded_runtime_s"),
                   frame.take<Reals>("ghz"),      frame.take<Reals>("energy_j"),
                   frame.take_if_any("cost"),     frame.take_if_any("carbon_kg")};
+  if (frame.has("carried")) jobs.carried = frame.take<Integers>("carried");
   require(jobs.size() > 0);
   for (std::size_t job = 0; job < jobs.size(); ++job) {
     require(jobs.cores[job] > 0 && std::isfinite(jobs.submit[job]));
@@ -128,10 +129,13 @@ std::vector<RestRecord> read_afterwards(const Reader& file) {
   const auto idle = frame.take<Reals>("idle_w");
   const auto sleep = frame.take<Reals>("sleep_w");
   const auto transition = frame.take<Reals>("transition_w");
+  const auto cost = frame.take<Reals>("cost_per_j");
+  const auto carbon = frame.take<Reals>("carbon_kg_per_j");
   std::vector<RestRecord> rows;
   rows.reserve(frame.rows);
   for (std::size_t row = 0; row < frame.rows; ++row)
-    rows.push_back({from_seconds(after[row]), Watts{idle[row]}, Watts{sleep[row]}, Watts{transition[row]}});
+    rows.push_back({from_seconds(after[row]), Watts{idle[row]}, Watts{sleep[row]}, Watts{transition[row]}, cost[row],
+                    carbon[row]});
   return rows;
 }
 

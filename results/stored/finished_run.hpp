@@ -27,6 +27,7 @@ struct StoredJobs {
   hdf5::Texts user, queue, state;
   hdf5::Reals submit, start, end, recorded_runtime, ghz, energy;
   hdf5::Reals cost, carbon;  // Empty without a grid.
+  hdf5::Integers carried;    // Empty without a warm start.
   std::vector<Piece> pieces;
   std::vector<std::size_t> first_piece;  // With one more at the end.
 

@@ -11,7 +11,6 @@
 namespace joulesim {
 
 void with_results_file(const std::string& path, const std::function<void(const hdf5::Reader&)>& read);
-// Without their sizes.
 std::vector<InputRecord> read_inputs(const hdf5::Reader& file);
 
 }  // namespace joulesim

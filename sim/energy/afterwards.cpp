@@ -72,6 +72,29 @@ std::vector<RestRecord> thinned(std::span<const RestRecord> rows) {
 
 }  // namespace
 
+void price_afterwards(const Grid& grid, Records& records) {
+  const auto varies = [](const std::optional<StepSeries>& series) { return series && !series->is_constant(); };
+  if (!varies(grid.price) && !varies(grid.carbon)) return;
+  const Time end = std::min(grid.price ? grid.price->end() : never, grid.carbon ? grid.carbon->end() : never);
+  const Duration covered = std::min(end, records.last_end + one_year) - records.last_end;
+  std::vector<RestRecord>& rows = records.afterwards;
+  for (Duration after{}; after < covered;) {
+    after = std::min(
+        covered, std::max<Duration>(std::chrono::minutes{15}, std::chrono::ceil<std::chrono::minutes>(after * 5 / 4)));
+    const auto later = std::ranges::upper_bound(rows, after, {}, &RestRecord::after);
+    if (RestRecord row = *std::prev(later); std::exchange(row.after, after) != after) rows.insert(later, row);
+  }
+  for (std::size_t at = 0; at + 1 < rows.size() && rows[at + 1].after <= covered; ++at) {
+    const auto rate = [&](const StepSeries& series) {
+      const Time from = records.last_end + rows[at].after;
+      const Time to = records.last_end + rows[at + 1].after;
+      return grid.pue * series.integral(from, to) / to_seconds(to - from) / (1000 * joules_in_a_kwh);
+    };
+    rows[at].cost = grid.price ? rate(*grid.price) : 0;
+    rows[at].carbon_kg = grid.carbon ? rate(*grid.carbon) : 0;
+  }
+}
+
 void note_afterwards(const Cluster& cluster, std::span<const HostStateRecord> later, Records& records) {
   Hosts hosts(cluster);
   std::vector<RestRecord>& rows = records.afterwards = {hosts.record({})};

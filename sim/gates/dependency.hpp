@@ -6,29 +6,25 @@
 #include <vector>
 
 #include "models/notes.hpp"
-#include "models/records.hpp"
 #include "sim/gates/gate.hpp"
 
 namespace joulesim {
 
 class DependencyGate final : public Gate {
  public:
-  // `records` grows as jobs are submitted.
-  DependencyGate(const State& state, const IdVector<JobId, JobRecord>& records, Notes& notes);
+  DependencyGate(const State& state, Notes& notes);
 
   Verdict judge_job(JobId job) override;
+  void on_over(JobId job) override;
 
  private:
   // All the jobs with one id, such as the tasks of an array.
   struct Predecessor {
-    std::vector<JobId> left;
+    std::int64_t left = 0;
     std::string reason;
   };
 
-  bool is_over(Predecessor& predecessor) const;
-
   const State& state_;
-  const IdVector<JobId, JobRecord>& records_;
   std::map<std::int64_t, Predecessor> by_id_;
   IdVector<RequestId, std::vector<Predecessor*>> awaited_;
 };

@@ -27,7 +27,10 @@ void Administrator::on_timer() {
   for (; !events_.empty() && events_.front().time <= state_.now; events_ = events_.subspan(1)) {
     const SiteEvent& event = events_.front();
     for (const HostId host : event.hosts) carry_out(event, host);
-    for (const JobId job : event.targets) control_->set_stopped(job, Stop::user, !event.undoes);
+    if (!event.job) continue;
+    for (const Run* run : runs_on(state_, state_.cluster.hosts())) {
+      if (event.aims_at(state_.jobs[run->job])) control_->set_stopped(run->job, Stop::user, !event.undoes);
+    }
   }
   if (!events_.empty()) control_->wake_at(events_.front().time, *this);
 }

@@ -9,6 +9,7 @@
 #include "models/text/error.hpp"
 #include "models/text/parse.hpp"
 #include "models/version.hpp"
+#include "results/summary.hpp"
 #include "studies/scenario/toml.hpp"
 #include "workloads/io/lines.hpp"
 
@@ -41,8 +42,10 @@ std::string hex(std::uint64_t hash) { return fmt::format("{:016x}", hash); }
 std::string to_text(const std::vector<RestRecord>& rows) {
   std::vector<std::string> parts;
   parts.reserve(rows.size());
-  for (const auto& [after, idle, sleep, transition] : rows)
+  for (const auto& [after, idle, sleep, transition, cost, carbon] : rows) {
     parts.push_back(fmt::format("{} {} {} {}", to_seconds(after), idle.value, sleep.value, transition.value));
+    if (!std::isnan(cost)) parts.back() += fmt::format(" {} {}", cost, carbon);
+  }
   return fmt::to_string(fmt::join(parts, "; "));
 }
 
@@ -73,7 +76,7 @@ std::uint64_t as_hash(const Setting& value) {
 }
 
 double as_figure(const Setting& value) {
-  return value.is<double>() ? std::get<double>(value.value()) : value.as_number(-1e300, 1e300);
+  return value.is<double>() && std::isnan(std::get<double>(value.value())) ? no_figure : value.as_number(-1e300, 1e300);
 }
 
 std::vector<RestRecord> as_afterwards(const Setting& value) {
@@ -81,9 +84,15 @@ std::vector<RestRecord> as_afterwards(const Setting& value) {
   const std::string text = value.as_text();
   for (const std::string_view row : split(text, ";")) {
     std::vector<double> numbers;
-    for (const std::string_view word : split(row, " ")) numbers.push_back(parse_number(word).value_or(-1));
-    if (numbers.size() != 4 || std::ranges::min(numbers) < 0) value.fail("is damaged", write_again);
-    rows.push_back({from_seconds(numbers[0]), Watts{numbers[1]}, Watts{numbers[2]}, Watts{numbers[3]}});
+    for (const std::string_view word : split(row, " ")) numbers.push_back(parse_number(word).value_or(no_figure));
+    if ((numbers.size() != 4 && numbers.size() != 6) ||
+        std::ranges::any_of(numbers, [](double any) { return std::isnan(any); }) ||
+        std::ranges::min(std::span(numbers).first(4)) < 0) {
+      value.fail("is damaged", write_again);
+    }
+    numbers.resize(6, no_figure);
+    rows.push_back(
+        {from_seconds(numbers[0]), Watts{numbers[1]}, Watts{numbers[2]}, Watts{numbers[3]}, numbers[4], numbers[5]});
   }
   return rows;
 }
@@ -129,8 +138,8 @@ std::string to_baseline_text(const Samples& samples, const Method& method, std::
   file.set("all", table_of(samples, {}));
   for (const Rule& rule : rules) {
     if (rule.group == Group{}) continue;
-    if (!samples.plain.parts.contains(rule.group))
-      throw InputError(rule.where, "the run has no " + rule.group.label(), "Check the name in the rule.");
+    if (!std::ranges::all_of(each_run(samples), [&](const Sample* any) { return any->parts.contains(rule.group); }))
+      throw InputError(rule.where, "the run or a replica has no " + rule.group.label(), "Check the name in the rule.");
     file.with_default(rule.group.kind == Group::Kind::user ? "user" : "queue", Setting::Table{})
         .set(rule.group.name, table_of(samples, rule.group));
   }

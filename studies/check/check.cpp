@@ -51,6 +51,10 @@ std::vector<std::string> Check::input_paths() const {
 CheckOutcome Check::run(const Effort& effort) {
   const std::vector<Side> sides = sides_.run(effort);
   CheckOutcome outcome{name_, plan_.baseline.value_or(""), sides_.method(), {}, sides.front().run.warnings};
+  std::error_code error;
+  if (sides.size() > 1 && std::filesystem::equivalent(name_, outcome.baseline, error) &&
+      sides.front().run.scenario == sides.back().run.scenario)
+    outcome.warnings.emplace_back("The baseline is the scenario itself, unchanged, so no change can show.");
   const Samples* baseline = from_text_ ? &*from_text_ : nullptr;
   apply_rules(plan_.rules, sides.front().samples, sides.size() > 1 ? &sides.back().samples : baseline, outcome);
   return outcome;

@@ -63,6 +63,7 @@ class Differences {
 Setting settings_of(const Side& side) {
   Setting settings = parse_toml(side.run.scenario, side.name + "/scenario");
   settings.erase("check");
+  settings.erase("sweep");
   return settings;
 }
 

@@ -1,7 +1,5 @@
 #include "studies/compare/sides.hpp"
 
-#include <limits>
-
 #include "models/text/error.hpp"
 #include "results/compare/sample_bytes.hpp"
 #include "results/results_file.hpp"
@@ -30,10 +28,7 @@ struct Task {
 
 // In a worker, which may use up its copy of the scenario.
 std::string simulate(LoadedScenario loaded, std::size_t replica, const Method& method) {
-  if (replica > 0) {
-    loaded.scenario.seed = seed_of_replica(loaded.scenario.seed, replica);
-    loaded.scenario.workload.of_replica = Shake{method.shake, seed_of_replica(method.seed.value_or(0), replica)};
-  }
+  loaded.make_replica(replica, method);
   std::string image = results_image(run_scenario(std::move(loaded), {}).result);
   return replica == 0 ? image : to_bytes(take_sample(finished_run_from(std::move(image)), method.trim));
 }
@@ -59,10 +54,6 @@ void require_the_same(const Side& stored, const FinishedRun& again) {
 }
 
 }  // namespace
-
-std::uint64_t seed_of_replica(std::uint64_t seed, std::size_t replica) {
-  return (seed * 1'000'000 + replica) & std::uint64_t{std::numeric_limits<std::int64_t>::max()};
-}
 
 Sides::Sides(const Method& method, std::vector<std::string> traces) : method_(method), traces_(std::move(traces)) {}
 Sides::~Sides() = default;
@@ -118,7 +109,7 @@ std::vector<Side> Sides::run(const Effort& effort) {
     }
     if (effort.on_progress) effort.on_progress(static_cast<double>(++done) / static_cast<double>(tasks.size()));
   };
-  run_in_workers(tasks.size(), effort.workers > 0 ? effort.workers : available_cores(), work, collect);
+  run_in_workers(tasks.size(), effort.workers, work, collect);
 
   std::vector<Side> sides;
   for (const auto& entry : std::exchange(entries_, {})) {

@@ -1,7 +1,6 @@
 // The runs of a comparison or a check: read from their results or simulated, each with its replicas.
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -9,6 +8,7 @@
 
 #include "results/compare/comparison.hpp"
 #include "studies/scenario/scenario.hpp"
+#include "studies/workers.hpp"
 
 namespace joulesim {
 
@@ -17,14 +17,6 @@ struct SideRequest {
   std::string input;                   // A results file, a scenario or a bare trace.
   std::vector<std::string> overrides;  // With any, a results file's scenario is run again.
 };
-
-struct Effort {
-  std::size_t workers = 0;                  // 0: all cores.
-  std::function<void(double)> on_progress;  // Hears the share of runs that are done.
-};
-
-// Replica 1, 2, ... of a seed.
-std::uint64_t seed_of_replica(std::uint64_t seed, std::size_t replica);
 
 class Sides {
  public:

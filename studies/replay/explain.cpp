@@ -15,6 +15,10 @@ struct JobName {
   bool is_row = false;
   std::int64_t number = 0;
   std::optional<std::int64_t> task;
+
+  [[nodiscard]] bool fits(JobId job, const JobList& jobs) const {
+    return is_row ? job.value == number : jobs[job].id == number && task.value_or(jobs[job].task) == jobs[job].task;
+  }
 };
 
 JobName parse_job_name(const std::string& given) {
@@ -31,13 +35,11 @@ JobName parse_job_name(const std::string& given) {
   return name;
 }
 
-JobId find_job(const std::string& given, const JobName& name, const JobList& jobs, std::vector<std::string>& warnings) {
+void require_job(const std::string& given, const JobName& name, const JobList& jobs,
+                 std::vector<std::string>& warnings) {
   std::vector<JobId> found;
   for (const JobId job : jobs.all.ids()) {
-    const bool is_it = name.is_row
-                           ? job.value == name.number
-                           : jobs[job].id == name.number && name.task.value_or(jobs[job].task) == jobs[job].task;
-    if (is_it) found.push_back(job);
+    if (name.fits(job, jobs)) found.push_back(job);
   }
   if (found.empty()) {
     const auto [least, most] = std::ranges::minmax(jobs.all, {}, &Job::id);
@@ -51,7 +53,6 @@ JobId find_job(const std::string& given, const JobName& name, const JobList& job
                                    next.task != jobs[found[0]].task ? fmt::format("{}.{}", next.id, next.task)
                                                                     : fmt::format("row:{}", found[1].value)));
   }
-  return found.front();
 }
 
 std::string describe_pace(const Run& run) {
@@ -70,10 +71,15 @@ std::string describe_pace(const Run& run) {
 // Notes what only the instant of an event can tell.
 class Watcher final : public Process {
  public:
-  Watcher(const Simulation& simulation, JobId job, Explanation& out)
-      : state_(simulation.state()), frequencies_(simulation.frequencies()), job_(job), out_(out) {}
+  Watcher(const Simulation& simulation, const JobName& name, std::optional<JobId>& job, Explanation& out)
+      : state_(simulation.state()), frequencies_(simulation.frequencies()), name_(name), job_(job), out_(out) {}
 
   void begin(Control& /*control*/) override {}
+
+  // Only now is a job's number sure.
+  void on_submit(JobId job) override {
+    if (!job_ && name_.fits(job, state_.jobs)) job_ = job;
+  }
 
   void on_start(const Run& run) override {
     if (run.job != job_) return;
@@ -107,8 +113,8 @@ class Watcher final : public Process {
                            pool.name, slice.hosts.size(), slice.cores, gpus_alone(slice)});
     if (std::ranges::count(out_.speeds, pool.name, &Explanation::Speed::pool) > 0) return;
     Explanation::Speed& speed = out_.speeds.emplace_back(pool.name, slice.level.frequency, pool.default_frequency,
-                                                         frequencies_.reason(job_, slice.pool));
-    if (const Curve* curve = state_.tags.belief(state_.jobs[job_].tag, slice.pool)) speed.predicted = curve->points;
+                                                         frequencies_.reason(*job_, slice.pool));
+    if (const Curve* curve = state_.tags.belief(state_.jobs[*job_].tag, slice.pool)) speed.predicted = curve->points;
     if (slice.gpu_level == nullptr) return;
     const bool is_cap =
         std::ranges::any_of(pool.gpu.caps, [&](const GpuLevel& row) { return &row == slice.gpu_level; });
@@ -117,7 +123,8 @@ class Watcher final : public Process {
 
   const State& state_;
   const FrequencyControl& frequencies_;
-  JobId job_;
+  JobName name_;
+  std::optional<JobId>& job_;
   Explanation& out_;
   Allocation allocation_;  // At its start.
   std::string pace_;
@@ -128,7 +135,6 @@ class Watcher final : public Process {
 std::optional<Hindrance> follow(Simulation& simulation, JobId job, Time until,
                                 std::vector<Explanation::Spell>& spells) {
   const State& state = simulation.state();
-  simulation.advance_to(state.jobs[job].submit);
   while (!simulation.jobs_so_far()[job].is_over() && state.now < until) {
     const Run* run = state.runs.find(job);
     Hindrance hindrance = run != nullptr && !run->staged ? Hindrance{Cause::rerun, "it ran, and was then requeued"}
@@ -190,7 +196,12 @@ Explanation explain_job(const std::string& job, const ReplayRequest& request) {
   const Experiment& experiment = replay.experiment();
   const JobList& jobs = experiment.result.workload.jobs;
   out.warnings = experiment.scenario.notes.warnings;
-  const JobId id = find_job(job, name, jobs, out.warnings);
+  require_job(job, name, jobs, out.warnings);
+  Simulation& simulation = replay.simulation();
+  std::optional<JobId> found;
+  simulation.add(std::make_unique<Watcher>(simulation, name, found, out));
+  while (!found) simulation.advance_to_submit(JobId{simulation.jobs_so_far().size()});
+  const JobId id = *found;
   out.id = jobs[id].id;
   out.task = jobs[id].task;
   out.name = jobs.names[jobs[id].name];
@@ -205,8 +216,6 @@ Explanation explain_job(const std::string& job, const ReplayRequest& request) {
   if (until < out.submit)
     throw InputError("--at", "is before the job's submit", "It is submitted at " + out.zone.iso(out.submit) + ".");
 
-  Simulation& simulation = replay.simulation();
-  simulation.add(std::make_unique<Watcher>(simulation, id, out));
   const std::optional<Hindrance> stuck = follow(simulation, id, until, out.spells);
   // A stored run has ended the jobs that were stuck at this very instant.
   replay.verify(simulation.state().now - Duration{stuck ? 1 : 0});

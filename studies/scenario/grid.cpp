@@ -22,11 +22,10 @@ Duration read_shift(const Setting& value, const std::vector<Time>& times, Time f
   const std::string text = value.as_text();
   const bool covered = times.front() <= first_submit && first_submit < times.back();
   if (text == "auto") return covered ? Duration{} : shift_onto(times.front(), first_submit);
-  const bool back = text.starts_with('-');
-  const auto length = parse_duration(std::string_view(text).substr(back || text.starts_with('+') ? 1 : 0));
+  const auto length = parse_shift(text);
   if (!length)
     value.fail("cannot be " + quote(text), R"(Give "auto", or how far to move the series, such as "-364d".)");
-  return back ? -*length : *length;
+  return *length;
 }
 
 }  // namespace

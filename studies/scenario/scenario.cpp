@@ -21,7 +21,7 @@ Setting with_known_keys(Setting settings) {
   std::vector<std::string_view> keys{"seed",   "timezone", "workload",  "hosts",       "applications",
                                      "tags",   "power",    "grid",      "results",     "schedule",
                                      "queues", "quotas",   "network",   "host_groups", "compute_units",
-                                     "events", "failures", "resources", "check"};
+                                     "events", "failures", "resources", "check",       "sweep"};
   for (const DecisionInfo& decision : decisions()) keys.push_back(decision.name);
   settings.allow_only(keys);
   return settings;
@@ -104,6 +104,7 @@ Scenario::Scenario(Setting given, const std::string& folder, std::optional<std::
   if (tags.database && tags.database->exists()) site_files.push_back(describe_file(tags.database->path(), "tags"));
   if (cap && cap->file) site_files.push_back(cap->file->input());
   if (grid && grid->file) site_files.push_back(grid->file->input());
+  if (const Setting* sweep = settings.find("sweep")) sweep->allow_only(sweep_keys);
   Setting* hosts = settings.find("hosts");
   if (hosts != nullptr && !hosts->members().empty()) pools = read_pools(*hosts, folder, site_files, notes);
   if (settings.find("workload") == nullptr) settings.set("workload", {Setting::Table{}, settings.origin()});
@@ -121,7 +122,7 @@ std::vector<std::string> Scenario::input_paths() const {
   return paths;
 }
 
-Scenario load_scenario(std::vector<std::string> inputs, std::span<const std::string> overrides) {
+ScenarioText read_scenario_text(std::vector<std::string> inputs, std::span<const std::string> overrides) {
   drop_results_files(inputs);
   Setting settings;
   std::optional<InputRecord> file;
@@ -138,9 +139,17 @@ Scenario load_scenario(std::vector<std::string> inputs, std::span<const std::str
     file = lines.describe("scenario");
   }
   for (const std::string& assignment : overrides) apply_override(settings, assignment);
-  Scenario scenario(std::move(settings), file ? fs::path(*scenario_path).parent_path().string() : "");
-  scenario.file = std::move(file);
-  return scenario;
+  return {std::move(settings), file ? fs::path(*scenario_path).parent_path().string() : "", file};
+}
+
+Scenario ScenarioText::scenario() const {
+  Scenario made(settings, folder);
+  made.file = file;
+  return made;
+}
+
+Scenario load_scenario(std::vector<std::string> inputs, std::span<const std::string> overrides) {
+  return read_scenario_text(std::move(inputs), overrides).scenario();
 }
 
 }  // namespace joulesim

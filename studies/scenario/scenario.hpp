@@ -1,6 +1,7 @@
 // A scenario, checked as far as it can be before any trace is read.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 #include <string>
@@ -47,7 +48,21 @@ struct Scenario {
 // By its name, or else by its first line: a table header or an assignment. A pipe cannot be looked into twice.
 bool is_scenario(const std::string& path);
 
+// Those of [sweep], which only `sweep` reads further.
+inline constexpr std::array<std::string_view, 9> sweep_keys{"vary",  "sample", "pareto", "submit_options", "replicas",
+                                                            "shake", "seed",   "warmup", "drain"};
+
+// A scenario as it was written, before any check.
+struct ScenarioText {
+  Setting settings;
+  std::string folder;
+  std::optional<InputRecord> file;
+
+  [[nodiscard]] Scenario scenario() const;
+};
+
 // `inputs` is one scenario file, or any number of traces. Each of `overrides` is "KEY=VALUE".
+ScenarioText read_scenario_text(std::vector<std::string> inputs, std::span<const std::string> overrides);
 Scenario load_scenario(std::vector<std::string> inputs, std::span<const std::string> overrides);
 
 }  // namespace joulesim

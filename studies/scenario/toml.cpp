@@ -14,10 +14,9 @@
 namespace joulesim {
 namespace {
 
-// An empty `file` stands for the command line.
-Setting::Origin origin_of(const toml::node& node, const std::string& file) {
-  if (file.empty()) return {"--set", true};
-  return {fmt::format("{}:{}", file, node.source().begin.line)};
+Setting::Origin origin_of(const toml::node& node, const Setting::Origin& file) {
+  if (file.command_line) return file;
+  return {fmt::format("{}:{}", file.where, node.source().begin.line)};
 }
 
 Setting::Value scalar_of(const toml::node& node) {
@@ -30,7 +29,7 @@ Setting::Value scalar_of(const toml::node& node) {
   return date_or_time.str();
 }
 
-Setting convert(const toml::node& node, const std::string& file) {
+Setting convert(const toml::node& node, const Setting::Origin& file) {
   if (const toml::array* array = node.as_array()) {
     Setting list(Setting::List{}, origin_of(node, file));
     for (const toml::node& item : *array) list.append(convert(item, file));
@@ -55,13 +54,13 @@ std::optional<toml::table> try_parse(const std::string& text) {
   }
 }
 
-Setting parse_value(std::string_view text) {
+Setting parse_value(std::string_view text, const Setting::Origin& origin) {
   const auto parsed = try_parse(fmt::format("value = {}", text));
   const toml::node* value = parsed && parsed->size() == 1 ? parsed->get("value") : nullptr;
   // Other text stays as typed: a file may be named 1e5, or 7#8.
   const bool keep_parsed = value != nullptr && (!value->is_value() || value->is_string() || value->is_boolean() ||
                                                 fmt::to_string(value->value_or(0.0)) == text);
-  return keep_parsed ? convert(*value, "") : Setting(std::string(text), {"--set", true});
+  return keep_parsed ? convert(*value, origin) : Setting(std::string(text), origin);
 }
 
 std::string quoted(std::string_view text) {
@@ -72,11 +71,6 @@ std::string quoted(std::string_view text) {
     out += byte < 0x20 || byte == 0x7F ? fmt::format("\\u{:04X}", byte) : std::string(1, c);
   }
   return out + '"';
-}
-
-std::string key_text(const std::string& key) {
-  constexpr std::string_view bare = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-";
-  return !key.empty() && key.find_first_not_of(bare) == std::string::npos ? key : quoted(key);
 }
 
 std::string inline_text(const Setting& setting) {
@@ -111,7 +105,7 @@ void write_table(const Setting& table, const std::string& header, int depth, std
 
 Setting parse_toml(std::string_view text, const std::string& name) {
   try {
-    return convert(toml::parse(text), name);
+    return convert(toml::parse(text), {name});
   } catch (const toml::parse_error& error) {
     throw InputError(fmt::format("{}:{}", name, error.source().begin.line),
                      fmt::format("bad TOML ({})", error.description()),
@@ -119,21 +113,37 @@ Setting parse_toml(std::string_view text, const std::string& name) {
   }
 }
 
-void apply_override(Setting& scenario, std::string_view assignment) {
+std::vector<std::string> parts_of_key(std::string_view key) {
+  const auto parsed = try_parse(fmt::format("{} = 0", key));
+  std::vector<std::string> parts;
+  for (const toml::table* rest = parsed ? &*parsed : nullptr; rest != nullptr;
+       rest = rest->cbegin()->second.as_table()) {
+    if (rest->size() != 1) return {};
+    parts.emplace_back(rest->cbegin()->first.str());
+  }
+  return parts;
+}
+
+void apply_override(Setting& scenario, std::string_view assignment, const std::string& option) {
   std::string_view value = assignment;
   const std::string_view key = take_until(value, "=");
-  const auto parsed_key = try_parse(fmt::format("{} = 0", key));
-  if (key.size() == assignment.size() || !parsed_key || parsed_key->size() != 1) {
-    throw InputError("--set", quote(assignment) + " is not KEY=VALUE", "Write it like --set backfill.policy=none.");
+  const std::vector<std::string> parts = parts_of_key(key);
+  if (key.size() == assignment.size() || parts.empty()) {
+    throw InputError(option, quote(assignment) + " is not KEY=VALUE",
+                     "Write it like " + option + " backfill.policy=none.");
   }
+  const Setting::Origin origin{option, true};
   Setting* table = &scenario;
-  const toml::table* rest = &*parsed_key;
-  for (; rest->size() == 1 && rest->cbegin()->second.is_table(); rest = rest->cbegin()->second.as_table()) {
-    const std::string_view name = rest->cbegin()->first.str();
+  for (const std::string& name : std::span(parts).first(parts.size() - 1)) {
     Setting* member = table->find(name);
-    table = member != nullptr ? member : &table->set(name, {Setting::Table{}, {"--set", true}});
+    table = member != nullptr ? member : &table->set(name, {Setting::Table{}, origin});
   }
-  for (const auto& [name, zero] : *rest) table->set(name.str(), parse_value(trim(value)));
+  table->set(parts.back(), parse_value(trim(value), origin));
+}
+
+std::string key_text(const std::string& key) {
+  constexpr std::string_view bare = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-";
+  return !key.empty() && key.find_first_not_of(bare) == std::string::npos ? key : quoted(key);
 }
 
 std::string to_inline_toml(const Setting& value) { return inline_text(value); }

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "models/text/setting.hpp"
 
@@ -11,8 +12,12 @@ namespace joulesim {
 // Keys keep their order. `name` is the file, for messages.
 Setting parse_toml(std::string_view text, const std::string& name);
 
-// Applies "KEY=VALUE". The value is TOML, or else a string that needs no quotes.
-void apply_override(Setting& scenario, std::string_view assignment);
+// Applies "KEY=VALUE". The value is TOML, or else a string that needs no quotes. `option` is for messages.
+void apply_override(Setting& scenario, std::string_view assignment, const std::string& option = "--set");
+// The parts of a dotted key, or nothing if it is none.
+std::vector<std::string> parts_of_key(std::string_view key);
+// One part, with quotes if it needs them.
+std::string key_text(const std::string& key);
 
 std::string to_toml(const Setting& scenario);
 // On one line.

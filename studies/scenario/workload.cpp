@@ -52,6 +52,16 @@ void read_source_keys(const Setting& table, TraceSource& source) {
   }
 }
 
+void read_merge_keys(const Setting& table, TraceSource& source) {
+  if (const Setting* value = table.find("user_prefix")) source.user_prefix = value->as_text();
+  const Setting* value = table.find("shift");
+  if (value == nullptr) return;
+  source.shift = parse_shift(value->as_text());
+  if (!source.shift && value->as_text() != "auto")
+    value->fail("cannot be " + quote(value->as_text()),
+                R"(Give "auto", or how far to move its jobs, such as "-364d".)");
+}
+
 // What was typed in a shell is first looked for where the shell is.
 std::vector<std::string> files_named_by(const Setting& path, const std::string& folder) {
   const std::string pattern = path.as_text();
@@ -75,18 +85,19 @@ std::vector<TraceSource> read_sources(Setting& table, const std::string& folder)
   read_source_keys(table, common);
   const Setting& traces = table.require("trace", R"("accounting.gz")");
   std::vector<TraceSource> sources;
-  std::set<fs::path> seen;
+  std::set<std::pair<fs::path, std::string>> seen;
   Setting resolved(Setting::List{}, {});
   for (const Setting& item : traces.items()) {
     const bool has_own_keys = item.is<Setting::Table>();
     TraceSource source = common;
     if (has_own_keys) {
-      item.allow_only(source_keys_and({"path"}));
+      item.allow_only(source_keys_and({"path", "shift", "user_prefix"}));
+      read_merge_keys(item, source);
       read_source_keys(item, source);
     }
     for (const std::string& file :
          files_named_by(has_own_keys ? item.require("path", R"("old.acct")") : item, folder)) {
-      if (!seen.insert(identity_of(file)).second) continue;
+      if (!seen.emplace(identity_of(file), source.log()).second) continue;
       source.path = file;
       sources.push_back(source);
       const Setting absolute(file == "-" ? file : fs::absolute(file).string(), {});
@@ -109,14 +120,16 @@ std::optional<Setting> read_time(const Setting& table, std::string_view key) {
 }  // namespace
 
 WorkloadPlan read_workload_plan(Setting& table, const std::string& folder) {
-  table.allow_only(source_keys_and({"trace", "from", "to", "default_limit", "overrun", "shake"}));
+  std::vector<std::string_view> keys = source_keys_and({"trace", "from", "to", "default_limit", "overrun", "shake"});
+  keys.insert(keys.end(), what_if_keys().begin(), what_if_keys().end());
+  table.allow_only(keys);
   const TraceSource defaults;
   table.with_default("skip_slave_job", defaults.skip_slave_job);
   table.with_default("skip_failed_job", defaults.skip_failed_job);
   table.with_default("skip_sub_task", defaults.skip_sub_task);
   table.with_default("memory", std::string("requested"));
 
-  WorkloadPlan plan{.from = read_time(table, "from"), .to = read_time(table, "to")};
+  WorkloadPlan plan{.from = read_time(table, "from"), .to = read_time(table, "to"), .what_ifs = read_what_ifs(table)};
   plan.limits.overrun = table.with_default("overrun", std::string("extend")).as_enum<Overrun>({"extend", "kill"});
   if (const Setting* limit = table.find("default_limit")) {
     plan.limits.default_limit = limit->as_duration();
@@ -127,6 +140,8 @@ WorkloadPlan read_workload_plan(Setting& table, const std::string& folder) {
   plan.sources = read_sources(table, folder);
   return plan;
 }
+
+bool is_reading_key(std::string_view key) { return std::ranges::count(source_keys_and({"trace"}), key) > 0; }
 
 Duration as_shake(const Setting& value) {
   if (value.as_duration() < std::chrono::seconds{1}) value.fail("is under a second", R"(Give one such as "1m".)");

@@ -2,12 +2,13 @@
 
 import json
 import os
+import subprocess
 import xml.etree.ElementTree as xml
 
 import pytest
 from pytest import approx
 
-from harness import busy_jobs, pool, settings, table
+from harness import PROGRAM, busy_jobs, pool, settings, table
 
 JOB = table({"cores": 4, "limit": 150})
 SLOW = settings(["frequency.policy=fixed", "frequency.ghz=1"])
@@ -143,6 +144,7 @@ def test_a_text_baseline_is_small_stable_and_survives_windows_line_ends(sim):
         (lambda text: text[: text.index("[all]")], "cut off"),
         (lambda text: text.replace("replicas 0", "replicas 5"), "--update"),
         (lambda text: "<<<<<<< HEAD\n" + text, "main.baseline:1"),
+        (lambda text: text.replace("wait_p95_s = 0", "wait_p95_s = inf"), "wait_p95_s"),
         (lambda text: "", "main.baseline"),
         (lambda text: JOB, "is no baseline"),
     ],
@@ -166,6 +168,7 @@ def test_a_missing_baseline_is_never_a_pass(sim):
         ("energy_j <=", "no limit"),
         ("energy_j <= nan", "cannot have the limit"),
         ("energy_j <= 4h", "cannot have the limit"),
+        ("energy_j <= 5mWh", "cannot have the limit"),
         ("energy_j <= 1%", "relative or as absolute"),
         ("energy_j <= +1", "relative or as absolute"),
         ("energy_j <= 1 for ada", "no user or queue"),
@@ -209,3 +212,49 @@ def test_names_stay_text_in_xml_markdown_and_the_terminal(sim):
     assert '<b>&"]]>|`x`' in xml.parse(sim.folder / "c.xml").find(".//testcase").get("name")
     row = (sim.folder / "c.md").read_text().splitlines()[-1]
     assert row.replace("\\|", "").count("|") == 4 and "| `` wait_max_s" in row and "\x1b" not in output + row
+
+
+LOSES_A_HOST = ["--set", "failures={ mtbf = '6h', repair = 1, jobs = 'lost' }"]
+
+
+def test_noise_excuses_no_loss_where_a_rule_allows_none(sim):
+    scenario = gate(sim, busy_jobs(1, 30), "jobs_killed == 0", more="replicas = 6", hosts=4)
+    outcomes = [
+        json.loads(subprocess.run([PROGRAM, "check", "--json", scenario, *LOSES_A_HOST, f"--set=seed={seed}", "--seed=1"],
+                                  cwd=sim.folder, capture_output=True).stdout)["rules"][0]
+        for seed in range(12)
+    ]
+    assert any(rule["low"] is not None and rule["low"] < 0 for rule in outcomes)
+    assert all((rule["status"] == "broken") == (rule["value"] > 0) for rule in outcomes)
+
+
+def test_killing_as_many_jobs_but_sooner_does_not_pass(sim):
+    sim.write("jobs.csv", table({"cores": 4}))
+    text = "workload = { trace = 'jobs.csv', overrun = 'kill', default_limit = 90 }\n" + pool()
+    sim.write("soon.toml", text.replace("90", "10"))
+    arguments = ["soon.toml", "--baseline", sim.write("late.toml", text), "--rule", "energy_j <= +0%"]
+    implied = json.loads(sim.call("check", "--json", *arguments, status=1).stdout)["rules"][1]
+    assert (implied["rule"], implied["value"], implied["baseline"]) == ("core_seconds_undone <= +0.1%", 360, 40)
+    compared = sim.call("compare", "--json", "late.toml", "soon.toml", "--replicas", 2).stdout
+    assert json.loads(compared)["metrics"]["energy_j"]["verdict"] == "inconclusive"
+
+
+@pytest.mark.parametrize("baseline", ["main.baseline", "main.h5"])
+def test_the_time_after_the_last_end_has_the_prices_of_that_time(sim, baseline):
+    sim.write("grid.csv", "time,eur\n0,3600\n100,36000\n9000,36000\n")
+    grid = settings(["grid={ file = 'grid.csv', price = 'eur' }"])
+    scenario = gate(sim, JOB, "cost <= +0%", baseline=baseline)
+    sim.call("check", scenario, "--update", *grid)
+    (rule,) = json.loads(sim.call("check", "--json", scenario, *grid, *SLOW, status=1).stdout)["rules"]
+    assert (rule["baseline"], rule["value"]) == approx((0.030 + 0.100, 0.014 + 0.140))
+
+
+def test_work_that_is_pushed_out_of_a_trimmed_window_is_no_saving(sim):
+    jobs = table({}, {}, {}, {}, {"submit": 200})
+    scenario = gate(sim, jobs, "energy_j <= -10%", more="drain = 100")
+    assert statuses(sim, scenario, "--set", "quotas.each.jobs=1") == {"energy_j <= -10%": "inconclusive"}
+
+
+def test_a_scenario_that_is_its_own_baseline_is_warned_of(sim):
+    scenario = sim.scenario(JOB, pool())
+    assert "scenario itself" in sim.call("check", scenario, "--baseline", scenario, "--rule", "identical").stderr

@@ -240,8 +240,9 @@ def test_a_results_file_without_the_newer_tables_is_compared_whole(sim):
 
 
 def test_names_stay_text_in_the_terminal(sim):
-    jobs = PASSING.replace("bo", "b\x1b[2Jo")
-    assert "\x1b" not in sim.call("compare", sim.scenario(jobs, pool()), "--with", "backfill.policy=none").stdout
+    jobs = PASSING.replace("bo", "b\x1b[2J\x9bo")
+    output = sim.call("compare", sim.scenario(jobs, pool()), "--with", "backfill.policy=none").stdout
+    assert r"b\x1b[2J\x9bo" in output and "\x1b" not in output and "\x9b" not in output
 
 
 @pytest.mark.parametrize("command", [["compare", "good.h5"], ["report"], ["export"], ["explain", 1, "--from"]])

@@ -55,7 +55,7 @@ export function barChart(runs, { labels, values, targets, xLabel, yLabel, unit }
   if (hasTargets) legend.push({ label: "Target", colour: ink });
   return ({ width }) => {
     const longest = largest([names.map(textWidth)]);
-    const turned = longest + 6 > (width - 92) / (labels.length + 2 * spare);
+    const turned = longest + 6 > (width - 98) / (labels.length + 2 * spare);
     const range = [-0.5 - spare, labels.length - 0.5 + spare];
     return {
       x: { label: xLabel, range, ticks: places, names, turned, size: turned ? 20 + 0.65 * longest : 24 },

@@ -20,7 +20,7 @@ function add(parent, tag, text = "") {
   return child;
 }
 
-function axisOf({ label, range, size, space, ticks, names, turned, whole }, k) {
+function axisOf({ label, range, size, space, ticks, names, turned, whole, ruled = !ticks }, k) {
   const line = { stroke: ink, width: k };
   return {
     label,
@@ -34,7 +34,7 @@ function axisOf({ label, range, size, space, ticks, names, turned, whole }, k) {
     rotate: turned ? 40 : 0,
     border: { show: true, ...line },
     ticks: { size: 4 * k, ...line },
-    grid: { show: !ticks, stroke: gridColour, width: k, filter: (plot, all) => all.map((at) => (at === range[0] ? null : at)) },
+    grid: { show: ruled, stroke: gridColour, width: k, filter: (plot, all) => all.map((at) => (at === range[0] ? null : at)) },
     values: (plot, values) => names ?? values.map((value) => value.toLocaleString("en-US", { maximumFractionDigits: 6 })),
     ...(ticks && { splits: () => ticks }),
     ...(whole && { incrs: [1, 10, 100, 1e3, 1e4, 1e5, 1e6].flatMap((ten) => [ten, 2 * ten, 5 * ten]) }),
@@ -67,7 +67,7 @@ function paintLegend({ ctx, bbox }, entries, pixel) {
 }
 
 function makePlot(chart, parent, { width, height, k }, hooks = {}) {
-  const [leftSize, bottomSize] = [50, chart.x.size ?? 24];
+  const [leftSize, bottomSize] = [56, chart.x.size ?? 24];
   const legend = placeLegend(chart.legend ?? [], width - leftSize - 22);
   const top = (legend.length > 0 ? legend.at(-1).row + 1 : 0) * legendRow + 12;
   const pixel = k * devicePixelRatio;

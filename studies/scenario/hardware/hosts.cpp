@@ -122,6 +122,24 @@ void read_sleep_states(const Setting& states, Pool& pool) {
   }
 }
 
+void read_ownership(const Setting& table, Pool& pool, Notes& notes) {
+  Ownership& own = pool.ownership;
+  if (const Setting* value = table.find("purchase_price")) own.price = value->as_number(0, 1e12);
+  if (const Setting* value = table.find("embodied_carbon_kg")) own.embodied_kg = value->as_number(0, 1e9);
+  const Setting* lifetime = table.find("lifetime");
+  if (!own.price && !own.embodied_kg) {
+    if (lifetime != nullptr) lifetime->fail("needs purchase_price or embodied_carbon_kg", "Add one, or leave it out.");
+    return;
+  }
+  if (pool.cloud) table.fail("is a cloud's, so its hosts are not bought", "Give cloud.price_per_hour alone.");
+  own.lifetime = lifetime != nullptr ? lifetime->as_duration() : 5 * one_year;
+  if (lifetime == nullptr)
+    notes.assume(fmt::format("Hosts of pool {} last 5 years ({}.lifetime).", pool.name, table.path()));
+  // A bare 5 would be seconds.
+  if (lifetime != nullptr && own.lifetime < std::chrono::minutes{1})
+    lifetime->fail("is under a minute", R"(Give it with a unit, as in "5y".)");
+}
+
 void note_borrowed_watts(const Setting& table, const Pool& pool, const Preset* preset, Notes& notes) {
   const auto given = [&](std::string_view key) { return table.find(key) != nullptr; };
   const bool preset_has_gpus = preset != nullptr && preset->host.gpus;
@@ -172,7 +190,10 @@ Pool read_pool(Setting& table, const std::string& folder, std::vector<InputRecor
                     "dispatch_window",
                     "load_sched",
                     "exit_rate",
-                    "cloud"});
+                    "cloud",
+                    "purchase_price",
+                    "lifetime",
+                    "embodied_carbon_kg"});
   std::optional<HwlocFile> topology;
   if (table.find("topology") != nullptr) {
     topology = read_hwloc_xml(resolve_path(table, "topology", folder));
@@ -189,6 +210,7 @@ Pool read_pool(Setting& table, const std::string& folder, std::vector<InputRecor
   read_gpus(table, file, pool, notes);
   if (const Setting* states = table.find("states")) read_sleep_states(*states, pool);
   read_pool_rules(table, pool);
+  read_ownership(table, pool, notes);
   if (pool.count > 0) note_borrowed_watts(table, pool, preset, notes);
   if (preset != nullptr && pool.memory && pool.memory == preset->host.memory && pool.cores != preset->host.cores &&
       table.find("memory") == nullptr) {

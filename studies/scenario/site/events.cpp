@@ -38,17 +38,12 @@ std::string text_of(const Setting& table, std::string_view key, std::string_view
   return table.find(key) != nullptr ? table.find(key)->as_text() : std::string(fallback);
 }
 
-std::vector<JobId> read_targets(const Setting& table, const JobList& jobs) {
+void read_target(const Setting& table, const JobList& jobs, SiteEvent& event) {
   const Setting& number = table.require("job", "1234");
-  const std::int64_t id = number.as_integer(INT64_MIN, INT64_MAX);
-  const Setting* task = table.find("task");
-  std::vector<JobId> targets;
-  for (const JobId job : jobs.all.ids()) {
-    if (jobs[job].id == id && (task == nullptr || jobs[job].task == task->as_count(0, INT32_MAX)))
-      targets.push_back(job);
-  }
-  if (targets.empty()) number.fail("names no job of the run", "Give its id as the trace has it.");
-  return targets;
+  event.job = number.as_integer(INT64_MIN, INT64_MAX);
+  if (const Setting* task = table.find("task")) event.task = task->as_count(0, INT32_MAX);
+  if (std::ranges::none_of(jobs.all, [&](const Job& job) { return event.aims_at(job); }))
+    number.fail("names no job of the run", "Give its id as the trace has it.");
 }
 
 void check_sleepers(const Setting& table, const SiteEvent& event, const Cluster& cluster) {
@@ -81,7 +76,7 @@ SiteEvent read_event(const Setting& table, const Cluster& cluster, const JobList
   if (actions[action] == "attribute") event = {event.time, Kind::attribute};
   check_keys(table, event);
   if (event.kind == Kind::stop) {
-    event.targets = read_targets(table, jobs);
+    read_target(table, jobs, event);
   } else {
     event.hosts = list_hosts(table.require("hosts", R"("all")"), cluster);
   }

@@ -1,0 +1,203 @@
+// `joulesim sweep`
+#include "cli/views/sweep.hpp"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "cli/study_options.hpp"
+#include "cli/views/json.hpp"
+#include "models/text/error.hpp"
+#include "models/text/format.hpp"
+#include "models/text/parse.hpp"
+#include "results/stored_run.hpp"
+#include "results/sweep/point_table.hpp"
+#include "studies/batch/array_sweep.hpp"
+#include "studies/sweep/axes.hpp"
+
+namespace joulesim::cli {
+namespace {
+
+constexpr std::int64_t usual_tasks = 100;
+
+// 0/N is N/N, so launchers may count from either.
+Shard parse_shard(const std::string& given) {
+  std::string_view text = given;
+  const std::int64_t number = parse_integer(take_until(text, "/")).value_or(-1);
+  const std::int64_t count = parse_integer(text).value_or(0);
+  if (number < 0 || count < 1 || number > count)
+    throw InputError("--shard", "cannot be " + quote(given), "Give i/N, with i from 1 to N, as in 3/8.");
+  return {static_cast<std::size_t>(number), static_cast<std::size_t>(count)};
+}
+
+Setting option(const char* name, const std::string& value) { return Setting().set(name, {value, {}}); }
+
+bool names_parts(const std::string& input) { return names_results(input) || std::filesystem::is_directory(input); }
+
+class SweepCommand final : public Command {
+ public:
+  Usage usage() override {
+    return {
+        .name = "sweep",
+        .purpose = "Run a scenario for every combination of some keys' values, here or as a job array",
+        .arguments = study_.added_to(
+            {{"SCENARIO", &inputs_, "A scenario, or traces", "", true},
+             {"--vary", &varied_, "A key and its values: A,B,C or FIRST..LAST[:STEP]; may be repeated", "KEY=VALUES"},
+             {"-o,--output", &output_, "The file (default: the input's name with -sweep.h5)", "FILE"},
+             {"--sample", &sample_, "Only so many points, picked by the scenario's seed", "N"},
+             {"--results", &results_, "Also write each run's own results file there", "FOLDER"},
+             {"--pareto", &pareto_, "The two metrics of the Pareto front (default: energy_j,wait_mean_s)", "A,B"},
+             {"--on", &system_, "Submit it to slurm, sge or lsf, follow it, and merge", "SCHEDULER"},
+             {"--submit-options", &submit_options_, "The site's options, as in '-p short -t 30'; may be repeated",
+              "OPTIONS"},
+             {"--tasks", &tasks_, "The most tasks in the array (default: 100)", "N"},
+             {"--dry-run", &dry_run_, "Print the array's script, or without --on the points, and run nothing"},
+             {"--shard", &shard_, "Do only the ith of N parts, and keep it for --merge", "i/N"},
+             {"--expect", &expected_, "With --shard: stop unless the sweep still has this id", "ID"},
+             {"--merge", &merge_, "Join the shards into the file"},
+             {"--json", &json_, "Print JSON"}},
+            false),
+        .examples = {
+            "joulesim sweep site.toml --vary hosts.cpu.count=32..128:16 --vary backfill.policy=easy,none -o sweep.h5",
+            "joulesim sweep site.toml --replicas 20 --on slurm --submit-options '-p short -t 30'"}};
+  }
+
+  Exit execute() override {
+    check_options();
+    if (merge_ && std::ranges::all_of(inputs_, names_parts)) return merge_without_scenario();
+    if (inputs_.empty()) throw InputError("", "there is no scenario", "See joulesim sweep --help.");
+    if (!output_) output_ = std::filesystem::path(inputs_.front()).stem().string() + "-sweep.h5";
+    ScenarioText text = read_scenario_text(inputs_, study_.overrides());
+    const SweepPlan plan = plan_of(text.settings);
+    Sweeper sweeper(std::move(text), plan, *output_);
+    if (merge_) return report(merge_sweep({*output_}, sweeper.blank(), *output_, {}), 0);
+    if (expected_ && expected_ != sweeper.blank().identity)
+      throw InputError("", "the inputs have changed since the array was submitted", "Run the sweep again.");
+    const auto change = sweeper.look_back(!shard_ && !dry_run_);
+    if (change) print_notes("warning", {{*change}});
+    if (shard_) return run_shard(sweeper);
+    if (dry_run_) return show_only(sweeper, plan);
+    const std::int64_t reused = sweeper.collection().sweep().runs_done();
+    run_all(sweeper, plan);
+    return report(sweeper.finish(), reused);
+  }
+
+ private:
+  void check_options() const {
+    const auto refuse = [](bool wrong, const char* name, const char* cause) {
+      if (wrong) throw InputError(name, cause, "Leave it out, or see joulesim sweep --help.");
+    };
+    refuse(shard_ && (system_ || merge_ || dry_run_), "--shard", "cannot go with --on, --merge or --dry-run");
+    refuse(merge_ && (system_ || dry_run_), "--merge", "cannot go with --on or --dry-run");
+    refuse(!system_ && tasks_, "--tasks", "is only for --on");
+    refuse(!system_ && !submit_options_.empty(), "--submit-options", "is only for --on");
+    refuse(expected_ && !shard_, "--expect", "is only for --shard");
+    refuse(json_ && dry_run_, "--json", "cannot go with --dry-run");
+  }
+
+  [[nodiscard]] SweepPlan plan_of(const Setting& settings) const {
+    SweepPlan plan = read_sweep_plan(settings);
+    add_axes(varied_, plan.axes);
+    plan.method = study_.method(plan.method);
+    if (sample_) plan.sample = option("--sample", *sample_).as_integer(1, most_runs);
+    if (pareto_) plan.measures = *pareto_;
+    if (!submit_options_.empty()) plan.submit_options = submit_options_;
+    plan.results = results_;
+    return plan;
+  }
+
+  [[nodiscard]] ArrayRequest array_request(const SweepPlan& plan, std::size_t workers) const {
+    std::vector<std::string_view> names;
+    for (const BatchSystem& system : batch_systems()) names.push_back(system.name);
+    ArrayRequest request{&batch_systems()[option("--on", *system_).as_choice(names)],
+                         plan.submit_options,
+                         {"sweep"},
+                         tasks_ ? option("--tasks", *tasks_).as_integer(1, most_runs) : usual_tasks,
+                         workers};
+    std::vector<std::string>& arguments = request.arguments;
+    arguments.insert(arguments.end(), inputs_.begin(), inputs_.end());
+    for (const std::string& assignment : varied_) arguments.push_back("--vary=" + assignment);
+    std::ranges::move(study_.as_arguments(), std::back_inserter(arguments));
+    for (const auto& [name, value] :
+         {std::pair{"--output=", output_}, {"--sample=", sample_}, {"--results=", results_}, {"--pareto=", pareto_}}) {
+      if (value) arguments.push_back(name + *value);
+    }
+    return request;
+  }
+
+  Exit show_only(Sweeper& sweeper, const SweepPlan& plan) const {
+    if (system_) {
+      const std::string script = ArraySweep(sweeper, array_request(plan, study_.workers())).script();
+      std::fputs(script.c_str(), stdout);
+      return Exit::success;
+    }
+    const Sweep& sweep = sweeper.collection().sweep();
+    for (const PointFigures& point : figures_by_point(sweep))
+      fmt::print("{}\n", describe_point(sweep.axes, point.point));
+    fmt::print("{}, {} done\n", format_count(std::ssize(sweep.runs), "run"), format_count(sweep.runs_done()));
+    return Exit::success;
+  }
+
+  void run_all(Sweeper& sweeper, const SweepPlan& plan) const {
+    ProgressBar bar;
+    const Effort effort = study_.effort(bar);
+    if (!system_) return sweeper.run({}, effort);
+    ArraySweep(sweeper, array_request(plan, effort.workers)).run(effort.on_progress, [&](const std::string& news) {
+      bar.show("");
+      print_notes("note", {{news}});
+    });
+  }
+
+  Exit run_shard(Sweeper& sweeper) const {
+    const Shard shard = parse_shard(*shard_);
+    {
+      ProgressBar bar;
+      sweeper.run(shard, study_.effort(bar));
+    }
+    if (sweeper.collection().sweep().runs_done() == 0)
+      sweeper.begin();  // A shard may have no run, and still be merged.
+    Sweep own = sweeper.collection().sweep();
+    std::int64_t runs = 0;
+    std::int64_t failed = 0;
+    for (std::size_t run = 0; run < own.runs.size(); ++run) {
+      if (!shard.holds(run)) own.runs[run].error.clear();
+      runs += shard.holds(run) ? 1 : 0;
+      failed += own.runs[run].error.empty() ? 0 : 1;
+    }
+    print_notes("error", describe_failures(own));
+    if (json_) {
+      print_json({{"runs", runs}, {"runs_failed", failed}});
+    } else {
+      fmt::print("Shard {}: {}, {} failed. Once all shards are done, sweep --merge -o {} joins them.\n", *shard_,
+                 format_count(runs, "run"), format_count(failed), printable(*output_));
+    }
+    return failed > 0 ? Exit::check_failed : Exit::success;
+  }
+
+  Exit merge_without_scenario() const {
+    if (!output_) throw InputError("--merge", "needs the file to write", "Add -o FILE, as the shards had it.");
+    if (!varied_.empty() || sample_ || results_ || study_.any_given())
+      throw InputError("--merge", "has options of a sweep, but no scenario", "Give the scenario too, or only -o.");
+    return report(merge_sweep(inputs_.empty() ? std::vector{*output_} : inputs_, {}, *output_, pareto_), 0);
+  }
+
+  [[nodiscard]] Exit report(const Sweep& sweep, std::int64_t reused) const {
+    print_notes("warning", sweep.notes.warnings);
+    print_notes("error", describe_failures(sweep));
+    (json_ ? print_sweep_as_json : print_sweep)(sweep, reused, *output_);
+    return sweep.runs_done() == std::ssize(sweep.runs) ? Exit::success : Exit::check_failed;
+  }
+
+  std::vector<std::string> inputs_, varied_, submit_options_;
+  std::optional<std::string> output_, sample_, results_, pareto_, system_, tasks_, shard_, expected_;
+  bool dry_run_ = false;
+  bool merge_ = false;
+  bool json_ = false;
+  StudyOptions study_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_sweep_command() { return std::make_unique<SweepCommand>(); }
+
+}  // namespace joulesim::cli

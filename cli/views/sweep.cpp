@@ -1,0 +1,176 @@
+#include "cli/views/sweep.hpp"
+
+#include <numeric>
+
+#include "cli/views/json.hpp"
+#include "cli/views/terminal.hpp"
+#include "models/text/format.hpp"
+#include "models/text/parse.hpp"
+#include "results/compare/metrics.hpp"
+#include "results/sweep/point_table.hpp"
+#include "studies/sweep/axes.hpp"
+
+namespace joulesim::cli {
+namespace {
+
+constexpr std::size_t most_rows = 30;
+
+void print_points(const Sweep& sweep, const Front& front, std::span<const std::size_t> rows) {
+  const auto table = point_table(sweep, front, rows);
+  print_table(table, std::vector<bool>(table.front().size()));
+}
+
+// A long one is thinned evenly.
+void print_front(const Sweep& sweep, const Front& front) {
+  const std::size_t count = front.best.size();
+  std::vector<std::size_t> rows(std::min(count, most_rows));
+  for (std::size_t at = 0; at < rows.size(); ++at)
+    rows[at] = front.best[at * (count - 1) / std::max<std::size_t>(rows.size() - 1, 1)];
+  fmt::print("\nPareto front of {} and {}: {} of {}{}\n", printable(front.measures[0].name),
+             printable(front.measures[1].name), format_count(std::ssize(front.best)),
+             format_count(std::ssize(front.points), "point"),
+             count > most_rows ? fmt::format(", of which {} are shown", most_rows) : "");
+  if (count > 0) print_points(sweep, front, rows);
+  if (!front.left_out().empty()) fmt::print("{}\n", front.left_out());
+}
+
+Json flat(const std::vector<Axis>& axes, const PointFigures& figures) {
+  Json json = Json::object();
+  for (std::size_t at = 0; at < axes.size(); ++at) {
+    const std::string& value = axes[at].values[figures.point[at]];
+    Json& cell = json[to_utf8(axes[at].key)] = to_utf8(value);
+    if (const auto number = parse_number(value)) cell = *number;
+    if (parse_integer(value) && value.find('.') == std::string::npos) cell = *parse_integer(value);
+    if (value == "true" || value == "false") cell = value == "true";
+  }
+  for (const auto& [name, value] : figures.means.entries())
+    json[name] = is_count(name) && value == std::floor(value) ? Json(std::llround(value)) : Json(value);
+  return json;
+}
+
+Json front_as_json(const Sweep& sweep) {
+  const Front front = pareto_front(sweep);
+  Json points = Json::array();
+  for (const std::size_t at : front.best) points.push_back(flat(sweep.axes, front.points[at]));
+  return {{"of", Json::array({to_utf8(front.measures[0].name), to_utf8(front.measures[1].name)})}, {"front", points}};
+}
+
+Json rules_as_json(const std::optional<Candidate>& candidate) {
+  Json rules = Json::array();
+  for (const Ruling& ruling : candidate ? candidate->rulings : std::vector<Ruling>{})
+    rules.push_back({{"rule", ruling.rule.text}, {"status", to_text(ruling.status)}, {"figures", ruling.figures}});
+  return rules;
+}
+
+void print_side_by_side(const CapacityPlan& plan) {
+  std::vector<const Candidate*> shown;
+  std::vector<std::vector<std::string>> rows{{""}};
+  for (const auto& [candidate, title] :
+       {std::pair{&plan.best, "answer"}, {&plan.neighbour, plan.best ? "nearest that fails" : "closest"}}) {
+    if (!*candidate) continue;
+    shown.push_back(&**candidate);
+    rows[0].emplace_back(title);
+  }
+  for (std::size_t at = 0; at < plan.sweep.axes.size(); ++at) {
+    rows.push_back({printable(plan.sweep.axes[at].key)});
+    for (const Candidate* one : shown)
+      rows.back().push_back(printable(plan.sweep.axes[at].values[one->figures.point[at]]));
+  }
+  std::vector<std::string> metrics{
+      "wait_mean_s", "wait_p95_s", "utilization", "makespan_s", "energy_j",        "purchase_cost",
+      "cost",        "cloud_cost", "cost_total",  "carbon_kg",  "carbon_total_kg", "submit_delay_mean_s"};
+  if (!plan.objective.axis && std::ranges::count(metrics, plan.objective.name) == 0)
+    metrics.push_back(plan.objective.name);
+  for (const std::string& metric : metrics) {
+    if (!shown.front()->figures.means.has(metric)) continue;
+    rows.push_back({metric});
+    for (const Candidate* one : shown) {
+      const Candidate* other = one == shown.front() ? shown.back() : shown.front();
+      rows.back().push_back(format_metric(metric, one->figures.means[metric], other->figures.means[metric]));
+    }
+  }
+  print_table(rows, {true, false, false});
+}
+
+void print_rulings(std::string_view title, const Candidate& candidate, bool only_failed) {
+  std::vector<std::string> lines;
+  if (!candidate.error.empty()) lines.push_back(printable(candidate.error));
+  for (const Ruling& ruling : candidate.rulings) {
+    if (only_failed && ruling.status == Ruling::Status::passed) continue;
+    lines.push_back(
+        fmt::format("{}{}: {}", printable(ruling.rule.text), ruling.rule.implied ? " (implied)" : "", ruling.figures));
+  }
+  print_list(title, lines);
+}
+
+}  // namespace
+
+void print_sweep(const Sweep& sweep, std::int64_t reused, const std::string& path) {
+  const Front front = pareto_front(sweep);
+  const std::int64_t failed = std::ssize(sweep.runs) - sweep.runs_done();
+  print_row("Runs", fmt::format("{} at {}: {}{}", format_count(std::ssize(sweep.runs)),
+                                format_count(std::ssize(front.points), "point"),
+                                failed > 0 ? format_count(failed) + " failed" : "all done",
+                                reused > 0 ? fmt::format("; {} done before", format_count(reused)) : ""));
+  print_row("Method",
+            sweep.method.empty() ? "One run a point, so small differences may be noise (--replicas)." : sweep.method);
+  print_row("Results", printable(path));
+  if (front.points.size() <= most_rows && front.best.size() < front.points.size()) {
+    std::vector<std::size_t> all(front.points.size());
+    std::iota(all.begin(), all.end(), std::size_t{0});
+    fmt::print("\n");
+    print_points(sweep, front, all);
+  }
+  print_front(sweep, front);
+  print_list("Take care", sweep.notes.caveats);
+  print_list("Assumed", assumptions_of(sweep));
+}
+
+void print_sweep_as_json(const Sweep& sweep, std::int64_t reused, const std::string& path) {
+  print_notes("take care", sweep.notes.caveats);
+  print_notes("assumed", assumptions_of(sweep));
+  print_json({{"runs", sweep.runs.size()},
+              {"runs_failed", std::ssize(sweep.runs) - sweep.runs_done()},
+              {"runs_reused", reused},
+              {"results", to_utf8(path)},
+              {"pareto", front_as_json(sweep)}});
+}
+
+void print_plan(const CapacityPlan& plan) {
+  const Sweep& sweep = plan.sweep;
+  const Front front = pareto_front(sweep);
+  if (plan.best) {
+    fmt::print("The answer is {}.\n", describe_point(sweep.axes, plan.best->figures.point));
+  } else {
+    fmt::print("There is no answer: none of the points that were tried meets the requirements.\n");
+  }
+  fmt::print("It took {}, at {} of {} points.{}\n\n", format_count(plan.runs, "run"),
+             format_count(std::ssize(front.points)), format_amount(count_points(sweep.axes)),
+             sweep.method.empty() ? "" : " " + sweep.method);
+  print_side_by_side(plan);
+  if (plan.best) print_rulings("The answer meets", *plan.best, false);
+  if (plan.neighbour) print_rulings(plan.best ? "Its neighbour fails" : "The closest fails", *plan.neighbour, true);
+  print_front(sweep, front);
+  std::vector<std::string> care = plan.caveats;
+  care.insert(care.end(), plan.notes.caveats.begin(), plan.notes.caveats.end());
+  print_list("Take care", care);
+  print_list("Assumed", assumptions_of({.notes = plan.notes}));
+}
+
+void print_plan_as_json(const CapacityPlan& plan) {
+  print_notes("take care", plan.notes.caveats);
+  print_notes("assumed", assumptions_of({.notes = plan.notes}));
+  const auto flat_or_null = [&](const std::optional<Candidate>& any) {
+    return any ? flat(plan.sweep.axes, any->figures) : Json();
+  };
+  print_json({{"best", flat_or_null(plan.best)},
+              {"best_rules", rules_as_json(plan.best)},
+              {"neighbour", flat_or_null(plan.neighbour)},
+              {"neighbour_rules", rules_as_json(plan.neighbour)},
+              {"runs", plan.runs},
+              {"points", count_points(plan.sweep.axes)},
+              {"caveats", plan.caveats},
+              {"pareto", front_as_json(plan.sweep)}});
+}
+
+}  // namespace joulesim::cli

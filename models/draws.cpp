@@ -1,0 +1,33 @@
+#include "models/draws.hpp"
+
+#include <xxhash.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace joulesim {
+
+Draws::Draws(std::uint64_t seed, std::string_view purpose)
+    : seed_(XXH3_64bits_withSeed(purpose.data(), purpose.size(), seed)) {}
+
+std::uint64_t Draws::next() {
+  ++count_;
+  return XXH3_64bits_withSeed(&count_, sizeof count_, seed_);
+}
+
+double Draws::uniform() { return (static_cast<double>(next() >> 12U) + 0.5) * 0x1p-52; }
+
+std::size_t Draws::below(std::size_t count) { return next() % count; }
+
+// Box and Muller's.
+double Draws::normal() {
+  const double radius = std::sqrt(-2 * std::log(uniform()));
+  return radius * std::cos(2 * std::numbers::pi * uniform());
+}
+
+std::size_t Draws::weighted(const std::vector<double>& sums) {
+  return static_cast<std::size_t>(std::ranges::lower_bound(sums, uniform() * sums.back()) - sums.begin());
+}
+
+}  // namespace joulesim

@@ -1,0 +1,112 @@
+// The report of a sweep. Its charts are drawn by web/sweep.js.
+#include <fmt/core.h>
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "models/text/error.hpp"
+#include "models/text/format.hpp"
+#include "models/text/strings.hpp"
+#include "results/compare/metrics.hpp"
+#include "results/report/html.hpp"
+#include "results/report/report.hpp"
+#include "results/sweep/point_table.hpp"
+
+namespace joulesim {
+namespace {
+
+using Json = nlohmann::json;
+
+std::string finding(const Sweep& sweep, const Front& front) {
+  const auto& [first, second] = front.measures;
+  const PointFigures& one = front.points[front.best.front()];
+  const PointFigures& other = front.points[front.best.back()];
+  const std::string all = format_count(std::ssize(front.points), "point");
+  if (first.of(one) == first.of(other))
+    return fmt::format("Of {}, none beats {} in {} or {}.", all, describe_point(sweep.axes, one.point), first.name,
+                       second.name);
+  const auto range = [&](const Measure& measure) {
+    const auto shown = [&](const PointFigures& point) {
+      return measure.axis ? sweep.axes[*measure.axis].values[point.point[*measure.axis]]
+                          : format_metric(measure.name, measure.of(point));
+    };
+    return fmt::format("{} from {} to {}", measure.name, shown(one), shown(other));
+  };
+  return fmt::format("{} of {} are on the Pareto front: going in {} takes {}.", format_count(std::ssize(front.best)),
+                     all, range(first), range(second));
+}
+
+std::string front_table(const Sweep& sweep, const Front& front) {
+  constexpr std::size_t most_rows = 200;
+  const std::span shown = std::span(front.best).first(std::min(front.best.size(), most_rows));
+  std::string html = fmt::format("<details><summary>The {}points on the front</summary><div class=wide><table>",
+                                 shown.size() < front.best.size() ? fmt::format("first {} ", most_rows) : "");
+  for (const char* tag = "th"; const std::vector<std::string>& row : point_table(sweep, front, shown)) {
+    html += "<tr>";
+    for (const std::string& cell : row) html += element(tag, cell);
+    html += "</tr>\n";
+    tag = "td";
+  }
+  return html + "</table></div></details>\n";
+}
+
+// In the unit that suits its typical figure.
+Json measure_data(const Measure& measure, const Front& front) {
+  const double typical = measure.of(front.points[front.best[front.best.size() / 2]]);
+  const MetricUnit unit = measure.axis ? MetricUnit{} : unit_of(measure.name, std::abs(typical));
+  Json values = Json::array();
+  for (const PointFigures& point : front.points)
+    values.push_back(
+        std::stod(fmt::format("{:.6g}", point.means.entries().empty() ? NAN : measure.of(point) / unit.size)));
+  return {{"name", to_utf8(measure.name)},
+          {"unit", trim(unit.suffix)},
+          {"isKey", measure.axis.has_value()},
+          {"values", values}};
+}
+
+std::string chart_data(const Sweep& sweep, const Front& front) {
+  Json keys = Json::array();
+  for (std::size_t at = 0; at < sweep.axes.size(); ++at) {
+    const Axis& axis = sweep.axes[at];
+    Json labels = Json::array();
+    for (const std::string& value : axis.values) labels.push_back(printable(value));
+    Json places = Json::array();
+    for (const PointFigures& point : front.points) places.push_back(point.point[at]);
+    keys.push_back({{"name", printable(axis.key)},
+                    {"labels", labels},
+                    {"isNumber", axis.type() != Axis::Type::text},
+                    {"places", places}});
+  }
+  Json losing = Json::array();
+  for (const Front::Standing standing : front.standings)
+    losing.push_back(standing == Front::Standing::loses_jobs ? 1 : 0);
+  return Json{{"keys", keys},
+              {"measures", {measure_data(front.measures[0], front), measure_data(front.measures[1], front)}},
+              {"front", front.best},
+              {"losing", losing}}
+      .dump();
+}
+
+}  // namespace
+
+std::string report_page(const std::string& name, const Sweep& sweep) {
+  const Front front = pareto_front(sweep);
+  if (front.best.empty()) {
+    throw InputError(
+        name,
+        fmt::format("has no point with both {} and {}", quote(front.measures[0].name), quote(front.measures[1].name)),
+        "Name two other metrics with --pareto.");
+  }
+  std::vector<std::string> care{
+      sweep.method.empty() ? "Each point is a single run, so small differences may be noise." : sweep.method,
+      "Energy, cost and carbon cover each run's own time, up to its last end."};
+  if (!front.left_out().empty()) care.push_back(front.left_out());
+  for (const std::vector<std::string>& more : {describe_failures(sweep), sweep.notes.caveats, sweep.notes.warnings})
+    care.insert(care.end(), more.begin(), more.end());
+  const std::string body = element("h1", finding(sweep, front)) + element("p", name) +
+                           list_of("Assumptions", assumptions_of(sweep)) + list_of("Take care", care) +
+                           front_table(sweep, front);
+  return whole_page(name, body, Charts::of_a_sweep, chart_data(sweep, front));
+}
+
+}  // namespace joulesim

@@ -1,0 +1,106 @@
+#include "results/sweep/pareto.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <map>
+
+#include "models/text/error.hpp"
+#include "models/text/format.hpp"
+#include "models/text/strings.hpp"
+#include "results/compare/metrics.hpp"
+#include "results/compare/statistics.hpp"
+
+namespace joulesim {
+namespace {
+
+using Standing = Front::Standing;
+
+void set_aside(Front& front) {
+  const auto is_a_loss = [](const Measure& measure) { return std::ranges::count(loss_metrics, measure.name) > 0; };
+  const bool weighs_losses = std::ranges::any_of(front.measures, is_a_loss);
+  std::map<double, double> fewest_lost;  // By the number of jobs.
+  for (const PointFigures& point : front.points) {
+    if (point.means.entries().empty()) continue;
+    double& fewest = fewest_lost.try_emplace(point.means["jobs"], HUGE_VAL).first->second;
+    fewest = std::min(fewest, jobs_lost(point.means));
+  }
+  for (const PointFigures& point : front.points) {
+    Standing& standing = front.standings.emplace_back(Standing::unmeasured);
+    if (point.means.entries().empty() || std::isnan(front.measures[0].of(point) + front.measures[1].of(point)))
+      continue;
+    const bool loses_more = difference(fewest_lost[point.means["jobs"]], jobs_lost(point.means)) > 0;
+    standing = loses_more && !weighs_losses ? Standing::loses_jobs : Standing::beaten;
+  }
+}
+
+}  // namespace
+
+double jobs_lost(const Figures& figures) {
+  double sum = 0;
+  for (const std::string_view metric : loss_metrics) sum += figures[metric];
+  return sum;
+}
+
+Measure parse_measure(std::string_view text, const std::vector<Axis>& axes, const std::string& where) {
+  text = trim(text);
+  const bool has_direction = text.starts_with("min:") || text.starts_with("max:");
+  Measure measure{std::string(text.substr(has_direction ? 4 : 0))};
+  measure.more_is_better = has_direction ? text.starts_with("max:") : preference(measure.name) == Prefer::higher;
+  if (const auto axis = std::ranges::find(axes, measure.name, &Axis::key); axis != axes.end()) {
+    measure.axis = static_cast<std::size_t>(axis - axes.begin());
+    measure.amounts = axis->amounts();
+    if (measure.amounts.empty())
+      throw InputError(where, quote(measure.name) + " is not varied over numbers", "Name a metric, or another key.");
+  } else if (std::ranges::count(metric_names(), measure.name) == 0) {
+    std::vector<std::string_view> names(metric_names().begin(), metric_names().end());
+    for (const Axis& any : axes) names.emplace_back(any.key);
+    throw InputError(where, quote(measure.name) + " is no metric, and no key that is varied",
+                     did_you_mean(measure.name, names).value_or("run --json lists the metrics."));
+  }
+  return measure;
+}
+
+std::array<Measure, 2> parse_measures(std::string_view text, const std::vector<Axis>& axes, const std::string& where) {
+  const std::vector<std::string_view> names = split(text, ",");
+  if (names.size() != 2)
+    throw InputError(where, quote(text) + " is not two metrics", "Write it like energy_j,wait_p95_s.");
+  return {parse_measure(names[0], axes, where), parse_measure(names[1], axes, where)};
+}
+
+std::string Front::left_out() const {
+  std::vector<std::string> parts;
+  if (const auto count = std::ranges::count(standings, Standing::loses_jobs); count > 0)
+    parts.push_back(format_count(count, "point") + " with more jobs killed, rejected or unfinished than others");
+  if (const auto count = std::ranges::count(standings, Standing::unmeasured); count > 0)
+    parts.push_back(format_count(count, "point") + " without both figures");
+  return parts.empty() ? "" : fmt::format("Left out: {}.", list_some(parts, 2));
+}
+
+Front pareto_front(const Sweep& sweep) {
+  Front front{parse_measures(sweep.measures, sweep.axes, "--pareto"), figures_by_point(sweep)};
+  set_aside(front);
+  const auto place = [&](std::size_t at) {
+    return std::pair(front.measures[0].to_minimize(front.points[at]), front.measures[1].to_minimize(front.points[at]));
+  };
+  std::vector<std::size_t> order;
+  for (std::size_t at = 0; at < front.points.size(); ++at) {
+    if (front.standings[at] == Standing::beaten) order.push_back(at);
+  }
+  std::ranges::stable_sort(order, {}, place);
+  // Differences of rounding decide nothing.
+  const auto beats = [&](std::size_t one, std::size_t other) {
+    const double first = difference(place(one).first, place(other).first);
+    const double second = difference(place(one).second, place(other).second);
+    return first >= 0 && second >= 0 && (first > 0 || second > 0);
+  };
+  for (const std::size_t at : order) {
+    if (!front.best.empty() && beats(front.best.back(), at)) continue;
+    while (!front.best.empty() && beats(at, front.best.back())) front.best.pop_back();
+    front.best.push_back(at);
+  }
+  for (const std::size_t at : front.best) front.standings[at] = Standing::on_it;
+  return front;
+}
+
+}  // namespace joulesim

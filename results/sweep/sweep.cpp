@@ -1,0 +1,76 @@
+#include "results/sweep/sweep.hpp"
+
+#include <span>
+
+#include "models/text/parse.hpp"
+#include "results/compare/statistics.hpp"
+
+namespace joulesim {
+namespace {
+
+template <class Parse>
+std::vector<double> all_parsed(const std::vector<std::string>& values, Parse parse) {
+  std::vector<double> amounts;
+  for (const std::string& value : values) {
+    const std::optional<double> amount = parse(value);
+    if (!amount) return {};
+    amounts.push_back(*amount);
+  }
+  return amounts;
+}
+
+Figures means_of(std::span<const SweepRun> runs) {
+  Figures means;
+  if (!std::ranges::all_of(runs, &SweepRun::is_done)) return means;
+  std::vector<double> values(runs.size());
+  for (const Figures::Entry& entry : runs.front().figures.entries()) {
+    std::ranges::transform(runs, values.begin(), [&](const SweepRun& run) { return run.figures[entry.name]; });
+    means.set(entry.name, mean_of(values));
+  }
+  return means;
+}
+
+}  // namespace
+
+Axis::Type Axis::type() const {
+  if (all_parsed(values, parse_number).empty()) return Type::text;
+  const auto is_whole = [](const std::string& value) {
+    return parse_integer(value) && value.find('.') == std::string::npos;
+  };
+  return std::ranges::all_of(values, is_whole) ? Type::integer : Type::real;
+}
+
+std::vector<double> Axis::amounts() const {
+  std::vector<double> amounts = all_parsed(values, parse_number);
+  if (!amounts.empty()) return amounts;
+  amounts = all_parsed(values, [](std::string_view text) {
+    const auto duration = parse_duration(text);
+    return duration ? std::optional(to_seconds(*duration)) : std::nullopt;
+  });
+  if (!amounts.empty()) return amounts;
+  return all_parsed(values, [](std::string_view text) {
+    const auto size = parse_size(text);
+    return size ? std::optional(static_cast<double>(size->value)) : std::nullopt;
+  });
+}
+
+std::vector<std::string> assignments_at(const std::vector<Axis>& axes, const Point& point) {
+  std::vector<std::string> assignments;
+  assignments.reserve(axes.size());
+  for (std::size_t at = 0; at < axes.size(); ++at)
+    assignments.push_back(axes[at].key + "=" + axes[at].values[point[at]]);
+  return assignments;
+}
+
+std::vector<PointFigures> figures_by_point(const Sweep& sweep) {
+  std::vector<PointFigures> points;
+  for (auto first = sweep.runs.begin(); first != sweep.runs.end();) {
+    const auto last =
+        std::find_if(first, sweep.runs.end(), [&](const SweepRun& run) { return run.point != first->point; });
+    points.push_back({first->point, means_of({first, last})});
+    first = last;
+  }
+  return points;
+}
+
+}  // namespace joulesim

@@ -1,0 +1,159 @@
+#include "results/sweep/sweep_file.hpp"
+
+#include <cmath>
+#include <map>
+
+#include "models/text/parse.hpp"
+#include "models/version.hpp"
+#include "results/compare/metrics.hpp"
+#include "results/results_file.hpp"
+#include "results/stored/open.hpp"
+#include "results/stored_run.hpp"
+
+namespace joulesim {
+namespace {
+
+using hdf5::Table;
+using Row = std::size_t;
+
+void add_key_column(const Sweep& sweep, std::size_t at, Table& table) {
+  const Axis& axis = sweep.axes[at];
+  const auto text = [&sweep, at](Row row) {
+    return std::string_view(sweep.axes[at].values[sweep.runs[row].point[at]]);
+  };
+  switch (axis.type()) {
+    case Axis::Type::integer:
+      table.column(axis.key, [=](Row row) { return parse_integer(text(row)).value_or(0); });
+      break;
+    case Axis::Type::real: table.column(axis.key, [=](Row row) { return parse_number(text(row)).value_or(0); }); break;
+    case Axis::Type::text: table.column(axis.key, [=](Row row) { return to_utf8(text(row)); }); break;
+  }
+}
+
+Table runs_table(const Sweep& sweep) {
+  const std::vector<SweepRun>& runs = sweep.runs;
+  Table table(runs.size());
+  table.column("run", [](Row row) { return static_cast<std::int64_t>(row); });
+  for (std::size_t at = 0; at < sweep.axes.size(); ++at) add_key_column(sweep, at, table);
+  table.column("replica", [&](Row row) { return runs[row].replica; });
+  Figures any;
+  for (const SweepRun& run : runs) {
+    for (const auto& [name, value] : run.figures.entries()) any.set(name, value);
+  }
+  for (const Figures::Entry& entry : any.entries()) {
+    const auto figure = [&runs, name = entry.name](Row row) { return runs[row].figures[name]; };
+    if (is_count(entry.name) &&
+        std::ranges::none_of(runs, [&](const SweepRun& run) { return std::isnan(run.figures[entry.name]); })) {
+      table.column(entry.name, [=](Row row) { return static_cast<std::int64_t>(figure(row)); });
+    } else {
+      table.column(entry.name, figure);
+    }
+  }
+  table.column("error", [&](Row row) { return to_utf8(runs[row].error); });
+  return table;
+}
+
+Table values_table(const std::vector<Axis>& axes) {
+  std::vector<std::pair<std::string, std::string>> rows;
+  for (const Axis& axis : axes) {
+    for (const std::string& value : axis.values) rows.emplace_back(to_utf8(axis.key), to_utf8(value));
+  }
+  Table table(rows.size());
+  table.column("key", [rows](Row row) { return rows[row].first; }).column("value", [rows](Row row) {
+    return rows[row].second;
+  });
+  return table;
+}
+
+void require(bool sound) {
+  if (!sound) throw std::system_error(std::make_error_code(std::errc::bad_message));
+}
+
+std::vector<Axis> read_axes(const hdf5::Reader& file) {
+  const std::vector<std::string> keys = file.texts("values", "key");
+  const std::vector<std::string> values = file.texts("values", "value");
+  std::vector<Axis> axes;
+  for (Row row = 0; row < keys.size(); ++row) {
+    if (axes.empty() || axes.back().key != keys[row]) axes.push_back({keys[row]});
+    axes.back().values.push_back(values[row]);
+  }
+  return axes;
+}
+
+template <class Column, class Parse>
+void read_places(const Column& column, const Axis& axis, Parse parse, std::vector<SweepRun>& runs) {
+  std::map<decltype(parse("")), std::uint32_t> places;
+  for (const std::string& value : axis.values) places.emplace(parse(value), places.size());
+  for (Row row = 0; row < runs.size(); ++row) {
+    require(places.contains(column[row]));
+    runs[row].point.push_back(places[column[row]]);
+  }
+}
+
+std::vector<SweepRun> read_runs(const hdf5::Reader& file, const std::vector<Axis>& axes) {
+  hdf5::Frame frame = file.frame("runs");
+  std::vector<SweepRun> runs(frame.rows);
+  for (const Axis& axis : axes) {
+    switch (axis.type()) {
+      case Axis::Type::integer: read_places(frame.take<hdf5::Integers>(axis.key), axis, parse_integer, runs); break;
+      case Axis::Type::real: read_places(frame.take<hdf5::Reals>(axis.key), axis, parse_number, runs); break;
+      case Axis::Type::text: read_places(frame.take<hdf5::Texts>(axis.key), axis, to_utf8, runs); break;
+    }
+  }
+  const auto replicas = frame.take<hdf5::Integers>("replica");
+  const auto errors = frame.take<hdf5::Texts>("error");
+  std::erase_if(frame.fields,
+                [](const hdf5::Field& field) { return std::ranges::count(metric_names(), field.name) == 0; });
+  for (Row row = 0; row < runs.size(); ++row) {
+    runs[row].replica = static_cast<std::int32_t>(replicas[row]);
+    runs[row].error = errors[row];
+    if (!runs[row].error.empty()) continue;
+    for (const auto& [name, values] : frame.fields) {
+      if (const auto* reals = std::get_if<hdf5::Reals>(&values)) runs[row].figures.set(name, (*reals)[row]);
+      if (const auto* counts = std::get_if<hdf5::Integers>(&values))
+        runs[row].figures.set(name, static_cast<double>((*counts)[row]));
+    }
+  }
+  return runs;
+}
+
+}  // namespace
+
+void write_sweep(const Sweep& sweep, const OutputFile& file) {
+  file.write([&](const std::string& path) {
+    hdf5::Writer out(path);
+    write_provenance(sweep.inputs, sweep.notes, sweep.scenario, out);
+    out.attribute("sweep_id", sweep.identity);
+    out.attribute("pareto", sweep.measures);
+    out.attribute("method", sweep.method);
+    out.table("runs", runs_table(sweep));
+    out.table("values", values_table(sweep.axes));
+    out.close();
+  });
+}
+
+bool is_sweep_file(const std::string& path) {
+  try {
+    return is_hdf5_file(path) && hdf5::Reader(path).has_attribute("sweep_id");
+  } catch (const std::system_error&) {
+    return false;
+  }
+}
+
+Sweep read_sweep(const std::string& path) {
+  Sweep sweep;
+  with_results_file(path, [&](const hdf5::Reader& file) {
+    sweep = {.identity = file.text_attribute("sweep_id"),
+             .axes = read_axes(file),
+             .measures = file.text_attribute("pareto"),
+             .method = file.text_attribute("method"),
+             .scenario = file.text("scenario"),
+             .inputs = read_inputs(file),
+             .notes = {file.texts("assumptions", "text"), file.texts("caveats", "text"), file.texts("warnings", "text"),
+                       file.attribute("watts_assumed") != 0}};
+    sweep.runs = read_runs(file, sweep.axes);
+  });
+  return sweep;
+}
+
+}  // namespace joulesim

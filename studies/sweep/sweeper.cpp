@@ -1,0 +1,215 @@
+#include "studies/sweep/sweeper.hpp"
+
+#include <fmt/core.h>
+
+#include "models/text/error.hpp"
+#include "models/text/format.hpp"
+#include "models/text/strings.hpp"
+#include "results/results_file.hpp"
+#include "results/sweep/pareto.hpp"
+#include "results/sweep/sweep_file.hpp"
+#include "studies/sweep/axes.hpp"
+
+namespace joulesim {
+namespace {
+
+namespace fs = std::filesystem;
+
+const SweepPlan& checked(const SweepPlan& plan) {
+  if (plan.axes.empty())
+    throw InputError("", "there is nothing to vary", "Add --vary KEY=A,B,C, or [sweep.vary] to the scenario.");
+  parse_measures(plan.measures, plan.axes, "--pareto");
+  const double points = std::min(count_points(plan.axes), plan.sample ? static_cast<double>(*plan.sample) : HUGE_VAL);
+  if (const double runs = points * std::max(plan.method.replicas, 1); runs > most_runs) {
+    throw InputError(
+        "",
+        fmt::format("that would be {} runs, and the most is {}",
+                    runs < 1e15 ? format_amount(runs) : fmt::format("{:.1e}", runs), format_count(most_runs)),
+        "Give larger steps or --sample N, or let plan search.");
+  }
+  return plan;
+}
+
+Sweep blank_of(const Variants& variants, const SweepPlan& plan) {
+  Sweep sweep = variants.blank_sweep(plan.axes, plan.measures,
+                                     fmt::format("{} {}", plan.sample.value_or(0), plan.results.value_or("")));
+  for (const Point& point : pick_points(plan.axes, plan.sample, variants.seed())) {
+    for (std::int32_t replica = std::min(plan.method.replicas, 1); replica <= plan.method.replicas; ++replica)
+      sweep.runs.push_back({point, replica});
+  }
+  return sweep;
+}
+
+std::string what_changed(const Sweep& before, const Sweep& now) {
+  for (const InputRecord& input : now.inputs) {
+    const auto old = std::ranges::find(before.inputs, input.path, &InputRecord::path);
+    if (input.format != "scenario" && old != before.inputs.end() && old->hash != input.hash)
+      return printable(input.path) + " has changed";
+  }
+  if (before.scenario != now.scenario) return "the scenario has changed";
+  return before.axes != now.axes ? "the varied keys or values have changed"
+                                 : "the inputs, the options or joulesim have changed";
+}
+
+std::optional<Sweep> finished_sweep(const std::string& path) {
+  return is_sweep_file(path) ? std::optional(read_sweep(path)) : std::nullopt;
+}
+
+}  // namespace
+
+SweepPlan read_sweep_plan(const Setting& scenario) {
+  SweepPlan plan;
+  const Setting* table = scenario.find("sweep");
+  if (table == nullptr) return plan;
+  table->allow_only(sweep_keys);
+  if (const Setting* vary = table->find("vary")) plan.axes = read_axes(*vary);
+  if (const Setting* sample = table->find("sample")) plan.sample = sample->as_integer(1, most_runs);
+  if (const Setting* names = table->find("pareto")) {
+    plan.measures.clear();
+    for (const Setting& name : names->items()) plan.measures += (plan.measures.empty() ? "" : ",") + name.as_text();
+  }
+  if (const Setting* options = table->find("submit_options")) {
+    for (const Setting& option : options->items()) plan.submit_options.push_back(option.as_text());
+  }
+  read_method(*table, "", plan.method);
+  return plan;
+}
+
+bool Collection::lacks(std::size_t run) const {
+  return !sweep_.runs[run].is_done() && (sweep_.runs[run].error.empty() || may_pass_[run] != 0);
+}
+
+void Collection::add(const Outcome& outcome) {
+  if (outcome.run >= sweep_.runs.size() || sweep_.runs[outcome.run].is_done()) return;
+  sweep_.runs[outcome.run].figures = outcome.figures;
+  sweep_.runs[outcome.run].error = outcome.error;
+  may_pass_[outcome.run] = outcome.may_pass ? 1 : 0;
+  digest_.add(outcome.run, outcome.notes);
+}
+
+void Collection::add_news_of(Journal& journal) {
+  for (const Outcome& outcome : journal.read_news()) add(outcome);
+}
+
+void Collection::add_all_of(const Sweep& finished) {
+  if (finished.identity != sweep_.identity) return;
+  for (std::size_t run = 0; run < finished.runs.size(); ++run) add({.run = run, .figures = finished.runs[run].figures});
+  stored_notes_ = finished.notes;
+}
+
+Sweep Collection::finish() const {
+  Sweep sweep = sweep_;
+  sweep.notes = stored_notes_;
+  sweep.notes.add(digest_.notes());
+  return sweep;
+}
+
+Sweeper::Sweeper(ScenarioText text, const SweepPlan& plan, const std::string& output)
+    : variants_(std::move(text), checked(plan).axes, plan.method),
+      results_(plan.results),
+      blank_(blank_of(variants_, plan)),
+      file_(output, variants_.input_paths()),
+      journal_(output, blank_.identity),
+      collection_(blank_) {}
+
+std::optional<std::string> Sweeper::look_back(bool retry_failures) {
+  if (retry_failures) journal_.forget_failures();
+  std::vector<Sweep> earlier = Journal::sweeps_begun(file_.path());
+  if (auto finished = finished_sweep(file_.path())) {
+    collection_.add_all_of(*finished);
+    earlier.push_back(std::move(*finished));
+  }
+  collect();
+  if (earlier.empty() || std::ranges::count(earlier, blank_.identity, &Sweep::identity) > 0) return std::nullopt;
+  return fmt::format("Since {} was begun, {}. None of its runs is used, and it is replaced once all are done again.",
+                     printable(file_.path()), what_changed(earlier.front(), blank_));
+}
+
+void Sweeper::run(Shard shard, const Effort& effort) {
+  const auto path_of = [&](std::size_t run) {
+    return (fs::path(*results_) / fmt::format("run-{:05}.h5", run)).string();
+  };
+  std::vector<std::size_t> numbers;
+  std::vector<Variant> variants;
+  for (std::size_t run = 0; run < blank_.runs.size(); ++run) {
+    const SweepRun& row = collection_.sweep().runs[run];
+    if (!shard.holds(run) || (row.is_done() && (!results_ || fs::exists(path_of(run))))) continue;
+    numbers.push_back(run);
+    variants.push_back({assignments_at(blank_.axes, row.point), static_cast<std::size_t>(row.replica)});
+  }
+  if (variants.empty()) return;
+  const std::vector<std::string> inputs = variants_.input_paths();
+  if (std::error_code error; results_) {
+    fs::create_directories(*results_, error);
+    OutputFile(path_of(numbers.front()), inputs, OutputFile::results("--results"));
+  }
+  std::size_t done = 0;
+  const auto keep = [&](const Outcome& outcome) {
+    if (done++ == 0) begin();
+    journal_.add(outcome);
+    collection_.add(outcome);
+    if (effort.on_progress) effort.on_progress(static_cast<double>(done) / static_cast<double>(variants.size()));
+  };
+  const auto in_worker = [&](std::size_t at, const Result& result) {
+    if (results_) write_results(result, OutputFile(path_of(numbers[at]), inputs, OutputFile::results("--results")));
+    return to_line(outcome_of(numbers[at], result, variants_.method().trim));
+  };
+  variants_.run(variants, effort.workers,
+                {in_worker, [&](std::size_t, const std::string& line) { keep(parse_outcome(line).value()); },
+                 [&](std::size_t at, const std::exception& error) { keep(outcome_of(numbers[at], error)); }});
+}
+
+Sweep Sweeper::finish() {
+  Sweep sweep = collection_.finish();
+  write_sweep(sweep, file_);
+  bool keeps_logs = false;
+  for (std::size_t run = 0; run < sweep.runs.size(); ++run) keeps_logs = keeps_logs || collection_.lacks(run);
+  if (!keeps_logs) journal_.remove();
+  return sweep;
+}
+
+Sweep merge_sweep(const std::vector<std::string>& sources, std::optional<Sweep> wanted, const std::string& output,
+                  const std::optional<std::string>& measures) {
+  constexpr const char* run_the_shards = "Run its shards with --shard i/N, and the same scenario and options.";
+  std::vector<Sweep> found;
+  for (const std::string& source : sources) {
+    const std::size_t before = found.size();
+    std::ranges::move(Journal::sweeps_begun(source), std::back_inserter(found));
+    if (auto finished = finished_sweep(source)) found.push_back(std::move(*finished));
+    if (found.size() == before) throw InputError(source, "has no parts to merge", run_the_shards);
+    if (!wanted) wanted = found.front();
+    const std::span own = std::span(found).subspan(before);
+    if (std::ranges::count(own, wanted->identity, &Sweep::identity) == 0)
+      throw InputError(source, "has the parts of another sweep: " + what_changed(own.front(), *wanted), run_the_shards);
+  }
+  if (measures) wanted->measures = *measures;
+  parse_measures(wanted->measures, wanted->axes, "--pareto");
+  std::vector<std::string> inputs(wanted->inputs.size());
+  std::ranges::transform(wanted->inputs, inputs.begin(), &InputRecord::path);
+  const OutputFile file(output, inputs);
+  Collection collection(*wanted);
+  for (const Sweep& any : found) {
+    if (any.runs_done() > 0) collection.add_all_of(any);
+  }
+  for (const std::string& source : sources) {
+    Journal journal(source, wanted->identity);
+    collection.add_news_of(journal);
+  }
+  Sweep sweep = collection.finish();
+  std::vector<std::string> missing;
+  for (std::size_t run = 0; run < sweep.runs.size(); ++run) {
+    if (!sweep.runs[run].is_done() && sweep.runs[run].error.empty()) missing.push_back(std::to_string(run));
+  }
+  if (!missing.empty()) {
+    throw InputError(
+        output,
+        fmt::format("{} of {} are missing: {}", format_count(std::ssize(missing)),
+                    format_count(std::ssize(sweep.runs), "run"), list_some(missing, 5)),
+        "Shard i/N has the runs i - 1, i - 1 + N and so on. Run those shards, or the sweep without --merge.");
+  }
+  write_sweep(sweep, file);
+  Journal(output, sweep.identity).remove();
+  return sweep;
+}
+
+}  // namespace joulesim

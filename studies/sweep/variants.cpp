@@ -1,0 +1,190 @@
+#include "studies/sweep/variants.hpp"
+
+#include <fmt/format.h>
+#include <xxhash.h>
+
+#include <filesystem>
+#include <map>
+
+#include "models/text/error.hpp"
+#include "models/text/format.hpp"
+#include "models/text/strings.hpp"
+#include "models/version.hpp"
+#include "studies/run.hpp"
+#include "studies/scenario/toml.hpp"
+#include "studies/sweep/axes.hpp"
+#include "studies/workers.hpp"
+#include "workloads/io/lines.hpp"
+
+namespace joulesim {
+namespace {
+
+namespace fs = std::filesystem;
+
+// See read_scenario_traces().
+bool changes_reading(std::string_view assignment) {
+  const std::vector<std::string> key = parts_of_key(take_until(assignment, "="));
+  if (key[0] == "timezone") return true;
+  if (key[0] == "resources") return key.size() < 3;
+  if (key[0] == "workload") return key.size() < 2 || is_reading_key(key[1]);
+  return key[0] == "applications" && (key.size() < 3 || key[2] == "match" || key[2] == "request");
+}
+
+std::string describe(const Method& method) {
+  std::vector<std::string> sentences;
+  if (method.replicas > 0) {
+    sentences.push_back(fmt::format("Figures are means of {} replicas, with submits moved by up to {}.",
+                                    method.replicas, format_duration(method.shake)));
+  }
+  if (method.trim.any()) {
+    sentences.push_back(fmt::format("They leave out {} of warm-up and {} of drain.",
+                                    format_duration(method.trim.warmup.value_or(Duration{})),
+                                    format_duration(method.trim.drain.value_or(Duration{}))));
+  }
+  return fmt::to_string(fmt::join(sentences, " "));
+}
+
+}  // namespace
+
+Variants::Variants(ScenarioText text, const std::vector<Axis>& axes, const Method& method)
+    : text_(std::move(text)), method_(method) {
+  text_.settings.erase("sweep");
+  text_.settings.erase("check");
+  if (const Setting* seed = text_.settings.find("seed"))
+    seed_ = static_cast<std::uint64_t>(seed->as_integer(0, INT64_MAX));
+  if (!method_.seed) method_.seed = seed_;
+  reads_alike_ = std::ranges::none_of(axes, changes_reading, &Axis::key);
+  find_inputs(axes, first_valid_point(axes));
+}
+
+Scenario Variants::scenario_with(const std::vector<std::string>& assignments) const {
+  ScenarioText text = text_;
+  for (const std::string& assignment : assignments) apply_override(text.settings, assignment, "--vary");
+  return text.scenario();
+}
+
+Point Variants::first_valid_point(const std::vector<Axis>& axes) const {
+  constexpr std::int64_t most_tried = 500;
+  std::exception_ptr first_error;
+  for (Point& point : pick_points(axes, most_tried, 1)) {
+    try {
+      std::ignore = scenario_with(assignments_at(axes, point));
+      return std::move(point);
+    } catch (const InputError&) {
+      if (!first_error) first_error = std::current_exception();
+    }
+  }
+  std::rethrow_exception(first_error);
+}
+
+// A number names no file, so only the other values are tried: each beside a valid point, and in a sample of all.
+void Variants::find_inputs(const std::vector<Axis>& axes, const Point& valid) {
+  constexpr std::int64_t most_mixed = 200;
+  std::vector<Point> points{valid};
+  for (std::size_t at = 0; at < axes.size(); ++at) {
+    if (!axes[at].amounts().empty() && !changes_reading(axes[at].key)) continue;
+    for (std::uint32_t place = 0; place < axes[at].values.size(); ++place) points.emplace_back(valid)[at] = place;
+  }
+  if (points.size() > 1) std::ranges::move(pick_points(axes, most_mixed, 1), std::back_inserter(points));
+  const auto add = [&](const std::string& path) {
+    const std::string absolute = fs::absolute(path);
+    if (std::ranges::count(inputs_, absolute, &InputRecord::path) > 0) return;
+    if (std::error_code error; !fs::is_regular_file(path, error))
+      throw InputError(path, "is not a regular file, so a study could not go on with it", "Save it first.");
+    inputs_.push_back(describe_file(absolute, "input"));
+  };
+  for (const Point& point : points) {
+    std::optional<Scenario> scenario;
+    try {
+      scenario.emplace(scenario_with(assignments_at(axes, point)));
+    } catch (const InputError&) {
+      continue;  // Its runs will say so.
+    }
+    for (const TraceSource& source : scenario->workload.sources) add(source.path);
+    for (const InputRecord& file : scenario->site_files) add(file.path);
+  }
+}
+
+std::vector<std::string> Variants::input_paths() const {
+  std::vector<std::string> paths(inputs_.size());
+  std::ranges::transform(inputs_, paths.begin(), &InputRecord::path);
+  if (text_.file) paths.push_back(text_.file->path);
+  return paths;
+}
+
+Sweep Variants::blank_sweep(std::vector<Axis> axes, std::string measures, const std::string& more) const {
+  Sweep sweep{.axes = std::move(axes),
+              .measures = std::move(measures),
+              .method = describe(method_),
+              .scenario = to_toml(text_.settings),
+              .inputs = inputs_};
+  const auto micros = [](std::optional<Duration> any) { return any.value_or(Duration{-1}).count(); };
+  std::string all =
+      fmt::format("{}\n{} {} {} {} {}\n{}\n{}", version(), method_.replicas, micros(method_.shake), *method_.seed,
+                  micros(method_.trim.warmup), micros(method_.trim.drain), sweep.scenario, more);
+  for (const Axis& axis : sweep.axes) all += fmt::format("\n{}={}", axis.key, fmt::join(axis.values, "\t"));
+  for (const InputRecord& input : inputs_) all += "\n" + input.hash;
+  sweep.identity = fmt::format("{:016x}", XXH3_64bits(all.data(), all.size()));
+  if (text_.file) sweep.inputs.insert(sweep.inputs.begin(), *text_.file);
+  return sweep;
+}
+
+std::string Variants::reading_of(const Variant& variant) const {
+  std::string reading;
+  bool gives_hosts = false;
+  for (const std::string& assignment : variant.assignments) {
+    if (changes_reading(assignment)) reading += assignment + "\n";
+    gives_hosts = gives_hosts || assignment.starts_with("hosts.");
+  }
+  const Setting* hosts = text_.settings.find("hosts");
+  return gives_hosts || (hosts != nullptr && !hosts->members().empty()) ? reading : reading + "inferred hosts";
+}
+
+void Variants::load(std::span<const Variant> variants, std::vector<std::size_t>& places, const Hooks& hooks) {
+  const std::string reading = reading_of(variants[places.front()]);
+  if (loaded_ && loaded_for_ == reading) return;
+  loaded_.reset();
+  loaded_for_ = reading;
+  std::optional<Scenario> scenario;
+  std::erase_if(places, [&](std::size_t place) {
+    try {
+      if (!scenario) scenario.emplace(scenario_with(variants[place].assignments));
+    } catch (const InputError& error) {
+      hooks.on_failure(place, error);
+    }
+    return !scenario;
+  });
+  try {
+    if (scenario) loaded_.emplace(std::move(*scenario), false);
+  } catch (const InputError& error) {
+    if (reads_alike_) throw;
+    for (const std::size_t place : std::exchange(places, {})) hooks.on_failure(place, error);
+  }
+}
+
+Result Variants::simulate(const Variant& variant) {
+  LoadedScenario loaded(scenario_with(variant.assignments), std::move(*loaded_));
+  loaded.make_replica(variant.replica, method_);
+  Result result = run_scenario(std::move(loaded), {}).result;
+  for (const InputRecord& input : result.inputs) {
+    if (input.format != "scenario" && std::ranges::count(inputs_, input.hash, &InputRecord::hash) == 0)
+      throw InputError(input.path, "is not as it was when the study began", "Start it again.");
+  }
+  return result;
+}
+
+void Variants::run(std::span<const Variant> variants, std::size_t workers, const Hooks& hooks) {
+  std::map<std::string, std::vector<std::size_t>> groups;
+  for (std::size_t place = 0; place < variants.size(); ++place) groups[reading_of(variants[place])].push_back(place);
+  for (auto& group : groups) {
+    std::vector<std::size_t>& places = group.second;
+    load(variants, places, hooks);
+    run_in_workers(
+        places.size(), workers,
+        [&](std::size_t at) { return hooks.in_worker(places[at], simulate(variants[places[at]])); },
+        [&](std::size_t at, std::string bytes) { hooks.on_done(places[at], std::move(bytes)); },
+        [&](std::size_t at, const std::exception& error) { hooks.on_failure(places[at], error); });
+  }
+}
+
+}  // namespace joulesim

@@ -1,0 +1,42 @@
+#include "workloads/transforms/merge.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "models/text/error.hpp"
+#include "models/text/format.hpp"
+#include "workloads/transforms/copies.hpp"
+
+namespace joulesim {
+
+void shift_files(Trace& trace, std::span<const FileRows> files, Notes& notes) {
+  if (std::ranges::all_of(files, [](const FileRows& file) { return file.source->shift == Duration{}; })) return;
+  Time first_fixed = never;
+  std::map<std::string, Time> first_of_log;
+  for (const auto& [source, jobs, first_use, last_use] : files) {
+    Time& first = source->shift ? first_fixed : first_of_log.try_emplace(source->log(), never).first->second;
+    for (const JobId job : jobs)
+      first = std::min(first, trace.workload.jobs[job].submit + source->shift.value_or(Duration{}));
+  }
+  Mover mover(trace.workload);
+  for (const auto& [source, jobs, first_use, last_use] : files) {
+    if (jobs.size() == 0) continue;
+    if (first_fixed == never)
+      throw InputError("", R"(every trace has shift = "auto")", "Leave it out for the one that the others move to.");
+    const Duration shift = source->shift
+                               ? *source->shift
+                               : std::chrono::ceil<std::chrono::weeks>(first_fixed - first_of_log[source->log()]);
+    for (const JobId job : jobs) mover.move(job, shift);
+    for (HostUse& use : std::span(trace.host_uses).subspan(first_use, last_use - first_use)) {
+      use.start += shift;
+      use.end += shift;
+    }
+    if (source->shift) continue;
+    notes.assume(fmt::format("A trace is moved {} by {}, to begin in the first week of the others (shift).",
+                             shift < Duration{} ? "back" : "on", format_duration(std::chrono::abs(shift))));
+  }
+}
+
+}  // namespace joulesim

@@ -1,0 +1,175 @@
+#include "workloads/transforms/resample.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <vector>
+
+#include "models/draws.hpp"
+#include "models/text/error.hpp"
+#include "models/text/format.hpp"
+#include "workloads/transforms/copies.hpp"
+#include "workloads/transforms/order.hpp"
+#include "workloads/transforms/select.hpp"
+
+namespace joulesim {
+namespace {
+
+using namespace std::chrono_literals;
+using Jobs = std::vector<JobId>;
+
+Jobs own_jobs(const JobList& jobs) {
+  Jobs own;
+  for (const JobId job : jobs.all.ids()) {
+    if (jobs[job].carried == Carried::no) own.push_back(job);
+  }
+  return own;
+}
+
+void require_room(const Jobs& jobs, double factor, const char* key) {
+  const double count = static_cast<double>(jobs.size()) * factor;
+  if (count <= most_jobs_made) return;
+  throw InputError("", fmt::format("{} would make {} jobs", key, format_amount(count)),
+                   fmt::format("Give a smaller one, for at most {}.", format_count(most_jobs_made)));
+}
+
+// Whole weeks keep the weekdays, and whole days the hours. Neither is worth a gap of over a tenth of the span.
+Duration round_period(Duration span) {
+  for (const Duration unit : std::initializer_list<Duration>{168h, 24h, 1h, 1min}) {
+    const Duration period = (span / unit + 1) * unit;
+    if (period - span <= span / 10) return period;
+  }
+  return std::chrono::ceil<std::chrono::seconds>(span);
+}
+
+double core_seconds(const Workload& workload, JobId job) {
+  return to_seconds(workload.recorded[job].runtime) * workload.jobs.request(job).cores;
+}
+
+// What one user submitted in one week, or in one shorter slot of a short trace.
+struct Stint {
+  Jobs jobs;
+  double work = 0;
+};
+
+class Resampler {
+ public:
+  Resampler(Workload& workload, const Jobs& own, std::uint64_t seed)
+      : workload_(workload),
+        draws_(seed, "load"),
+        first_(workload.jobs[own.front()].submit),
+        last_(workload.jobs[own.back()].submit),
+        slot_(slot_for(last_ - first_)) {
+    std::map<std::pair<std::int64_t, std::string_view>, Stint> by_slot;
+    for (const JobId job : own) {
+      Stint& stint =
+          by_slot[{(workload.jobs[job].submit - first_) / slot_, workload.jobs.names[workload.jobs.owner(job).user]}];
+      stint.jobs.push_back(job);
+      stint.work += core_seconds(workload, job);
+      work_ += core_seconds(workload, job);
+    }
+    for (auto& [key, stint] : by_slot) stints_.push_back(std::move(stint));
+    draws_.shuffle(stints_);
+  }
+
+  [[nodiscard]] double work() const { return work_; }
+  [[nodiscard]] Duration slot() const { return slot_; }
+
+  void add(double share) {
+    Mover mover(workload_);
+    for (std::int64_t round = 1; share > 1e-9; ++round, --share) {
+      for (const Jobs& jobs : pick(share)) mover.copy(jobs, shift_for(jobs), round);
+    }
+    sort_by_submit(workload_);
+  }
+
+  void drop(double share) {
+    IdVector<JobId, std::uint8_t> goes(workload_.jobs.all.size());
+    for (const Jobs& jobs : pick(share)) {
+      for (const JobId job : jobs) goes[job] = 1;
+    }
+    keep_jobs(workload_, [&](JobId job) { return goes[job] == 0; });
+  }
+
+ private:
+  static Duration slot_for(Duration span) {
+    if (span >= 3 * 168h) return 168h;
+    return span >= 3 * 24h ? 24h : std::max<Duration>(1s, std::chrono::floor<std::chrono::seconds>(span / 8));
+  }
+
+  // Whole stints in their random order, and of the first that is too large the jobs that still fit. So a larger share
+  // holds nearly all of a smaller one, and large stints are as likely as small ones.
+  [[nodiscard]] std::vector<Jobs> pick(double share) const {
+    std::vector<Jobs> picked;
+    double left = share >= 1 ? HUGE_VAL : share * work_;
+    for (const Stint& stint : stints_) {
+      if (left <= 1e-4 * work_) break;
+      Jobs part;
+      for (const JobId job : stint.jobs) {
+        if (core_seconds(workload_, job) > left * (1 + 1e-9)) break;
+        left -= core_seconds(workload_, job);
+        part.push_back(job);
+      }
+      if (!part.empty()) picked.push_back(std::move(part));
+    }
+    return picked;
+  }
+
+  // To one of the nearest other slots, so that busy seasons stay busy.
+  Duration shift_for(const Jobs& jobs) {
+    std::vector<Duration> shifts;
+    for (const int slots : {-2, -1, 1, 2}) {
+      const Duration shift = slots * slot_;
+      if (workload_.jobs[jobs.front()].submit + shift >= first_ && workload_.jobs[jobs.back()].submit + shift <= last_)
+        shifts.push_back(shift);
+    }
+    return shifts.empty() ? Duration{} : draws_.one_of(shifts);
+  }
+
+  Workload& workload_;
+  Draws draws_;
+  Time first_;
+  Time last_;
+  Duration slot_;
+  std::vector<Stint> stints_;
+  double work_ = 0;
+};
+
+}  // namespace
+
+void repeat_jobs(Workload& workload, std::int32_t times, std::optional<Duration> period, Notes& notes) {
+  const Jobs own = own_jobs(workload.jobs);
+  if (own.empty()) return;
+  require_room(own, times, "workload.repeat");
+  Duration span = workload.jobs[own.back()].submit - workload.jobs[own.front()].submit;
+  if (span == Duration{}) span = std::ranges::max(workload.recorded, {}, &Recorded::runtime).runtime;
+  if (!period) period = round_period(span);
+  Mover mover(workload);
+  for (std::int64_t round = 1; round < times; ++round) mover.copy(own, round * *period, round);
+  sort_by_submit(workload);
+  notes.assume(fmt::format("The jobs come {} times, {} apart (workload.repeat_every).", format_count(times),
+                           format_duration(*period)));
+}
+
+void resample_load(Workload& workload, double factor, std::uint64_t seed, Notes& notes) {
+  const Jobs before = own_jobs(workload.jobs);
+  if (before.empty()) return;
+  require_room(before, factor, "workload.load");
+  Resampler resampler(workload, before, seed);
+  factor > 1 ? resampler.add(factor - 1) : resampler.drop(1 - factor);
+  const Jobs after = own_jobs(workload.jobs);
+  double work = 0;
+  for (const JobId job : after) work += core_seconds(workload, job);
+  const double reached = resampler.work() > 0 ? work / resampler.work() : 1;
+  notes.assume(fmt::format("Load: {:.2f} times the core time, by {} what users submitted in random spans of {} (seed).",
+                           reached, factor > 1 ? "copying" : "dropping", format_duration(resampler.slot())));
+  if (std::abs(reached - factor) > 0.05 * factor) {
+    notes.warn(
+        fmt::format("workload.load is {}, but jobs this few or this large give {:.2f}. Try workload.scale_runtime.",
+                    factor, reached));
+  }
+}
+
+}  // namespace joulesim
