@@ -78,8 +78,8 @@ class Results:
     """A run's summary, and each table of its file as an attribute."""
 
     def __init__(self, process, path):
-        self.summary = json.loads(process.stdout)
-        self.stderr = process.stderr
+        self.summary = process and json.loads(process.stdout)
+        self.stderr = process and process.stderr
         self.path = path
 
     def __getattr__(self, name):
@@ -114,6 +114,10 @@ class Results:
 
     def shares(self, job):
         return self.all_shares[job]
+
+
+def read_runs(path):
+    return Results(None, path).runs
 
 
 class Tickets:

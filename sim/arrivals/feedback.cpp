@@ -52,7 +52,7 @@ void Feedback::link_jobs(double runtime_scale, Notes& notes) {
   }
   if (without_start > 0)
     notes.assume(
-        fmt::format("Feedback: {} without a recorded start did not wait.", format_count(without_start, "job")));
+        fmt::format("Feedback: in the record, no wait for {} without a start.", format_count(without_start, "job")));
 }
 
 void Feedback::date(Place place) {

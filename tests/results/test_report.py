@@ -189,3 +189,23 @@ def test_a_million_jobs_give_a_page_under_5_mb_that_zooms(sim, page):
     page.zoom("hosts-A", 0.25, 0.5)
     assert page.span("hosts-A") == approx([whole / 4, whole / 2], rel=0.02)
     assert page.driver.execute_script(COLOURED_PIXELS, "hosts-A") > 10_000
+
+
+def test_a_sweep_has_its_front_a_line_for_each_key_and_a_heat_map(sim, page):
+    names = "<b>x</b>,</script>"
+    vary = ["--vary", "hosts.n.count=1..3", "--vary", f"grid.currency={names}", "--set", "grid.price=1"]
+    sim.call("sweep", sim.scenario(table(*[{"cores": 4}] * 2), pool()), *vary, "-o", "s.h5")
+    page.open("s.h5", "--pareto", "power_peak_w,wait_max_s")
+    metrics = ["power_peak_w", "wait_max_s"]
+    assert page.charts() == [
+        "pareto",
+        *[f"{kind}-{metric}" for kind in ("line-0", "line-1", "heat-1-0") for metric in metrics],
+    ]
+    assert "4 of 6 points" in page.find("h1").text and "from 300 W to 600 W" in page.find("h1").text
+    assert page.table("pareto")[::2] == [
+        [count, "<b>x</b>", watts, wait, on_front, "0"]
+        for count, watts, wait, on_front in [("1", "300", "100", "1"), ("2", "600", "0", "1"), ("3", "700", "0", "0")]
+    ]
+    assert ["</script>", "3", "700", "0"] in page.table("heat-1-0-power_peak_w")
+    for chart in page.charts():
+        assert page.driver.execute_script(COLOURED_PIXELS, chart) > 50, chart

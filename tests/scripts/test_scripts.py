@@ -8,7 +8,7 @@ from harness import ROOT
 
 
 def test_the_bundled_examples_are_what_their_script_makes(tmp_path):
-    subprocess.run([sys.executable, ROOT / "scripts/make_examples.py", tmp_path], check=True)
+    subprocess.run([ROOT / "scripts/make-examples", tmp_path], check=True)
     for name in ("synthetic-sge.acct", "synthetic-lsf.acct", "synthetic-memory.csv", "synthetic-gpu.csv"):
         assert (tmp_path / name).read_text() == (ROOT / "examples" / name).read_text()
         assert (tmp_path / name).read_text().startswith("# Synthetic")

@@ -220,8 +220,13 @@ LOSES_A_HOST = ["--set", "failures={ mtbf = '6h', repair = 1, jobs = 'lost' }"]
 def test_noise_excuses_no_loss_where_a_rule_allows_none(sim):
     scenario = gate(sim, busy_jobs(1, 30), "jobs_killed == 0", more="replicas = 6", hosts=4)
     outcomes = [
-        json.loads(subprocess.run([PROGRAM, "check", "--json", scenario, *LOSES_A_HOST, f"--set=seed={seed}", "--seed=1"],
-                                  cwd=sim.folder, capture_output=True).stdout)["rules"][0]
+        json.loads(
+            subprocess.run(
+                [PROGRAM, "check", "--json", scenario, *LOSES_A_HOST, f"--set=seed={seed}", "--seed=1"],
+                cwd=sim.folder,
+                capture_output=True,
+            ).stdout
+        )["rules"][0]
         for seed in range(12)
     ]
     assert any(rule["low"] is not None and rule["low"] < 0 for rule in outcomes)

@@ -63,7 +63,7 @@ class JobSource {
     return needs;
   }
 
-  // Each once before any comes again, with a run time between its own and that of the next shorter job of its size.
+  // Each once before any comes again, with a run time up to halfway to that of the next job of its size.
   JobNeeds next_specimen() {
     if (unused_.empty()) {
       unused_.resize(model_.specimens.size());
@@ -73,9 +73,15 @@ class JobSource {
     const std::size_t at = unused_.back();
     unused_.pop_back();
     JobNeeds needs = model_.specimens[at];
-    const JobNeeds& shorter =
-        at > 0 && model_.specimens[at - 1].cores == needs.cores ? model_.specimens[at - 1] : needs;
-    needs.runtime = whole_seconds(std::lerp(to_seconds(shorter.runtime), to_seconds(needs.runtime), draws_.uniform()));
+    const double way = draws_.uniform() - 0.5;
+    const std::size_t next = way < 0 ? at - 1 : at + 1;
+    if (next < model_.specimens.size() && model_.specimens[next].cores == needs.cores) {
+      const Duration most = needs.limit >= needs.runtime ? needs.limit : longest_duration;
+      const double runtime =
+          std::lerp(to_seconds(needs.runtime), to_seconds(model_.specimens[next].runtime), std::abs(way));
+      needs.runtime = std::min(most, from_seconds(runtime));
+    }
+    needs.runtime = std::chrono::round<seconds>(needs.runtime);
     return needs;
   }
 
