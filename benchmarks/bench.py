@@ -1,7 +1,7 @@
 """Times joulesim against easy_floor, the least work that replays an SWF log.
 
 Each figure is a ratio of whole-process CPU time (user and system), as the median of runs taken in turn. joulesim's
-time includes energy and the HDF5 file. Exits with 1 if a ratio is above its target.
+time includes energy and the HDF5 file. The sweep alone is in wall time. Exits with 1 if a ratio is above its target.
 """
 
 import argparse
@@ -10,10 +10,13 @@ import json
 import math
 import os
 import random
+import re
+import shlex
 import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Iterator, Optional
@@ -23,6 +26,7 @@ KTH_COPIES = 35
 TAGS_TARGET = 1.5
 SLEEP_TARGET = 2.0
 BOUND_TARGET = 5.0
+SWEEP_TARGET = 0.6
 OFF = "{ watts = 1, down = 6, up = 150 }"
 FAIRSHARE = ("sge", "maui", "lsf", "slurm")
 
@@ -39,7 +43,7 @@ class Case:
 
 @dataclass
 class Usage:
-    cpu_seconds: float
+    seconds: float
     peak_bytes: int
 
 
@@ -110,12 +114,13 @@ def joulesim(case: Case, scratch: Path, *overrides: str) -> list[str]:
 
 
 def report(name: str, jobs: int, base: list[Usage], ours: list[Usage], target: Optional[float]) -> bool:
-    base_seconds, our_seconds = (statistics.median(usage.cpu_seconds for usage in runs) for runs in (base, ours))
+    base_seconds, our_seconds = (statistics.median(usage.seconds for usage in runs) for runs in (base, ours))
     ratio = our_seconds / base_seconds
     met = target is None or ratio <= target
     verdict = "-" if target is None else f"{target}x {'met' if met else 'MISSED'}"
-    print(f"{name:<44}{jobs:>11,}{base_seconds:>8.2f} s{our_seconds:>8.2f} s{ratio:>7.2f}x"
-          f"{ours[0].peak_bytes / jobs:>13.0f}   {verdict}", flush=True)
+    memory = f"{ours[0].peak_bytes / jobs:.0f}" if ours[0].peak_bytes else "-"
+    print(f"{name:<44}{jobs:>11,}{base_seconds:>8.2f} s{our_seconds:>8.2f} s{ratio:>7.2f}x{memory:>13}   {verdict}",
+          flush=True)
     return met
 
 
@@ -157,6 +162,32 @@ def compare_inside(runs: int, scratch: Path) -> bool:
     return bound
 
 
+def wall_time(script: str, scratch: Path) -> Usage:
+    begun = time.monotonic()
+    subprocess.run(["bash", "-ec", script], cwd=scratch, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    return Usage(time.monotonic() - begun, 0)
+
+
+def compare_sweep(data: Path, runs: int, scratch: Path) -> bool:
+    """KTH on 100 to 299 hosts: one sweep on two cores, against two shell loops side by side."""
+    kth = data / "schedules/kth.swf.gz"
+    log = write(scratch / "once.swf", repeated(kth, 1) if kth.exists() else synthetic(30_000))
+    program, site = shlex.quote(str(ROOT / "build/joulesim")), f"{log.name} --set hosts.n.cores=1"
+    loop = f'for n in $(seq $1 2 299); do {program} run {site} --set hosts.n.count=$n --json -o $1.h5; done > $1.json'
+    loops = f"loop() {{ {loop}; }}; loop 100 & loop 101; wait $!"
+    sweep = f"rm -f sweep.h5; {program} sweep {site} --vary hosts.n.count=100..299 --workers 2 -o sweep.h5"
+    times = [(wall_time(loops, scratch), wall_time(sweep, scratch)) for _ in range(runs)]
+
+    table = subprocess.check_output([ROOT / "build/joulesim", "export", scratch / "sweep.h5", "--format=jsonl"])
+    rows = [json.loads(line) for line in table.splitlines()]
+    printed = (scratch / "100.json").read_text() + (scratch / "101.json").read_text()
+    waits = [float(wait) for wait in re.findall(r'"wait_mean_s": *([^,]+)', printed)]
+    if sorted(waits) != sorted(row["wait_mean_s"] for row in rows):
+        sys.exit("The sweep's mean waits are not those of the loops")
+    return report("A sweep of 200 runs, against two loops", sum(row["jobs"] for row in rows),
+                  [pair[0] for pair in times], [pair[1] for pair in times], SWEEP_TARGET)
+
+
 def compare(case: Case, runs: int, scratch: Path) -> bool:
     commands = {
         "floor": [str(ROOT / "build/easy_floor"), str(case.log), str(case.hosts * case.cores), "easy"],
@@ -192,6 +223,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         results = [compare(case, arguments.runs, Path(folder)) for case in cases(arguments.data, Path(folder))]
         results.append(compare_inside(arguments.runs, Path(folder)))
+        results.append(compare_sweep(arguments.data, arguments.runs, Path(folder)))
     return 0 if all(results) else 1
 
 

@@ -23,7 +23,7 @@ def work(jobs):
     return (jobs.recorded_runtime_s * jobs.cores).sum()
 
 
-@pytest.mark.parametrize("priority", ["fifo", "sjf", "sge", "maui", "lsf", "slurm"])
+@pytest.mark.parametrize("priority", ["fifo", "shortest", "sge", "maui", "lsf", "slurm"])
 def test_a_warm_start_has_the_jobs_then_running_and_queued(sim, priority):
     results = sim.simulate(HISTORY, pool(), *WARM, f"priority.policy={priority}")
     jobs = results.jobs
