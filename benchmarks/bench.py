@@ -164,7 +164,7 @@ def compare_inside(runs: int, scratch: Path) -> bool:
 
 def wall_time(script: str, scratch: Path) -> Usage:
     begun = time.monotonic()
-    subprocess.run(["bash", "-ec", script], cwd=scratch, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    subprocess.run(["bash", "-ec", script], cwd=scratch, check=True, capture_output=True)
     return Usage(time.monotonic() - begun, 0)
 
 

@@ -41,8 +41,10 @@ class Search::Line {
       if (!take(next)) return std::nullopt;
       next = halves();
       if (next.empty()) next = onwards();
-      // Before it says that there is none.
-      if (next.empty() && alone && best().second.miss > 0) next = across(std::clamp<Place>(size / 10, 2, 17));
+      if (!next.empty() || !alone) continue;
+      // Before it says that there is none, or none better.
+      next = best().second.miss > 0 ? across(std::clamp<Place>(size / 10, 2, 17))
+                                    : between_cheaper(std::clamp<Place>(size / 24, 1, 8));
     }
     return best().second;
   }
@@ -83,6 +85,22 @@ class Search::Line {
       if (direction < 0 ? here == known_.begin() : std::next(here) == known_.end()) continue;
       const Place neighbour = std::next(here, direction)->first;
       if (std::abs(neighbour - here->first) > 1) places.push_back((neighbour + here->first) / 2);
+    }
+    return places;
+  }
+
+  // Where the objective is better but the rules fail, until no gap is wider than that stretch over `parts`.
+  [[nodiscard]] Places between_cheaper(Place parts) const {
+    std::vector<std::pair<Place, Place>> gaps;
+    Place stretch = 0;
+    for (auto left = known_.begin(), right = std::next(left); right != known_.end(); left = right++) {
+      if (std::min(left->second.objective, right->second.objective) >= best().second.objective) continue;
+      gaps.emplace_back(left->first, right->first);
+      stretch += right->first - left->first;
+    }
+    Places places;
+    for (const auto& [left, right] : gaps) {
+      if (right - left > 1 + stretch / parts) places.push_back((left + right) / 2);
     }
     return places;
   }

@@ -20,7 +20,8 @@ struct Score {
 };
 
 // Along one axis, it tries a few points across the range and halves the gaps beside the best. It then walks on from the
-// best until two points in a row are clearly worse. With several axes, each point of one is such a search of the rest.
+// best until two points in a row are clearly worse, and looks over the cheaper side for an island of answers. With
+// several axes, each point of one is such a search of the rest, without that look.
 class Search {
  public:
   struct Dimension {

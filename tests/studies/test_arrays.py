@@ -119,7 +119,9 @@ def test_lsfs_script_has_the_syntax_of_ibms_manual_and_a_lost_task_is_resubmitte
         "bsub",
         r"""#!/bin/sh
         printf '%s|' "$@" >> options; cat > script; cat script >> scripts
-        for task in $(seq "$(sed -n 's/^#BSUB -J.*-\(.*\)]"/\1/p' script)"); do [ $task = 2 ] || LSB_JOBINDEX=$task sh script; done
+        for task in $(seq "$(sed -n 's/^#BSUB -J.*-\(.*\)]"/\1/p' script)"); do
+          [ $task = 2 ] || LSB_JOBINDEX=$task sh script
+        done
         echo 'Job <17> is submitted to queue <short>.'""",
     )
     for path in tools.folder.iterdir():

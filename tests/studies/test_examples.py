@@ -1,8 +1,12 @@
 """The manual's tables are what its examples give."""
 
+import os
+import re
+import subprocess
+
 import pytest
 
-from harness import ROOT, settings
+from harness import PROGRAM, ROOT, settings
 
 
 @pytest.mark.parametrize("policy", ["pack", "spread"])
@@ -35,3 +39,13 @@ def test_sleep_timeouts(sim, after):
         f"| {summary['jobs_boot_delayed']} |"
     )
     assert row in (ROOT / "docs/sleep.md").read_text(), row
+
+
+def test_the_planners_page_runs_as_typed_and_prints_what_it_shows(sim):
+    page = (ROOT / "docs/plan.md").read_text()
+    toml, commands, shown = ("".join(re.findall(f"```{kind}\n(.*?)```", page, re.S)) for kind in ("toml", "sh", "text"))
+    sim.write("site.toml", toml)
+    path = {**os.environ, "PATH": f"{PROGRAM.parent}:{os.environ['PATH']}"}
+    printed = subprocess.check_output(["sh", "-ec", commands], cwd=sim.folder, env=path, text=True).splitlines()
+    assert "The answer is" in shown and [line for line in shown.splitlines() if line not in printed] == []
+    assert (sim.folder / "plan.html").exists()

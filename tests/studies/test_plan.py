@@ -67,7 +67,8 @@ def test_on_the_nasa_trace_rejecting_wide_jobs_is_no_answer(sim, data):
     found = plan(sim, *site, "--vary", f"{COUNT}=16..512")
     assert (found["best"][COUNT], found["neighbour"][COUNT]) == (128, 127) and found["neighbour"]["jobs_rejected"] > 0
     assert plan(sim, *site, "--vary", f"{COUNT}=16..100", status=1)["best"] is None
-    assert plan(sim, *site, "--vary", f"{COUNT}=16..512", "--require", "jobs_rejected <= 9999")["best"][COUNT] < 32
+    # Waits are short from 20 to 31 hosts, and long again once jobs of 32 fit.
+    assert plan(sim, *site, "--vary", f"{COUNT}=16..512", "--require", "jobs_rejected <= 9999")["best"][COUNT] == 20
 
 
 def test_a_job_that_no_number_of_hosts_could_run_is_excused_and_said(sim):

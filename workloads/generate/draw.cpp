@@ -22,6 +22,7 @@ Duration whole_seconds(double count) { return seconds{std::llround(count)}; }
 template <class Items, class Weight>
 std::vector<double> running_totals(const Items& items, Weight weight) {
   std::vector<double> sums;
+  sums.reserve(items.size());
   for (const auto& item : items) sums.push_back((sums.empty() ? 0 : sums.back()) + std::invoke(weight, item));
   return sums;
 }

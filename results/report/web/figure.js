@@ -67,7 +67,9 @@ function paintLegend({ ctx, bbox }, entries, pixel) {
 }
 
 function makePlot(chart, parent, { width, height, k }, hooks = {}) {
-  const [leftSize, bottomSize] = [56, chart.x.size ?? 24];
+  const leftTexts = chart.y.names ?? chart.y.range.map((end) => Math.round(end).toLocaleString("en-US"));
+  const leftSize = Math.min(Math.max(56, ...leftTexts.map((text) => textWidth(text) + 14)), width / 3);
+  const bottomSize = chart.x.size ?? 24;
   const legend = placeLegend(chart.legend ?? [], width - leftSize - 22);
   const top = (legend.length > 0 ? legend.at(-1).row + 1 : 0) * legendRow + 12;
   const pixel = k * devicePixelRatio;
