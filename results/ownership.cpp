@@ -28,8 +28,8 @@ void note_gaps(const Result& result, Part part, std::string_view metric, bool ha
     notes.assume(fmt::format("{} leaves out electricity (grid.{}).", metric, is_money ? "price" : "carbon"));
   for (const Pool& pool : result.cluster.pools()) {
     if (pool.ownership.*part || pool.count == 0 || pool.cloud) continue;
-    notes.assume(fmt::format("{} has nothing for owning pool {} ({}).", metric, pool.name,
-                             is_money ? "purchase_price" : "embodied_carbon_kg"));
+    notes.warn(fmt::format("{} has nothing for owning pool {} ({}).", metric, pool.name,
+                           is_money ? "purchase_price" : "embodied_carbon_kg"));
   }
 }
 

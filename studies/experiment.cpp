@@ -93,6 +93,11 @@ void LoadedScenario::make_replica(std::size_t replica, const Method& method) {
   if (replica == 0) return;
   scenario.seed = seed_of_replica(scenario.seed, replica);
   scenario.workload.of_replica = Shake{method.shake, seed_of_replica(method.seed.value_or(0), replica)};
+  // So that the scenario in its results gives this very run.
+  scenario.settings.set("seed", {static_cast<std::int64_t>(scenario.seed), {}});
+  Setting& own = scenario.settings.find("workload")->set("replica", {});
+  own.set("shake", {to_seconds(method.shake), {}});
+  own.set("seed", {static_cast<std::int64_t>(scenario.workload.of_replica->seed), {}});
 }
 
 Experiment::Experiment(LoadedScenario loaded)

@@ -27,7 +27,7 @@ void add_jobs(const Workload& workload, Inspection& found) {
     const std::int32_t cores = jobs.request(job).cores;
     users.insert(jobs.owner(job).user);
     core_microseconds += static_cast<long double>(recorded.runtime.count()) * cores;
-    found.jobs_with_limit += jobs[job].limit_source == LimitSource::job ? 1 : 0;
+    found.jobs_with_limit += jobs[job].limit_source != LimitSource::assumed ? 1 : 0;
     found.widest_job = std::max(found.widest_job, cores);
     found.last_end =
         std::max(found.last_end, (recorded.start != never ? recorded.start : jobs[job].submit) + recorded.runtime);

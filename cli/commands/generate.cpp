@@ -25,7 +25,7 @@ bool is_synthetic(const std::string& path) {
 }
 
 double load_of(const TraceFigures& figures, const TraceModel& model) {
-  return figures.busy_cores / model.hosts / model.cores;
+  return figures.load.value_or(figures.busy_cores / model.hosts / model.cores);
 }
 
 Json as_json(const TraceFigures& figures, const TraceModel& model) {
@@ -83,6 +83,9 @@ class GenerateCommand final : public Command {
   Exit execute() override {
     const bool to_file = output_.value_or("-") != "-";
     if (json_ && !to_file) throw InputError("--json", "needs standard output for itself", "Name the trace with -o.");
+    const std::string extension = to_lower(std::filesystem::path(output_.value_or("")).extension().string());
+    if (extension == ".gz" || extension == ".bz2" || extension == ".xz" || extension == ".zst")
+      throw InputError(*output_, "would not be compressed", "Leave out -o, and pipe the trace through gzip.");
     for (const auto& [key, value] : keys_) {
       if (value) request_.overrides.emplace_back("--" + key, key + "=" + *value);
     }

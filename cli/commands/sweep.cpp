@@ -76,6 +76,7 @@ class SweepCommand final : public Command {
     const auto change = sweeper.look_back(!shard_ && !dry_run_);
     if (change) print_notes("warning", {{*change}});
     if (shard_) return run_shard(sweeper);
+    sweeper.try_out();
     if (dry_run_) return show_only(sweeper, plan);
     const std::int64_t reused = sweeper.collection().sweep().runs_done();
     run_all(sweeper, plan);

@@ -121,6 +121,7 @@ std::string differences(const Comparison& comparison) {
   for (std::size_t at = 0; at < comparison.contrasts.size(); ++at) {
     const Contrast& contrast = comparison.contrasts[at];
     std::vector<std::string> items;
+    items.reserve(contrast.settings.size() + 1);
     for (const auto& [key, a, b, without_effect] : contrast.settings) {
       items.push_back(fmt::format("{} is {} in A, and {} in {}.{}", key, a.value_or("not set"), b.value_or("not set"),
                                   letter_of(at + 1),

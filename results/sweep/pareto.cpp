@@ -23,13 +23,13 @@ void set_aside(Front& front) {
   for (const PointFigures& point : front.points) {
     if (point.means.entries().empty()) continue;
     double& fewest = fewest_lost.try_emplace(point.means["jobs"], HUGE_VAL).first->second;
-    fewest = std::min(fewest, jobs_lost(point.means));
+    fewest = std::min(fewest, jobs_lost(without_bad_luck(point.means)));
   }
   for (const PointFigures& point : front.points) {
     Standing& standing = front.standings.emplace_back(Standing::unmeasured);
     if (point.means.entries().empty() || std::isnan(front.measures[0].of(point) + front.measures[1].of(point)))
       continue;
-    const bool loses_more = difference(fewest_lost[point.means["jobs"]], jobs_lost(point.means)) > 0;
+    const bool loses_more = difference(fewest_lost[point.means["jobs"]], jobs_lost(without_bad_luck(point.means))) > 0;
     standing = loses_more && !weighs_losses ? Standing::loses_jobs : Standing::beaten;
   }
 }
@@ -40,6 +40,13 @@ double jobs_lost(const Figures& figures) {
   double sum = 0;
   for (const std::string_view metric : loss_metrics) sum += figures[metric];
   return sum;
+}
+
+Figures without_bad_luck(Figures figures) {
+  if (!(figures["host_failures"] > 0 && figures["jobs_lost"] > 0) || figures["cloud_reclaims"] > 0) return figures;
+  figures.set("jobs_killed", figures["jobs_killed"] - figures["jobs_lost"]);
+  figures.set("core_seconds_undone", 0);
+  return figures;
 }
 
 Measure parse_measure(std::string_view text, const std::vector<Axis>& axes, const std::string& where) {

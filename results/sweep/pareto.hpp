@@ -47,5 +47,7 @@ Front pareto_front(const Sweep& sweep);
 
 // Killed, rejected and unfinished.
 double jobs_lost(const Figures& figures);
+// Without the jobs that random failures took, which say nothing of a choice: more hosts simply have more of them.
+Figures without_bad_luck(Figures figures);
 
 }  // namespace joulesim

@@ -116,6 +116,7 @@ void Generator::fit(const std::vector<std::string>& inputs) {
   reshape_workload(loaded.scenario, loaded.trace.workload, skipped);
   fit_model(loaded.trace.workload, loaded.scenario.zone.value_or(TimeZone()), model_);
   source_ = figures_of(model_.specimens, model_.users.size(), *model_.span);
+  source_->load = *model_.load;
   notes_ = loaded.scenario.notes;
 }
 
@@ -124,6 +125,11 @@ TraceFigures Generator::draw() {
   if (backfill_) record_starts(model_, *backfill_, jobs_);
   if (const std::vector<std::string> lost = left_out_by(format_, jobs_); !lost.empty())
     notes_.warn(fmt::format("This format has no place for {}. A job table has.", list_some(lost, lost.size())));
+  double work = 0;
+  for (const MadeJob& job : jobs_) work += to_seconds(job.needs.runtime) * job.needs.cores;
+  const double load = model_.span && !model_.jobs ? work / to_seconds(*model_.span) / model_.hosts / model_.cores : 0;
+  if (load > 1.05 * model_.load.value_or(HUGE_VAL))
+    notes_.warn(fmt::format("Jobs this few or this large give a load of {:.2f}. A longer span comes nearer.", load));
   return figures_of(jobs_);
 }
 

@@ -25,6 +25,7 @@ struct TraceFigures {
   double busy_cores = 0;  // Core time over the span.
   std::array<Duration, 5> runtimes{};
   std::array<std::int32_t, 5> cores{};
+  std::optional<double> load;  // Of a source, on its own hosts.
 
   static constexpr std::array<std::size_t, 5> percents{10, 50, 90, 95, 99};
 };

@@ -35,10 +35,24 @@ struct Trial {
   // Those that no host could run, and then the killed.
   [[nodiscard]] std::pair<double, double> losses() const {
     if (!error().empty()) return {HUGE_VAL, HUGE_VAL};
-    const Figures& figures = samples.plain.all();
+    const Figures figures = without_bad_luck(samples.plain.all());
     return {figures["jobs_rejected"] + figures["jobs_unfinished"], figures["jobs_killed"]};
   }
 };
+
+// For the implied rules. A job that can never run may be copied with the rest, so a reference's losses are taken
+// `times` over.
+Samples losses_by_choice(Samples samples, double times = 1) {
+  const auto change = [&](Sample& sample) {
+    Figures& figures = sample.parts.at({}).figures;
+    figures = without_bad_luck(figures);
+    for (const std::string_view metric : loss_metrics) figures.set(metric, figures[metric] * times);
+    if (figures["host_failures"] > 0 || times != 1) figures.erase("core_seconds_undone");
+  };
+  change(samples.plain);
+  std::ranges::for_each(samples.replicas, change);
+  return samples;
+}
 
 void sort_values(Axis& axis) {
   std::multimap<double, std::string> by_amount;
@@ -211,7 +225,13 @@ class Planner {
     CheckOutcome outcome;
     for (const Rule& rule : request_.rules)
       outcome.rulings.push_back(judge(rule, samples, baseline_ ? &baseline_->samples : nullptr));
-    forbid_more_losses(samples, *reference_, outcome);
+    Samples reference =
+        losses_by_choice(*reference_, std::ceil(samples.plain.all()["jobs"] / reference_->plain.all()["jobs"]));
+    const Samples own = losses_by_choice(samples);
+    const auto lacks_it = [](const Sample& any) { return !any.all().has("core_seconds_undone"); };
+    if (std::ranges::any_of(own.counted(), lacks_it) || std::ranges::any_of(reference.counted(), lacks_it))
+      reference.plain.parts.at({}).figures.erase("core_seconds_undone");
+    forbid_more_losses(own, reference, outcome);
     return std::move(outcome.rulings);
   }
 
@@ -220,7 +240,7 @@ class Planner {
     const auto& [best, score] =
         *std::ranges::min_element(scores, [](const auto& a, const auto& b) { return a.second.beats(b.second); });
     (score.miss == 0 ? plan_.best : plan_.neighbour) = tried_.at(best).first;
-    if (score.miss > 0) return;
+    if (score.miss > 0) return point_out_losses();
     std::tuple nearest{true, HUGE_VAL, HUGE_VAL};
     for (const auto& [point, other] : scores) {
       const auto apart = [](std::uint32_t a, std::uint32_t b) { return std::abs(1.0 * a - b); };
@@ -232,6 +252,21 @@ class Planner {
       plan_.neighbour = tried_.at(point).first;
     }
     add_caveats(best, score);
+  }
+
+  void point_out_losses() {
+    const auto only_loses_jobs = [](const auto& entry) {
+      const Candidate& candidate = entry.second.first;
+      return candidate.error.empty() && std::ranges::all_of(candidate.rulings, [](const Ruling& any) {
+               return any.rule.implied || any.status == Ruling::Status::passed;
+             });
+    };
+    if (const auto count = std::ranges::count_if(tried_, only_loses_jobs); count > 0) {
+      plan_.caveats.push_back(
+          fmt::format("Your rules are met at {}, but with more jobs rejected or killed than elsewhere. A rule such as "
+                      "'jobs_rejected <= 50' allows that.",
+                      format_count(count, "point")));
+    }
   }
 
   void add_caveats(const Point& best, const Score& score) {

@@ -120,7 +120,8 @@ std::optional<Setting> read_time(const Setting& table, std::string_view key) {
 }  // namespace
 
 WorkloadPlan read_workload_plan(Setting& table, const std::string& folder) {
-  std::vector<std::string_view> keys = source_keys_and({"trace", "from", "to", "default_limit", "overrun", "shake"});
+  std::vector<std::string_view> keys =
+      source_keys_and({"trace", "from", "to", "default_limit", "overrun", "shake", "replica"});
   keys.insert(keys.end(), what_if_keys().begin(), what_if_keys().end());
   table.allow_only(keys);
   const TraceSource defaults;
@@ -137,6 +138,11 @@ WorkloadPlan read_workload_plan(Setting& table, const std::string& folder) {
   }
   if (const Setting* shake = table.find("shake"); shake != nullptr && shake->as_duration() > Duration{})
     plan.shake = as_shake(*shake);
+  if (const Setting* replica = table.find("replica")) {
+    replica->allow_only({"shake", "seed"});
+    plan.of_replica = Shake{as_shake(replica->require("shake", "60")),
+                            static_cast<std::uint64_t>(replica->require("seed", "1").as_integer(0, INT64_MAX))};
+  }
   plan.sources = read_sources(table, folder);
   return plan;
 }

@@ -124,7 +124,8 @@ class ValueReader {
       fail(range + ", with over " + format_count(most_runs, "value"), "Give a larger step, as in 16..512:16.");
     for (int at = 0; at <= steps + 1e-9; ++at) {
       const double value = multiplies ? first->number * std::pow(step->number, at) : first->number + at * step->number;
-      add(fmt::format("{:.14g}{}", std::abs(value) < 1e-9 * step->number ? 0 : value, unit));
+      add(fmt::format("{}{:.14g}{}", item.starts_with('+') && !unit.empty() ? "+" : "",
+                      std::abs(value) < 1e-9 * step->number ? 0 : value, unit));
     }
     return true;
   }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <fstream>
+
 #include "models/text/error.hpp"
 #include "models/text/format.hpp"
 #include "models/text/strings.hpp"
@@ -48,7 +50,7 @@ std::string what_changed(const Sweep& before, const Sweep& now) {
   }
   if (before.scenario != now.scenario) return "the scenario has changed";
   return before.axes != now.axes ? "the varied keys or values have changed"
-                                 : "the inputs, the options or joulesim have changed";
+                                 : "joulesim, the inputs, or an option such as --replicas or --results has changed";
 }
 
 std::optional<Sweep> finished_sweep(const std::string& path) {
@@ -125,10 +127,40 @@ std::optional<std::string> Sweeper::look_back(bool retry_failures) {
                      printable(file_.path()), what_changed(earlier.front(), blank_));
 }
 
+void Sweeper::try_out() {
+  constexpr std::size_t most_tried = 50;
+  if (collection_.sweep().runs_done() > 0) return;
+  std::vector<Variant> variants;
+  const std::size_t count = std::min(most_tried, blank_.runs.size());
+  for (std::size_t at = 0; at < count; ++at) {
+    const SweepRun& run = blank_.runs[at * (blank_.runs.size() - 1) / std::max<std::size_t>(count - 1, 1)];
+    variants.push_back({assignments_at(blank_.axes, run.point)});
+  }
+  variants_.require_any_to_begin(variants);
+}
+
+// The files of two sweeps would have the same names.
+void Sweeper::claim_results_folder() const {
+  std::error_code error;
+  fs::create_directories(*results_, error);
+  const fs::path mark = fs::path(*results_) / "sweep.txt";
+  const std::string own_file = fs::weakly_canonical(fs::absolute(file_.path()), error);
+  std::string identity;
+  std::string file;
+  std::getline(std::getline(std::ifstream(mark), identity), file);
+  if (identity == blank_.identity) return;
+  if (!file.empty() && file != own_file)
+    throw InputError(*results_, "holds the results of " + printable(file),
+                     "Give --results another folder, or remove that one.");
+  OutputFile(mark, {}, OutputFile::text("mark", "--results", "", {".txt"}))
+      .write_text(blank_.identity + "\n" + own_file + "\n");
+}
+
 void Sweeper::run(Shard shard, const Effort& effort) {
   const auto path_of = [&](std::size_t run) {
     return (fs::path(*results_) / fmt::format("run-{:05}.h5", run)).string();
   };
+  if (results_) claim_results_folder();
   std::vector<std::size_t> numbers;
   std::vector<Variant> variants;
   for (std::size_t run = 0; run < blank_.runs.size(); ++run) {
@@ -139,10 +171,7 @@ void Sweeper::run(Shard shard, const Effort& effort) {
   }
   if (variants.empty()) return;
   const std::vector<std::string> inputs = variants_.input_paths();
-  if (std::error_code error; results_) {
-    fs::create_directories(*results_, error);
-    OutputFile(path_of(numbers.front()), inputs, OutputFile::results("--results"));
-  }
+  if (results_) OutputFile(path_of(numbers.front()), inputs, OutputFile::results("--results"));
   std::size_t done = 0;
   const auto keep = [&](const Outcome& outcome) {
     if (done++ == 0) begin();
@@ -161,6 +190,9 @@ void Sweeper::run(Shard shard, const Effort& effort) {
 
 Sweep Sweeper::finish() {
   Sweep sweep = collection_.finish();
+  if (sweep.runs_done() == 0 && finished_sweep(file_.path()).value_or(Sweep{}).runs_done() > 0)
+    throw InputError(fmt::format("every run failed, so {} is left as it was. The first: {}", printable(file_.path()),
+                                 sweep.runs.front().error));
   write_sweep(sweep, file_);
   bool keeps_logs = false;
   for (std::size_t run = 0; run < sweep.runs.size(); ++run) keeps_logs = keeps_logs || collection_.lacks(run);

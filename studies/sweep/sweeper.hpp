@@ -66,6 +66,8 @@ class Sweeper {
 
   // Takes in what is done. If the file or its parts are of other inputs, it returns a sentence on that.
   std::optional<std::string> look_back(bool retry_failures);
+  // Reads the traces. Throws InputError if no run could even begin, as with a slip in a key of [failures].
+  void try_out();
   // Makes the folder for the parts.
   void begin() const { journal_.begin(blank_); }
   // Those of its runs that are not done.
@@ -79,6 +81,8 @@ class Sweeper {
   Sweep finish();
 
  private:
+  void claim_results_folder() const;
+
   Variants variants_;
   std::optional<std::string> results_;
   Sweep blank_;

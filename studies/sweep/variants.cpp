@@ -173,6 +173,24 @@ Result Variants::simulate(const Variant& variant) {
   return result;
 }
 
+void Variants::require_any_to_begin(std::span<const Variant> variants) {
+  std::string first_error;
+  const Hooks hooks{.on_failure = [&](std::size_t, const std::exception& error) {
+    if (first_error.empty()) first_error = error.what();
+  }};
+  bool begun = false;
+  for (std::size_t place = 0; place < variants.size() && !begun; ++place) {
+    std::vector places{place};
+    load(variants, places, hooks);
+    const auto begin = [&](std::size_t) {
+      const Experiment experiment(LoadedScenario(scenario_with(variants[place].assignments), std::move(*loaded_)));
+      return std::string();
+    };
+    run_in_workers(places.size(), 1, begin, [&](std::size_t, const std::string&) { begun = true; }, hooks.on_failure);
+  }
+  if (!begun) throw InputError(first_error);
+}
+
 void Variants::run(std::span<const Variant> variants, std::size_t workers, const Hooks& hooks) {
   std::map<std::string, std::vector<std::size_t>> groups;
   for (std::size_t place = 0; place < variants.size(); ++place) groups[reading_of(variants[place])].push_back(place);

@@ -39,6 +39,8 @@ class Variants {
 
   // Each hook hears the variant's place. A trace that all points need and that cannot be read is thrown.
   void run(std::span<const Variant> variants, std::size_t workers, const Hooks& hooks);
+  // Some keys can only be checked against the jobs and hosts. This throws the first error if none of them can begin.
+  void require_any_to_begin(std::span<const Variant> variants);
 
  private:
   [[nodiscard]] Scenario scenario_with(const std::vector<std::string>& assignments) const;

@@ -154,3 +154,18 @@ def test_owning_hosts_costs_by_the_share_of_their_lifetime(sim):
 )
 def test_bad_requests(sim, options, message):
     assert message in sim.error("plan", sim.scenario(BURST, pool()), *options)
+
+
+@pytest.mark.parametrize("replicas", [[], ["--replicas", 3]])
+def test_jobs_lost_to_random_failures_rule_out_no_answer(sim, replicas):
+    scenario = sim.scenario(busy_jobs(1), "failures = { mtbf = '5h', repair = '1m', jobs = 'lost' }\n" + pool())
+    search = [scenario, "--vary", f"{COUNT}=2..40", "--require", "wait_p95_s <= 10", *replicas]
+    found = plan(sim, *search)
+    assert found["best"][COUNT] == plan(sim, *search, "--require", "jobs_killed <= 300")["best"][COUNT]
+    assert found["best"]["jobs_killed"] > 0
+
+
+def test_a_job_that_never_fits_does_not_limit_the_growth_that_is_found(sim):
+    scenario = sim.scenario(table({"cores": 99}, {"submit": 1000}), pool())
+    found = plan(sim, scenario, "--vary", "workload.repeat=1..3", "--maximize", "workload.repeat")
+    assert (found["best"]["workload.repeat"], found["best"]["jobs_rejected"]) == (3, 3)

@@ -48,6 +48,7 @@ def test_each_row_has_its_keys_and_the_summary_of_that_run(sim, scenario):
         ("seed", "2..16:x2", [2, 4, 8, 16]),
         ("workload.load", "0.9..1.2:0.1", [0.9, 1.0, 1.1, 1.2]),
         ("schedule.interval", "30m..1h:15m", ["30m", "45m", "60m"]),
+        ("workload.from", "+0h..+2h:1h", ["+0h", "+1h", "+2h"]),
         ("hosts.n.memory", "512G..1T:256G", ["512G", "768G", "1024G"]),
         ("frequency", "{policy='fixed', ghz=1},{}", ["{policy='fixed', ghz=1}", "{}"]),
         ("workload.trace", "../x/jobs.csv, jobs.csv", ["../x/jobs.csv", "jobs.csv"]),
@@ -177,6 +178,8 @@ def test_a_terminal_is_shown_progress_and_the_time_left(sim, scenario):
         ([], "nothing to vary"),
         (["--vary", "hosts.n.cuont=1,2"], "'count'"),
         (["--vary", "backfil.policy=easy", "--vary", "seed=1..9"], "'backfill'"),
+        (["--vary", "failures.mtfb=1d,2d"], "'mtbf'"),
+        (["--vary", "network.bogus=1,2", "--on", "slurm", "--dry-run"], "bogus"),
         (["--vary", "seed=9..1"], "is empty"),
         (["--vary", "seed="], "empty value"),
         (["--vary", "seed=1..9:0"], "never ends"),
@@ -196,3 +199,19 @@ def test_a_terminal_is_shown_progress_and_the_time_left(sim, scenario):
 def test_bad_requests_are_refused_before_any_run(sim, scenario, options, message):
     assert message in sim.error("sweep", scenario, *options)
     assert {path.name for path in sim.folder.iterdir()} == {"jobs.csv", scenario}
+
+
+def test_a_replicas_results_can_be_replayed_and_their_folder_serves_one_sweep(sim, scenario):
+    sweep(sim, scenario, *VARY, "--seed", 7, "--set", "workload.shake=5m", "--results", "all")
+    assert "200: " in sim.call("explain", 200, "--from", "all/run-00001.h5").stdout
+    assert "holds the results of" in sim.error(
+        "sweep", scenario, "--vary", "seed=1,2", "--results", "all", "-o", "b.h5"
+    )
+
+
+def test_a_sweep_whose_runs_all_fail_leaves_the_file_of_an_earlier_one(sim):
+    sim.write("grid.csv", "time,price\n0,1\n100,1\n")
+    scenario = sim.scenario(table({"runtime": 150}), "grid = { file = 'grid.csv', price = 'price' }\n" + pool())
+    before = sweep(sim, scenario, "--vary", "hosts.n.speed=1,2")[0]
+    refusal = sim.call("sweep", scenario, "--vary", "hosts.n.speed=0.1,0.2", "-o", "s.h5", status=2).stderr
+    assert "is left as it was" in refusal and read_runs(sim.folder / "s.h5").equals(before)

@@ -108,6 +108,11 @@ def test_a_fitted_trace_keeps_the_hours_and_no_name(sim):
     assert "ada" not in text and "secret" not in text
 
 
+def test_a_load_that_few_jobs_overshoot_is_warned_of(sim):
+    model = sim.write("m.toml", "kinds.a = { runtime = '1d', spread = 0 }")
+    assert "a load of 1.00" in sim.call("generate", model, "--span", "1d", "--hosts", 1, "--cores", 1).stderr
+
+
 def test_it_replaces_its_own_traces_and_no_other(sim):
     for _ in range(2):
         sim.call("generate", "--jobs", 5, "-o", "own.csv")
@@ -126,6 +131,7 @@ def test_it_replaces_its_own_traces_and_no_other(sim):
         (["--format", "sge", "--set", "record=none"], "has starts"),
         (["-o", "x.acct"], "--format"),
         (["--json"], "-o"),
+        (["-o", "x.swf.gz"], "gzip"),
     ],
 )
 def test_bad_options(sim, options, message):

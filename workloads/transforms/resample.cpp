@@ -79,8 +79,8 @@ class Resampler {
 
   void add(double share) {
     Mover mover(workload_);
-    for (std::int64_t round = 1; share > 1e-9; ++round, --share) {
-      for (const Jobs& jobs : pick(share)) mover.copy(jobs, shift_for(jobs), round);
+    for (std::int64_t round = 1; round <= std::llround(std::ceil(share - 1e-9)); ++round) {
+      for (const Jobs& jobs : pick(share - static_cast<double>(round - 1))) mover.copy(jobs, shift_for(jobs), round);
     }
     sort_by_submit(workload_);
   }
