@@ -42,8 +42,8 @@ function(add_folder folder)
 endfunction()
 
 add_folder(models LIBRARIES Boost::headers date::date-tz FastFloat::fast_float PkgConfig::xxhash tsl::robin_map)
-add_folder(workloads USES models LIBRARIES LibArchive::LibArchive PkgConfig::hwloc PkgConfig::xxhash pugixml::pugixml
-           tsl::robin_map ZLIB::ZLIB)
+add_folder(workloads USES models LIBRARIES Boost::headers LibArchive::LibArchive nlohmann_json::nlohmann_json
+           PkgConfig::hwloc PkgConfig::xxhash pugixml::pugixml tsl::robin_map ZLIB::ZLIB)
 add_folder(policies USES models)
 add_folder(sim USES models policies LIBRARIES PkgConfig::simgrid)
 add_folder(results USES models LIBRARIES Boost::headers joulesim_hdf5 nlohmann_json::nlohmann_json PkgConfig::isal

@@ -52,9 +52,13 @@ struct Request {
   Time deadline = never;  // For its start.
   Name queues;            // Globs, between commas, for the queues that it may use. Empty: that of its Owner.
 
-  Name resources;  // Those that the scenario declares. See resource_request.hpp.
-  Name attribute;  // Its hosts must have it.
-  Name after;      // The ids of the jobs that must be over first, between `id_separators`.
+  Name resources;                // Those that the scenario declares. See resource_request.hpp.
+  Name attribute;                // Its hosts must have it.
+  Name after;                    // The jobs that it waits for, between `id_separators`. See awaited.hpp.
+  bool after_earlier = false;    // Ids come round again in a site's record, so only jobs that came before it are meant.
+  std::int32_t array_limit = 0;  // The most tasks of `array` that may run at a time; 0 for no limit.
+  std::int64_t array = 0;        // Its own id, if there is such a limit.
+  Duration think_time{};         // From the end of the last job that it waits for.
 
   // These follow from the scenario's queues.
   RouteId route;
@@ -80,6 +84,7 @@ struct Owner {
   Name department;
   Name qos;
   Name queue;
+  Name pe;  // Grid Engine's parallel environment.
 
   bool operator==(const Owner&) const = default;
 };
@@ -138,6 +143,7 @@ struct Recorded {
   Duration cpu_time = unknown_duration;  // Summed over its cores.
   std::int32_t exit_status = 0;
   ApplicationId application;
+  Joules energy;  // Zero if the record has none.
 };
 
 struct Workload {

@@ -139,13 +139,15 @@ class FrequencyPolicy : public Listener {
   [[nodiscard]] virtual std::string reason(JobId /*job*/, PoolId /*pool*/) const { return {}; }
 };
 
-// The truth about a job's response to frequency, for the policies that declare that they need it.
+// The truth about a job, for the policies that declare that they need it.
 class Foresight {
  public:
   virtual ~Foresight() = default;
 
   // For each of the pool's frequencies, and one second of recorded run time.
   [[nodiscard]] virtual std::vector<Prediction> true_response(JobId job, PoolId pool) const = 0;
+  // `never` if the record has none.
+  [[nodiscard]] virtual Time recorded_start(JobId job) const = 0;
 };
 
 // Which hosts are awake. It decides between passes, so it is a process.

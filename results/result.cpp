@@ -1,6 +1,7 @@
 #include "results/result.hpp"
 
 #include "results/ownership.hpp"
+#include "results/record_figures.hpp"
 #include "results/site_figures.hpp"
 
 namespace joulesim {
@@ -103,6 +104,7 @@ std::vector<Metric> metrics_of(const Result& result) {
   if (summary.jobs_carried > 0) metrics.push_back({"jobs_carried", summary.jobs_carried});
   if (const auto& delay = result.submit_delay_seconds)
     metrics.push_back({"submit_delay_mean_s", *delay / static_cast<double>(summary.jobs)});
+  add_record_metrics(result, metrics);
   add_site_metrics(result, metrics);
   add_energy_features(result, metrics);
   add_ownership_metrics(result, metrics);

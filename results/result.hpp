@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "models/awaited.hpp"
 #include "models/energy/application.hpp"
 #include "models/energy/energy_records.hpp"
 #include "models/hosts/site_plan.hpp"
@@ -44,6 +45,8 @@ struct Result {
   std::optional<BindingRecords> bindings;
   std::optional<ContentionRecords> contention;
   std::optional<double> submit_delay_seconds;  // By feedback, summed over the jobs.
+  DependencyCounts dependencies;
+  bool follows_record = false;  // Jobs were to start as recorded.
   Summary summary;
   std::map<std::string_view, std::int64_t> skipped;  // Records of the traces, by reason.
   std::int64_t damaged = 0;                          // Among those.

@@ -136,6 +136,12 @@ Table jobs_table(const Result& result) {
       .column("energy_j", [=](Row row) { return record(row).energy.value; });
   if (result.summary.jobs_carried > 0)
     table.column("carried", [=](Row row) { return static_cast<std::int8_t>(job(row).carried); });
+  if (std::ranges::any_of(jobs.owners, [](const Owner& any) { return any.pe != Name{}; }))
+    table.column("pe", owner(&Owner::pe));
+  if (std::ranges::any_of(result.workload.recorded, [](const Recorded& any) { return any.energy > Joules{}; })) {
+    table.column("recorded_energy_j",
+                 [=](Row row) { return recorded(row).energy > Joules{} ? recorded(row).energy.value : no_figure; });
+  }
   add_tag_columns(result, table);
   add_inside_columns(result, table);
   add_site_columns(result, table);

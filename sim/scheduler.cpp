@@ -11,7 +11,7 @@ Scheduler::Scheduler(const State& state, const SpeedModel& speed, Execution& exe
                      Audience& audience, Notes& notes)
     : state_(state),
       execution_(execution),
-      priority_(choices.make<Priority>(state, notes)),
+      priority_(choices.make<Priority>(state, notes, &speed)),
       backfill_(choices.make<Backfill>(state, notes)),
       gates_(state),
       offers_(state, speed, gates_, choices, notes),

@@ -80,6 +80,7 @@ class SpeedModel final : public Foresight {
   // time.
   [[nodiscard]] std::vector<Prediction> response(JobId job, const Slice& slice, double seconds) const;
   [[nodiscard]] std::vector<Prediction> true_response(JobId job, PoolId pool) const override;
+  [[nodiscard]] Time recorded_start(JobId job) const override { return recorded(job).start; }
 
  private:
   // If it ran wholly on that pool.

@@ -7,6 +7,8 @@
 #include "studies/prepare.hpp"
 #include "studies/scenario/hardware/hosts.hpp"
 #include "studies/scenario/site/site.hpp"
+#include "workloads/dependencies/graph.hpp"
+#include "workloads/transforms/as_recorded.hpp"
 
 namespace joulesim {
 namespace {
@@ -61,11 +63,15 @@ Result prepare(Scenario& scenario, Trace trace) {
   read_host_groups(scenario.settings, result.cluster);
   note_requests(trace, result.cluster, notes);
   Workload& workload = result.workload = std::move(trace.workload);
+  result.follows_record = follows_record(scenario.settings);
+  if (result.follows_record) free_of_constraints(workload, notes);
   prepare_inside(scenario, result);
   give_default_limits(workload, scenario.workload.limits);
   reshape_workload(scenario, workload, result.skipped);
   apply_shakes(scenario, workload);
-  result.queues = scenario.queues.apply(workload.jobs, result.cluster, notes);
+  result.dependencies =
+      review_dependencies(workload.jobs, result.follows_record ? 0 : trace.dependencies_outside, notes);
+  if (!result.follows_record) result.queues = scenario.queues.apply(workload.jobs, result.cluster, notes);
   settle_overruns(workload, scenario.workload.limits, notes);
   scenario.applications.review(workload, notes);
   result.zone = scenario.zone.value_or(TimeZone());

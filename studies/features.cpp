@@ -10,6 +10,7 @@
 #include "sim/arrivals/feedback.hpp"
 #include "sim/energy/afterwards.hpp"
 #include "sim/energy/billing.hpp"
+#include "sim/gates/array_limit.hpp"
 #include "sim/gates/begin_time.hpp"
 #include "sim/gates/capacity.hpp"
 #include "sim/gates/dependency.hpp"
@@ -121,7 +122,9 @@ void Features::plug_into(Simulation& simulation) {
     simulation.add(std::make_unique<BeginTimeGate>(state));
   }
   if (std::ranges::any_of(state.jobs.requests, [](const Request& request) { return request.after != Name{}; }))
-    simulation.add(std::make_unique<DependencyGate>(state, scenario_.notes));
+    simulation.add(std::make_unique<DependencyGate>(state));
+  if (std::ranges::any_of(state.jobs.requests, [](const Request& request) { return request.array_limit > 0; }))
+    simulation.add(std::make_unique<ArrayLimitGate>(state));
   plug_in_what_ifs(simulation);
   if (result_.tags) simulation.add(std::make_unique<TagKeeper>(state, simulation.speed(), tags_, *result_.tags));
   plug_in_inside(simulation);

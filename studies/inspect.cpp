@@ -4,6 +4,7 @@
 #include <set>
 
 #include "studies/prepare.hpp"
+#include "workloads/dependencies/graph.hpp"
 
 namespace joulesim {
 namespace {
@@ -47,6 +48,8 @@ Inspection inspect(Scenario& scenario, const ReadOptions& options) {
   reshape_workload(scenario, trace.workload, found.skipped);
   add_files(trace.files, found);
   add_jobs(trace.workload, found);
+  found.load = profile_of(trace.workload);
+  found.dependencies = review_dependencies(trace.workload.jobs, trace.dependencies_outside, scenario.notes);
   return found;
 }
 

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "models/awaited.hpp"
+#include "studies/load_profile.hpp"
 #include "studies/scenario/scenario.hpp"
 
 namespace joulesim {
@@ -23,6 +25,8 @@ struct Inspection {
   Time last_end;  // A job without a recorded start counts from its submit.
   std::map<std::string_view, std::int64_t> skipped;
   std::vector<FileReport> files;
+  LoadProfile load;
+  DependencyCounts dependencies;
 };
 
 Inspection inspect(Scenario& scenario, const ReadOptions& options);

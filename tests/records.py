@@ -45,12 +45,16 @@ def lsf(
     estimate=-1,
     usage="0",
     version="10.1",
+    submit=T0,
+    end=T0 + 110,
+    name="job",
+    condition="",
 ):
     text = (
-        f'"JOB_FINISH" "{version}" {T0 + 110} {id} 5001 {options} 1 {T0} {begin} 0 {start} "ada" "normal" '
-        f'"{requirement}" "" "" "login1" "work" "" "" "" "f" 0 {len(hosts)} '
+        f'"JOB_FINISH" "{version}" {end} {id} 5001 {options} 1 {submit} {begin} 0 {start} "ada" "normal" '
+        f'"{requirement}" "{condition}" "" "login1" "work" "" "" "" "f" 0 {len(hosts)} '
         + "".join(f'"{h}" ' for h in hosts)
-        + f'{status} 60.0 "job" "{command}" 70.0 5.0 {"0 " * 17}"" "default" {exit} 1 ""'
+        + f'{status} 60.0 "{name}" "{command}" 70.0 5.0 {"0 " * 17}"" "default" {exit} 1 ""'
     )
     if version == "40":  # OpenLava
         return f'{text} {index} 2048 0 "" ""\n'
@@ -63,6 +67,19 @@ def lsf(
     )
 
 
-def swf(id=1, submit=0, wait=0, runtime=100, allocated=1, requested=1, limit=-1, memory=-1, status=1, queue=1):
+def swf(
+    id=1,
+    submit=0,
+    wait=0,
+    runtime=100,
+    allocated=1,
+    requested=1,
+    limit=-1,
+    memory=-1,
+    status=1,
+    queue=1,
+    after=-1,
+    think=-1,
+):
     request = f"{requested} {limit} {memory}"
-    return f"{id} {submit} {wait} {runtime} {allocated} -1 -1 {request} {status} 7 8 -1 {queue} -1 -1 -1\n"
+    return f"{id} {submit} {wait} {runtime} {allocated} -1 -1 {request} {status} 7 8 -1 {queue} -1 {after} {think}\n"

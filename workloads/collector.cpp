@@ -33,11 +33,12 @@ struct Hash {
     return hash_of(r.cores, r.hosts, r.cores_per_host, r.gpus, r.memory_per_core.value, r.memory_per_host.value,
                    r.begin.time_since_epoch().count(), r.frequency.value, r.energy_tag.value, r.priority, r.job_share,
                    r.override_tickets, r.deadline.time_since_epoch().count(), r.queues.value, r.resources.value,
-                   r.attribute.value, r.after.value, std::bit_cast<std::intptr_t>(r.wishes));
+                   r.attribute.value, r.after.value, r.array, r.think_time.count(),
+                   std::bit_cast<std::intptr_t>(r.wishes));
   }
   std::size_t operator()(const Owner& o) const {
     return hash_of(o.user.value, o.group.value, o.project.value, o.account.value, o.department.value, o.qos.value,
-                   o.queue.value);
+                   o.queue.value, o.pe.value);
   }
 };
 
@@ -57,11 +58,14 @@ struct Collector::Indexes {
   std::vector<FileRows> files;
   std::uint64_t log = 0;  // A hash of the source's.
   std::string user;
+  std::vector<Condition> conditions;
+  std::map<std::int64_t, std::int32_t> array_limits;
+  tsl::robin_map<std::uint64_t, std::size_t> file_of_job;
   tsl::robin_set<std::uint64_t> records;  // Hashes: among ten million records, two collide in one trace of 370,000.
 };
 
-Collector::Collector(const ReadOptions& options, Notes& notes)
-    : options_(options), notes_(notes), indexes_(std::make_unique<Indexes>()) {}
+Collector::Collector(const ReadOptions& options, std::size_t files, Notes& notes)
+    : options_(options), has_several_files_(files > 1), notes_(notes), indexes_(std::make_unique<Indexes>()) {}
 
 Collector::~Collector() = default;
 
@@ -79,6 +83,7 @@ void Collector::end_file(InputRecord input) {
   file().input = std::move(input);
   indexes_->files.back().jobs.last = JobId{trace_.workload.jobs.all.size()};
   indexes_->files.back().last_use = trace_.host_uses.size();
+  apply_array_limits();
   if (file().damaged == 0) return;
   notes_.warn(fmt::format("{}: skipped {} of {}. --strict makes this an error.", shown_name_,
                           format_count(file().damaged, "damaged record"), format_count(file().records)));
@@ -86,6 +91,7 @@ void Collector::end_file(InputRecord input) {
 
 Trace Collector::finish() {
   shift_files(trace_, indexes_->files, notes_);
+  link_jobs(trace_, indexes_->files, indexes_->conditions, notes_);
   indexes_.reset();
   sort_by_submit(trace_.workload);
   return std::move(trace_);
@@ -103,6 +109,11 @@ void Collector::add(JobDraft& job) {
   if (!source_->user_prefix.empty()) job.user = indexes_->user = source_->user_prefix + std::string(job.user);
   if (options_.amend) options_.amend(job);
   add_wishes(job);
+  if (job.request.array_limit > 0) job.request.array = job.id;
+  if (!job.condition.empty()) {
+    indexes_->conditions.push_back(
+        {JobId{trace_.workload.jobs.all.size()}, trace_.workload.jobs.names.intern(job.condition)});
+  }
   if (!job.resources.empty()) add_resources(job);
   job.request.attribute = trace_.workload.jobs.names.intern(job.attribute);
   job.request.after = trace_.workload.jobs.names.intern(job.after);
@@ -113,7 +124,7 @@ void Collector::add(JobDraft& job) {
   Names& names = jobs.names;
   const Owner owner{names.intern(job.user),    names.intern(job.group),      names.intern(job.project),
                     names.intern(job.account), names.intern(job.department), names.intern(job.qos),
-                    names.intern(job.queue)};
+                    names.intern(job.queue),   names.intern(job.pe)};
   jobs.all.push_back({.id = job.id,
                       .submit = job.submit,
                       .limit = job.limit.value_or(Duration{}),
@@ -164,6 +175,7 @@ Request Collector::request_of(const JobDraft& job) const {
 
 void Collector::add_and_tell(JobDraft& job) {
   add(job);
+  if (options_.on_other_job) options_.on_other_job(job);
   if (!options_.on_record) return;
   using Value = decltype(Property::value);
   const auto known = [](bool is_known, Value value) { return is_known ? value : Value{}; };
@@ -195,6 +207,7 @@ void Collector::add_and_tell(JobDraft& job) {
       {"energy_policy", known(request.energy_policy != EnergyPolicy::none, to_text(request.energy_policy))},
       {"cpu_time_s", known(recorded.cpu_time != unknown_duration, to_seconds(recorded.cpu_time))},
       {"exit_status", std::int64_t{recorded.exit_status}},
+      {"energy_j", known(recorded.energy > Joules{}, recorded.energy.value)},
   });
 }
 
@@ -204,6 +217,33 @@ void Collector::warn_at(std::int64_t line, std::string_view text) {
 
 bool Collector::is_repeat(std::string_view record) {
   return !indexes_->records.insert(XXH3_64bits(record.data(), record.size()) ^ indexes_->log).second;
+}
+
+bool Collector::is_in_another_file(const JobDraft& job) {
+  if (!has_several_files_) return false;
+  const auto seconds = [](Time time) { return time.time_since_epoch() / std::chrono::seconds{1}; };
+  const Time start = job.recorded.start != never ? job.recorded.start : job.submit;
+  const std::size_t hash = hash_of(job.id, job.task, job.request.cores, seconds(job.submit), seconds(start),
+                                   seconds(start + job.recorded.runtime));
+  const std::uint64_t key = XXH3_64bits_withSeed(job.user.data(), job.user.size(), hash) ^ indexes_->log;
+  return indexes_->file_of_job.try_emplace(key, trace_.files.size()).first->second != trace_.files.size();
+}
+
+void Collector::limit_array(std::int64_t id, std::int32_t most_running) {
+  if (most_running > 0) indexes_->array_limits[id] = most_running;
+}
+
+void Collector::apply_array_limits() {
+  const auto limits = std::exchange(indexes_->array_limits, {});
+  if (limits.empty()) return;
+  JobList& jobs = trace_.workload.jobs;
+  for (const JobId job : indexes_->files.back().jobs) {
+    const auto limit = limits.find(jobs[job].id);
+    if (limit == limits.end()) continue;
+    Request request = jobs.request(job);
+    std::tie(request.array, request.array_limit) = *limit;
+    jobs.all[job].request = intern(request, indexes_->requests, jobs.requests);
+  }
 }
 
 void Collector::ran_on(std::string_view host, std::int32_t slots, Time start, Time end) {

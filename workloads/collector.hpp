@@ -12,7 +12,7 @@ namespace joulesim {
 
 class Collector {
  public:
-  Collector(const ReadOptions& options, Notes& notes);
+  Collector(const ReadOptions& options, std::size_t files, Notes& notes);
   ~Collector();
 
   void begin_file(const TraceSource& source, std::string shown_name);
@@ -46,6 +46,11 @@ class Collector {
 
   // True if these very bytes came before, in any file.
   bool is_repeat(std::string_view record);
+  // True if another file had this job, perhaps in another format.
+  bool is_in_another_file(const JobDraft& job);
+  [[nodiscard]] bool has_several_files() const { return has_several_files_; }
+  // For the tasks of that array in this file, whether they came before or are yet to come.
+  void limit_array(std::int64_t id, std::int32_t most_running);
   void ran_on(std::string_view host, std::int32_t slots, Time start, Time end);
   void asks_for(std::string_view other_request);
   void guess_memory(std::string guess);
@@ -56,10 +61,12 @@ class Collector {
   void skip_damaged(std::int64_t line, const Damage& damage);
   void add_resources(JobDraft& job);
   void add_wishes(JobDraft& job);
+  void apply_array_limits();
   [[nodiscard]] Request request_of(const JobDraft& job) const;
 
   struct Indexes;
   const ReadOptions& options_;
+  bool has_several_files_;
   Notes& notes_;
   Trace trace_;
   std::unique_ptr<Indexes> indexes_;

@@ -23,4 +23,16 @@ extern const Format lsf_format;
 extern const Format swf_format;
 extern const Format table_format;
 
+namespace sge {
+extern const Format json_format;
+extern const Format qacct_format;
+}  // namespace sge
+
+namespace slurm {
+extern const Format sacct_format;
+}
+
+// Null if the opening lines speak for none.
+const Format* best_format(std::span<const std::string_view> sample);
+
 }  // namespace joulesim

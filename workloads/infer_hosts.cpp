@@ -72,16 +72,6 @@ std::vector<InferredPool> from_header(const Trace& trace) {
   return pools;
 }
 
-std::int64_t peak_use(const Workload& workload) {
-  Peak peak;
-  for (const JobId job : workload.jobs.all.ids()) {
-    const Recorded& recorded = workload.recorded[job];
-    const Time start = recorded.start != never ? recorded.start : workload.jobs[job].submit;
-    peak.add(start, start + recorded.runtime, workload.jobs.request(job).cores);
-  }
-  return peak.slots();
-}
-
 // By their own peak use, largest first. Those under 0 only led parallel jobs, so their size is unknown.
 using HostsBySize = std::map<std::int64_t, std::vector<std::string>, std::greater<>>;
 
@@ -159,6 +149,16 @@ std::vector<InferredPool> from_use(const Trace& trace) {
 }
 
 }  // namespace
+
+std::int64_t peak_use(const Workload& workload) {
+  Peak peak;
+  for (const JobId job : workload.jobs.all.ids()) {
+    const Recorded& recorded = workload.recorded[job];
+    const Time start = recorded.start != never ? recorded.start : workload.jobs[job].submit;
+    peak.add(start, start + recorded.runtime, workload.jobs.request(job).cores);
+  }
+  return peak.slots();
+}
 
 InferredHosts infer_hosts(const Trace& trace) {
   if (auto pools = from_header(trace); !pools.empty()) return {std::move(pools), "from the SWF header"};

@@ -20,6 +20,9 @@ struct InferredHosts {
   std::string basis;  // Where the guess comes from, as in "from the SWF header".
 };
 
+// The most cores in use at once, by the record.
+std::int64_t peak_use(const Workload& workload);
+
 // An SWF header is believed. Otherwise each recorded host is as large as its own peak use, and hosts are added until
 // the trace's peak use and each of its jobs fit.
 InferredHosts infer_hosts(const Trace& trace);

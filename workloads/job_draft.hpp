@@ -39,11 +39,13 @@ struct JobDraft {
   std::string_view department;
   std::string_view qos;
   std::string_view queue;
+  std::string_view pe;
   std::string_view asked_queues;  // See Request::queues.
   std::string_view energy_tag;
   std::string_view resources;  // See resource_request.hpp.
   std::string_view attribute;
   std::string_view after;
+  std::string_view condition;  // In the words of LSF's -w. It becomes `after` once all jobs are known.
   RequestStrings strings;
 };
 
@@ -68,5 +70,7 @@ std::optional<EnergyPolicy> parse_energy_policy(std::string_view text);
 
 // From a figure that is only informative: unknown unless it is in range.
 Duration cpu_time_from(double seconds);
+// Likewise zero. Counters that have wrapped leave absurd ones.
+inline Joules energy_from(double joules) { return Joules{joules > 0 && joules < 1e15 ? joules : 0}; }
 
 }  // namespace joulesim

@@ -9,17 +9,26 @@
 #include "models/text/format.hpp"
 #include "models/text/strings.hpp"
 #include "workloads/formats.hpp"
+#include "workloads/site/site_file.hpp"
 
 namespace joulesim {
 namespace {
 
-constexpr std::array formats{&sge_format, &lsf_format, &swf_format, &table_format};
+constexpr std::array formats{&sge_format,          &sge::json_format, &sge::qacct_format, &lsf_format,
+                             &slurm::sacct_format, &swf_format,       &table_format};
 
 // Null for a file with nothing but comments.
 const Format* detect_format(const Lines& lines) {
   const std::vector<std::string_view> sample = lines.sample();
-  const Format* best = std::ranges::max(formats, {}, [&](const Format* format) { return format->evidence(sample); });
-  if (best->evidence(sample) > 0) return best;
+  if (const SiteFileKind* kind = identify_site_file(sample)) {
+    throw InputError(lines.name(), fmt::format("is {}, and not a trace", kind->title),
+                     fmt::format("Give it to init, as in: joulesim init TRACE {} FILE.", kind->option));
+  }
+  if (const Format* best = best_format(sample)) return best;
+  const auto is_sacct_table = [](std::string_view line) { return trim(line).starts_with("JobID  "); };
+  if (std::ranges::any_of(sample, is_sacct_table))
+    throw InputError(lines.name(), "is the output of sacct in columns, which cuts its values",
+                     "Export it with sacct -P.");
   const auto content = std::ranges::find_if(sample, [](std::string_view line) { return !line.starts_with('#'); });
   if (content == sample.end()) return nullptr;
   std::array<std::string_view, formats.size()> titles;
@@ -40,8 +49,13 @@ std::string why_no_jobs(const FileReport& file, const std::string& first_damage)
 
 }  // namespace
 
+const Format* best_format(std::span<const std::string_view> sample) {
+  const Format* best = std::ranges::max(formats, {}, [&](const Format* format) { return format->evidence(sample); });
+  return best->evidence(sample) > 0 ? best : nullptr;
+}
+
 Trace read_traces(std::span<const TraceSource> sources, const ReadOptions& options, Notes& notes) {
-  Collector out(options, notes);
+  Collector out(options, sources.size(), notes);
   std::optional<InputError> first_empty;
   for (const TraceSource& source : sources) {
     Lines lines(source.path);

@@ -40,6 +40,7 @@ struct TraceSource {
   std::optional<Bytes> memory_unit;  // These two default to what is usual for the format.
   std::optional<MemoryPer> memory_per;
   std::map<std::string, PeShape, std::less<>> pe_shapes;
+  std::string columns;  // Those of sacct's output without a header, between commas.
   std::string user_prefix;
   std::optional<Duration> shift = Duration{};  // None: by the whole weeks that lay it over the other traces.
 
@@ -52,6 +53,10 @@ struct Property {
   std::variant<std::monostate, bool, std::int64_t, double, std::string_view, Time> value;
 };
 
+namespace sge {
+class Record;
+}
+
 struct ReadOptions {
   bool strict = false;      // A damaged record is an error.
   bool keep_hosts = false;  // Fill Trace::host_uses.
@@ -60,6 +65,9 @@ struct ReadOptions {
   std::function<void(JobDraft&)> amend;          // May change each job before it is kept.
   // Hears each Grid Engine record that the skip_ settings let through, and each job of the other formats.
   std::function<void(std::span<const Property>)> on_record;
+  // Hears every Grid Engine record once, whether or not it is a job.
+  std::function<void(const sge::Record&)> on_sge_record;
+  std::function<void(const JobDraft&)> on_other_job;  // And each job of the other formats.
 };
 
 struct FileReport {
@@ -87,6 +95,7 @@ struct Trace {
   std::vector<FileReport> files;
   std::vector<HostUse> host_uses;
   std::set<std::string, std::less<>> other_requests;  // Resources and the like that jobs ask for and nothing counts.
+  std::int64_t dependencies_outside = 0;              // Conditions on jobs that it lacks, which are in no `after`.
   std::set<std::string> pes_seen;
   std::map<std::string, PeShape> pe_guesses;  // The shapes that were told from a PE's name.
   std::vector<std::string> memory_guesses;    // What had to be assumed to read memory requests.

@@ -3,6 +3,7 @@
 
 #include "cli/study_options.hpp"
 #include "cli/views/comparison.hpp"
+#include "cli/views/fidelity.hpp"
 #include "models/text/error.hpp"
 
 namespace joulesim::cli {
@@ -17,20 +18,35 @@ class CompareCommand final : public Command {
         .arguments = study_.added_to(
             {{"RUN", &inputs_, "Results files, scenarios or bare traces"},
              {"--with", &variants_, "One more side: the first, with this key changed; may be repeated", "KEY=VALUE"},
+             {"--recorded", &recorded_, "Set each run beside what really happened, and hint at what its model lacks"},
              {"--json", &json_, "Print JSON"}}),
         .examples = {"joulesim compare site.toml --with backfill.policy=none --replicas 20",
-                     "joulesim compare before.h5 after.h5"}};
+                     "joulesim compare before.h5 after.h5", "joulesim compare --recorded site.toml"}};
   }
 
   Exit execute() override {
+    if (recorded_) return compare_with_record();
     if (inputs_.size() + variants_.size() < 2)
-      throw InputError("", "there is only one run to compare", "Name another, or add --with KEY=VALUE.");
+      throw InputError("", "there is only one run to compare", "Name another, or add --with KEY=VALUE or --recorded.");
     const Comparison comparison = run();
     (json_ ? print_comparison_as_json : print_comparison)(comparison);
     return Exit::success;
   }
 
  private:
+  [[nodiscard]] Exit compare_with_record() const {
+    Sides sides(study_.method(), study_.traces());
+    if (sides.method().replicas > 0)
+      throw InputError("--replicas", "cannot go with --recorded, since the record has none", "Leave it out.");
+    study_.add_sides(inputs_, variants_, sides);
+    const std::vector<Side> runs = [&] {
+      ProgressBar bar;
+      return sides.run(study_.effort(bar));
+    }();
+    (json_ ? print_fidelity_as_json : print_fidelity)(runs, sides.method().trim);
+    return Exit::success;
+  }
+
   [[nodiscard]] Comparison run() const {
     ProgressBar bar;
     const Effort effort = study_.effort(bar);
@@ -41,6 +57,7 @@ class CompareCommand final : public Command {
 
   std::vector<std::string> inputs_;
   std::vector<std::string> variants_;
+  bool recorded_ = false;
   bool json_ = false;
   StudyOptions study_;
 };

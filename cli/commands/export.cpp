@@ -6,11 +6,14 @@
 #include <filesystem>
 
 #include "cli/command.hpp"
+#include "cli/views/terminal.hpp"
 #include "models/text/error.hpp"
 #include "models/text/setting.hpp"
 #include "models/text/strings.hpp"
 #include "results/output_file.hpp"
 #include "results/stored/open.hpp"
+#include "results/stored_run.hpp"
+#include "studies/prepare.hpp"
 
 namespace joulesim::cli {
 namespace {
@@ -26,35 +29,71 @@ class ExportCommand final : public Command {
     return {
         .name = "export",
         .purpose = "Write a table of a results file as CSV or JSON Lines, or its schedule as SWF or for evalys",
-        .arguments = {{"RESULTS", &input_, "A results file"},
+        .arguments = {{"RESULTS", &inputs_, "A results file; or traces or a scenario, which become a job table"},
+                      {"--anonymize", &anonymize_, "Replace the names of users, jobs, queues, hosts and the like"},
+                      {"--set", &overrides_, "For traces: set timezone or a workload key; may be repeated",
+                       "KEY=VALUE"},
                       {"--table", &table_, "jobs (default), summary, series, hosts, users, or any other", "NAME"},
                       {"--format", &format_, "csv, jsonl, swf or batsim (default: by the name of -o, or csv)",
                        "FORMAT"},
                       {"-o,--output", &output_, "The file (default: standard output)", "FILE"}},
         .examples = {"joulesim export site.h5 --table series -o power.csv", "joulesim export site.h5 -o schedule.swf",
-                     "joulesim export site.h5 --format batsim -o jobs.csv"}};
+                     "joulesim export site.h5 --format batsim -o jobs.csv",
+                     "joulesim export accounting --anonymize -o shared.csv"}};
   }
 
   Exit execute() override {
     const ExportFormat format = chosen_format();
     if (format > ExportFormat::jsonl && table_.value_or("jobs") != "jobs")
       throw InputError("--table", "is only for csv and jsonl", "Leave it out, or choose one of those.");
-    std::vector<std::string> inputs{input_.value_or("")};
-    with_results_file(inputs.front(), [&](const hdf5::Reader& file) {
-      if (!table_ && format <= ExportFormat::jsonl && file.has("runs")) table_ = "runs";
-      for (InputRecord& input : read_inputs(file)) inputs.push_back(std::move(input.path));
-    });
-    if (output_.value_or("-") == "-") {
-      write(format, stdout);
-    } else {
-      OutputFile(output_.value_or(""), inputs,
-                 OutputFile::text("export", "-o", "", {".csv", ".jsonl", ".ndjson", ".json", ".swf"}))
-          .write_stream([&](std::FILE* file) { write(format, file); });
-    }
+    std::ranges::all_of(inputs_, names_results) ? export_results(format) : export_traces(format);
     return Exit::success;
   }
 
  private:
+  void export_results(ExportFormat format) {
+    if (inputs_.size() > 1 || !overrides_.empty())
+      throw InputError("", "a results file is exported by itself, as it is", "Give one, and no --set.");
+    const std::string path = inputs_.front();
+    std::vector<std::string> inputs{path};
+    with_results_file(path, [&](const hdf5::Reader& file) {
+      if (!table_ && format <= ExportFormat::jsonl && file.has("runs")) table_ = "runs";
+      for (InputRecord& input : read_inputs(file)) inputs.push_back(std::move(input.path));
+    });
+    const std::string table = table_.value_or("jobs");
+    write(format, inputs, [&](const Export& to) {
+      if (format == ExportFormat::swf) return export_swf(path, to);
+      if (format == ExportFormat::batsim) return export_batsim(path, to);
+      export_table(path, table.substr(table.starts_with('/') ? 1 : 0), to);
+    });
+  }
+
+  void export_traces(ExportFormat format) const {
+    if (format != ExportFormat::csv || table_.value_or("jobs") != "jobs") {
+      throw InputError(inputs_.front(), "is not a results file, so it can only become a job table in CSV",
+                       "For another form, run it first: priority.policy=recorded keeps its starts.");
+    }
+    Scenario scenario = load_scenario(inputs_, overrides_);
+    Trace trace = read_scenario_traces(scenario, {});
+    std::map<std::string_view, std::int64_t> skipped;
+    reshape_workload(scenario, trace.workload, skipped);
+    write(format, scenario.input_paths(), [&](const Export& to) { export_workload(trace.workload, to); });
+    print_notes("warning", scenario.notes.warnings);
+  }
+
+  void write(ExportFormat format, const std::vector<std::string>& inputs,
+             const std::function<void(const Export&)>& fill) const {
+    const auto into = [&](std::FILE* file) {
+      TextSink sink = [file](std::string_view text) { std::fwrite(text.data(), 1, text.size(), file); };
+      if (file == stdout && isatty(STDOUT_FILENO) != 0) sink = write_to_terminal;
+      fill({format, anonymize_, sink});
+    };
+    if (output_.value_or("-") == "-") return into(stdout);
+    OutputFile(output_.value_or(""), inputs,
+               OutputFile::text("export", "-o", "", {".csv", ".jsonl", ".ndjson", ".json", ".swf"}))
+        .write_stream(into);
+  }
+
   [[nodiscard]] ExportFormat chosen_format() const {
     if (format_)
       return Setting().set("--format", {*format_, {}}).as_enum<ExportFormat>({"csv", "jsonl", "swf", "batsim"});
@@ -64,17 +103,9 @@ class ExportCommand final : public Command {
                                                                                    : ExportFormat::csv;
   }
 
-  void write(ExportFormat format, std::FILE* file) const {
-    TextSink sink = [file](std::string_view text) { std::fwrite(text.data(), 1, text.size(), file); };
-    if (file == stdout && isatty(STDOUT_FILENO) != 0) sink = write_to_terminal;
-    const std::string path = input_.value_or("");
-    if (format == ExportFormat::swf) return export_swf(path, sink);
-    if (format == ExportFormat::batsim) return export_batsim(path, sink);
-    const std::string table = table_.value_or("jobs");
-    export_table(path, table.substr(table.starts_with('/') ? 1 : 0), format, sink);
-  }
-
-  std::optional<std::string> input_, table_, format_, output_;
+  std::vector<std::string> inputs_, overrides_;
+  std::optional<std::string> table_, format_, output_;
+  bool anonymize_ = false;
 };
 
 }  // namespace

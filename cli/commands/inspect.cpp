@@ -2,7 +2,7 @@
 #include "studies/inspect.hpp"
 
 #include "cli/command.hpp"
-#include "cli/views/json.hpp"
+#include "cli/views/load_profile.hpp"
 #include "cli/views/terminal.hpp"
 #include "models/text/error.hpp"
 #include "models/text/format.hpp"
@@ -35,17 +35,19 @@ void print_as_json(const Inspection& found) {
                      {"jobs", file.jobs},
                      {"skipped", to_json(file.skipped)}});
   }
-  print_json({{"format", found.format},
-              {"records", found.records},
-              {"jobs", found.jobs},
-              {"jobs_with_limit", found.jobs_with_limit},
-              {"cores_max", found.widest_job},
-              {"core_seconds", found.core_seconds},
-              {"users", found.users},
-              {"first_submit_s", to_seconds(found.first_submit)},
-              {"last_end_s", to_seconds(found.last_end)},
-              {"skipped", to_json(found.skipped)},
-              {"files", files}});
+  Json json({{"format", found.format},
+             {"records", found.records},
+             {"jobs", found.jobs},
+             {"jobs_with_limit", found.jobs_with_limit},
+             {"cores_max", found.widest_job},
+             {"core_seconds", found.core_seconds},
+             {"users", found.users},
+             {"first_submit_s", to_seconds(found.first_submit)},
+             {"last_end_s", to_seconds(found.last_end)},
+             {"skipped", to_json(found.skipped)},
+             {"files", files}});
+  json.update(load_as_json(found));
+  print_json(json);
 }
 
 void print_as_text(const Inspection& found, const TimeZone& zone) {
@@ -62,13 +64,14 @@ void print_as_text(const Inspection& found, const TimeZone& zone) {
   for (const auto& [reason, count] : found.skipped) {
     print_row(std::exchange(label, ""), fmt::format("{} {}", format_count(count), reason));
   }
+  print_load(found, zone);
 }
 
 class InspectCommand final : public Command {
  public:
   Usage usage() override {
     return {.name = "inspect",
-            .purpose = "Show what traces hold, and which records are skipped",
+            .purpose = "Show what traces hold, what their load is like, and which records are skipped",
             .arguments = {{"TRACE", &inputs_, "Files, globs, - for standard input, or a scenario"},
                           {"--set", &overrides_, "Set timezone or a workload key; may be repeated", "KEY=VALUE"},
                           {"--json", &json_, "Print the figures as JSON"},

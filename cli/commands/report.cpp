@@ -8,6 +8,7 @@
 #include "cli/study_options.hpp"
 #include "models/text/error.hpp"
 #include "models/text/strings.hpp"
+#include "results/fidelity/fidelity.hpp"
 #include "results/output_file.hpp"
 #include "results/sweep/sweep_file.hpp"
 #include "studies/compare/compare.hpp"
@@ -24,6 +25,7 @@ class ReportCommand final : public Command {
                 {{"RESULTS", &inputs_, "Results files, scenarios to run, or the file of a sweep"},
                  {"-o,--output", &output_, "The page (default: the first input's name with .html)", "FILE"},
                  {"--with", &variants_, "One more run: the first, with this key changed; may be repeated", "KEY=VALUE"},
+                 {"--recorded", &recorded_, "Set the first run beside what really happened, as a single one always is"},
                  {"--pareto", &pareto_, "For a sweep: the two metrics to draw (default: its own)", "A,B"}}),
             .examples = {"joulesim report before.h5 after.h5 -o report.html",
                          "joulesim report site.toml --with sleep.policy=idle_timeout --replicas 20"}};
@@ -43,7 +45,7 @@ class ReportCommand final : public Command {
   }
 
   void write_of_sweep(const std::string& path) const {
-    if (inputs_.size() + variants_.size() > 1 || study_.any_given())
+    if (inputs_.size() + variants_.size() > 1 || study_.any_given() || recorded_)
       throw InputError("", "a sweep is reported by itself, as it was run", "Give only its file, -o and --pareto.");
     Sweep sweep = read_sweep(inputs_.front());
     if (pareto_) sweep.measures = *pareto_;
@@ -61,12 +63,14 @@ class ReportCommand final : public Command {
     const OutputFile file(path, sides.input_paths(), kind());
     const Comparison comparison = compare(sides, effort);
     bar.show("Writing");
-    file.write_text(report_page(comparison));
+    file.write_text(report_page(
+        comparison, recorded_ || (comparison.sides.size() == 1 && has_recorded_starts(comparison.sides.front().run))));
   }
 
   std::vector<std::string> inputs_;
   std::vector<std::string> variants_;
   std::optional<std::string> output_, pareto_;
+  bool recorded_ = false;
   StudyOptions study_;
 };
 

@@ -10,6 +10,7 @@
 #include "cli/views/terminal.hpp"
 #include "models/text/format.hpp"
 #include "results/ownership.hpp"
+#include "results/record_figures.hpp"
 #include "results/site_figures.hpp"
 
 namespace joulesim::cli {
@@ -118,6 +119,19 @@ void print_feedback(double delay_seconds, const Summary& summary) {
   print_row("Feedback", fmt::format("jobs are submitted a mean of {} {} than recorded",
                                     format_seconds(std::abs(delay_seconds) / static_cast<double>(summary.jobs)),
                                     delay_seconds < 0 ? "earlier" : "later"));
+}
+
+void print_against_record(const Result& result) {
+  const RecordFigures figures = record_figures(result);
+  if (result.follows_record) {
+    print_row("Starts", figures.jobs_late == 0
+                            ? "none later than recorded"
+                            : fmt::format("{} did not fit at the recorded start, and started late by a mean of {}",
+                                          format_count(figures.jobs_late, "job"), format_seconds(figures.late_mean())));
+  }
+  if (figures.jobs_measured == 0) return;
+  print_row("Measured", fmt::format("{} in the record of {}, against {} here", format_energy(figures.measured),
+                                    format_count(figures.jobs_measured, "job"), format_energy(figures.simulated)));
 }
 
 void print_bill(const Bill& bill) {
@@ -235,6 +249,7 @@ void print_run_summary(const RunOutcome& outcome, const std::string& policies, c
   print_site(result);
   print_frequency_and_tags(outcome);
   print_energy(result);
+  print_against_record(result);
   if (result.cap) print_cap(*result.cap);
   if (result.bill) print_bill(*result.bill);
   print_totals(result);

@@ -39,13 +39,27 @@ std::string normalised(std::string_view text) {
   return iso;
 }
 
+constexpr std::string_view to_the_second = "0000-00-00T00:00:00";
+
+bool opens_to_the_second(std::string_view iso) {
+  return std::ranges::equal(iso.substr(0, to_the_second.size()), to_the_second,
+                            [](char c, char wanted) { return wanted == '0' ? is_digit(c) : c == wanted; });
+}
+
+// Every record of sacct has several such, and a stream would take most of the time of reading it.
+std::optional<LocalTime> parse_plain(std::string_view iso) {
+  if (iso.size() != to_the_second.size() || !opens_to_the_second(iso)) return std::nullopt;
+  const auto at = [&](std::size_t first, std::size_t count = 2) {
+    return static_cast<int>(parse_integer(iso.substr(first, count)).value_or(0));
+  };
+  const date::year_month_day day = date::year{at(0, 4)} / at(5) / at(8);
+  if (!day.ok() || at(11) > 23 || at(14) > 59 || at(17) > 59) return std::nullopt;
+  return date::local_days{day} + std::chrono::seconds{at(11) * 3600 + at(14) * 60 + at(17)};
+}
+
 // By its shape and not by trial: date::parse reads an uninitialised value when %T finds no seconds.
 std::string layout_of(std::string_view iso) {
-  const auto opens_like = [&](std::string_view shape) {
-    return std::ranges::equal(iso.substr(0, shape.size()), shape,
-                              [](char c, char wanted) { return wanted == '0' ? is_digit(c) : c == wanted; });
-  };
-  if (opens_like("0000-00-00T00:00:00")) return "%FT%T";
+  if (opens_to_the_second(iso)) return "%FT%T";
   return iso.size() > date_length ? "%FT%R" : "%F";
 }
 
@@ -70,12 +84,28 @@ std::optional<Time> TimeZone::parse(std::string_view text) const {
     const auto since_epoch = checked_seconds(*number, latest_time.time_since_epoch());
     return since_epoch ? std::optional(Time{*since_epoch}) : std::nullopt;
   }
-  if (text.size() < date_length || (text[4] != '-' && text[4] != '/')) return std::nullopt;
+  if (const auto time = parse_iso(text)) return time;
+  const auto respelled = respell_date(text, order_);
+  return respelled ? parse_iso(*respelled) : std::nullopt;
+}
+
+TimeZone TimeZone::or_order(DateOrder order) const {
+  TimeZone zone = *this;
+  if (order_ == DateOrder::unknown) zone.order_ = order;
+  return zone;
+}
+
+std::optional<Time> TimeZone::parse_iso(std::string_view text) const {
+  const auto in_zone = [&](LocalTime local) -> Time {
+    return zone_ == nullptr ? Time{local.time_since_epoch()} : zone_->to_sys(local, date::choose::earliest);
+  };
+  if (const auto local = parse_plain(text)) return in_zone(*local);
+  if (text.size() < date_length || (text[4] != '-' && text[4] != '/') ||
+      !std::ranges::all_of(text.substr(0, 4), is_digit))
+    return std::nullopt;
   const std::string iso = normalised(text);
   const std::string layout = layout_of(iso);
-  if (const auto local = parse_as<LocalTime>(iso, layout)) {
-    return zone_ == nullptr ? Time{local->time_since_epoch()} : zone_->to_sys(*local, date::choose::earliest);
-  }
+  if (const auto local = parse_as<LocalTime>(iso, layout)) return in_zone(*local);
   for (const char* offset : {"%Ez", "%z"}) {
     if (const auto time = parse_as<Time>(iso, layout + offset)) return time;
   }

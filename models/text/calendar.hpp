@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "models/text/date_spellings.hpp"
 #include "models/units.hpp"
 
 namespace date {
@@ -20,9 +21,13 @@ class TimeZone {
   static std::optional<TimeZone> named(std::string_view name);
 
   [[nodiscard]] const std::string& name() const { return name_; }
+  // The same zone, which reads dates in that order unless it has one already.
+  [[nodiscard]] TimeZone or_order(DateOrder order) const;
+  [[nodiscard]] DateOrder order() const { return order_; }
 
-  // Unix seconds or ISO 8601, from "2024-03-01" to "2024-03-01T08:30:00.5+01:00". Without an offset it is local
-  // time: one that occurs twice is the earlier, and one that a clock change skips is the moment of the change.
+  // Unix seconds, ISO 8601 from "2024-03-01" to "2024-03-01T08:30:00.5+01:00", or another usual spelling. Without an
+  // offset it is local time: one that occurs twice is the earlier, and one that a clock change skips is the moment of
+  // the change.
   [[nodiscard]] std::optional<Time> parse(std::string_view text) const;
 
   // Also "+DURATION" after `origin`.
@@ -42,7 +47,10 @@ class TimeZone {
   [[nodiscard]] Time next_month(Time time) const;
 
  private:
+  [[nodiscard]] std::optional<Time> parse_iso(std::string_view text) const;
+
   std::string name_ = "UTC";
+  DateOrder order_ = DateOrder::unknown;
   const date::time_zone* zone_ = nullptr;  // Null for UTC, which needs no database.
 };
 

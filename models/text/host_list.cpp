@@ -45,6 +45,27 @@ std::optional<NameList> take_name(std::string_view& text, std::size_t most) {
   return names;
 }
 
+// A name, split around its last number before any dot.
+struct Numbered {
+  std::string_view before, digits, after;
+
+  explicit Numbered(std::string_view name) : before(name) {
+    const std::size_t last = name.find_last_of("0123456789", name.find('.'));
+    const std::size_t first = name.find_last_not_of("0123456789", last) + 1;
+    if (last == std::string_view::npos || last - first > 15) return;
+    before = name.substr(0, first);
+    digits = name.substr(first, last + 1 - first);
+    after = name.substr(last + 1);
+  }
+
+  [[nodiscard]] bool is_like(const Numbered& other) const {
+    return !digits.empty() && before == other.before && after == other.after;
+  }
+  [[nodiscard]] std::string plus(std::int64_t step) const {
+    return fmt::format("{}{:0{}}{}", before, parse_integer(digits).value_or(0) + step, digits.size(), after);
+  }
+};
+
 }  // namespace
 
 std::optional<NameList> expand_host_list(std::string_view text, std::size_t most) {
@@ -56,6 +77,27 @@ std::optional<NameList> expand_host_list(std::string_view text, std::size_t most
     all.insert(all.end(), names->begin(), names->end());
   }
   return all.empty() ? std::nullopt : std::optional(all);
+}
+
+std::optional<std::string> fold_host_list(std::span<const std::string> names) {
+  std::string text;
+  for (std::size_t at = 0; at < names.size();) {
+    if (names[at].find_first_of("[], ") != std::string::npos) return std::nullopt;
+    const Numbered first(names[at]);
+    std::string ranges;
+    const std::size_t begin = at;
+    while (at < names.size() && !first.digits.empty() && Numbered(names[at]).is_like(first)) {
+      const Numbered low(names[at]);
+      std::int64_t count = 1;
+      while (++at < names.size() && names[at] == low.plus(count)) ++count;
+      ranges += fmt::format("{}{}", ranges.empty() ? "" : ",", low.digits);
+      if (count > 1) ranges += fmt::format("-{}", Numbered(names[at - 1]).digits);
+    }
+    at = std::max(at, begin + 1);
+    text += text.empty() ? "" : ",";
+    text += at - begin > 1 ? fmt::format("{}[{}]{}", first.before, ranges, first.after) : names[begin];
+  }
+  return text;
 }
 
 bool is_host_list(std::string_view text) {

@@ -25,7 +25,8 @@ constexpr std::string_view higher_is_better = "jobs_done utilization jain_index 
 constexpr std::string_view others =
     "jobs records_skipped hosts cores core_seconds work_core_seconds first_submit_s recorded_wait_mean_s ghz_mean "
     "energy_idle_j energy_sleep_j energy_transition_j host_failures cloud_leases tags_created jobs_held hold_mean_s "
-    "gpus gpu_seconds gpu_utilization gpu_allocation energy_gpu_j jobs_carried";
+    "gpus gpu_seconds gpu_utilization gpu_allocation energy_gpu_j jobs_carried jobs_late late_mean_s recorded_energy_j "
+    "dependencies dependencies_outside";
 
 bool is_in(std::string_view list, std::string_view name) { return std::ranges::count(split(list, " "), name) > 0; }
 
@@ -67,7 +68,7 @@ bool is_count(std::string_view metric) {
   return metric.starts_with("jobs") ||
          is_in(
              "records_skipped hosts cores gpus power_cycles resumes_failed host_failures preemptions requeues "
-             "cloud_leases cloud_reclaims tags_created",
+             "cloud_leases cloud_reclaims tags_created dependencies dependencies_outside",
              metric);
 }
 

@@ -7,6 +7,7 @@
 #include "models/text/parse.hpp"
 #include "models/version.hpp"
 #include "results/export/export.hpp"
+#include "results/export/pseudonyms.hpp"
 #include "results/stored/core_spans.hpp"
 #include "results/stored/open.hpp"
 
@@ -32,8 +33,8 @@ Requests read_requests(const std::string& path) {
 }
 
 // SWF has numbers for names. Those that already are numbers stay.
-std::vector<std::int64_t> numbers_for(const hdf5::Texts& names) {
-  const bool are_numbers = std::ranges::all_of(names.distinct, [](const std::string& name) {
+std::vector<std::int64_t> numbers_for(const hdf5::Texts& names, bool anonymize) {
+  const bool are_numbers = !anonymize && std::ranges::all_of(names.distinct, [](const std::string& name) {
     return name.empty() || std::to_string(parse_integer(name).value_or(0)) == name;
   });
   std::vector<std::int64_t> numbers;
@@ -74,7 +75,8 @@ std::string seconds(double value) { return csv_number(std::round(value * 1e6) / 
 
 }  // namespace
 
-void export_swf(const std::string& path, const TextSink& sink) {
+void export_swf(const std::string& path, const Export& to) {
+  const TextSink& sink = to.sink;
   const FinishedRun run = read_finished_run(path);
   const Requests requests = read_requests(path);
   const StoredJobs& jobs = run.jobs;
@@ -85,13 +87,13 @@ void export_swf(const std::string& path, const TextSink& sink) {
       version(), jobs.size(), jobs.size(), origin, run.zone.name(), run.hosts.cores.size(), run.summary["cores"]));
   const bool ids_rise =
       jobs.id.front() > 0 && std::ranges::adjacent_find(jobs.id, std::greater_equal{}) == jobs.id.end();
-  const auto users = numbers_for(jobs.user);
-  const auto groups = numbers_for(requests.group);
-  const auto queues = numbers_for(jobs.queue);
+  const auto users = numbers_for(jobs.user, to.anonymize);
+  const auto groups = numbers_for(requests.group, to.anonymize);
+  const auto queues = numbers_for(jobs.queue, to.anonymize);
   for (std::size_t job = 0; job < jobs.size(); ++job) {
     // Instants are rounded and not durations, so that jobs that follow each other do not come to overlap.
-    const auto between = [&](double from, double to) {
-      return jobs.started(job) ? std::llround(to) - std::llround(from) : -1;
+    const auto between = [&](double from, double until) {
+      return jobs.started(job) ? std::llround(until) - std::llround(from) : -1;
     };
     const std::int64_t cores = jobs.cores[job];
     const std::int64_t limit =
@@ -106,12 +108,17 @@ void export_swf(const std::string& path, const TextSink& sink) {
   }
 }
 
-void export_batsim(const std::string& path, const TextSink& sink) {
+void export_batsim(const std::string& path, const Export& to) {
+  const TextSink& sink = to.sink;
+  Pseudonyms names;
+  const auto cell = [&](std::string_view kind, const std::string& name) {
+    return to.anonymize ? names.of(kind, name) : csv_cell(name);
+  };
   const FinishedRun run = read_finished_run(path);
   const Requests requests = read_requests(path);
   const StoredJobs& jobs = run.jobs;
   const CoreSpans cores = number_cores(run);
-  const std::string workload = csv_cell(to_utf8(std::filesystem::path(path).stem().string()));
+  const std::string workload = cell("workload", to_utf8(std::filesystem::path(path).stem().string()));
   sink(
       "job_id,workload_name,profile,submission_time,requested_number_of_resources,requested_time,success,final_state,"
       "starting_time,execution_time,finish_time,waiting_time,turnaround_time,stretch,allocated_resources,"
@@ -121,12 +128,12 @@ void export_batsim(const std::string& path, const TextSink& sink) {
     const double turnaround = jobs.end[job] - jobs.submit[job];
     sink(fmt::format(
         "{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{}\n", jobs.label(job), workload,
-        csv_cell(requests.application[job]), seconds(jobs.submit[job] - run.first_submit()), jobs.cores[job],
+        cell("application", requests.application[job]), seconds(jobs.submit[job] - run.first_submit()), jobs.cores[job],
         requests.has_limit[job] != 0 ? seconds(requests.limit[job]) : "-1", jobs.state[job] == "done" ? 1 : 0,
         batsim_state(jobs, requests, job), seconds(jobs.start[job] - run.first_submit()), seconds(execution),
         seconds(jobs.end[job] - run.first_submit()), seconds(jobs.start[job] - jobs.submit[job]), seconds(turnaround),
         execution > 0 ? csv_number(turnaround / execution) : "", interval_set(cores.of(job)),
-        jobs.started(job) ? csv_number(jobs.energy[job]) : "", csv_cell(jobs.user[job])));
+        jobs.started(job) ? csv_number(jobs.energy[job]) : "", cell("user", jobs.user[job])));
   }
 }
 

@@ -7,6 +7,7 @@
 #include "models/text/error.hpp"
 #include "models/text/parse.hpp"
 #include "results/export/export.hpp"
+#include "results/export/pseudonyms.hpp"
 #include "results/stored/open.hpp"
 
 namespace joulesim {
@@ -56,6 +57,35 @@ std::string header_of(const Frame& frame) {
   return line;
 }
 
+// Every text is replaced, but for those of columns that are known to hold only joulesim's own words.
+class Anonymizer {
+ public:
+  Anonymizer(const hdf5::Reader& file, std::string table) : table_(std::move(table)) {
+    if (table_ == "inputs" || table_ == "assumptions" || table_ == "caveats" || table_ == "warnings")
+      throw InputError("--anonymize", "cannot tell the names in the texts of " + table_, "Leave that table out.");
+    // So that a user has one name in all tables.
+    if (!file.has("jobs")) return;
+    for (const std::string& user : file.frame("jobs", {"user"}).take<hdf5::Texts>("user").distinct)
+      names_.of("user", user);
+  }
+
+  void apply(Frame& frame) {
+    const auto own_words = split(
+        "state power_state status month origin cores cores_held sockets numa_nodes cpuset memory_bytes gpus mig", " ");
+    for (Field& field : frame.fields) {
+      auto* texts = std::get_if<hdf5::Texts>(&field.values);
+      if (texts == nullptr || std::ranges::count(own_words, field.name) > 0) continue;
+      const std::string kind =
+          field.name != "name" ? field.name : table_.substr(0, table_.size() - (table_.ends_with('s') ? 1 : 0));
+      for (std::string& text : texts->distinct) text = names_.of(kind, text);
+    }
+  }
+
+ private:
+  std::string table_;
+  Pseudonyms names_;
+};
+
 }  // namespace
 
 std::string csv_cell(std::string_view text) {
@@ -69,7 +99,7 @@ std::string csv_cell(std::string_view text) {
 
 std::string csv_number(double value) { return std::isnan(value) ? "" : fmt::format("{}", value); }
 
-void export_table(const std::string& path, const std::string& table, ExportFormat format, const TextSink& sink) {
+void export_table(const std::string& path, const std::string& table, const Export& to) {
   constexpr std::size_t block = 50'000;
   with_results_file(path, [&](const hdf5::Reader& file) {
     const std::vector<std::string> tables = file.tables();
@@ -77,9 +107,14 @@ void export_table(const std::string& path, const std::string& table, ExportForma
       throw InputError(path, "has no table " + quote(table),
                        printable(suggest(table, std::vector<std::string_view>(tables.begin(), tables.end()))));
     }
-    if (format == ExportFormat::csv) sink(header_of(file.frame(table.c_str(), {}, 0, 0)));
-    for (std::size_t first = 0; first < file.rows(table.c_str()); first += block)
-      sink(lines_of(file.frame(table.c_str(), {}, first, block), format == ExportFormat::jsonl));
+    std::optional<Anonymizer> anonymizer;
+    if (to.anonymize) anonymizer.emplace(file, table);
+    if (to.format == ExportFormat::csv) to.sink(header_of(file.frame(table.c_str(), {}, 0, 0)));
+    for (std::size_t first = 0; first < file.rows(table.c_str()); first += block) {
+      Frame frame = file.frame(table.c_str(), {}, first, block);
+      if (anonymizer) anonymizer->apply(frame);
+      to.sink(lines_of(std::move(frame), to.format == ExportFormat::jsonl));
+    }
   });
 }
 

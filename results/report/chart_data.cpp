@@ -9,6 +9,7 @@
 
 #include "models/bins.hpp"
 #include "models/text/strings.hpp"
+#include "results/fidelity/schedule.hpp"
 #include "results/report/hosts_picture.hpp"
 #include "results/summary.hpp"
 
@@ -193,9 +194,34 @@ Json frequencies_of(const std::vector<Side>& sides) {
   return {{"labels", labels}, {"share", values_of(bars, steps, 0)}};
 }
 
+// In the form of a run, over that run's time.
+Json record_of(const FinishedRun& run, const Fidelity& fidelity, const Grid& grid) {
+  std::vector<double> edges = run.series.time;
+  if (!edges.empty()) edges.push_back(edges.back() + run.series.duration.back());
+  const Load load = mean_load(recorded_schedule(run.jobs), run.jobs, edges);
+  const auto bars = [](const auto& parts, auto wait) {
+    constexpr std::size_t most_bars = 12;
+    Json json{{"labels", Json::array()}, {"values", {Json::array(), Json::array()}}};
+    for (const auto& part : std::span(parts).first(std::min(parts.size(), most_bars))) {
+      json["labels"].push_back(printable(part.name));
+      json["values"][0].push_back(rounded((part.*wait).simulated));
+      json["values"][1].push_back(rounded((part.*wait).recorded));
+    }
+    return json;
+  };
+  return {{"lead", run.first_submit() - grid.origin(run)},
+          {"makespan", run.makespan()},
+          {"series",
+           {{"utilization", on_grid(run, load.cores_busy, 100 / run.summary["cores"], grid)},
+            {"queue", on_grid(run, load.jobs_pending, 1, grid)}}},
+          {"quantiles", bars(std::span(fidelity.waits).first(fidelity.waits.size() - 1), &Fidelity::Quantile::wait)},
+          {"queues", bars(fidelity.queues, &Fidelity::Part::wait_mean)},
+          {"sizes", bars(fidelity.sizes, &Fidelity::Part::wait_mean)}};
+}
+
 }  // namespace
 
-std::string chart_data(const Comparison& comparison) {
+std::string chart_data(const Comparison& comparison, const std::optional<Fidelity>& of_first) {
   const std::vector<Side>& sides = comparison.sides;
   const FinishedRun& first = sides.front().run;
   const Grid grid = grid_for(sides);
@@ -214,6 +240,7 @@ std::string chart_data(const Comparison& comparison) {
   }
   const Time start{from_seconds(first.first_submit())};
   return Json{{"runs", std::move(runs)},
+              {"record", of_first ? record_of(first, *of_first, grid) : Json()},
               {"span", window},
               {"step", grid.step},
               {"lead", first.first_submit() - grid.origin(first)},

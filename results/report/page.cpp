@@ -136,11 +136,33 @@ std::string differences(const Comparison& comparison) {
   return html;
 }
 
+std::string against_record(const Fidelity& fidelity, const TimeZone& zone) {
+  std::string html = "<h2>A against the record</h2><ul>" + element("li", finding_of(fidelity));
+  for (const Fidelity::Hint& hint : fidelity.hints) html += element("li", hint.text);
+  html += "</ul><details><summary>Waits, load and energy beside the record</summary>";
+  for (const TextTable& table : tables_of(fidelity, zone)) {
+    html += "<p><div class=wide><table>";
+    for (const std::vector<std::string>& row : table) {
+      html += "<tr>";
+      for (const std::string& cell : row)
+        html += element(&row == table.data() || &cell == row.data() ? "th" : "td", cell);
+      html += "</tr>\n";
+    }
+    html += "</table></div>";
+  }
+  return html + "</details>\n";
+}
+
 }  // namespace
 
-std::string report_page(const Comparison& comparison) {
-  return whole_page(comparison.sides.front().name, opening(comparison) + figures(comparison) + differences(comparison),
-                    Charts::of_runs, chart_data(comparison));
+std::string report_page(const Comparison& comparison, bool with_record) {
+  const Side& first = comparison.sides.front();
+  const auto fidelity =
+      with_record ? std::optional(fidelity_of(first.run, comparison.method.trim, first.name)) : std::nullopt;
+  return whole_page(comparison.sides.front().name,
+                    opening(comparison) + figures(comparison) + differences(comparison) +
+                        (fidelity ? against_record(*fidelity, first.run.zone) : ""),
+                    Charts::of_runs, chart_data(comparison, fidelity));
 }
 
 }  // namespace joulesim

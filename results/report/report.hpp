@@ -11,7 +11,8 @@ namespace joulesim {
 
 inline constexpr std::string_view report_opening = "<!DOCTYPE html>\n<!-- A report of joulesim";
 
-std::string report_page(const Comparison& comparison);
+// `with_record` sets the first run beside what really happened.
+std::string report_page(const Comparison& comparison, bool with_record);
 // Throws InputError if no point has both measures.
 std::string report_page(const std::string& name, const Sweep& sweep);
 

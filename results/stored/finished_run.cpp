@@ -40,8 +40,9 @@ Figures read_summary(const Reader& file) {
 }
 
 StoredJobs read_jobs(const Reader& file) {
-  Frame frame = file.frame("jobs", {"id", "task", "cores", "user", "queue", "state", "submit_s", "start_s", "end_s",
-                                    "recorded_runtime_s", "ghz", "energy_j", "cost", "carbon_kg", "carried"});
+  Frame frame = file.frame(
+      "jobs", {"id", "task", "cores", "user", "queue", "state", "submit_s", "start_s", "end_s", "recorded_runtime_s",
+               "ghz", "energy_j", "cost", "carbon_kg", "carried", "recorded_start_s", "recorded_energy_j"});
   StoredJobs jobs{frame.take<Integers>("id"),    frame.take<Integers>("task"),
                   frame.take<Integers>("cores"), frame.take<Texts>("user"),
                   frame.take<Texts>("queue"),    frame.take<Texts>("state"),
@@ -50,6 +51,8 @@ StoredJobs read_jobs(const Reader& file) {
                   frame.take<Reals>("ghz"),      frame.take<Reals>("energy_j"),
                   frame.take_if_any("cost"),     frame.take_if_any("carbon_kg")};
   if (frame.has("carried")) jobs.carried = frame.take<Integers>("carried");
+  jobs.recorded_start = frame.take_if_any("recorded_start_s");
+  jobs.recorded_energy = frame.take_if_any("recorded_energy_j");
   require(jobs.size() > 0);
   for (std::size_t job = 0; job < jobs.size(); ++job) {
     require(jobs.cores[job] > 0 && std::isfinite(jobs.submit[job]));

@@ -28,6 +28,8 @@ struct StoredJobs {
   hdf5::Reals submit, start, end, recorded_runtime, ghz, energy;
   hdf5::Reals cost, carbon;  // Empty without a grid.
   hdf5::Integers carried;    // Empty without a warm start.
+  hdf5::Reals recorded_start;
+  hdf5::Reals recorded_energy;  // Empty if the record has none.
   std::vector<Piece> pieces;
   std::vector<std::size_t> first_piece;  // With one more at the end.
 

@@ -28,12 +28,14 @@ class WindowWatch final : public Metered<Process> {
         state_(state),
         settings_(std::move(settings)),
         rules_(settings_.windows, state.cluster),
-        total_(settings_.windows),
+        begun_(state.now),
+        total_(settings_.windows, begun_, nullptr),
         accounts_of_(state.jobs.owners.size()) {
     for (std::size_t kind = 0; kind < credentials.size(); ++kind) {
       for (const auto& [name, target] : settings_.by_credential[kind].targets) {
         if (name != "DEFAULT") party(kind, name);
       }
+      for (const auto& [name, past] : settings_.by_credential[kind].past) party(kind, name);
     }
   }
 
@@ -74,7 +76,9 @@ class WindowWatch final : public Metered<Process> {
   };
 
   Party& party(std::size_t kind, std::string_view name) {
-    return parties_[kind].try_emplace(name, Party{maui::WindowAccount(settings_.windows)}).first->second;
+    return parties_[kind]
+        .try_emplace(name, Party{{settings_.windows, begun_, settings_.by_credential[kind], name}})
+        .first->second;
   }
 
   void charge(const Run& run, const Draw& draw, int sign) override {
@@ -94,6 +98,7 @@ class WindowWatch final : public Metered<Process> {
   const State& state_;
   maui::Settings settings_;
   maui::WindowRules rules_;
+  Time begun_;
   maui::WindowAccount total_;
   maui::ByCredential<std::map<std::string_view, Party>> parties_;
   IdVector<OwnerId, std::vector<maui::WindowAccount*>> accounts_of_;

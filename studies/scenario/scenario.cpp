@@ -1,6 +1,7 @@
 #include "studies/scenario/scenario.hpp"
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <limits>
 
@@ -11,6 +12,8 @@
 #include "studies/scenario/toml.hpp"
 #include "workloads/io/lines.hpp"
 #include "workloads/io/paths.hpp"
+#include "workloads/io/prompt.hpp"
+#include "workloads/site/site_file.hpp"
 
 namespace joulesim {
 namespace {
@@ -18,10 +21,10 @@ namespace {
 namespace fs = std::filesystem;
 
 Setting with_known_keys(Setting settings) {
-  std::vector<std::string_view> keys{"seed",   "timezone", "workload",  "hosts",       "applications",
-                                     "tags",   "power",    "grid",      "results",     "schedule",
-                                     "queues", "quotas",   "network",   "host_groups", "compute_units",
-                                     "events", "failures", "resources", "check",       "sweep"};
+  std::vector<std::string_view> keys{"seed",    "timezone",    "workload",      "hosts",    "applications", "tags",
+                                     "power",   "grid",        "results",       "schedule", "queues",       "quotas",
+                                     "network", "host_groups", "compute_units", "events",   "failures",     "resources",
+                                     "check",   "sweep",       "date_order"};
   for (const DecisionInfo& decision : decisions()) keys.push_back(decision.name);
   settings.allow_only(keys);
   return settings;
@@ -35,16 +38,21 @@ std::uint64_t read_seed(Setting& settings) {
 PolicyChoices read_policies(Setting& settings, const std::string& folder, std::vector<InputRecord>& files,
                             Notes& notes) {
   expand_lsb_threshold(settings, folder, files);
+  // A job that is late must not hold up those that are due.
+  if (follows_record(settings)) settings.set("backfill", {}).set("policy", {std::string("greedy"), {}});
   return {settings, notes};
 }
 
 std::optional<TimeZone> read_zone(const Setting& settings) {
   const Setting* name = settings.find("timezone");
-  if (name == nullptr) return std::nullopt;
-  auto zone = TimeZone::named(name->as_text());
+  const Setting* order = settings.find("date_order");
+  if (name == nullptr && order == nullptr) return std::nullopt;
+  auto zone = name != nullptr ? TimeZone::named(name->as_text()) : TimeZone();
   if (!zone)
     name->fail("cannot be " + quote(name->as_text()), R"(Give an IANA name, such as "Europe/Berlin" or "UTC".)");
-  return zone;
+  if (order == nullptr) return zone;
+  constexpr std::array<std::string_view, 2> orders{"day_first", "month_first"};
+  return zone->or_order(order->as_choice(orders) == 0 ? DateOrder::day_first : DateOrder::month_first);
 }
 
 // Nothing if the scenario lacks it.
@@ -60,7 +68,7 @@ std::optional<Duration> read_width(const Setting& settings, std::string_view key
 
 Duration read_cycle(const Setting& settings) {
   const Setting* schedule = settings.find("schedule");
-  if (schedule == nullptr) return {};
+  if (schedule == nullptr || follows_record(settings)) return {};
   schedule->allow_only({"interval"});
   const Setting* interval = schedule->find("interval");
   const Duration cycle = interval != nullptr ? interval->as_duration() : Duration{};
@@ -71,14 +79,21 @@ Duration read_cycle(const Setting& settings) {
 
 }  // namespace
 
+bool follows_record(const Setting& settings) {
+  const Setting* priority = settings.find("priority");
+  const Setting* policy = priority != nullptr ? priority->find("policy") : nullptr;
+  return policy != nullptr && policy->is<std::string>() && policy->as_text() == "recorded";
+}
+
 bool is_scenario(const std::string& path) {
   if (to_lower(path).ends_with(".toml")) return true;
   std::error_code error;
   if (!fs::is_regular_file(path, error)) return false;
   const Lines lines(path);
+  if (identify_site_file(lines.sample()) != nullptr) return false;
   for (const std::string_view sampled : lines.sample()) {
     const std::string_view line = trim(sampled);
-    if (line.starts_with('#')) continue;
+    if (line.starts_with('#') || is_prompt(line)) continue;
     const std::size_t key_end = line.find_first_not_of("abcdefghijklmnopqrstuvwxyz_. ");
     const bool assigns =
         key_end != std::string_view::npos && key_end > 0 && line[key_end] == '=' && !line.starts_with("sep=");

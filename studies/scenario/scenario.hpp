@@ -65,4 +65,7 @@ struct ScenarioText {
 ScenarioText read_scenario_text(std::vector<std::string> inputs, std::span<const std::string> overrides);
 Scenario load_scenario(std::vector<std::string> inputs, std::span<const std::string> overrides);
 
+// True under the priority policy `recorded`.
+bool follows_record(const Setting& settings);
+
 }  // namespace joulesim

@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 std::vector<std::string_view> source_keys_and(Setting::Words others) {
   std::vector<std::string_view> keys(others);
   keys.insert(keys.end(), {"skip_slave_job", "skip_failed_job", "skip_sub_task", "memory", "memory_unit", "memory_per",
-                           "pe", "affinity"});
+                           "pe", "affinity", "columns"});
   return keys;
 }
 
@@ -41,6 +41,10 @@ void read_source_keys(const Setting& table, TraceSource& source) {
   if (const Setting* value = table.find("skip_slave_job")) source.skip_slave_job = value->as_boolean();
   if (const Setting* value = table.find("skip_failed_job")) source.skip_failed_job = value->as_boolean();
   if (const Setting* value = table.find("skip_sub_task")) source.skip_sub_task = value->as_boolean();
+  if (const Setting* value = table.find("columns")) {
+    source.columns.clear();
+    for (const Setting& item : value->items()) source.columns += item.as_text() + ",";
+  }
   if (const Setting* value = table.find("affinity")) source.affinity = value->as_boolean();
   if (const Setting* value = table.find("memory"))
     source.memory = value->as_enum<MemorySource>({"requested", "used", "none"});
@@ -162,6 +166,8 @@ Time as_time(const Setting& value, const TimeZone& zone, Time first_submit) {
   const bool looks_like_a_date =
       parse_integer(text) && (text.size() == 4 || text.size() == 8) && first_submit > real_dates;
   if (time && !looks_like_a_date) return *time;
+  if (!time && is_ambiguous_date(text))
+    value.fail(quote(text) + " could have its day or its month first", "Write it like 2024-03-01.");
   value.fail("cannot be " + quote(text),
              R"(Give a time like "2024-03-01T08:00", Unix seconds, or "+30d" after the first submit.)");
 }

@@ -24,7 +24,7 @@ namespace fs = std::filesystem;
 // See read_scenario_traces().
 bool changes_reading(std::string_view assignment) {
   const std::vector<std::string> key = parts_of_key(take_until(assignment, "="));
-  if (key[0] == "timezone") return true;
+  if (key[0] == "timezone" || key[0] == "date_order") return true;
   if (key[0] == "resources") return key.size() < 3;
   if (key[0] == "workload") return key.size() < 2 || is_reading_key(key[1]);
   return key[0] == "applications" && (key.size() < 3 || key[2] == "match" || key[2] == "request");

@@ -209,3 +209,13 @@ def test_a_sweep_has_its_front_a_line_for_each_key_and_a_heat_map(sim, page):
     assert ["</script>", "3", "700", "0"] in page.table("heat-1-0-power_peak_w")
     for chart in page.charts():
         assert page.driver.execute_script(COLOURED_PIXELS, chart) > 50, chart
+
+
+def test_a_run_with_a_record_is_drawn_beside_it(sim, page):
+    page.open(sim.simulate(table({"cores": 4, "start": 0}, {"cores": 2, "start": 150}), pool()).path)
+    assert "The mean wait is 50 s here, and was 75 s" in page.find("main").text
+    assert page.table("record-quantiles")[0] == ["mean", "50", "75"]
+    rows = [[float(cell) for cell in row] for row in page.table("utilization")]
+    assert [sum((row[1] - row[0]) * row[at] for row in rows) for at in (2, 3)] == approx([15000, 12500])
+    for chart in ("record-quantiles", "record-queues", "record-sizes"):
+        assert page.driver.execute_script(COLOURED_PIXELS, chart) > 50, chart

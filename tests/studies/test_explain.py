@@ -106,7 +106,7 @@ def test_it_says_where_a_job_ran_and_why_at_that_frequency(sim):
 
 
 def test_jobs_that_never_start_are_explained(sim):
-    results = sim.simulate(table({"cores": 9}, {"after": 3}, {"after": 2}, {}), pool())
+    results = sim.simulate(table({"cores": 9}, {"after": 3}, {"submit": 20}), pool() + event(10, "close"))
     assert explain(sim, 1, results.path)["state"] == "rejected"
     stuck = explain(sim, 2, results.path)
     assert (stuck["state"], stuck["reason"]) == ("unfinished", "it comes after job 3")

@@ -161,7 +161,7 @@ def test_feedback_thinks_from_the_recorded_end_when_run_times_are_scaled(sim):
     assert jobs.set_index("id").submit_s[2] == 220
 
 
-@pytest.mark.parametrize("first", [{"cores": 99}, {"after": 1}])
+@pytest.mark.parametrize("first", [{"cores": 99}, {"attribute": "never"}])
 def test_a_job_that_never_runs_does_not_silence_its_user(sim, first):
     results = sim.simulate(table(first, {"submit": 120}), pool(), "workload.feedback=true")
     assert results.jobs.state[1] == "done" and results.starts[1] == 20

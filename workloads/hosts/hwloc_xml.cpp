@@ -161,7 +161,8 @@ void read_links(hwloc_topology_t topology, const Objects& cards, const char* mat
 HwlocFile read_hwloc_xml(const std::string& path) {
   Lines lines(path);
   const Handle topology = load(tidy_xml(lines.rest(), path), path);
-  HwlocFile file{.input = lines.describe("hwloc")};
+  const char* host_name = hwloc_obj_get_info_by_name(hwloc_get_root_obj(topology.get()), "HostName");
+  HwlocFile file{.input = lines.describe("hwloc"), .host_name = host_name != nullptr ? host_name : ""};
   const Objects nodes = all_of_type(topology.get(), HWLOC_OBJ_NUMANODE);
   for (const hwloc_obj* node : nodes) {
     const auto most = static_cast<std::uint64_t>(largest_size.value) / nodes.size();

@@ -11,6 +11,7 @@ namespace joulesim {
 
 struct HwlocFile {
   InputRecord input;
+  std::string host_name;  // Empty if the file does not say.
   HostLayout layout;
   GpuLinks nvlinks;
   std::string gpu_model;  // Of the first GPU. Empty if the file does not say.

@@ -22,6 +22,13 @@ std::optional<Duration> limit_of(const JobFinish& record) {
   return record.estimate_seconds > 0 ? checked_seconds(static_cast<double>(record.estimate_seconds)) : std::nullopt;
 }
 
+// As in "align[1-90]%5".
+std::int32_t array_limit_in(std::string_view name) {
+  const std::size_t mark = name.rfind("]%");
+  const auto limit = mark != std::string_view::npos ? parse_integer(name.substr(mark + 2)) : std::nullopt;
+  return static_cast<std::int32_t>(std::clamp<std::int64_t>(limit.value_or(0), 0, INT32_MAX));
+}
+
 // Where the request gives no one shape and the layout matters, the job keeps the one that it had.
 void set_shape_and_gpus(const JobFinish& record, const Requirement& requirement, JobDraft& job) {
   Request& request = job.request;
@@ -104,7 +111,9 @@ class Reader {
         .name = record.name,
         .user = record.user,
         .project = record.project,
-        .queue = record.queue};
+        .queue = record.queue,
+        .condition = record.dependency};
+    job.request.array_limit = array_limit_in(record.name);
     add_requirement(record, job);
     add_energy_options(record.command, job);
     out_.add_and_tell(job);
@@ -159,7 +168,6 @@ class Reader {
     job.memory_requested = requirement.memory;
     job.memory_per = requirement.memory_per.value_or(MemoryPer::host);
     for (const std::string_view resource : requirement.other_resources) out_.asks_for(resource);
-    if (!record.dependency.empty()) out_.asks_for("dependencies");
     if (requirement.memory == Bytes{} || std::exchange(memory_guessed_, true)) return;
     if (!source.memory_unit) out_.guess_memory("LSF memory requests are in MB (workload.memory_unit).");
     if (!source.memory_per) out_.guess_memory("LSF memory requests are for each host (workload.memory_per).");

@@ -138,6 +138,8 @@ Category parse_category(std::string_view text, Bytes bare_unit) {
   return category;
 }
 
+bool is_gpu_resource(std::string_view name) { return std::ranges::count(gpu_names, name) > 0; }
+
 PeShape guess_pe_shape(std::string_view name) {
   constexpr std::array<std::string_view, 12> one_host{"smp",    "thread", "openmp", "omp",       "shared",  "shm",
                                                       "serial", "local",  "single", "multicore", "onenode", "pe_slots"};

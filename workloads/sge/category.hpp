@@ -25,6 +25,9 @@ struct Category {
 // Only hard requests count. `bare_unit` is for a size without a suffix.
 Category parse_category(std::string_view text, Bytes bare_unit);
 
+// By the names that sites usually give it.
+bool is_gpu_resource(std::string_view name);
+
 // Accounting does not record a PE's allocation rule, so this goes by its name: `smp` and its like mean one host.
 PeShape guess_pe_shape(std::string_view name);
 

@@ -23,6 +23,27 @@ bool is_number(std::string_view text) {
 
 }  // namespace
 
+std::span<const std::string_view> qacct_names() {
+  static const std::vector<std::string_view> names = split(
+      "qname hostname group owner jobname jobnumber account priority qsub_time start_time end_time failed exit_status "
+      "ru_wallclock ru_utime ru_stime ru_maxrss ru_ixrss ru_ismrss ru_idrss ru_isrss ru_minflt ru_majflt ru_nswap "
+      "ru_inblock ru_oublock ru_msgsnd ru_msgrcv ru_nsignals ru_nvcsw ru_nivcsw project department granted_pe slots "
+      "taskid cpu mem io category iow pe_taskid maxvmem",
+      " ");
+  return names;
+}
+
+std::optional<Time> parse_date_time(std::string_view text, const TimeZone& zone, Time now) {
+  std::string digits(take_until(text, "."));
+  if (!std::ranges::all_of(digits, is_digit)) return std::nullopt;
+  if (digits.size() == 8) digits.insert(0, zone.brief(now), 0, 4);
+  if (digits.size() == 10) digits.insert(0, digits < "70" ? "20" : "19");
+  if (digits.size() != 12) return std::nullopt;
+  const auto part = [&](std::size_t first) { return digits.substr(first, 2); };
+  return zone.parse(fmt::format("{}{}-{}-{}T{}:{}:{}", part(0), part(2), part(4), part(6), part(8), part(10),
+                                text.empty() ? "00" : text));
+}
+
 void Record::parse(std::string_view line) {
   pieces_.clear();
   const char* first = line.data();
@@ -55,6 +76,9 @@ void Record::parse(std::string_view line) {
   copy(priority, category - priority, Field::priority);
   fields_[at(Field::category)] = joined(category, io_wait);
   copy(io_wait, field_count - at(Field::io_wait), Field::io_wait);
+  const std::size_t next = io_wait + field_count - at(Field::io_wait);
+  reservation_ = {};
+  if (next + 1 < pieces_.size()) reservation_ = {pieces_[next], pieces_[next + 1]};
 }
 
 // The piece that is the priority: it opens a long run of numbers, which the slots follow at a fixed distance.

@@ -22,14 +22,25 @@ enum class Field : std::uint8_t {
 // All versions have these. Later ones add more, which are not used.
 inline constexpr std::size_t field_count = 43;
 
+// As `qacct -j` calls them, in the order of the enum.
+std::span<const std::string_view> qacct_names();
+
+// "[[CC]YY]MMDDhhmm[.SS]", as `qsub -a` and `qacct -b` take it. The year is by default that of `now`.
+std::optional<Time> parse_date_time(std::string_view text, const TimeZone& zone, Time now);
+
 class Record {
  public:
   // Throws Damage. The fields are views of `line`.
   void parse(std::string_view line);
+  // For a record that was saved in another form. The text must outlive it.
+  void set(Field field, std::string_view text) { fields_[static_cast<std::size_t>(field)] = text; }
 
   std::string_view operator[](Field field) const { return fields_[static_cast<std::size_t>(field)]; }
   // Empty for NONE.
   [[nodiscard]] std::string_view text(Field field) const { return (*this)[field] == "NONE" ? "" : (*this)[field]; }
+
+  // The id of its advance reservation and that one's submit time, or empty.
+  [[nodiscard]] std::pair<std::string_view, std::string_view> reservation() const { return reservation_; }
 
   // Under the names, and aliases, of the SAFE accounting framework's SGE parser.
   [[nodiscard]] std::vector<Property> properties() const;
@@ -43,6 +54,7 @@ class Record {
 
   std::vector<std::string_view> pieces_;
   std::array<std::string_view, field_count> fields_;
+  std::pair<std::string_view, std::string_view> reservation_;
 };
 
 }  // namespace joulesim::sge

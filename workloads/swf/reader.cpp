@@ -103,7 +103,12 @@ class Reader {
     if (number[wait] >= 0) job.recorded.start = job.submit + row.seconds(wait);
     if (number[limit] > 0) job.limit = checked_seconds(number[limit]);
     if (number[cpu_time] >= 0) job.recorded.cpu_time = cpu_time_from(number[cpu_time] * job.request.cores);
-    if (number[preceding_job] > 0) out_.asks_for("dependencies");
+    if (out_.is_in_another_file(job)) return out_.skip("duplicate");
+    if (number[preceding_job] > 0 && parse_integer(row.text[preceding_job])) {
+      job.after = row.text[preceding_job];
+      job.request.after_earlier = out_.has_several_files();  // Each numbers its jobs from 1.
+      if (number[think_time] > 0) job.request.think_time = row.seconds(think_time);
+    }
     add_memory(row, job);
     out_.add_and_tell(job);
   }

@@ -4,6 +4,7 @@
 #include <array>
 #include <optional>
 
+#include "models/awaited.hpp"
 #include "models/energy/tag.hpp"
 #include "models/text/parse.hpp"
 #include "workloads/requests/parsers.hpp"
@@ -31,6 +32,8 @@ std::int32_t int32_in(const Cell& cell) {
 // A date, or the seconds or duration since the epoch.
 Time time_in(const Cell& cell) {
   const auto date = cell.zone.parse(cell.text);
+  if (!date && is_ambiguous_date(cell.text))
+    throw Damage{"bad value", quote(cell.text) + " could have its day or its month first", date_order_remedy};
   constexpr std::string_view expected = "seconds, or a time like 2024-03-01T08:00";
   const Time time = date ? *date : Time{checked(parse_duration(cell.text), cell, expected)};
   if (time < Time{} || time > latest_time) bad_field(cell.column, cell.text, expected);
@@ -113,7 +116,7 @@ void set_gpu(JobDraft& job, const Cell& cell) {
 void set_after(JobDraft& job, const Cell& cell) {
   if (is_missing(cell.text)) return;
   for (const std::string_view id : split(cell.text, id_separators)) {
-    if (!parse_integer(id)) bad_field(cell.column, cell.text, "job ids between blanks");
+    if (!parse_awaited(id)) bad_field(cell.column, cell.text, "job ids between blanks");
   }
   job.after = cell.text;
 }
@@ -160,6 +163,10 @@ constexpr auto columns = std::to_array<JobColumn>({
     {"attribute", [](JobDraft& job, const Cell& cell) { job.attribute = is_missing(cell.text) ? "" : cell.text; },
      true},
     {"after", set_after, true},
+    {"array_limit", [](JobDraft& job, const Cell& cell) { job.request.array_limit = count_in(cell); }},
+    {"energy",
+     [](JobDraft& job, const Cell& cell) { job.recorded.energy = energy_from(number_field(cell.column, cell.text)); }},
+    text_column<&JobDraft::pe>("pe"),
 });
 
 }  // namespace

@@ -59,10 +59,15 @@ double NamedCsv::number(std::size_t row, std::size_t column, double least, doubl
 }
 
 std::vector<Time> NamedCsv::times(std::size_t column, const TimeZone& zone, Time origin) const {
-  const TimeZone local = to_lower(header()[column]).find("utc") != std::string::npos ? TimeZone() : zone;
+  TimeZone local =
+      to_lower(header()[column]).find("utc") != std::string::npos ? TimeZone().or_order(zone.order()) : zone;
+  for (std::size_t row = 0; row < rows() && local.order() == DateOrder::unknown; ++row)
+    local = local.or_order(date_order_in(text(row, column)));
   std::vector<Time> times;
   for (std::size_t row = 0; row < rows(); ++row) {
     auto time = local.parse(text(row, column), origin);
+    if (!time && is_ambiguous_date(text(row, column)))
+      fail(row, quote(text(row, column)) + " could have its day or its month first", std::string(date_order_remedy));
     if (!time) {
       fail(row, fmt::format("{} cannot be {}", quote(header()[column]), quote(text(row, column))),
            "Give a time like 2024-03-01T08:00, or Unix seconds.");

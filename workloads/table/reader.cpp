@@ -42,7 +42,7 @@ std::string in_plain_digits(const JobColumn& column, std::string_view text) {
   return std::move(*plain);
 }
 
-void read_row(CsvRow& row, const Header& header, bool decimal_comma, Collector& out) {
+void read_row(CsvRow& row, const Header& header, bool decimal_comma, const TimeZone& zone, Collector& out) {
   if (row.unclosed_quote) throw Damage{"unclosed quote", "a quote is never closed"};
   while (row.cells.size() > header.size() && row.cells.back().empty()) row.cells.pop_back();
   if (row.cells.size() > header.size()) {
@@ -58,7 +58,7 @@ void read_row(CsvRow& row, const Header& header, bool decimal_comma, Collector& 
       if (column->required) throw Damage{"too few fields", fmt::format("it has no {}", column->name)};
     } else {
       if (decimal_comma && !column->is_text) text = in_plain_digits(*column, text);
-      column->apply(job, {column->name, text, out.options().zone, out.source().memory_unit.value_or(Bytes{1})});
+      column->apply(job, {column->name, text, zone, out.source().memory_unit.value_or(Bytes{1})});
     }
   }
   if (job.request.hosts > job.request.cores) {
@@ -92,6 +92,10 @@ std::size_t evidence(std::span<const std::string_view> sample) {
 }
 
 void read(Lines& lines, Collector& out) {
+  TimeZone zone = out.options().zone;
+  for (const std::string_view line : lines.sample()) {
+    if (zone.order() == DateOrder::unknown) zone = zone.or_order(date_order_in(line));
+  }
   CsvReader csv(lines, is_header);
   const CsvRow* first = csv.next();
   if (first == nullptr) return;
@@ -101,7 +105,7 @@ void read(Lines& lines, Collector& out) {
       out.notes().warn(fmt::format("{}:{}: the last row is short and has no line ending. Is the file cut off?",
                                    lines.name(), row->line));
     }
-    out.record(row->line, [&] { read_row(*row, header, csv.delimiter() == ';', out); });
+    out.record(row->line, [&] { read_row(*row, header, csv.delimiter() == ';', zone, out); });
   }
 }
 

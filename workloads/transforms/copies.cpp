@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <string>
 
+#include "models/awaited.hpp"
 #include "models/text/error.hpp"
-#include "models/text/parse.hpp"
 
 namespace joulesim {
 
@@ -35,33 +35,44 @@ void Mover::move(JobId job, Duration shift) {
 
 Name Mover::after_of_copy(Name after, const std::vector<std::int64_t>& copied_ids, std::int64_t offset) {
   std::string ids;
-  for (const std::string_view word : split(workload_.jobs.names[after], id_separators)) {
-    const std::int64_t id = parse_integer(word).value_or(0);
-    if (std::ranges::binary_search(copied_ids, id)) ids += std::to_string(id + offset) + " ";
+  for (Awaited awaited : all_awaited(workload_.jobs.names[after])) {
+    if (!std::ranges::binary_search(copied_ids, awaited.id)) continue;
+    awaited.id += offset;
+    ids += to_text(awaited) + " ";
   }
   return workload_.jobs.names.intern(ids);
 }
 
-void Mover::copy(std::span<const JobId> jobs, Duration shift, std::int64_t round) {
+void Mover::renumber(std::span<const JobId> jobs, std::int64_t round) {
   if (round >= INT64_MAX / id_step_ - 1)
     throw InputError("", "the trace's job ids are too large for copies to get new ones", "Number the jobs from 1.");
   const std::int64_t offset = round * id_step_;
   JobList& list = workload_.jobs;
-  std::vector<std::int64_t> ids;
-  for (const JobId original : jobs) {
-    const JobId twin = list.all.add(list[original]);
-    workload_.recorded.add(workload_.recorded[original]);
-    list.all[twin].id += offset;
-    move(twin, shift);
-    Request request = list.request(twin);
-    if (request.after == Name{}) continue;
-    if (ids.empty()) {
-      for (const JobId job : jobs) ids.push_back(list[job].id);
-      std::ranges::sort(ids);
-    }
+  std::vector<std::int64_t> ids(jobs.size());
+  std::ranges::transform(jobs, ids.begin(), [&](JobId job) { return list[job].id; });
+  std::ranges::sort(ids);
+  std::map<RequestId, RequestId> twins;
+  for (const JobId job : jobs) {
+    list.all[job].id += offset;
+    Request request = list.request(job);
+    if (request.after == Name{} && request.array_limit == 0) continue;
+    const auto [twin, is_new] = twins.try_emplace(list[job].request, RequestId{list.requests.size()});
+    list.all[job].request = twin->second;
+    if (!is_new) continue;
     request.after = after_of_copy(request.after, ids, offset);
-    list.all[twin].request = list.requests.add(request);
+    if (request.array_limit > 0) request.array += offset;
+    list.requests.add(request);
   }
+}
+
+void Mover::copy(std::span<const JobId> jobs, Duration shift, std::int64_t round) {
+  std::vector<JobId> twins;
+  for (const JobId original : jobs) {
+    twins.push_back(workload_.jobs.all.add(workload_.jobs[original]));
+    workload_.recorded.add(workload_.recorded[original]);
+    move(twins.back(), shift);
+  }
+  renumber(twins, round);
 }
 
 }  // namespace joulesim

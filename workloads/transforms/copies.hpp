@@ -22,6 +22,8 @@ class Mover {
   // A copy's id is its original's plus `round` times a power of ten that is above all ids. It comes `after` the copies
   // of those among `jobs` that its original came after.
   void copy(std::span<const JobId> jobs, Duration shift, std::int64_t round);
+  // The same change of ids, of the jobs themselves.
+  void renumber(std::span<const JobId> jobs, std::int64_t round);
 
  private:
   Name after_of_copy(Name after, const std::vector<std::int64_t>& copied_ids, std::int64_t offset);

@@ -39,4 +39,22 @@ void shift_files(Trace& trace, std::span<const FileRows> files, Notes& notes) {
   }
 }
 
+void link_jobs(Trace& trace, std::span<const FileRows> files, std::span<const Condition> conditions, Notes& notes) {
+  const auto refers = [](const Request& request) { return request.after != Name{} || request.array_limit > 0; };
+  if (conditions.empty() && std::ranges::none_of(trace.workload.jobs.requests, refers)) return;
+  std::map<std::string, std::size_t> places;
+  std::vector<std::vector<JobId>> logs;
+  for (const FileRows& file : files) {
+    const std::size_t place = places.try_emplace(file.source->log(), logs.size()).first->second;
+    logs.resize(places.size());
+    for (const JobId job : file.jobs) logs[place].push_back(job);
+  }
+  Mover mover(trace.workload);
+  for (std::int64_t round = 0; const std::vector<JobId>& log : logs) {
+    trace.dependencies_outside += resolve_conditions(conditions, log, trace.workload, notes);
+    if (round++ > 0) mover.renumber(log, round - 1);
+  }
+  if (logs.size() > 1) notes.assume("Jobs of merged traces have new ids, so that their dependencies stay apart.");
+}
+
 }  // namespace joulesim

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <span>
 
+#include "workloads/dependencies/conditions.hpp"
 #include "workloads/trace.hpp"
 
 namespace joulesim {
@@ -18,5 +19,9 @@ struct FileRows {
 
 // Applies each file's `shift`.
 void shift_files(Trace& trace, std::span<const FileRows> files, Notes& notes);
+
+// Resolves the conditions of each site's log within that log. If jobs refer to each other, those of later logs then get
+// new ids, as copies do.
+void link_jobs(Trace& trace, std::span<const FileRows> files, std::span<const Condition> conditions, Notes& notes);
 
 }  // namespace joulesim

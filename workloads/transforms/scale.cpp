@@ -52,6 +52,7 @@ void scale_cores(Workload& workload, double factor, std::uint64_t seed) {
     before = &job;
     const Choice& choice = choices[job.request];
     if (draw < choice.chance) job.request = choice.larger;
+    workload.recorded[id].energy = {};  // It was measured on another job.
     if (Duration& cpu_time = workload.recorded[id].cpu_time; cpu_time != unknown_duration)
       cpu_time = times(cpu_time, 1.0 * jobs.request(id).cores / choice.cores_before);
   }
@@ -61,6 +62,7 @@ void scale_runtimes(Workload& workload, double factor) {
   for (Job& job : workload.jobs.all) job.limit = times(job.limit, factor);
   for (Recorded& recorded : workload.recorded) {
     recorded.runtime = times(recorded.runtime, factor);
+    recorded.energy = {};
     if (recorded.cpu_time != unknown_duration) recorded.cpu_time = times(recorded.cpu_time, factor);
   }
 }

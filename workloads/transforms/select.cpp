@@ -20,6 +20,7 @@ Carried carry(Job& job, Recorded& recorded, Time from) {
   const Duration left = recorded.runtime - done;
   if (recorded.cpu_time != unknown_duration)
     recorded.cpu_time = from_seconds(to_seconds(recorded.cpu_time) * to_seconds(left) / to_seconds(recorded.runtime));
+  recorded.energy = recorded.energy * (to_seconds(left) / to_seconds(recorded.runtime));
   recorded.runtime = left;
   recorded.start = from;
   job.limit = std::max(job.limit - done, Duration{1});

@@ -32,7 +32,7 @@ class Maui final : public Metered<Lanes> {
       : Metered(setup.state, setup.state),
         settings_(setup.parameters, setup.state.jobs),
         rules_(settings_.windows, setup.state.cluster),
-        total_(settings_.windows),
+        total_(settings_.windows, setup.state.now, nullptr),
         parties_of_(setup.state.jobs.owners.size()),
         credential_points_(parties_of_.size()),
         fairshare_weight_(setup.number("fsweight")),
@@ -98,7 +98,9 @@ class Maui final : public Metered<Lanes> {
       const auto target = settings.target_of(jobs.names[name]);
       if (!target) continue;
       const auto [entry, is_new] = index_of.try_emplace(name, parties_.size());
-      if (is_new) parties_.push_back({kind, name, *target, WindowAccount(settings_.windows)});
+      if (is_new)
+        parties_.push_back(
+            {kind, name, *target, WindowAccount(settings_.windows, state().now, settings, jobs.names[name])});
       parties_[entry->second].owners.push_back(owner);
       parties_of_[owner].push_back(entry->second);
     }

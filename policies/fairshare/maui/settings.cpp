@@ -30,13 +30,20 @@ Target as_target(const Setting& value) {
   return target;
 }
 
+std::vector<double> as_amounts(const Setting& list, double most, double factor) {
+  std::vector<double> amounts;
+  for (const Setting& item : list.items()) amounts.push_back(item.as_number(0, most) * factor);
+  return amounts;
+}
+
 CredentialSettings read_entries(const Setting& table) {
   CredentialSettings settings;
   for (const Setting& entry : table.members()) {
-    entry.allow_only({"fstarget", "priority"});
+    entry.allow_only({"fstarget", "priority", "usage"});
     const std::string name = entry.key() == "default" ? std::string(everyone_else) : entry.key();
     if (const Setting* target = entry.find("fstarget")) settings.targets[name] = as_target(*target);
     if (const Setting* priority = entry.find("priority")) settings.priorities[name] = priority->as_number(-1e9, 1e9);
+    if (const Setting* usage = entry.find("usage")) settings.past[name] = as_amounts(*usage, 100, 1);
   }
   return settings;
 }
@@ -116,6 +123,9 @@ Settings::Settings(const Setting& table, const JobList& jobs) {
   windows.interval = as_interval(*table.find("fsinterval"));
   windows.decay = table.find("fsdecay")->as_number(0, 1);
   windows.averages_usage = table.find("average")->as_text() == "usage";
+  if (const Setting* total = table.find("total_usage"))
+    windows.past =
+        as_amounts(*total, largest_amount, windows.measure == WindowSettings::Measure::energy ? joules_in_a_kwh : 3600);
 
   bool weights_given = false;
   for (std::size_t kind = 0; kind < credentials.size(); ++kind) {
@@ -127,6 +137,8 @@ Settings::Settings(const Setting& table, const JobList& jobs) {
     };
     CredentialSettings& own = by_credential[kind];
     if (const Setting* entries = find("{}cfg")) own = read_entries(*entries);
+    if (!own.past.empty() && windows.past.empty())
+      find("{}cfg")->fail("has usage, which needs priority.total_usage", "Give the TotalUsage row of mdiag -f.");
     own.fairshare_weight = number("fs{}weight", 0);
     own.fairshare_cap = number("fs{}cap", 0);
     own.priority_weight = number("{}weight", 1);
@@ -164,6 +176,10 @@ std::vector<Parameter> parameters() {
        .type = ParameterType::choice({"windows", "usage"}),
        .fallback = std::string("windows"),
        .help = "The weighted mean of each window's percentage, or the percentage of the weighted usage."},
+      {.name = "total_usage",
+       .type = {"numbers", [](const Setting& list) { as_amounts(list, largest_amount, 1); }},
+       .help = "Processor hours in each window at the first submit, newest first. An entry's `usage` is percentages of "
+               "them."},
       weight("fsweight", 1.0, "Of the sum of the fairshare terms."),
       weight("fscap", 0.0, "The most that this sum can be. 0 is no cap.")};
   for (const Credential& credential : credentials) {

@@ -44,6 +44,7 @@ struct Target {
 struct CredentialSettings {
   std::map<std::string, Target, std::less<>> targets;  // With DEFAULT, if there is one.
   std::map<std::string, double, std::less<>> priorities;
+  std::map<std::string, std::vector<double>, std::less<>> past;  // Percentages of WindowSettings::past.
   double fairshare_weight = 0;
   double fairshare_cap = 0;
   double priority_weight = 0;
@@ -61,6 +62,7 @@ struct WindowSettings {
   Duration interval{};
   double decay = 1;
   bool averages_usage = false;
+  std::vector<double> past;  // All usage before the trace, in each window from the newest.
 
   // As mdiag prints it.
   [[nodiscard]] std::string policy_name() const;

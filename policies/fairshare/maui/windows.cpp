@@ -7,6 +7,21 @@
 
 namespace joulesim::maui {
 
+WindowAccount::WindowAccount(const WindowSettings& settings, Time now, const std::vector<double>* percentages)
+    : WindowAccount(settings) {
+  at(now);
+  for (std::size_t window = 0; window < std::min(windows_.size(), settings.past.size()); ++window) {
+    if (percentages != nullptr && window == percentages->size()) break;
+    windows_[window] = settings.past[window] * (percentages != nullptr ? (*percentages)[window] / 100 : 1);
+  }
+}
+
+WindowAccount::WindowAccount(const WindowSettings& settings, Time now, const CredentialSettings& kind,
+                             std::string_view name)
+    : WindowAccount(settings) {
+  if (const auto own = kind.past.find(name); own != kind.past.end()) *this = {settings, now, &own->second};
+}
+
 const std::vector<double>& WindowAccount::at(Time now) {
   const Duration interval = settings_->interval;
   if (now >= window_end_) {

@@ -13,6 +13,11 @@ class WindowAccount {
  public:
   explicit WindowAccount(const WindowSettings& settings) : settings_(&settings), windows_(settings.depth) {}
 
+  // It begins at `now` with these percentages of the settings' past usage, or with all of it.
+  WindowAccount(const WindowSettings& settings, Time now, const std::vector<double>* percentages);
+  // With the past usage of one user, group and so on.
+  WindowAccount(const WindowSettings& settings, Time now, const CredentialSettings& kind, std::string_view name);
+
   const std::vector<double>& at(Time now);
   // A job that adds so much each second begins (`sign` 1) or ceases (-1) to.
   void change(double growth, int sign, Time now);

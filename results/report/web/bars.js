@@ -4,6 +4,7 @@ import { amount, font, ink, largest, runColour, runLabel, shortened } from "./lo
 
 // `values` and `targets` have a list for each run, with a figure or null for each of `labels`.
 export function barChart(runs, { labels, values, targets, xLabel, yLabel, unit }) {
+  const colourOf = (run) => runs[run].colour ?? runColour(run);
   const places = labels.map((label, at) => at);
   const names = labels.map((label) => shortened(label, 14));
   const spare = Math.max(0, 3 - labels.length) / 2; // Or a lone bar would fill the chart.
@@ -28,7 +29,7 @@ export function barChart(runs, { labels, values, targets, xLabel, yLabel, unit }
   }
 
   const barsOf = (any, run) => ({
-    fill: runColour(run),
+    fill: colourOf(run),
     width: 0,
     paths: uPlot.paths.bars({
       disp: {
@@ -51,7 +52,7 @@ export function barChart(runs, { labels, values, targets, xLabel, yLabel, unit }
     ...labels.map((label, place) => [label, ...[...values, ...(hasTargets ? targets : [])].map((list) => list[place])]),
   ];
 
-  const legend = runs.length > 1 ? runs.map((run, at) => ({ label: runLabel(run), colour: runColour(at), box: true })) : [];
+  const legend = runs.length > 1 ? runs.map((run, at) => ({ label: runLabel(run), colour: colourOf(at), box: true })) : [];
   if (hasTargets) legend.push({ label: "Target", colour: ink });
   return ({ width }) => {
     const longest = largest([names.map(textWidth)]);

@@ -3,7 +3,7 @@ import { barChart } from "./bars.js";
 import { addFigure } from "./figure.js";
 import { hostsChart } from "./hosts.js";
 import { capLines, lineChart, linesOf, View } from "./lines.js";
-import { duration, largest, runColour, runLabel, timeUnit } from "./look.js";
+import { duration, ink, largest, runColour, runLabel, timeUnit } from "./look.js";
 
 const data = JSON.parse(document.getElementById("data").textContent);
 const { runs } = data;
@@ -63,6 +63,14 @@ function showWaits(key, yLabel) {
   );
 }
 
+function showAgainstRecord(key, frame, xLabel) {
+  const { labels, values } = data.record[key];
+  const { seconds, name } = timeUnit(largest(values));
+  const sides = [runs[0], { letter: "Recorded", label: "Recorded", colour: ink }];
+  const bars = { labels: labels.map((label) => label.replace(/ cores?$/, "") || "(none)"), values: scaled(values, 1 / seconds) };
+  show({ name: `record-${key}`, ...frame }, barChart(sides, { ...bars, xLabel, yLabel: "Wait", unit: name }));
+}
+
 function showShares({ labels, parties, share, target }) {
   const hasTargets = target.flat().some((value) => value !== null);
   const notes = [parties > labels.length ? `The largest ${labels.length} of ${parties}.` : "", hasTargets ? "" : "The priority policy has no targets."];
@@ -76,6 +84,11 @@ for (const mark of document.querySelectorAll("[data-run]")) mark.style.borderCol
 showPower();
 showEnergy();
 showLoad();
+if (data.record) {
+  showAgainstRecord("quantiles", { title: "Waits against the record" }, "Mean and percentiles");
+  showAgainstRecord("queues", { title: "Mean wait by queue", half: true }, "Queue");
+  showAgainstRecord("sizes", { title: "Mean wait by size", half: true }, "Job size (cores)");
+}
 runs.forEach(showHosts);
 showWaits("mean", "Mean wait");
 showWaits("p95", "95th-percentile wait");

@@ -58,9 +58,10 @@ function meanOver({ first, last }, { values, run }, { step }) {
   return weight > 0 ? Number((sum / weight).toPrecision(5)) : null;
 }
 
-export function linesOf({ runs }, key) {
+export function linesOf({ runs, record }, key) {
   const line = (run, at) => ({ run, label: runLabel(run), short: run.letter, colour: runColour(at), values: run.series[key] });
-  return runs.map(line).filter(({ values }) => values);
+  const recorded = { run: record, label: "Recorded", short: "recorded", colour: ink, values: record?.series[key] };
+  return [...runs.map(line), recorded].filter(({ values }) => values);
 }
 
 // One line if all runs have the same cap.

@@ -9,7 +9,7 @@ export const runColour = (run) => palette[run % palette.length];
 export const font = (pixels) => `${Math.round(pixels)}px Helvetica, Arial, "Liberation Sans", sans-serif`;
 
 export const shortened = (text, most) => ([...text].length <= most ? text : `${[...text].slice(0, most - 1).join("")}…`);
-export const runLabel = (run) => `${run.letter}: ${shortened(run.name.replace(/^A with |^[^=]*\//, ""), 54)}`;
+export const runLabel = (run) => run.label ?? `${run.letter}: ${shortened(run.name.replace(/^A with |^[^=]*\//, ""), 54)}`;
 
 // To three digits, but whole numbers keep all of theirs.
 export function amount(value) {

@@ -49,7 +49,19 @@ Pool starting_point(const Setting& table, const Preset* preset, const HwlocFile*
   return host;
 }
 
-void read_count_and_names(const Setting& table, Pool& pool, Notes& notes) {
+// So that `plan` can vary the count of a pool that `init` wrote. The stored scenario gets the names in force.
+void fit_names_to_count(Setting& table, Pool& pool) {
+  const std::set<std::string> taken(pool.host_names.begin(), pool.host_names.end());
+  for (std::size_t number = taken.size() + 1; std::cmp_less(pool.host_names.size(), pool.count); ++number) {
+    if (std::string name = fmt::format("{}-new{}", pool.name, number); !taken.contains(name))
+      pool.host_names.push_back(std::move(name));
+  }
+  pool.host_names.resize(static_cast<std::size_t>(pool.count));
+  Setting& names = table.set("names", {Setting::List{}, {}});
+  for (const std::string& name : pool.host_names) names.append({name, {}});
+}
+
+void read_count_and_names(Setting& table, Pool& pool, Notes& notes) {
   const Setting* count = table.find("count");
   if (count != nullptr) pool.count = count->as_count(0, most_hosts);
   const Setting* names = table.find("names");
@@ -67,6 +79,7 @@ void read_count_and_names(const Setting& table, Pool& pool, Notes& notes) {
   }
   const auto named = static_cast<std::int32_t>(pool.host_names.size());
   if (count != nullptr && pool.count != named) {
+    if (count->origin().command_line && !names->origin().command_line) return fit_names_to_count(table, pool);
     names->fail(fmt::format("has {}, but count is {}", format_count(named, "name"), pool.count),
                 "Leave out one of the two.");
   }

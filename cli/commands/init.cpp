@@ -1,0 +1,54 @@
+// `joulesim init`
+#include "studies/init/init.hpp"
+
+#include <cstdio>
+
+#include "cli/command.hpp"
+#include "cli/views/terminal.hpp"
+#include "results/output_file.hpp"
+
+namespace joulesim::cli {
+namespace {
+
+class InitCommand final : public Command {
+ public:
+  Usage usage() override {
+    return {
+        .name = "init",
+        .purpose = "Print a commented scenario from a site's trace, host listings and configuration",
+        .arguments = {{"TRACE", &request_.traces, "Accounting files or globs"},
+                      {"--hosts", &request_.listings,
+                       "Output of bhosts, lshosts, qhost or lstopo, or slurm.conf; may be repeated", "LISTING"},
+                      {"--config", &request_.configurations,
+                       "Output of qconf, mdiag -f or sge_share_mon, maui.cfg, lsb.* or slurm.conf; may be repeated",
+                       "FILE"},
+                      {"--set", &request_.overrides, "Give a key yourself, such as timezone; may be repeated",
+                       "KEY=VALUE"},
+                      {"-o,--output", &output_, "A new file (default: standard output)", "FILE"}},
+        .examples = {"joulesim init accounting --hosts qhost.txt --config ssconf.txt --config sstree.txt > site.toml",
+                     "joulesim init sacct.txt --config slurm.conf --set timezone=Europe/Oslo -o site.toml"}};
+  }
+
+  Exit execute() override {
+    const InitOutcome outcome = make_scenario(request_);
+    if (output_.value_or("-") == "-") {
+      std::fputs(outcome.scenario.c_str(), stdout);
+    } else {
+      // One that exists may have been edited since.
+      OutputFile(*output_, outcome.input_paths, {"new file", "-o", [](const std::string&) { return false; }})
+          .write_text(outcome.scenario);
+    }
+    print_notes("warning", outcome.warnings);
+    return Exit::success;
+  }
+
+ private:
+  InitRequest request_;
+  std::optional<std::string> output_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_init_command() { return std::make_unique<InitCommand>(); }
+
+}  // namespace joulesim::cli

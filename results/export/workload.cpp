@@ -1,0 +1,115 @@
+// A trace of any format as a job table.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "results/export/export.hpp"
+#include "results/export/pseudonyms.hpp"
+
+namespace joulesim {
+namespace {
+
+struct Column {
+  std::string_view name;
+  std::function<std::string(JobId)> cell;
+};
+
+std::string unless_zero(std::int64_t count) { return count != 0 ? std::to_string(count) : ""; }
+
+// Exact, unlike a double.
+std::string seconds(Duration duration) {
+  const std::int64_t micros = duration.count() % 1'000'000;
+  return micros == 0 ? std::to_string(duration.count() / 1'000'000)
+                     : fmt::format("{}.{:06}", duration.count() / 1'000'000, micros);
+}
+
+std::string seconds(Time time) { return time == never || time == Time::min() ? "" : seconds(time.time_since_epoch()); }
+
+std::int64_t hosts_of(const Request& request) {
+  return request.cores_per_host > 0
+             ? (std::int64_t{request.cores} + request.cores_per_host - 1) / request.cores_per_host
+             : request.hosts;
+}
+
+std::vector<Column> columns_of(const Workload& workload,
+                               const std::function<std::string(std::string_view, Name)>& text) {
+  const JobList& jobs = workload.jobs;
+  const auto& recorded = workload.recorded;
+  const auto owner = [&](std::string_view name, Name Owner::* field) {
+    return Column{name, [&, name, field](JobId job) { return text(name, jobs.owner(job).*field); }};
+  };
+  const auto memory = [&](JobId job) {
+    const Request& request = jobs.request(job);
+    const double bytes = static_cast<double>(request.memory_per_core.value) * request.cores +
+                         static_cast<double>(request.memory_per_host.value) *
+                             static_cast<double>(std::max<std::int64_t>(hosts_of(request), 1));
+    return bytes > 0 ? fmt::format("{:.0f}", bytes) : "";
+  };
+  return {
+      {"id", [&](JobId job) { return std::to_string(jobs[job].id); }},
+      {"task", [&](JobId job) { return unless_zero(jobs[job].task); }},
+      {"submit", [&](JobId job) { return seconds(jobs[job].submit); }},
+      {"start", [&](JobId job) { return seconds(recorded[job].start); }},
+      {"runtime", [&](JobId job) { return seconds(recorded[job].runtime); }},
+      {"limit",
+       [&](JobId job) { return jobs[job].limit_source != LimitSource::assumed ? seconds(jobs[job].limit) : ""; }},
+      {"cores", [&](JobId job) { return std::to_string(jobs.request(job).cores); }},
+      {"hosts", [&](JobId job) { return unless_zero(hosts_of(jobs.request(job))); }},
+      {"memory", memory},
+      {"gpus", [&](JobId job) { return unless_zero(jobs.request(job).gpus); }},
+      {"exclusive", [&](JobId job) { return std::string(jobs.request(job).exclusive ? "true" : ""); }},
+      owner("user", &Owner::user),
+      owner("group", &Owner::group),
+      owner("project", &Owner::project),
+      owner("account", &Owner::account),
+      owner("department", &Owner::department),
+      owner("qos", &Owner::qos),
+      owner("queue", &Owner::queue),
+      owner("pe", &Owner::pe),
+      {"name", [&](JobId job) { return text("job", jobs[job].name); }},
+      {"priority", [&](JobId job) { return unless_zero(jobs.request(job).priority); }},
+      {"begin", [&](JobId job) { return seconds(jobs.request(job).begin); }},
+      {"after", [&](JobId job) { return csv_cell(jobs.names[jobs.request(job).after]); }},
+      {"array_limit", [&](JobId job) { return unless_zero(jobs.request(job).array_limit); }},
+      {"ghz",
+       [&](JobId job) {
+         return jobs.request(job).frequency != Frequency{} ? csv_number(to_ghz(jobs.request(job).frequency)) : "";
+       }},
+      {"energy_tag", [&](JobId job) { return text("tag", jobs.request(job).energy_tag); }},
+      {"energy_policy",
+       [&](JobId job) {
+         return std::string(
+             jobs.request(job).energy_policy != EnergyPolicy::none ? to_text(jobs.request(job).energy_policy) : "");
+       }},
+      {"cpu_time",
+       [&](JobId job) { return recorded[job].cpu_time != unknown_duration ? seconds(recorded[job].cpu_time) : ""; }},
+      {"exit_status", [&](JobId job) { return unless_zero(recorded[job].exit_status); }},
+      {"energy",
+       [&](JobId job) { return recorded[job].energy > Joules{} ? csv_number(recorded[job].energy.value) : ""; }}};
+}
+
+}  // namespace
+
+void export_workload(const Workload& workload, const Export& to) {
+  const JobList& jobs = workload.jobs;
+  Pseudonyms names;
+  const std::function text = [&](std::string_view kind, Name name) {
+    return to.anonymize ? names.of(kind, jobs.names[name]) : csv_cell(jobs.names[name]);
+  };
+  std::vector<Column> columns = columns_of(workload, text);
+  std::erase_if(columns, [&](const Column& column) {
+    for (const JobId job : jobs.all.ids()) {
+      if (!column.cell(job).empty()) return false;
+    }
+    return true;
+  });
+  std::vector<std::string> cells(columns.size());
+  std::ranges::transform(columns, cells.begin(), [](const Column& column) { return std::string(column.name); });
+  to.sink(fmt::format("{}\n", fmt::join(cells, ",")));
+  for (const JobId job : jobs.all.ids()) {
+    std::ranges::transform(columns, cells.begin(), [&](const Column& column) { return column.cell(job); });
+    to.sink(fmt::format("{}\n", fmt::join(cells, ",")));
+  }
+}
+
+}  // namespace joulesim

@@ -1,0 +1,160 @@
+#include "results/fidelity/fidelity.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+
+#include "models/bins.hpp"
+#include "models/text/error.hpp"
+#include "models/text/format.hpp"
+#include "models/text/strings.hpp"
+#include "results/fidelity/hints.hpp"
+
+namespace joulesim {
+namespace {
+
+class WaitPairs {
+ public:
+  void add(double recorded, double simulated) {
+    recorded_.push_back(recorded);
+    simulated_.push_back(simulated);
+  }
+
+  [[nodiscard]] std::int64_t size() const { return std::ssize(recorded_); }
+
+  [[nodiscard]] Beside mean() const {
+    const auto of = [](const std::vector<double>& all) {
+      return std::accumulate(all.begin(), all.end(), 0.0) / static_cast<double>(all.size());
+    };
+    return {of(recorded_), of(simulated_)};
+  }
+
+  // By nearest rank.
+  Beside quantile(std::size_t percent) {
+    const auto of = [&](std::vector<double>& all) {
+      const auto place = all.begin() + static_cast<std::ptrdiff_t>((all.size() * percent + 99) / 100 - 1);
+      std::ranges::nth_element(all, place);
+      return *place;
+    };
+    return {of(recorded_), of(simulated_)};
+  }
+
+ private:
+  std::vector<double> recorded_, simulated_;
+};
+
+void add_waits(const StoredJobs& jobs, const Trim& trim, Fidelity& fidelity) {
+  const auto [first, last] = std::ranges::minmax(jobs.submit);
+  WaitPairs all;
+  std::map<std::string_view, WaitPairs> queues;
+  std::map<Group, WaitPairs> sizes;
+  for (std::size_t job = 0; job < jobs.size(); ++job) {
+    const double submit = jobs.submit[job];
+    const bool is_trimmed = submit < first + to_seconds(trim.warmup.value_or(Duration{})) ||
+                            submit > last - to_seconds(trim.drain.value_or(Duration{}));
+    if (is_trimmed || !has_record(jobs, job) || !jobs.started(job) || (!jobs.carried.empty() && jobs.carried[job] != 0))
+      continue;
+    for (WaitPairs* pairs : {&all, &queues[jobs.queue[job]], &sizes[size_group(jobs.cores[job])]})
+      pairs->add(jobs.recorded_start[job] - submit, jobs.start[job] - submit);
+    fidelity.same_start += std::abs(jobs.recorded_start[job] - jobs.start[job]) <= 60 ? 1 : 0;
+    if (jobs.recorded_energy.empty() || std::isnan(jobs.recorded_energy[job])) continue;
+    ++fidelity.jobs_measured;
+    fidelity.energy.recorded += jobs.recorded_energy[job];
+    fidelity.energy.simulated += jobs.energy[job];
+  }
+  fidelity.jobs = all.size();
+  if (fidelity.jobs == 0) return;
+  fidelity.same_start /= static_cast<double>(fidelity.jobs);
+  fidelity.waits = {{"mean", all.mean()},      {"p50", all.quantile(50)}, {"p75", all.quantile(75)},
+                    {"p90", all.quantile(90)}, {"p95", all.quantile(95)}, {"p99", all.quantile(99)},
+                    {"max", all.quantile(100)}};
+  for (auto& [name, pairs] : queues)
+    fidelity.queues.push_back({std::string(name), pairs.size(), pairs.mean(), pairs.quantile(95)});
+  for (auto& [size, pairs] : sizes)
+    fidelity.sizes.push_back({size.label(), pairs.size(), pairs.mean(), pairs.quantile(95)});
+  std::ranges::stable_sort(fidelity.queues, std::greater{}, &Fidelity::Part::jobs);
+}
+
+std::vector<Fidelity::Period> periods_of(const FinishedRun& run, const Schedule& recorded, const Schedule& simulated) {
+  constexpr int count = 12;
+  const double first = run.first_submit();
+  const double span = std::max(recorded.back().time, simulated.back().time) - first;
+  std::vector<double> edges;
+  for (int at = 0; at <= count && span > 0; ++at) edges.push_back(first + span * at / count);
+  const Load real = mean_load(recorded, run.jobs, edges);
+  const Load own = mean_load(simulated, run.jobs, edges);
+  const double cores = run.summary["cores"];
+  std::vector<Fidelity::Period> periods(real.cores_busy.size());
+  for (std::size_t at = 0; at < periods.size(); ++at)
+    periods[at] = {edges[at],
+                   span / count,
+                   {real.cores_busy[at] / cores, own.cores_busy[at] / cores},
+                   {real.jobs_pending[at], own.jobs_pending[at]}};
+  return periods;
+}
+
+std::string shown(double seconds) { return format_duration(from_seconds(seconds)); }
+
+TextTable parts_table(std::string title, const std::vector<Fidelity::Part>& parts) {
+  constexpr std::size_t most_rows = 15;
+  TextTable table{{std::move(title), "jobs", "mean wait, recorded", "simulated", "p95, recorded", "simulated"}};
+  for (const auto& [name, jobs, mean, p95] : std::span(parts).first(std::min(parts.size(), most_rows)))
+    table.push_back({name.empty() ? "(none)" : printable(name), format_count(jobs), shown(mean.recorded),
+                     shown(mean.simulated), shown(p95.recorded), shown(p95.simulated)});
+  return table;
+}
+
+}  // namespace
+
+bool has_recorded_starts(const FinishedRun& run) {
+  for (std::size_t job = 0; job < run.jobs.size(); ++job) {
+    if (has_record(run.jobs, job) && run.jobs.started(job) && (run.jobs.carried.empty() || run.jobs.carried[job] == 0))
+      return true;
+  }
+  return false;
+}
+
+Fidelity fidelity_of(const FinishedRun& run, const Trim& trim, const std::string& name) {
+  Fidelity fidelity;
+  add_waits(run.jobs, trim, fidelity);
+  if (fidelity.jobs == 0)
+    throw InputError(name, "has no job that started both here and in the record",
+                     "Give a trace with starts: in a job table, the column start.");
+  const Schedule recorded = recorded_schedule(run.jobs);
+  const Schedule simulated = simulated_schedule(run.jobs);
+  fidelity.periods = periods_of(run, recorded, simulated);
+  add_hints(run, recorded, simulated, fidelity);
+  return fidelity;
+}
+
+std::string finding_of(const Fidelity& fidelity) {
+  const Beside mean = fidelity.waits.front().wait;
+  return fmt::format("The mean wait is {} here, and was {}. Of {}, {} start within a minute of the record.",
+                     shown(mean.simulated), shown(mean.recorded), format_count(fidelity.jobs, "job"),
+                     format_percent(fidelity.same_start));
+}
+
+std::vector<TextTable> tables_of(const Fidelity& fidelity, const TimeZone& zone) {
+  TextTable waits{{"wait", "recorded", "simulated"}};
+  for (const auto& [name, wait] : fidelity.waits)
+    waits.push_back({std::string(name), shown(wait.recorded), shown(wait.simulated)});
+  TextTable periods{{"from", "utilization, recorded", "simulated", "jobs waiting, recorded", "simulated"}};
+  for (const auto& [time, duration, utilization, pending] : fidelity.periods) {
+    periods.push_back({zone.brief(Time{from_seconds(time)}), format_percent(utilization.recorded),
+                       format_percent(utilization.simulated), fmt::format("{:.1f}", pending.recorded),
+                       fmt::format("{:.1f}", pending.simulated)});
+  }
+  std::vector<TextTable> tables{waits, parts_table("queue", fidelity.queues), parts_table("size", fidelity.sizes),
+                                periods};
+  if (fidelity.jobs_measured > 0) {
+    tables.push_back({{"energy of", "recorded", "simulated"},
+                      {format_count(fidelity.jobs_measured, "job"), format_energy(Joules{fidelity.energy.recorded}),
+                       format_energy(Joules{fidelity.energy.simulated})}});
+  }
+  return tables;
+}
+
+}  // namespace joulesim

@@ -1,0 +1,176 @@
+#include "studies/init/pools.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "models/text/format.hpp"
+#include "models/text/host_list.hpp"
+#include "models/text/strings.hpp"
+#include "studies/scenario/toml.hpp"
+#include "workloads/infer_hosts.hpp"
+
+namespace joulesim {
+namespace {
+
+using Fact = ListedHost::Fact;
+using Members = std::vector<const ListedHost*>;
+
+// Equal for the hosts of one pool. Like hosts report slightly different memory.
+std::string likeness_of(const ListedHost& host) {
+  std::string key = std::to_string(host.size());
+  for (const auto& [fact, given] : host.facts) {
+    if (fact == Fact::slots || fact == Fact::memory) continue;
+    key += fmt::format("|{}={}", static_cast<int>(fact), to_inline_toml({given.value, {}}));
+  }
+  return key;
+}
+
+bool has_like_memory(const ListedHost& one, const ListedHost& other) {
+  const std::int64_t own = one.count(Fact::memory).value_or(0);
+  return std::abs(own - other.count(Fact::memory).value_or(0)) <= own / 20;
+}
+
+std::vector<Members> group_hosts(const HostRoll& hosts) {
+  std::vector<Members> pools;
+  std::multimap<std::string, std::size_t> by_likeness;
+  for (const ListedHost& host : hosts.all) {
+    if (host.size() == 0) continue;
+    const auto [first, last] = by_likeness.equal_range(likeness_of(host));
+    auto like = std::find_if(first, last,
+                             [&](const auto& entry) { return has_like_memory(*pools[entry.second].front(), host); });
+    if (like == last) like = by_likeness.emplace(likeness_of(host), pools.size());
+    (like->second < pools.size() ? pools[like->second] : pools.emplace_back()).push_back(&host);
+  }
+  return pools;
+}
+
+// After its first host. A list of hosts may name either, so it must not be the name of one.
+std::string name_for(const Members& members, Draft& draft) {
+  const std::string& first = members.front()->name;
+  std::string stem = first.substr(0, std::ranges::find_if_not(first, [](char c) {
+                                       return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
+                                     }) - first.begin());
+  if (stem.empty() || stem == "all") stem = "pool";
+  std::string name = stem;
+  for (int number = 1; draft.pools.contains(name) || draft.hosts.find(name) != nullptr; ++number)
+    name = number == 1 ? fmt::format("{}_{}c", stem, members.front()->size()) : fmt::format("{}_{}", stem, number);
+  return name;
+}
+
+std::string remark_on_cores(const ListedHost& host) {
+  const std::int64_t size = host.size();
+  const auto cores = host.count(Fact::cores);
+  const auto most = std::max({cores, host.count(Fact::threads), host.count(Fact::cpus)});
+  if (most && size > *most)
+    return fmt::format("; these slots are oversubscribed on {}", format_count(*most, cores == most ? "core" : "CPU"));
+  if (cores && size > *cores) return fmt::format("; these are threads, of {}", format_count(*cores, "core"));
+  return most && size < cores.value_or(*most) ? fmt::format("; it has {}", cores.value_or(*most)) : "";
+}
+
+void add_pool(const std::string& name, const Members& members, Draft& draft) {
+  const ListedHost& host =
+      **std::ranges::min_element(members, {}, [](const ListedHost* any) { return any->count(Fact::memory); });
+  const auto put = [&](const char* key, Fact fact, std::optional<Setting> value = {}, const std::string& more = {}) {
+    const auto given = host.facts.find(fact);
+    if (given == host.facts.end()) return;
+    const std::string& source = given->second.source;
+    draft.put({{"hosts", name},
+               key,
+               value.value_or(Setting(given->second.value, {})),
+               (source.starts_with("assumed") ? "" : "read: ") + source + more});
+  };
+  std::vector<std::string> names(members.size());
+  std::ranges::transform(members, names.begin(), &ListedHost::name);
+  const auto folded = fold_host_list(names);
+  std::string_view listing = host.facts.at(host.count(Fact::cpus) ? Fact::cpus : *host.size_fact()).source;
+  draft.put({{"hosts", name},
+             "names",
+             folded ? text_setting(*folded) : list_setting(names),
+             fmt::format("read: {}; {}", listing.starts_with("assumed") ? "the listing" : take_until(listing, ","),
+                         format_count(std::ssize(names), "host"))});
+  put("cores", *host.size_fact(), {}, remark_on_cores(host));
+  const bool has_topology = host.facts.contains(Fact::topology) && host.count(Fact::cores) == host.size();
+  if (has_topology) put("topology", Fact::topology);
+  const std::int64_t sockets = host.count(Fact::sockets).value_or(1);
+  const std::int64_t nodes = host.count(Fact::numa_nodes).value_or(1);
+  if (!has_topology && host.size() % std::max(sockets, nodes) == 0 &&
+      std::max(sockets, nodes) % std::min(sockets, nodes) == 0) {
+    if (sockets > 1) put("sockets", Fact::sockets);
+    if (nodes > 1) put("numa_nodes", Fact::numa_nodes);
+    if (host.count(Fact::cores) == host.size() && host.count(Fact::threads) > host.size())
+      put("threads", Fact::threads);
+  }
+  // Rounded up, since listings round it.
+  const std::int64_t megabytes = (host.count(Fact::memory).value_or(0) + mebibyte.value - 1) / mebibyte.value;
+  const std::string memory =
+      megabytes % 1024 == 0 ? fmt::format("{}G", megabytes / 1024) : fmt::format("{}M", megabytes);
+  if (!has_topology || !host.facts.contains(Fact::memory) ||
+      host.facts.at(Fact::memory).source != host.facts.at(Fact::topology).source)
+    put("memory", Fact::memory, text_setting(memory));
+  if (!host.count(Fact::memory))
+    draft.assume({"hosts", name}, "memory", text_setting("unlimited"), "no listing gives it");
+  if (!has_topology) put("gpus", Fact::gpus);
+  put("gpu_model", Fact::gpu_model);
+  put("slots_per_user", Fact::slots_per_user);
+  put("dispatch_window", Fact::dispatch_window);
+}
+
+// A host without a limit has as many slots as most others, or else as the trace suggests.
+void size_unlimited_hosts(const Trace& trace, HostRoll& hosts) {
+  const auto is_unlimited = [](const ListedHost& host) { return !host.size_fact() && host.count(Fact::slots); };
+  if (std::ranges::none_of(hosts.all, is_unlimited)) return;
+  std::map<std::int64_t, std::int64_t> counts;
+  for (const ListedHost& host : hosts.all) ++counts[host.size()];
+  counts.erase(0);
+  if (counts.empty()) ++counts[infer_hosts(trace).pools.front().cores];
+  const std::int64_t usual =
+      std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })->first;
+  for (ListedHost& host : hosts.all) {
+    if (is_unlimited(host)) host.facts[Fact::slots] = {usual, "assumed: MAX is unlimited; lshosts would tell"};
+  }
+}
+
+void note_missing_hosts(const Trace& trace, Draft& draft) {
+  std::vector<std::string> idle;
+  std::vector<std::string> unknown;
+  for (const ListedHost& host : draft.hosts.all) {
+    if (host.size() == 0) (host.size_fact() ? idle : unknown).push_back(host.name);
+  }
+  if (!idle.empty()) draft.leave_out({"hosts that take no jobs"}, list_some(idle, 12));
+  if (!unknown.empty()) draft.leave_out({"hosts of unknown size"}, list_some(unknown, 12));
+  std::set<Name> seen;
+  std::vector<std::string> unlisted;
+  for (const HostUse& use : trace.host_uses) {
+    const std::string_view name = trace.workload.jobs.names[use.host];
+    if (seen.insert(use.host).second && draft.hosts.find(name) == nullptr) unlisted.emplace_back(name);
+  }
+  if (!unlisted.empty() && !draft.pools.empty())
+    draft.leave_out({"hosts of the trace that no listing has"}, list_some(unlisted, 12));
+}
+
+}  // namespace
+
+std::vector<std::string> add_pools(const Trace& trace, Draft& draft) {
+  size_unlimited_hosts(trace, draft.hosts);
+  std::vector<std::string> names;
+  for (const Members& members : group_hosts(draft.hosts)) {
+    names.push_back(name_for(members, draft));
+    add_pool(names.back(), draft.pools[names.back()] = members, draft);
+  }
+  note_missing_hosts(trace, draft);
+  if (!names.empty()) return names;
+  const InferredHosts inferred = infer_hosts(trace);
+  std::map<std::int32_t, std::int64_t, std::greater<>> counts;
+  for (const InferredPool& pool : inferred.pools) counts[pool.cores] += pool.count;
+  for (const auto& [cores, count] : counts) {
+    names.push_back(counts.size() == 1 ? "cpu" : fmt::format("cpu{}c", cores));
+    draft.assume({"hosts", names.back()}, "count", {count, {}}, "inferred " + inferred.basis);
+    draft.assume({"hosts", names.back()}, "cores", {std::int64_t{cores}, {}}, "likewise");
+  }
+  return names;
+}
+
+}  // namespace joulesim

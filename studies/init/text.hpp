@@ -1,0 +1,14 @@
+// A draft as the lines of a commented scenario.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "workloads/site/draft.hpp"
+
+namespace joulesim {
+
+// Each value has a line of its own.
+std::vector<std::string> lines_of(const Draft& draft);
+
+}  // namespace joulesim

@@ -1,0 +1,112 @@
+"""The `recorded` policy, and `compare --recorded`."""
+
+import json
+
+import pytest
+from pytest import approx
+
+from harness import ROOT, busy_jobs, event, pool, table
+
+RECORDED = "priority.policy=recorded"
+HOUR = 3600
+
+
+def test_jobs_start_as_recorded_whatever_the_rules_and_one_that_does_not_fit_is_late(sim):
+    jobs = table(
+        {"start": 50, "cores": 6, "hosts": 1, "memory": "99G", "after": 2},
+        {"start": 60, "cores": 4},
+        {"start": 70, "cores": 2, "runtime": 500},
+    )
+    rules = "schedule.interval = 45\nbackfill.policy = 'none'\nquotas.each.jobs = 1\n" + pool(
+        count=2, extra="memory = '8G'"
+    )
+    results = sim.simulate(jobs, rules, RECORDED)
+    assert results.starts == [50, 150, 70]
+    assert (results.summary["jobs_late"], results.summary["late_mean_s"]) == (1, 90)
+    assert results.summary["energy_j"] == approx(200 * 570 + 50 * (600 + 400 + 1000))
+
+
+@pytest.mark.parametrize(
+    "trace", ["soge-8.1.9-wynton.acct", "lsf-6.0-gratia.acct", "lsf-7.02-gratia.acct", "xdmod-pozidriv.sacct.gz"]
+)
+def test_every_start_of_a_real_trace_is_reproduced(sim, data, trace):
+    results = sim.run(data / "traces" / trace, "--set", RECORDED)
+    assert results.starts == list(results.jobs.recorded_start_s) and results.summary["jobs_late"] == 0
+
+
+def test_riccs_record_does_not_fit_its_machine(sim, data):
+    ricc = data / "traces/RICC-2010-2.swf.gz"
+    results = sim.run(ricc, "--set", RECORDED)
+    assert sim.inspect(ricc)["cores_peak"] == 28416 and results.series.cores_busy.max() <= 8192
+    assert 0 < results.summary["jobs_late"] == (results.jobs.start_s > results.jobs.recorded_start_s).sum()
+    assert "peaks at 28,416" in fidelity(sim, results.path)["hints"][0]["text"]
+
+
+def fidelity(sim, *arguments):
+    return json.loads(sim.call("compare", "--recorded", "--json", *arguments).stdout)
+
+
+def test_the_figures_are_those_of_arithmetic(sim):
+    jobs = table(
+        {"start": 0, "cores": 4, "queue": "a", "energy": 20000},
+        {"start": 1100, "cores": 4, "queue": "a"},
+        {"submit": 200, "start": 230, "cores": 2, "queue": "b", "energy": 10000},
+    )
+    found = fidelity(sim, sim.scenario(jobs, pool()))
+    pair = lambda recorded, simulated: approx({"recorded": recorded, "simulated": simulated})  # noqa: E731
+    assert found["metrics"]["wait_mean_s"] == pair(1130 / 3, 100 / 3) and found["metrics"]["wait_p50_s"] == pair(30, 0)
+    assert found["metrics"]["energy_jobs_j"] == pair(30000, 45000) and found["same_start"] == approx(2 / 3)
+    assert (found["queues"][0]["wait_mean_s"], found["sizes"][0]["wait_p95_s"]) == (pair(550, 50), pair(30, 0))
+    assert (found["periods"][2]["utilization"], found["periods"][2]["jobs_pending"]) == (pair(0.35, 0.5), pair(1.3, 0))
+    assert "1.50 times their recorded energy" in sim.call("compare", "--recorded", "scenario.toml").stdout
+    assert fidelity(sim, "scenario.toml", "--warmup", 1)["jobs"] == 1
+    results = sim.run("scenario.toml")
+    assert results.summary["recorded_energy_j"] == 30000 and list(results.jobs.recorded_energy_j.fillna(0)) == [
+        20000,
+        0,
+        10000,
+    ]
+
+
+@pytest.mark.parametrize(
+    "kind, truth, words",
+    [
+        ("outage", event(2 * HOUR, "close", duration=4 * HOUR), "from 1970-01-01 02:"),
+        ("user_limit", "quotas.each.jobs = 1\n", "at 1 job"),
+        ("user_limit", "quotas.each.cores = 8\n", "at 8 cores"),
+        ("cycle", "schedule.interval = 60\n", "schedule.interval = "),
+    ],
+)
+def test_what_the_model_lacks_is_hinted_at_and_then_no_longer(sim, kind, truth, words):
+    """The record is that of a simulation that had one more rule."""
+    hosts = pool(cores=64)
+    real = sim.simulate(busy_jobs(1), truth + hosts).jobs
+    record = real.rename(
+        columns={"submit_s": "submit", "start_s": "start", "recorded_runtime_s": "runtime", "limit_s": "limit"}
+    )
+    record = record[["submit", "start", "runtime", "limit", "cores", "user"]].to_csv(index=False)
+    hints = {hint["kind"]: hint["text"] for hint in fidelity(sim, sim.scenario(record, hosts))["hints"]}
+    assert words in hints[kind] and set(hints) <= {kind, "idle_cores", "capacity"}
+    mended = fidelity(sim, sim.scenario(record, truth + hosts))
+    assert (mended["hints"], mended["same_start"]) == ([], 1)
+
+
+def test_a_trace_without_starts_is_said(sim):
+    assert "column start" in sim.error("compare", "--recorded", sim.write("a.csv", table({})))
+    assert "no start for 1 job" in sim.run("a.csv", "--set", RECORDED).stderr
+
+
+def test_the_manuals_tables_are_what_the_traces_give(sim, data):
+    def compared(trace, text=""):
+        found = fidelity(sim, sim.write("s.toml", f"workload.trace = '{data / 'traces' / trace}'\n{text}"))
+        for side in ("simulated", "recorded"):
+            row = "".join(f" {found['metrics'][f'wait_{name}_s'][side] / 60:,.0f} |" for name in ("mean", "p50", "p95"))
+            assert row in (ROOT / "docs/fidelity.md").read_text(), row
+        return found
+
+    kth, cycle = "KTH-SP2-1996-2.swf.gz", "schedule.interval = 240\n"
+    closing = "[[events]]\naction = 'maintenance'\nhosts = 'all'\nat = {time_s}\nduration = {duration_s}\n"
+    compared(kth, cycle)
+    compared(kth, cycle + "".join(closing.format(**outage) for outage in compared(kth)["outages"]))
+    assert "'honbu' at 1 job" in compared("xdmod-phillips.sacct.gz")["hints"][0]["text"]
+    assert compared("xdmod-phillips.sacct.gz", "quotas.one = { users = 'honbu', jobs = 1 }")["hints"] == []

@@ -1,0 +1,50 @@
+"""Dates as people spell them, in a job table and a grid series."""
+
+import pytest
+from pytest import approx
+
+from harness import pool
+
+EVENING = 1711398600  # 2024-03-25T20:30:00Z
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "25.03.2024 20:30",
+        "25.3.24 20:30:00",
+        "25/03/2024 20:30",
+        "3/25/2024 8:30 PM",
+        "03/25/24 08:30:00pm",
+        "25-03-2024 20:30",
+        "2024/3/25 20:30",
+        "25-Mar-2024 20:30",
+        "March 25, 2024 8:30 PM",
+        "Mon Mar 25 20:30:00 2024",
+        "Mon, 25 Mar 2024 21:30:00 +0100",
+        "2024-03-25 20:30:00 UTC",
+    ],
+)
+def test_spellings(sim, text):
+    assert (
+        sim.inspect("--strict", sim.write("a.csv", f'submit,runtime,cores\n"{text}",1,1\n'))["first_submit_s"]
+        == EVENING
+    )
+
+
+def test_one_date_settles_the_order_of_the_others_and_without_one_it_is_asked_for(sim):
+    ambiguous = sim.write("a.csv", "submit,runtime,cores\n02/01/1970,1,1\n")
+    assert "a.csv:2: '02/01/1970' could have its day or its month first" in sim.error("inspect", ambiguous)
+    for order, other, day in [("day_first", "13/02/1970", 1), ("month_first", "02/13/1970", 31)]:
+        assert sim.inspect(ambiguous, "--set", f"date_order={order}")["first_submit_s"] == day * 86400
+        assert (
+            sim.inspect(sim.write("b.csv", f"submit,runtime,cores\n02/01/1970,1,1\n{other},1,1\n"))["first_submit_s"]
+            == day * 86400
+        )
+
+
+def test_a_grid_series_likewise(sim):
+    scenario = sim.scenario("submit,runtime,cores / 0,2d,4", "grid = { file = 'grid.csv', price = 'price' }\n" + pool())
+    sim.write("grid.csv", "time,price\n1/1/1970,100\n2/1/1970,200\n")
+    assert "grid.csv:3" in sim.error("run", scenario) and "date_order" in sim.error("run", scenario)
+    assert sim.run(scenario, "--set", "date_order=day_first").summary["cost"] == approx(0.0072 * 300)

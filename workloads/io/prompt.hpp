@@ -1,0 +1,24 @@
+// The line of a shell's prompt that comes along when output is copied from a terminal.
+#pragma once
+
+#include <algorithm>
+#include <string_view>
+
+#include "models/text/strings.hpp"
+
+namespace joulesim {
+
+// As in "$ qhost", "[ada@login ~]$ bhosts -w" or "root@head:~#".
+inline bool is_prompt(std::string_view line) {
+  constexpr std::string_view commands =
+      "bhosts cat diagnose lshosts mdiag qacct qconf qhost sacct sge_share_mon ssh sudo";
+  const std::string_view before = take_until(line = trim(line), "$#%>");
+  if (line.data() == before.data() + before.size() || before.find_first_of("=|<") != std::string_view::npos)
+    return false;
+  if (line.empty())
+    return before.find('@') != std::string_view::npos || before.find_first_of(" \t") == std::string_view::npos;
+  line = trim(line);
+  return std::ranges::count(split(commands, " "), take_until(line, " ")) > 0 && split(before, " \t").size() <= 3;
+}
+
+}  // namespace joulesim

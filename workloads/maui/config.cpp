@@ -1,0 +1,123 @@
+// Maui's maui.cfg, which Moab's moab.cfg is like.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "models/text/parse.hpp"
+#include "workloads/site/draft.hpp"
+
+namespace joulesim {
+namespace {
+
+constexpr std::string_view credentials = "user group account qos class";
+constexpr std::string_view priority_keys =
+    "fspolicy fsdepth fsinterval fsdecay fsweight fscap credweight serviceweight queuetimeweight xfactorweight "
+    "xfminwclimit resweight procweight enablenegjobpriority";
+
+bool is_among(std::string_view list, std::string_view word) { return std::ranges::count(split(list, " "), word) > 0; }
+
+bool is_priority_key(std::string_view key) {
+  return is_among(priority_keys, key) || std::ranges::any_of(split(credentials, " "), [&](std::string_view kind) {
+           return is_among(fmt::format("fs{0}weight fs{0}cap {0}weight", kind), key);
+         });
+}
+
+class Reader {
+ public:
+  explicit Reader(Draft& draft) : draft_(draft) {}
+
+  void read(const SiteLine& line) {
+    const std::vector<std::string_view> words = line.words();
+    std::string_view subject = words.front();
+    const std::string_view spelled = take_until(subject, "[");
+    const std::string key = to_lower(spelled);
+    const std::string_view value = words.size() > 1 ? words[1] : "";
+    if (key.ends_with("cfg") && is_among(credentials, key.substr(0, key.size() - 3)))
+      return read_credential(key.substr(0, key.size() - 3), std::string(take_until(subject, "]")), line);
+    if (key == "fspolicy") has_fairshare_ = !is_among("none [none]", to_lower(value));
+    if (key == "fspolicy" && !has_fairshare_) return;
+    if (is_priority_key(key) || key == "servweight")
+      return draft_.read({"priority"}, key == "servweight" ? "serviceweight" : key, scalar(value), line);
+    if (key == "rmpollinterval") return draft_.read({"schedule"}, "interval", scalar(value), line);
+    if (key == "reservationdepth") depth_ = {line.file, line.number, std::string(value)};
+    if (key == "backfillpolicy") {
+      backfills_ = to_lower(value) != "none";
+      draft_.read({"backfill"}, "policy", text_setting(backfills_ ? "easy" : "none"), line);
+    } else if (key == "nodeaccesspolicy" && to_lower(value) == "singlejob") {
+      draft_.read({"applications", "default", "request"}, "exclusive", scalar("true"), line);
+    } else if (key != "reservationdepth") {
+      draft_.leave_out(line, spelled);
+    }
+  }
+
+  // Where joulesim's defaults are not Maui's.
+  void finish() {
+    const Draft::Table table{"priority"};
+    for (const auto& [name, entry] : entries_)
+      draft_.read({"priority", name.first + "cfg"}, name.second, entry.first, entry.second);
+    if (!has_fairshare_)
+      draft_.put({table, "fsweight", scalar("0"), "assumed: without FSPOLICY there is no fairshare"});
+    for (const auto& [key, value] : {std::pair{"average", "usage"},
+                                     {"queuetimeweight", "1"},
+                                     {"enablenegjobpriority", "false"},
+                                     {"fsuserweight", "0"}})
+      draft_.assume(table, key, scalar(value), "as in Maui");
+    for (const auto& [name, entry] : entries_) {
+      if (entry.first.find("priority") != nullptr)
+        draft_.assume(table, name.first + "weight", scalar("0"), "as in Maui");
+    }
+    if (!backfills_ || parse_integer(depth_.text) <= 1) return;
+    draft_.read({"backfill"}, "policy", text_setting("conservative"), depth_);
+    draft_.read({"backfill"}, "depth", scalar(depth_.text), depth_);
+  }
+
+ private:
+  void read_credential(const std::string& kind, const std::string& name, const SiteLine& line) {
+    const std::vector<std::string_view> words = line.words();
+    for (std::string_view value : std::span(words).subspan(1)) {
+      const std::string_view spelled = take_until(value, "=");
+      const std::string key = to_lower(spelled);
+      if (key == "fstarget" || key == "priority") {
+        auto& [entry, place] = entries_[{kind, name}];
+        entry.set(key, scalar(value));
+        place = line;
+      } else if ((key == "maxjob" || key == "maxproc") && kind != "qos" && kind != "account") {
+        const std::string own = kind == "class" ? "queue" : kind;
+        const Draft::Table quota{"quotas", kind + "_" + name};
+        // The hard limit follows any soft one.
+        draft_.read(quota, key == "maxjob" ? "jobs" : "cores", scalar(value.substr(value.rfind(',') + 1)), line);
+        draft_.read(quota, name == "DEFAULT" ? "per" : own + "s", text_setting(name == "DEFAULT" ? own : name), line);
+      } else {
+        draft_.leave_out(line, fmt::format("{} {}", words.front(), spelled));
+      }
+    }
+  }
+
+  Draft& draft_;
+  std::map<std::pair<std::string, std::string>, std::pair<Setting, SiteLine>> entries_;  // By kind and name.
+  SiteLine depth_;
+  bool has_fairshare_ = false;
+  bool backfills_ = true;
+};
+
+void read(const SiteText& text, Draft& draft) {
+  const std::vector<SiteLine> lines = text.statements();
+  draft.read({"priority"}, "policy", text_setting("maui"), lines.front());
+  Reader reader(draft);
+  for (const SiteLine& line : lines) reader.read(line);
+  reader.finish();
+}
+
+bool opens(std::span<const std::string_view> words) {
+  const std::string key = to_lower(words.front());
+  const bool is_own =
+      is_among("serverhost admin1 rmpollinterval backfillpolicy fspolicy fsdepth fsweight queuetimeweight", key) ||
+      key.find("cfg[") != std::string::npos;
+  return is_own && words.size() > 1 && !words[1].starts_with('=') && !words[1].starts_with("--");
+}
+
+}  // namespace
+
+const SiteFileKind maui_config_kind{"Maui's configuration", "--config", opens, read};
+
+}  // namespace joulesim

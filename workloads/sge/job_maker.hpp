@@ -1,0 +1,42 @@
+// Makes jobs of Grid Engine's records, in whichever form they were saved.
+#pragma once
+
+#include <map>
+#include <string>
+#include <unordered_map>
+
+#include "workloads/collector.hpp"
+#include "workloads/sge/category.hpp"
+#include "workloads/sge/record.hpp"
+
+namespace joulesim::sge {
+
+// What only some forms have.
+struct Extras {
+  std::string_view command;  // The qsub line.
+  Joules energy;
+};
+
+class JobMaker {
+ public:
+  explicit JobMaker(Collector& out) : out_(out), source_(out.source()) {}
+
+  // Adds or skips it, or throws Damage. `bytes` tell a duplicate.
+  void add(const Record& record, std::string_view bytes, const Extras& extras = {});
+
+ private:
+  void add_request(const Record& record, JobDraft& job);
+  void add_options(std::string_view command, JobDraft& job);
+  const Category& category_of(std::string_view text);
+  PeShape shape_of(std::string_view pe);
+
+  Collector& out_;
+  const TraceSource& source_;
+  std::string key_;
+  std::string condition_;  // Of the job at hand.
+  std::unordered_map<std::string, Category> categories_;
+  std::map<std::string, PeShape, std::less<>> shapes_;
+  bool memory_guessed_ = false;
+};
+
+}  // namespace joulesim::sge

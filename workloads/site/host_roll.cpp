@@ -1,0 +1,134 @@
+#include "workloads/site/host_roll.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "models/cluster/cluster.hpp"
+#include "models/text/host_list.hpp"
+#include "models/text/parse.hpp"
+
+namespace joulesim {
+namespace {
+
+// An address has no domain.
+std::string key_of(std::string_view name) {
+  return to_lower(name.empty() || is_digit(name.front()) ? name : name.substr(0, name.find('.')));
+}
+
+// At blanks and commas outside brackets.
+std::vector<std::string> items_of(std::string_view list) {
+  std::vector<std::string> items(1);
+  int depth = 0;
+  for (const char c : list) {
+    depth += (c == '[' ? 1 : 0) - (c == ']' ? 1 : 0);
+    if (depth > 0 || std::string_view(" \t,()").find(c) == std::string_view::npos) {
+      items.back() += c;
+    } else if (!items.back().empty()) {
+      items.emplace_back();
+    }
+  }
+  std::erase(items, "");
+  return items;
+}
+
+}  // namespace
+
+void ListedHost::set_count(Fact fact, std::string_view text, const SiteLine& line, std::string_view column) {
+  std::optional<std::int64_t> amount = parse_integer(text);
+  if (const auto size = fact == Fact::memory ? parse_size(text, mebibyte) : std::nullopt) amount = size->value;
+  if (amount && (*amount > 0 || (*amount == 0 && fact == Fact::slots))) set(fact, *amount, line, column);
+}
+
+void ListedHost::set(Fact fact, Setting::Value value, const SiteLine& line, std::string_view column) {
+  facts[fact] = {std::move(value), column.empty() ? line.file : fmt::format("{}, {}", line.file, column)};
+}
+
+std::optional<std::int64_t> ListedHost::count(Fact fact) const {
+  const auto given = facts.find(fact);
+  return given != facts.end() ? std::optional(std::get<std::int64_t>(given->second.value)) : std::nullopt;
+}
+
+std::optional<ListedHost::Fact> ListedHost::size_fact() const {
+  for (const Fact fact : {Fact::slots, Fact::cpus, Fact::cores}) {
+    if (count(fact) >= 0) return fact;
+  }
+  return std::nullopt;
+}
+
+ListedHost* HostRoll::find(std::string_view name, bool may_be_cut) {
+  const std::string key = key_of(name);
+  const auto [first, last] = by_key_.equal_range(key);
+  const auto same = std::find_if(first, last, [&](const auto& entry) { return entry.second->name == name; });
+  if (first != last) return (same != last ? same : first)->second;
+  const auto opens = [&](auto entry) { return entry != by_key_.end() && entry->first.starts_with(key); };
+  if (may_be_cut && opens(first) && !opens(std::next(first))) return first->second;
+  for (std::size_t size = key.size(); size-- > 1;) {
+    const auto shorter = by_key_.find(std::string_view(key).substr(0, size));
+    if (shorter != by_key_.end() && shorter->second->may_be_cut) return shorter->second;
+  }
+  return nullptr;
+}
+
+ListedHost& HostRoll::add(std::string name, bool may_be_cut) {
+  ListedHost& host = all.emplace_back(ListedHost{std::move(name), may_be_cut, listing_});
+  by_key_.emplace(key_of(host.name), &host);
+  return host;
+}
+
+ListedHost& HostRoll::at(std::string_view name, const SiteLine& line, bool may_be_cut) {
+  ListedHost* host = find(name, may_be_cut);
+  if (host == nullptr) return add(std::string(name), may_be_cut);
+  const bool is_same_name = host->name == name;
+  // Their names were cut alike, or differ only in their domain.
+  if (host->last_listing == listing_ && (may_be_cut || !is_same_name))
+    return add(is_same_name ? fmt::format("{}_{}", name, line.number) : std::string(name), false);
+  host->last_listing = listing_;
+  if (host->may_be_cut && name.size() > host->name.size()) {
+    host->name = name;
+    host->may_be_cut = may_be_cut;
+    by_key_.emplace(key_of(name), host);
+  }
+  return *host;
+}
+
+std::vector<std::string> HostRoll::names_in(std::string_view list, int depth) const {
+  constexpr int deepest = 8;
+  std::vector<std::string> names;
+  for (const std::string& item : items_of(list)) {
+    const bool excludes = item.starts_with('~');
+    std::string_view name = std::string_view(item).substr(excludes ? 1 : 0);
+    name = take_until(name, "+!");  // LSF's preferences.
+    const auto group = groups.find(name);
+    std::vector<std::string> more{std::string(name)};
+    if (group != groups.end()) more = depth < deepest ? names_in(group->second, depth + 1) : std::vector<std::string>{};
+    if (group == groups.end() && is_host_list(name)) more = expand_host_list(name, most_hosts).value_or(more);
+    for (const std::string& any : more) names.push_back(excludes ? "~" + any : any);
+  }
+  return names;
+}
+
+std::vector<ListedHost*> HostRoll::select(std::string_view list) {
+  std::set<const ListedHost*> wanted;
+  std::set<const ListedHost*> barred;
+  for (const std::string& item : names_in(list)) {
+    auto& chosen = item.starts_with('~') ? barred : wanted;
+    const std::string name = item.substr(item.starts_with('~') ? 1 : 0);
+    const bool is_all = to_lower(name) == "all" || name == "others" || name == "@allhosts";
+    if (!is_all && name.find('*') == std::string::npos) {
+      chosen.insert(find(name));
+      continue;
+    }
+    for (const ListedHost& host : all) {
+      if (is_all || matches_glob(name, host.name)) chosen.insert(&host);
+    }
+  }
+  std::vector<ListedHost*> hosts;
+  for (ListedHost& host : all) {
+    if (wanted.contains(&host) && !barred.contains(&host)) hosts.push_back(&host);
+  }
+  return hosts;
+}
+
+}  // namespace joulesim
