@@ -38,6 +38,7 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${JOULESIM_WERROR})
 function(add_folder folder)
   cmake_parse_arguments(PARSE_ARGV 1 folder "" "" "USES;LIBRARIES")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   list(TRANSFORM folder_USES PREPEND joulesim::)
   add_library(joulesim_${folder} STATIC ${sources})
   target_include_directories(joulesim_${folder} PUBLIC ${PROJECT_SOURCE_DIR})
@@ -48,6 +49,7 @@ add_folder(models LIBRARIES Boost::headers date::date-tz FastFloat::fast_float P
 add_folder(workloads USES models LIBRARIES Boost::headers LibArchive::LibArchive nlohmann_json::nlohmann_json
            PkgConfig::hwloc PkgConfig::xxhash pugixml::pugixml tsl::robin_map ZLIB::ZLIB)
 add_folder(policies USES models)
+target_compile_definitions(joulesim_policies PRIVATE JOULESIM_BUILT_IN)
 add_folder(sim USES models policies LIBRARIES PkgConfig::simgrid)
 add_folder(results USES models LIBRARIES Boost::headers joulesim_hdf5 nlohmann_json::nlohmann_json PkgConfig::isal
            PkgConfig::xxhash pugixml::pugixml SQLite::SQLite3)
@@ -63,9 +65,9 @@ endforeach()
 add_library(joulesim::policies INTERFACE IMPORTED)
 target_link_libraries(joulesim::policies INTERFACE $<LINK_LIBRARY:WHOLE_ARCHIVE,joulesim_policies>)
 
-file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.cpp)
-add_executable(joulesim ${cli_sources})
-target_link_libraries(joulesim PRIVATE joulesim::studies CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+add_folder(cli USES studies LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json)
+add_executable(joulesim cli/main.cpp)
+target_link_libraries(joulesim PRIVATE joulesim_cli)
 install(TARGETS joulesim)
 
 add_executable(easy_floor EXCLUDE_FROM_ALL benchmarks/easy_floor.cpp)

@@ -1,4 +1,4 @@
-// What a command is. Its arguments are declared as data, so that only main.cpp compiles the parser.
+// What a command is. Its arguments are declared as data, so that only program.cpp compiles the parser.
 #pragma once
 
 #include <cstdint>

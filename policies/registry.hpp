@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -38,7 +39,8 @@ struct PolicyInfo {
   bool uses_tags = false;  // Every job then gets an energy tag.
   bool needs_foresight = false;
   Decision decision = Decision::priority;
-  std::unique_ptr<Listener> (*make)(const Setup&) = nullptr;
+  std::function<std::unique_ptr<Listener>(const Setup&)> make;
+  bool built_in = false;
 
   [[nodiscard]] bool declares(std::string_view parameter) const;
 };
@@ -65,6 +67,9 @@ void erase_defaults(const DecisionInfo& decision, Setting& scenario);
 template <class Policy>
 struct Registration {
   explicit Registration(PolicyInfo policy) {
+#ifdef JOULESIM_BUILT_IN
+    policy.built_in = true;
+#endif
     policy.decision = Policy::decision;
     policy.make = [](const Setup& setup) -> std::unique_ptr<Listener> { return std::make_unique<Policy>(setup); };
     register_policy(std::move(policy));

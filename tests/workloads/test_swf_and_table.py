@@ -125,5 +125,10 @@ def test_a_dot_that_may_mean_thousands_is_not_guessed_at(sim):
     assert "runtime cannot be '3.600'" in sim.error("run", sim.write("t.csv", "submit;runtime;cores\n0;3.600;1\n"))
 
 
+def test_tabs_allow_a_decimal_comma_unless_it_may_mean_thousands(sim):
+    assert sim.run(sim.write("t.csv", "submit\truntime\tcores\n0\t1,5\t1\n0\t3.600\t1\n")).ends == [1.5, 3.6]
+    assert "cannot be '3,600'" in sim.error("run", sim.write("t.csv", "submit\truntime\tcores\n0\t3,600\t1\n"))
+
+
 def test_a_last_row_that_may_be_cut_off_is_pointed_out(sim):
     assert "cut off" in sim.run(sim.write("t.csv", "submit,cores,runtime,user\n0,1,3600,a\n0,1,36")).stderr

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "models/text/parse.hpp"
 #include "models/text/strings.hpp"
 
 namespace joulesim {
@@ -13,6 +14,14 @@ constexpr std::size_t most_lines_in_a_row = 50;
 bool is_comment(std::string_view line) { return trim(line).starts_with('#') || trim(line).starts_with("\"#"); }
 
 }  // namespace
+
+std::optional<std::string> plain_number(std::string_view cell, char delimiter) {
+  if (delimiter == ';') return with_decimal_point(cell);
+  std::string plain(cell);
+  if (delimiter == ',' || cell.find(',') == std::string_view::npos) return plain;
+  std::ranges::replace(plain, ',', '.');
+  return with_decimal_point(plain);
+}
 
 bool CsvReader::is_preamble(std::string_view line) {
   return is_comment(line) || line.starts_with("sep=") || line.find_first_not_of(" \t,;") == std::string_view::npos;

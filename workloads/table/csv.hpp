@@ -18,6 +18,10 @@ struct CsvRow {
   bool unclosed_quote = false;
 };
 
+// A number from a cell, with a decimal point. Between semicolons or tabs, "1,5" is 1.5. Nothing for "3.600" between
+// semicolons and "3,600" between tabs, where the mark may mean thousands.
+std::optional<std::string> plain_number(std::string_view cell, char delimiter);
+
 // Passes over blank rows and # comments.
 class CsvReader {
  public:

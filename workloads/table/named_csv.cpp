@@ -27,7 +27,7 @@ NamedCsv::NamedCsv(const std::string& path) {
     cells.resize(header().size());
   }
   if (rows_.empty()) throw InputError(name_, "has no rows", "Give a CSV file with a header and at least two columns.");
-  decimal_comma_ = csv.delimiter() == ';';
+  delimiter_ = csv.delimiter();
   input_ = lines.describe("csv");
 }
 
@@ -48,12 +48,12 @@ std::size_t NamedCsv::require(std::initializer_list<std::string_view> names) con
 }
 
 double NamedCsv::number(std::size_t row, std::size_t column, double least, double most) const {
-  const auto plain = decimal_comma_ ? with_decimal_point(text(row, column)) : text(row, column);
+  const auto plain = plain_number(text(row, column), delimiter_);
   const auto value = plain ? parse_number(*plain) : std::nullopt;
   if (!value || *value < least || *value > most) {
     fail(row, fmt::format("{} cannot be {}", quote(header()[column]), quote(text(row, column))),
          plain ? fmt::format("Give a number from {} to {}.", format_amount(least), format_amount(most))
-               : "Between semicolons, a dot there may mean thousands: leave it out, or write a decimal comma.");
+               : "Its mark may mean thousands: leave it out, or if it marks decimals, add a fourth one.");
   }
   return *value;
 }

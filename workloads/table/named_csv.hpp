@@ -37,7 +37,7 @@ class NamedCsv {
   InputRecord input_;
   CsvRow header_;
   std::vector<CsvRow> rows_;
-  bool decimal_comma_ = false;
+  char delimiter_ = ',';
 };
 
 }  // namespace joulesim

@@ -36,13 +36,17 @@ Header read_header(const CsvRow& row, const std::string& file, Notes& notes) {
   return header;
 }
 
-std::string in_plain_digits(const JobColumn& column, std::string_view text) {
-  auto plain = with_decimal_point(text);
-  if (!plain) bad_field(column.name, text, "it without a dot for thousands, or with a decimal comma");
+std::string in_plain_digits(const JobColumn& column, std::string_view text, char delimiter) {
+  auto plain = plain_number(text, delimiter);
+  if (!plain) {
+    bad_field(column.name, text,
+              delimiter == ';' ? "it without a dot for thousands, or with a decimal comma"
+                               : "it without a comma for thousands, or with a decimal point");
+  }
   return std::move(*plain);
 }
 
-void read_row(CsvRow& row, const Header& header, bool decimal_comma, const TimeZone& zone, Collector& out) {
+void read_row(CsvRow& row, const Header& header, char delimiter, const TimeZone& zone, Collector& out) {
   if (row.unclosed_quote) throw Damage{"unclosed quote", "a quote is never closed"};
   while (row.cells.size() > header.size() && row.cells.back().empty()) row.cells.pop_back();
   if (row.cells.size() > header.size()) {
@@ -57,7 +61,7 @@ void read_row(CsvRow& row, const Header& header, bool decimal_comma, const TimeZ
     if (text.empty() || (!column->is_text && is_missing(text))) {
       if (column->required) throw Damage{"too few fields", fmt::format("it has no {}", column->name)};
     } else {
-      if (decimal_comma && !column->is_text) text = in_plain_digits(*column, text);
+      if (delimiter != ',' && !column->is_text) text = in_plain_digits(*column, text, delimiter);
       column->apply(job, {column->name, text, zone, out.source().memory_unit.value_or(Bytes{1})});
     }
   }
@@ -105,7 +109,7 @@ void read(Lines& lines, Collector& out) {
       out.notes().warn(fmt::format("{}:{}: the last row is short and has no line ending. Is the file cut off?",
                                    lines.name(), row->line));
     }
-    out.record(row->line, [&] { read_row(*row, header, csv.delimiter() == ';', zone, out); });
+    out.record(row->line, [&] { read_row(*row, header, csv.delimiter(), zone, out); });
   }
 }
 

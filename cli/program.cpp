@@ -1,0 +1,144 @@
+#include "cli/program.hpp"
+
+#include <fmt/core.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <array>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+#include <iostream>
+#include <span>
+
+#include "cli/command.hpp"
+#include "models/text/error.hpp"
+#include "models/text/strings.hpp"
+#include "models/version.hpp"
+
+namespace joulesim::cli {
+namespace {
+
+void declare(CLI::App& parser, const Argument& argument) {
+  if (auto* const* flag = std::get_if<bool*>(&argument.target)) {
+    parser.add_flag(argument.names, **flag, argument.help);
+    return;
+  }
+  CLI::Option* option = parser.add_option(
+      argument.names,
+      [target = argument.target](const CLI::results_t& values) {
+        if (auto* const* list = std::get_if<std::vector<std::string>*>(&target)) {
+          **list = values;
+        } else {
+          *std::get<std::optional<std::string>*>(target) = values.back();
+        }
+        return true;
+      },
+      argument.help);
+  option->type_name(argument.value_name)->required(!argument.names.starts_with('-') && !argument.optional);
+  if (!std::holds_alternative<std::vector<std::string>*>(argument.target)) return;
+  option->take_all();
+  if (!argument.names.starts_with('-')) option->expected(1, -1)->allow_extra_args();
+}
+
+std::string examples_text(const std::vector<std::string>& examples) {
+  std::string text = "Examples:";
+  for (const std::string& example : examples) text += "\n  " + example;
+  return text;
+}
+
+// CLI11 wants them last first, and would read a file or glob named "[a,b]" as a list.
+std::vector<std::string> for_parser(std::vector<std::string> arguments) {
+  std::ranges::reverse(arguments);
+  for (std::string& argument : arguments) {
+    if (argument.starts_with('[') && argument.ends_with(']')) argument.insert(0, "./");
+  }
+  return arguments;
+}
+
+// Through a link of its name, the program is that command of LSF or Maui, on the run that the environment names.
+std::vector<std::string> arguments_of(std::span<char*> argv) {
+  std::vector<std::string> arguments(argv.begin() + (argv.empty() ? 0 : 1), argv.end());
+  const std::string name = argv.empty() ? "" : std::filesystem::path(argv.front()).filename().string();
+  if (name != "bhosts" && name != "bentags" && name != "mdiag") return arguments;
+  const auto has = [&](std::string_view option) {
+    return std::ranges::any_of(arguments, [&](const std::string& any) { return any.starts_with(option); });
+  };
+  const auto inherit = [&](const std::string& option, const char* variable) {
+    const char* value = std::getenv(variable);  // NOLINT(concurrency-mt-unsafe)
+    if (value != nullptr && *value != '\0' && !has(option)) arguments.insert(arguments.begin(), option + "=" + value);
+  };
+  if (name != "bentags") inherit("--at", "JOULESIM_AT");
+  if (name != "bentags" || !(has("-r") || has("--db") || has("--import"))) inherit("--from", "JOULESIM_FROM");
+  arguments.insert(arguments.begin(), name);
+  return arguments;
+}
+
+Exit dispatch(std::vector<std::string> arguments) {
+  const std::array commands{
+      make_run_command(),     make_init_command(),    make_compare_command(),   make_check_command(),
+      make_sweep_command(),   make_plan_command(),    make_explain_command(),   make_report_command(),
+      make_export_command(),  make_inspect_command(), make_generate_command(),  make_policies_command(),
+      make_presets_command(), make_bentags_command(), make_calibrate_command(), make_tickets_command(),
+      make_mdiag_command(),   make_bhosts_command(),  make_qacct_command()};
+  CLI::App app("Replays a cluster's accounting under other hosts and policies, and reports waits and energy.",
+               "joulesim");
+  app.set_version_flag("-V,--version", fmt::format("joulesim {}", version()));
+  app.require_subcommand(0, 1);
+  std::vector<std::string> first_examples;
+  std::vector<std::string_view> names;
+  for (const auto& command : commands) {
+    const Usage usage = command->usage();
+    CLI::App* parser = app.add_subcommand(usage.name, usage.purpose)->footer(examples_text(usage.examples));
+    for (const Argument& argument : usage.arguments) declare(*parser, argument);
+    first_examples.push_back(usage.examples.front());
+    names.emplace_back(parser->get_name());
+  }
+  app.footer(examples_text(first_examples));
+
+  const std::string first = arguments.empty() ? "-" : arguments.front();
+  const auto place = static_cast<std::size_t>(std::ranges::find(names, first) - names.begin());
+  const bool known = place < names.size();
+  if (known) commands[place]->adapt(arguments);
+  if (!known && !first.starts_with('-')) throw InputError("", "unknown command " + quote(first), suggest(first, names));
+  try {
+    app.parse(for_parser(std::move(arguments)));
+  } catch (const CLI::Success& request) {
+    app.exit(request, known && commands[place]->usage().help_on_stderr ? std::cerr : std::cout);
+    return Exit::success;
+  } catch (const CLI::ParseError& error) {
+    throw InputError("", error.what(), fmt::format("See joulesim {}--help.", known ? first + " " : ""));
+  }
+  for (std::size_t i = 0; i < commands.size(); ++i) {
+    if (app.got_subcommand(std::string(names[i]))) return commands[i]->execute();
+  }
+  std::fputs(app.help().c_str(), stderr);
+  return Exit::bad_input;
+}
+
+Exit fail(Exit status, const char* message) {
+  std::fprintf(stderr, "joulesim: error: %s\n", message);
+  return status;
+}
+
+}  // namespace
+
+Exit run_program(std::span<char*> argv) {
+  std::signal(SIGXFSZ, SIG_IGN);  // A file size limit is then an ordinary failure to write.
+  try {
+    const Exit status = dispatch(arguments_of(argv));
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+      return fail(Exit::other_failure, "cannot write to standard output.");
+    return status;
+  } catch (const InputError& error) {
+    return fail(Exit::bad_input, error.what());
+  } catch (const std::bad_alloc&) {
+    return fail(Exit::other_failure, "out of memory. Split the trace, or use a larger machine.");
+  } catch (const std::exception& error) {
+    return fail(Exit::other_failure, error.what());
+  }
+}
+
+}  // namespace joulesim::cli
