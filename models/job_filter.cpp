@@ -7,6 +7,11 @@
 #include "models/text/strings.hpp"
 
 namespace joulesim {
+namespace {
+
+bool is_exception(const std::string& glob) { return glob.size() > 1 && glob.front() == '!'; }
+
+}  // namespace
 
 OwnerPatterns::OwnerPatterns(const Setting& table) {
   for (const auto& [key, field] : {std::pair{"queues", &Owner::queue}, std::pair{"users", &Owner::user},
@@ -20,8 +25,14 @@ OwnerPatterns::OwnerPatterns(const Setting& table) {
 
 bool OwnerPatterns::match(const Owner& owner, const Names& names) const {
   return std::ranges::all_of(conditions_, [&](const Condition& condition) {
-    return std::ranges::any_of(
-        condition.globs, [&](const std::string& glob) { return matches_glob(glob, names[owner.*condition.field]); });
+    const std::string_view name = names[owner.*condition.field];
+    const auto includes = [&](const std::string& glob) { return !is_exception(glob) && matches_glob(glob, name); };
+    const auto excludes = [&](const std::string& glob) {
+      return is_exception(glob) && matches_glob(glob.substr(1), name);
+    };
+    const bool has_only_exceptions = !condition.globs.empty() && std::ranges::all_of(condition.globs, is_exception);
+    return (has_only_exceptions || std::ranges::any_of(condition.globs, includes)) &&
+           std::ranges::none_of(condition.globs, excludes);
   });
 }
 
@@ -34,8 +45,9 @@ std::vector<Name Owner::*> OwnerPatterns::fields() const {
 void OwnerPatterns::review(const std::vector<Owner>& owners, const Names& names, Notes& notes) const {
   for (const Condition& condition : conditions_) {
     for (const std::string& glob : condition.globs) {
-      if (std::ranges::any_of(owners,
-                              [&](const Owner& owner) { return matches_glob(glob, names[owner.*condition.field]); }))
+      if (is_exception(glob) || std::ranges::any_of(owners, [&](const Owner& owner) {
+            return matches_glob(glob, names[owner.*condition.field]);
+          }))
         continue;
       notes.warn(fmt::format("{} has {}, which no job has.", condition.key, quote(glob)));
     }

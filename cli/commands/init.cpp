@@ -35,7 +35,8 @@ class InitCommand final : public Command {
       std::fputs(outcome.scenario.c_str(), stdout);
     } else {
       // One that exists may have been edited since.
-      OutputFile(*output_, outcome.input_paths, {"new file", "-o", [](const std::string&) { return false; }})
+      OutputFile(*output_, outcome.input_paths,
+                 {"file that init may replace", "-o", [](const std::string&) { return false; }})
           .write_text(outcome.scenario);
     }
     print_notes("warning", outcome.warnings);

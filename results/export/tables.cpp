@@ -63,6 +63,9 @@ class Anonymizer {
   Anonymizer(const hdf5::Reader& file, std::string table) : table_(std::move(table)) {
     if (table_ == "inputs" || table_ == "assumptions" || table_ == "caveats" || table_ == "warnings")
       throw InputError("--anonymize", "cannot tell the names in the texts of " + table_, "Leave that table out.");
+    if (file.has_attribute("sweep_id"))
+      throw InputError("--anonymize", "cannot tell the names in the keys of a sweep",
+                       "Leave it out, and check them yourself.");
     // So that a user has one name in all tables.
     if (!file.has("jobs")) return;
     for (const std::string& user : file.frame("jobs", {"user"}).take<hdf5::Texts>("user").distinct)

@@ -98,7 +98,8 @@ Scenario scenario_of(const ReplayRequest& request) {
 
 Replay::Replay(const ReplayRequest& request) : from_(request.from) {
   const std::optional<Setting> at = request.at ? std::optional(Setting().set("--at", {*request.at, {}})) : std::nullopt;
-  if (at) as_time(*at, {}, {});  // A slip should show before the trace is read.
+  // A slip should show before the trace is read.
+  if (at && !is_ambiguous_date(*request.at)) as_time(*at, {}, {});
   if (names_results(from_)) stored_ = read_stored_run(from_);
   if (stored_ && !request.overrides.empty())
     throw InputError("--set", "cannot change a run that is stored", "Give its scenario to --from instead.");

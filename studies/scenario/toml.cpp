@@ -109,7 +109,7 @@ Setting parse_toml(std::string_view text, const std::string& name) {
   } catch (const toml::parse_error& error) {
     throw InputError(fmt::format("{}:{}", name, error.source().begin.line),
                      fmt::format("bad TOML ({})", error.description()),
-                     "Check that text is in quotes, and that no key is given twice.");
+                     "Check that text is in quotes, that decimals follow a point, and that no key is given twice.");
   }
 }
 

@@ -117,7 +117,9 @@ std::vector<TraceSource> read_sources(Setting& table, const std::string& folder)
 std::optional<Setting> read_time(const Setting& table, std::string_view key) {
   const Setting* value = table.find(key);
   if (value == nullptr) return std::nullopt;
-  std::ignore = as_time(*value, {}, {});  // A slip should show before the trace is read.
+  // A slip should show before the trace is read. The zone and the order of a date are not known here.
+  if (is_ambiguous_date(value->as_text())) return *value;
+  std::ignore = as_time(*value, {}, {});
   return *value;
 }
 

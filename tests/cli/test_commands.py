@@ -50,7 +50,7 @@ def test_options_may_come_before_or_after_inputs_with_any_name(sim):
 def test_policies_lists_parameters_with_their_defaults(sim):
     listed = json.loads(sim.call("policies", "--json").stdout)
     assert {name: sorted(entry["policies"]) for name, entry in listed.items()} == {
-        "priority": "expansion_factor fifo lsf maui sge shortest slurm smallest_area widest".split(),
+        "priority": "expansion_factor fifo lsf maui recorded sge shortest slurm smallest_area widest".split(),
         "backfill": ["conservative", "easy", "greedy", "none", "sge"],
         "placement": ["efficient", "pack", "spread", "switches"],
         "frequency": [

@@ -107,8 +107,9 @@ def test_one_run_has_its_finding_its_figures_and_every_chart(sim, page):
     for metric in ("jobs", "energy_j", "wait_mean_s", "wait_p95_s", "utilization", "power_peak_w"):
         cell = page.find(f"[data-metric={metric}]")
         assert cell.is_displayed() and float(cell.get_attribute("data-value")) == summary[metric]
-    assert page.charts() == CHARTS
-    for chart in CHARTS:
+    # The trace has recorded starts.
+    assert page.charts() == CHARTS[:4] + ["record-quantiles", "record-queues", "record-sizes"] + CHARTS[4:]
+    for chart in page.charts():
         assert page.driver.execute_script(COLOURED_PIXELS, chart) > 100, chart
         assert page.driver.execute_script(f"return document.getElementById('{chart}').plot.axes[1].label").endswith(")")
         header = page.download(chart, "png").read_bytes()[:24]

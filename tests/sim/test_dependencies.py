@@ -141,3 +141,8 @@ def test_the_qsub_line_of_open_cluster_scheduler(sim):
         + record(3, 0, "-a 202311142215")
     )
     assert [start - T0 for start in run_on_many_cores(sim, "accounting.jsonl", text).starts] == [0, 100, 200, 100]
+    # A name is a pattern, and stands for all such jobs.
+    text = record(1, 1, "-tc 1") + record(1, 2, "-tc 1") + record(2, 0, "") + record(3, 0, "-hold_jid '*re'")
+    text = text.replace('"j1"', '"pre"').replace('"j2"', '"pre"')
+    for pattern in ("*re", "pre"):
+        assert run_on_many_cores(sim, "accounting.jsonl", text.replace("*re", pattern)).starts[-1] == T0 + 200

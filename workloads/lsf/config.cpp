@@ -42,9 +42,15 @@ void read_shares(const Field& field, Table table, Draft& draft) {
 
 void read_users(const Field& field, const Table& table, Draft& draft) {
   draft.after_pools.emplace_back([=, &draft] {
-    const std::vector<std::string> users = users_in(field.value, draft);
+    std::vector<std::string> users = users_in(field.value, draft);
+    const bool is_external = std::ranges::count(users, "!") > 0;  // A program tells LSF the members.
+    if (is_external) users.clear();
     if (!users.empty()) draft.read(table, "users", list_setting(users), field.line);
-    if (users.empty() && field.value != "all") draft.leave_out(field.line, field.key + " = " + field.value);
+    if (!users.empty() || field.value == "all") return;
+    draft.leave_out(field.line, field.key + " = " + field.value);
+    // Otherwise the quota would hold for everyone.
+    if (table.front() == "quotas" && is_external)
+      draft.read(table, "users", text_setting(field.value), field.line, "an external group: list its members here");
   });
 }
 
@@ -74,6 +80,17 @@ void read_queue_limits(Item& item, const std::string& name, Draft& draft) {
   }
 }
 
+void read_preemption(const Field& field, const Table& table, Draft& draft) {
+  if (field.value.find("PREEMPTABLE") != std::string::npos) draft.leave_out(field.line, "PREEMPTABLE");
+  const std::size_t at = field.value.find("PREEMPTIVE");
+  if (at == std::string::npos) return;
+  std::string_view list = std::string_view(field.value).substr(at + 10);
+  std::vector<std::string> queues;
+  for (std::string_view queue : split(trim(list).starts_with('[') ? take_until(list, "]") : "", " ["))
+    queues.emplace_back(take_until(queue, "+"));
+  draft.read(table, "preempts", queues.empty() ? text_setting("*") : list_setting(queues), field.line);
+}
+
 void read_queue(Item& item, Draft& draft) {
   const Field* name = item.take("QUEUE_NAME");
   if (name == nullptr) return;
@@ -93,14 +110,7 @@ void read_queue(Item& item, Draft& draft) {
     draft.read({"frequency", "queue_ghz"}, name->value,
                frequency ? Setting(to_ghz(*frequency), {}) : text_setting(field->value), field->line);
   }
-  if (const Field* field = item.take("PREEMPTION");
-      field != nullptr && field->value.find("PREEMPTIVE") != std::string::npos) {
-    std::string_view list = std::string_view(field->value).substr(field->value.find("PREEMPTIVE") + 10);
-    std::vector<std::string> queues;
-    for (std::string_view queue : split(trim(list).starts_with('[') ? take_until(list, "]") : "", " ["))
-      queues.emplace_back(take_until(queue, "+"));
-    draft.read(table, "preempts", queues.empty() ? text_setting("*") : list_setting(queues), field->line);
-  }
+  if (const Field* field = item.take("PREEMPTION")) read_preemption(*field, table, draft);
   if (const Field* field = item.take("BACKFILL"); field != nullptr && parse_boolean(field->value) == true)
     draft.read({"backfill"}, "policy", text_setting("easy"), field->line, "here it holds for all queues");
   draft.assume({"backfill"}, "policy", text_setting("greedy"), "LSF starts whatever fits, unless a queue has BACKFILL");
@@ -115,15 +125,29 @@ void read_user_group(Item& item, Draft& draft) {
   if (const Field* shares = item.take("USER_SHARES")) group.shares = shares->value;
 }
 
-// `default` is for those who have no row, which a quota cannot say. It is right for all who have a lower one.
+// `default` is for those who have no row, by their name or as one of a group's members each.
+void except_from_default(const Field& name, Draft& draft) {
+  draft.after_pools.emplace_back([=, &draft] {
+    const Table quota{"quotas", "user_default"};
+    if (!draft.has(quota, "cores") || draft.user_groups.contains(name.value)) return;
+    const Draft::Entry* known = draft.find(quota, "users");
+    Setting exceptions = known != nullptr ? known->value : list_setting({});
+    for (const std::string& user : users_in(name.value, draft)) {
+      if (user != "!") exceptions.append(text_setting("!" + user));
+    }
+    if (!exceptions.items().empty()) draft.read(quota, "users", exceptions, name.line);
+  });
+}
+
 void read_user(Item& item, Draft& draft) {
   const Field* name = item.take("USER_NAME");
   const Field* slots = item.take("MAX_JOBS");
-  if (name == nullptr || slots == nullptr) return;
-  const Table quota{"quotas", "user_" + name->value};
+  if (name == nullptr) return;
   const bool is_default = name->value == "default";
-  draft.read(quota, "cores", scalar(slots->value), slots->line,
-             is_default ? "here it also holds for those with a row of their own" : "");
+  if (!is_default) except_from_default(*name, draft);
+  if (slots == nullptr) return;
+  const Table quota{"quotas", "user_" + name->value};
+  draft.read(quota, "cores", scalar(slots->value), slots->line);
   draft.read(quota, "per", text_setting(is_default || name->value.ends_with('@') ? "user" : "all"), name->line);
   if (!is_default) read_users(*name, quota, draft);
 }
@@ -206,8 +230,10 @@ void read_power_policy(Item& item, Draft& draft) {
 
 void read_parameters(Item& item, Draft& draft) {
   read_factors(item, {"priority"}, draft);
-  if (const Field* field = item.take("JOB_SCHEDULING_INTERVAL"); field != nullptr && parse_number(field->value) >= 1)
-    draft.read({"schedule"}, "interval", scalar(field->value), field->line);
+  const Field* field = item.take("JOB_SCHEDULING_INTERVAL");
+  if (field == nullptr) return;
+  parse_number(field->value) >= 1 ? draft.read({"schedule"}, "interval", scalar(field->value), field->line)
+                                  : draft.leave_out(field->line, field->key + " = " + field->value);
 }
 
 using ReadItem = void (*)(Item&, Draft&);

@@ -52,6 +52,7 @@ class Reader {
 
   // Where joulesim's defaults are not Maui's.
   void finish() {
+    for (const Limit& limit : limits_) write(limit);
     const Draft::Table table{"priority"};
     for (const auto& [name, entry] : entries_)
       draft_.read({"priority", name.first + "cfg"}, name.second, entry.first, entry.second);
@@ -72,6 +73,27 @@ class Reader {
   }
 
  private:
+  struct Limit {
+    std::string kind, name, key;
+    Setting most;
+    SiteLine line;
+  };
+
+  // DEFAULT is for those without such a limit of their own.
+  void write(const Limit& limit) {
+    const auto& [kind, name, key, most, line] = limit;
+    std::vector<std::string> exceptions;
+    for (const Limit& other : limits_) {
+      if (name == "DEFAULT" && other.kind == kind && other.key == key && other.name != name)
+        exceptions.push_back("!" + other.name);
+    }
+    const std::string own = kind == "class" ? "queue" : kind;
+    const Draft::Table quota{"quotas", kind + "_" + name + (exceptions.empty() ? "" : "_" + key)};
+    draft_.read(quota, key, most, line);
+    draft_.read(quota, name == "DEFAULT" ? "per" : own + "s", text_setting(name == "DEFAULT" ? own : name), line);
+    if (!exceptions.empty()) draft_.read(quota, own + "s", list_setting(exceptions), line);
+  }
+
   void read_credential(const std::string& kind, const std::string& name, const SiteLine& line) {
     const std::vector<std::string_view> words = line.words();
     for (std::string_view value : std::span(words).subspan(1)) {
@@ -82,11 +104,9 @@ class Reader {
         entry.set(key, scalar(value));
         place = line;
       } else if ((key == "maxjob" || key == "maxproc") && kind != "qos" && kind != "account") {
-        const std::string own = kind == "class" ? "queue" : kind;
-        const Draft::Table quota{"quotas", kind + "_" + name};
         // The hard limit follows any soft one.
-        draft_.read(quota, key == "maxjob" ? "jobs" : "cores", scalar(value.substr(value.rfind(',') + 1)), line);
-        draft_.read(quota, name == "DEFAULT" ? "per" : own + "s", text_setting(name == "DEFAULT" ? own : name), line);
+        limits_.push_back(
+            {kind, name, key == "maxjob" ? "jobs" : "cores", scalar(value.substr(value.rfind(',') + 1)), line});
       } else {
         draft_.leave_out(line, fmt::format("{} {}", words.front(), spelled));
       }
@@ -95,6 +115,7 @@ class Reader {
 
   Draft& draft_;
   std::map<std::pair<std::string, std::string>, std::pair<Setting, SiteLine>> entries_;  // By kind and name.
+  std::vector<Limit> limits_;
   SiteLine depth_;
   bool has_fairshare_ = false;
   bool backfills_ = true;

@@ -22,6 +22,12 @@ JobDraft identity_of(const Record& record) {
           .pe = record.text(Field::granted_pe)};
 }
 
+// A sub-task may have the very times of its job, and must not pass for it.
+JobDraft as_sub_task(JobDraft job) {
+  job.task = ~job.task;
+  return job;
+}
+
 void add_usage(const Record& record, JobDraft& job) {
   job.recorded.cpu_time = cpu_time_from(parse_number(record[Field::cpu]).value_or(-1));
   job.recorded.exit_status = static_cast<std::int32_t>(integer_field("the exit status", record[Field::exit_status]));
@@ -42,7 +48,8 @@ void JobMaker::add(const Record& record, std::string_view bytes, const Extras& e
   job.recorded = {.runtime = end - start, .start = start, .energy = extras.energy};  // ru_wallclock can be 0.
 
   const bool is_sub_task = !record.text(Field::pe_task).empty();
-  if (out_.is_repeat(bytes) || (!is_sub_task && out_.is_in_another_file(job))) return out_.skip("duplicate");
+  if (out_.is_repeat(bytes) || out_.is_in_another_file(is_sub_task ? as_sub_task(job) : job))
+    return out_.skip("duplicate");
   if (out_.options().on_sge_record) out_.options().on_sge_record(record);
   if (source_.skip_slave_job && submit == Time{}) return out_.skip("zero submit");
   if (source_.skip_sub_task && is_sub_task) return out_.skip("PE sub-task");
@@ -91,7 +98,8 @@ void JobMaker::add_options(std::string_view command, JobDraft& job) {
     }
     if (option != "-hold_jid" && option != "-hold_jid_ad") continue;
     for (const std::string_view other : split(words[at], ","))
-      condition_ += fmt::format("{}'{}{}'", condition_.empty() ? "" : "&&", other, option == "-hold_jid" ? "" : "[*]");
+      condition_ +=
+          fmt::format("{}every('{}{}')", condition_.empty() ? "" : "&&", other, option == "-hold_jid" ? "" : "[*]");
   }
   job.condition = condition_;
 }

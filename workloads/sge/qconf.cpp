@@ -96,6 +96,15 @@ std::map<ListedHost*, std::int64_t> slots_by_host(std::string_view slots, std::s
   return by_host;
 }
 
+// The first of the groups that `slots` has values for whose hosts are not known. Empty if there is none.
+std::string unknown_group_in(std::string_view slots, const HostRoll& roll) {
+  for (std::string_view item : split(slots, "[], ")) {
+    const std::string_view name = take_until(item, "=");
+    if (name.starts_with('@') && name != "@allhosts" && !roll.groups.contains(name)) return std::string(name);
+  }
+  return "";
+}
+
 // A host hands out as many as its largest queue has, unless it has a limit of its own.
 void read_queue_slots(const Object& object, const Attribute& slots, const std::string& hosts, Draft& draft) {
   const std::string column = "slots of " + object.name;
@@ -105,6 +114,12 @@ void read_queue_slots(const Object& object, const Attribute& slots, const std::s
     for (const std::string& name : has_listing ? std::vector<std::string>{} : draft.hosts.names_in(hosts)) {
       if (!name.starts_with('@') && name != "NONE" && draft.hosts.find(name) == nullptr)
         draft.hosts.at(name, slots.line);
+    }
+    if (const std::string group = unknown_group_in(slots.value, draft.hosts); !group.empty()) {
+      draft.leave_out(slots.line, column);
+      return draft.warnings.push_back(
+          fmt::format("The {} are left out, since the hosts of {} are not known. Add the output of qconf -shgrp.",
+                      printable(column), quote(group)));
     }
     for (const auto& [host, count] : slots_by_host(slots.value, hosts, draft.hosts)) {
       const bool has_own_limit =
@@ -120,7 +135,7 @@ void read_queue_slots(const Object& object, const Attribute& slots, const std::s
       own += std::min(count, host->size());
       all += host->size();
     }
-    if (own == all || own == 0) return;
+    if (own == all || own == 0 || !unknown_group_in(slots.value, draft.hosts).empty()) return;
     draft.read({"quotas", name}, "queues", text_setting(name), slots.line);
     draft.read({"quotas", name}, "cores", {own, {}}, slots.line, "summed over its hosts");
   });

@@ -98,8 +98,11 @@ class Reader {
     // Local times have no zone, so a clock change can lie between them.
     const Duration apart = end && elapsed ? std::chrono::abs(*end - *start - *elapsed) : Duration{};
     job.recorded.runtime = !end || apart == 1h || apart == 30min ? *elapsed : *end - *start;
-    job.recorded.start = *start;
     job.submit = time_in(Column::submit, "Submit").value_or(*start);
+    // In the hour that comes twice, a start before the submit is the later one.
+    if (*start < job.submit && *start + 1h >= job.submit && out_.options().zone.offset_at(*start).until <= *start + 1h)
+      *start += 1h;
+    job.recorded.start = *start;
     job.request.begin = std::min(*start, time_in(Column::eligible, "Eligible").value_or(job.submit));
     if (job.request.begin > job.submit && !std::exchange(eligible_noted_, true))
       out_.notes().assume(
@@ -182,7 +185,7 @@ class Reader {
     if (command.empty()) return;
     job.request.array_limit = limit_after_percent(option_in(command, "--array", "-a"));
     job.condition = condition_ = as_condition(option_in(command, "--dependency", "-d"), job.name);
-    job.request.exclusive = std::ranges::count(split(command, " "), "--exclusive") > 0;
+    job.request.exclusive = is_exclusive(command);
   }
 
   Rows& row_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "models/text/parse.hpp"
 
@@ -12,6 +13,28 @@ namespace {
 
 std::int64_t as_count(std::string_view text) {
   return std::clamp<std::int64_t>(parse_integer(text).value_or(0), 0, 1'000'000);
+}
+
+using Option = std::pair<std::string_view, std::string_view>;
+
+// Those before the script's name. What follows it is the script's own.
+std::vector<Option> options_of(std::string_view command) {
+  static const std::vector<std::string_view> without_value = split(
+      "-H -k -O -Q -s -v -W --contiguous --exclusive --get-user-env --hold --ignore-pbs --nice --no-kill --no-requeue "
+      "--overcommit --oversubscribe --parsable --pty --quiet --reboot --requeue --spread-job --use-min-nodes "
+      "--verbose --wait",
+      " ");
+  const std::vector<std::string_view> words = split(command, " '\"");
+  std::vector<Option> options;
+  for (std::size_t at = 1; at < words.size() && words[at].starts_with('-'); ++at) {
+    std::string_view value = words[at];
+    const bool is_long = value.starts_with("--");
+    const std::string_view name = is_long ? take_until(value, "=") : value.substr(0, 2);
+    if (!is_long) value.remove_prefix(name.size());
+    if (value.empty() && std::ranges::count(without_value, name) == 0 && at + 1 < words.size()) value = words[++at];
+    options.emplace_back(name, value);
+  }
+  return options;
 }
 
 }  // namespace
@@ -51,21 +74,28 @@ std::int64_t gpus_in_tres(std::string_view tres) {
 
 std::int64_t gpus_in_gres(std::string_view gres, std::string* model) {
   std::int64_t count = 0;
+  std::set<std::string_view> models;
   for (std::string_view item : split(gres, ",")) {
     const std::vector<std::string_view> parts = split(take_until(item, "("), ":");
     if (parts.empty() || parts.front() != "gpu") continue;
     const bool has_count = parse_integer(parts.back()).has_value();
     count += has_count ? as_count(parts.back()) : 1;
-    if (model != nullptr && parts.size() > (has_count ? 2 : 1)) *model = parts[1];
+    if (parts.size() > (has_count ? 2 : 1)) models.insert(parts[1]);
   }
+  if (model != nullptr && models.size() == 1) *model = *models.begin();
   return count;
 }
 
 std::string_view option_in(std::string_view command, std::string_view long_name, std::string_view short_name) {
-  const std::vector<std::string_view> words = split(command, " ='\"");
-  const auto option =
-      std::ranges::find_if(words, [&](std::string_view word) { return word == long_name || word == short_name; });
-  return option != words.end() && std::next(option) != words.end() ? *std::next(option) : std::string_view{};
+  constexpr std::size_t shortest_abbreviation = 5;
+  for (const auto& [name, value] : options_of(command)) {
+    if (name == short_name || (name.size() >= shortest_abbreviation && long_name.starts_with(name))) return value;
+  }
+  return {};
+}
+
+bool is_exclusive(std::string_view command) {
+  return std::ranges::count(options_of(command), Option{"--exclusive", ""}) > 0;
 }
 
 std::string as_condition(std::string_view dependency, std::string_view own_name) {

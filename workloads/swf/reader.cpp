@@ -104,7 +104,8 @@ class Reader {
     if (number[limit] > 0) job.limit = checked_seconds(number[limit]);
     if (number[cpu_time] >= 0) job.recorded.cpu_time = cpu_time_from(number[cpu_time] * job.request.cores);
     if (out_.is_in_another_file(job)) return out_.skip("duplicate");
-    if (number[preceding_job] > 0 && parse_integer(row.text[preceding_job])) {
+    // The job ran, so it did not wait for itself.
+    if (const auto preceding = parse_integer(row.text[preceding_job]); preceding > 0 && preceding != job.id) {
       job.after = row.text[preceding_job];
       job.request.after_earlier = out_.has_several_files();  // Each numbers its jobs from 1.
       if (number[think_time] > 0) job.request.think_time = row.seconds(think_time);

@@ -13,14 +13,33 @@ constexpr std::size_t most_lines_in_a_row = 50;
 
 bool is_comment(std::string_view line) { return trim(line).starts_with('#') || trim(line).starts_with("\"#"); }
 
+std::string with_dots(std::string_view cell) {
+  std::string dotted(cell);
+  std::ranges::replace(dotted, ',', '.');
+  return dotted;
+}
+
 }  // namespace
 
-std::optional<std::string> plain_number(std::string_view cell, char delimiter) {
-  if (delimiter == ';') return with_decimal_point(cell);
-  std::string plain(cell);
-  if (delimiter == ',' || cell.find(',') == std::string_view::npos) return plain;
-  std::ranges::replace(plain, ',', '.');
-  return with_decimal_point(plain);
+DecimalMark::DecimalMark(std::span<const std::string_view> lines, char delimiter) : allows_commas_(delimiter != ',') {
+  if (!allows_commas_) return;
+  bool point = false;
+  bool comma = false;
+  for (const std::string_view line : lines) {
+    for (const std::string_view piece : split(line, std::string{delimiter, '"'})) {
+      const std::string_view cell = trim(piece);
+      const std::string dotted = with_dots(cell);
+      if (!parse_number(dotted) || !with_decimal_point(dotted)) continue;
+      point = point || cell.find('.') != std::string_view::npos;
+      comma = comma || dotted != cell;
+    }
+  }
+  if (comma || (!point && delimiter == ';')) mark_ = point ? '\0' : ',';
+}
+
+std::optional<std::string> DecimalMark::plain(std::string_view cell) const {
+  if (!allows_commas_) return std::string(cell);
+  return cell.find(mark_) != std::string_view::npos ? with_dots(cell) : with_decimal_point(with_dots(cell));
 }
 
 bool CsvReader::is_preamble(std::string_view line) {
@@ -37,6 +56,7 @@ CsvRow* CsvReader::next() {
     }
     if (delimiter_ == '\0') {
       delimiter_ = std::ranges::max({',', ';', '\t'}, {}, [&](char c) { return std::ranges::count(text, c); });
+      decimal_mark_ = {lines_.sample(), delimiter_};
     }
     std::size_t used = 1;
     bool closed = split(text);

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <deque>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,9 +19,20 @@ struct CsvRow {
   bool unclosed_quote = false;
 };
 
-// A number from a cell, with a decimal point. Between semicolons or tabs, "1,5" is 1.5. Nothing for "3.600" between
-// semicolons and "3,600" between tabs, where the mark may mean thousands.
-std::optional<std::string> plain_number(std::string_view cell, char delimiter);
+// Between semicolons or tabs, "1,5" is 1.5. In "3.600" and "3,600", a mark that is not the file's may mean thousands.
+class DecimalMark {
+ public:
+  DecimalMark() = default;  // For cells between commas.
+  // By the numbers in those lines that leave no doubt, or else a comma between semicolons and a point between tabs.
+  DecimalMark(std::span<const std::string_view> lines, char delimiter);
+
+  // With a decimal point. Nothing if its mark may mean thousands.
+  [[nodiscard]] std::optional<std::string> plain(std::string_view cell) const;
+
+ private:
+  bool allows_commas_ = false;
+  char mark_ = '.';  // NUL if the file has both.
+};
 
 // Passes over blank rows and # comments.
 class CsvReader {
@@ -32,6 +44,7 @@ class CsvReader {
   CsvRow* next();
   // Told by the first row.
   [[nodiscard]] char delimiter() const { return delimiter_; }
+  [[nodiscard]] const DecimalMark& decimal_mark() const { return decimal_mark_; }
 
   // True for a line that may come before the header.
   static bool is_preamble(std::string_view line);
@@ -45,6 +58,7 @@ class CsvReader {
   bool (*is_header_)(std::string_view);
   std::deque<std::string> ahead_;  // Read, but in no row yet.
   char delimiter_ = '\0';
+  DecimalMark decimal_mark_;
   CsvRow row_;
 };
 

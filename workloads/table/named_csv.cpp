@@ -27,7 +27,7 @@ NamedCsv::NamedCsv(const std::string& path) {
     cells.resize(header().size());
   }
   if (rows_.empty()) throw InputError(name_, "has no rows", "Give a CSV file with a header and at least two columns.");
-  delimiter_ = csv.delimiter();
+  decimal_mark_ = csv.decimal_mark();
   input_ = lines.describe("csv");
 }
 
@@ -48,11 +48,12 @@ std::size_t NamedCsv::require(std::initializer_list<std::string_view> names) con
 }
 
 double NamedCsv::number(std::size_t row, std::size_t column, double least, double most) const {
-  const auto plain = plain_number(text(row, column), delimiter_);
+  const auto plain = decimal_mark_.plain(text(row, column));
   const auto value = plain ? parse_number(*plain) : std::nullopt;
   if (!value || *value < least || *value > most) {
     fail(row, fmt::format("{} cannot be {}", quote(header()[column]), quote(text(row, column))),
-         plain ? fmt::format("Give a number from {} to {}.", format_amount(least), format_amount(most))
+         plain ? fmt::format("Give a number from {} to {}, without marks for thousands.", format_amount(least),
+                             format_amount(most))
                : "Its mark may mean thousands: leave it out, or if it marks decimals, add a fourth one.");
   }
   return *value;

@@ -37,7 +37,7 @@ class NamedCsv {
   InputRecord input_;
   CsvRow header_;
   std::vector<CsvRow> rows_;
-  char delimiter_ = ',';
+  DecimalMark decimal_mark_;
 };
 
 }  // namespace joulesim

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <string>
+#include <tuple>
 
 #include "models/text/error.hpp"
 #include "models/text/parse.hpp"
@@ -31,22 +32,47 @@ Header read_header(const CsvRow& row, const std::string& file, Notes& notes) {
   }
   for (const JobColumn& column : job_columns()) {
     if (!column.required || std::ranges::count(header, &column) > 0) continue;
-    throw InputError(where, "has no column " + quote(column.name), "A job table needs submit, runtime and cores.");
+    const bool of_sacct = std::ranges::count(row.cells, "JobID") > 0;
+    throw InputError(where, "has no column " + quote(column.name),
+                     of_sacct ? "If it is from sacct, keep the bars that sacct -P writes between its columns."
+                              : "A job table needs submit, runtime and cores.");
   }
   return header;
 }
 
-std::string in_plain_digits(const JobColumn& column, std::string_view text, char delimiter) {
-  auto plain = plain_number(text, delimiter);
-  if (!plain) {
-    bad_field(column.name, text,
-              delimiter == ';' ? "it without a dot for thousands, or with a decimal comma"
-                               : "it without a comma for thousands, or with a decimal point");
-  }
+std::string in_plain_digits(const JobColumn& column, std::string_view text, const DecimalMark& mark) {
+  auto plain = mark.plain(text);
+  if (!plain) bad_field(column.name, text, "it without a mark for thousands, or with a fourth decimal");
   return std::move(*plain);
 }
 
-void read_row(CsvRow& row, const Header& header, char delimiter, const TimeZone& zone, Collector& out) {
+// Submit times that are all numbers of one of these ranges were probably meant as dates.
+class SubmitRange {
+ public:
+  void add(Time submit) {
+    least_ = std::min(least_, to_seconds(submit));
+    most_ = std::max(most_, to_seconds(submit));
+  }
+
+  void review(const std::string& file, Notes& notes) const {
+    for (const auto& [from, to, what] : {std::tuple{36'526.0, 54'789.0, "a spreadsheet's day numbers"},
+                                         {19'900'101.0, 20'500'101.0, "dates like 20240301"},
+                                         {199'001'010'000.0, 205'001'010'000.0, "times like 202403010830"}}) {
+      if (least_ < from || most_ > to || least_ > most_) continue;
+      notes.warn(
+          fmt::format("{}: its submit times are taken as seconds, but look like {}. If so, write them like "
+                      "2024-03-01T08:30.",
+                      file, what));
+    }
+  }
+
+ private:
+  double least_ = to_seconds(never);
+  double most_ = 0;
+};
+
+// Returns its submit time.
+Time read_row(CsvRow& row, const Header& header, const DecimalMark& mark, const TimeZone& zone, Collector& out) {
   if (row.unclosed_quote) throw Damage{"unclosed quote", "a quote is never closed"};
   while (row.cells.size() > header.size() && row.cells.back().empty()) row.cells.pop_back();
   if (row.cells.size() > header.size()) {
@@ -61,7 +87,7 @@ void read_row(CsvRow& row, const Header& header, char delimiter, const TimeZone&
     if (text.empty() || (!column->is_text && is_missing(text))) {
       if (column->required) throw Damage{"too few fields", fmt::format("it has no {}", column->name)};
     } else {
-      if (delimiter != ',' && !column->is_text) text = in_plain_digits(*column, text, delimiter);
+      if (!column->is_text) text = in_plain_digits(*column, text, mark);
       column->apply(job, {column->name, text, zone, out.source().memory_unit.value_or(Bytes{1})});
     }
   }
@@ -70,6 +96,7 @@ void read_row(CsvRow& row, const Header& header, char delimiter, const TimeZone&
                  fmt::format("{} cores cannot spread over {} hosts", job.request.cores, job.request.hosts)};
   }
   out.add_and_tell(job);
+  return job.submit;
 }
 
 bool is_header(std::string_view line) {
@@ -104,13 +131,15 @@ void read(Lines& lines, Collector& out) {
   const CsvRow* first = csv.next();
   if (first == nullptr) return;
   const Header header = read_header(*first, lines.name(), out.notes());
+  SubmitRange submits;
   while (CsvRow* row = csv.next()) {
     if (lines.ended_within_a_line() && row->line == lines.number() && row->cells.size() < header.size()) {
       out.notes().warn(fmt::format("{}:{}: the last row is short and has no line ending. Is the file cut off?",
                                    lines.name(), row->line));
     }
-    out.record(row->line, [&] { read_row(*row, header, csv.delimiter(), zone, out); });
+    out.record(row->line, [&] { submits.add(read_row(*row, header, csv.decimal_mark(), zone, out)); });
   }
+  submits.review(lines.name(), out.notes());
 }
 
 }  // namespace
