@@ -1,7 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
-project(joulesim VERSION 0.1.0 LANGUAGES C CXX)
+project(joulesim VERSION 0.1.0 DESCRIPTION "Simulator of batch scheduling and its energy" LANGUAGES C CXX)
 
 option(JOULESIM_TESTS "Build the tests" OFF)
+option(JOULESIM_PYTHON "Build the Python package, if its headers and pybind11 are there" ON)
+option(JOULESIM_WHEEL "Lay the installation out as the folder of the Python package" OFF)
 option(JOULESIM_WERROR "Treat warnings as errors" OFF)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -55,20 +57,24 @@ add_folder(results USES models LIBRARIES Boost::headers joulesim_hdf5 nlohmann_j
            PkgConfig::xxhash pugixml::pugixml SQLite::SQLite3)
 include(cmake/ReportAssets.cmake)
 add_folder(studies USES models workloads policies sim results
-           LIBRARIES nlohmann_json::nlohmann_json PkgConfig::xxhash tomlplusplus::tomlplusplus)
+           LIBRARIES nlohmann_json::nlohmann_json PkgConfig::xxhash tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
 set_source_files_properties(models/version.cpp PROPERTIES COMPILE_DEFINITIONS JOULESIM_VERSION="${PROJECT_VERSION}")
 
 foreach(folder models workloads sim results studies)
   add_library(joulesim::${folder} ALIAS joulesim_${folder})
 endforeach()
-# Policies register themselves and nothing names them, so the linker must keep them all.
+# For a static link: policies register themselves and nothing names them, so the linker must keep them all.
 add_library(joulesim::policies INTERFACE IMPORTED)
 target_link_libraries(joulesim::policies INTERFACE $<LINK_LIBRARY:WHOLE_ARCHIVE,joulesim_policies>)
 
 add_folder(cli USES studies LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+# The program, the Python package and plug-ins share one library, and so one registry of policies.
+include(cmake/Library.cmake)
 add_executable(joulesim cli/main.cpp)
-target_link_libraries(joulesim PRIVATE joulesim_cli)
-install(TARGETS joulesim)
+target_link_libraries(joulesim PRIVATE joulesim::joulesim)
+include(cmake/Python.cmake)
+include(cmake/Install.cmake)
 
 add_executable(easy_floor EXCLUDE_FROM_ALL benchmarks/easy_floor.cpp)
 target_compile_options(easy_floor PRIVATE -O2)

@@ -59,5 +59,6 @@ std::unique_ptr<Command> make_plan_command();
 std::unique_ptr<Command> make_generate_command();
 std::unique_ptr<Command> make_init_command();
 std::unique_ptr<Command> make_qacct_command();
+std::unique_ptr<Command> make_examples_command();
 
 }  // namespace joulesim::cli

@@ -13,10 +13,12 @@
 #include <iostream>
 #include <span>
 
-#include "cli/command.hpp"
+#include "cli/plugin_option.hpp"
+#include "cli/views/manual.hpp"
 #include "models/text/error.hpp"
 #include "models/text/strings.hpp"
 #include "models/version.hpp"
+#include "studies/plugins/plugins.hpp"
 
 namespace joulesim::cli {
 namespace {
@@ -82,21 +84,26 @@ Exit dispatch(std::vector<std::string> arguments) {
       make_sweep_command(),   make_plan_command(),    make_explain_command(),   make_report_command(),
       make_export_command(),  make_inspect_command(), make_generate_command(),  make_policies_command(),
       make_presets_command(), make_bentags_command(), make_calibrate_command(), make_tickets_command(),
-      make_mdiag_command(),   make_bhosts_command(),  make_qacct_command()};
+      make_mdiag_command(),   make_bhosts_command(),  make_qacct_command(),     make_examples_command()};
   CLI::App app("Replays a cluster's accounting under other hosts and policies, and reports waits and energy.",
                "joulesim");
   app.set_version_flag("-V,--version", fmt::format("joulesim {}", version()));
   app.require_subcommand(0, 1);
   std::vector<std::string> first_examples;
   std::vector<std::string_view> names;
+  std::vector<Usage> usages;
   for (const auto& command : commands) {
-    const Usage usage = command->usage();
+    const Usage& usage = usages.emplace_back(with_plugin_option(command->usage()));
     CLI::App* parser = app.add_subcommand(usage.name, usage.purpose)->footer(examples_text(usage.examples));
     for (const Argument& argument : usage.arguments) declare(*parser, argument);
     first_examples.push_back(usage.examples.front());
     names.emplace_back(parser->get_name());
   }
   app.footer(examples_text(first_examples));
+  bool wants_man_page = false;
+  bool wants_completion = false;
+  app.add_flag("--man-page", wants_man_page, "Print the man page");
+  app.add_flag("--bash-completion", wants_completion, "Print the completion script for bash");
 
   const std::string first = arguments.empty() ? "-" : arguments.front();
   const auto place = static_cast<std::size_t>(std::ranges::find(names, first) - names.begin());
@@ -111,6 +118,11 @@ Exit dispatch(std::vector<std::string> arguments) {
   } catch (const CLI::ParseError& error) {
     throw InputError("", error.what(), fmt::format("See joulesim {}--help.", known ? first + " " : ""));
   }
+  if (wants_man_page || wants_completion) {
+    fmt::print("{}", wants_man_page ? man_page(app.get_description(), usages) : bash_completion(usages));
+    return Exit::success;
+  }
+  for (const std::string& path : given_plugins()) load_plugin(path);
   for (std::size_t i = 0; i < commands.size(); ++i) {
     if (app.got_subcommand(std::string(names[i]))) return commands[i]->execute();
   }

@@ -19,9 +19,8 @@ pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
 pkg_check_modules(simgrid REQUIRED IMPORTED_TARGET simgrid)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
-# Static where possible: the shared HDF5 loads curl and its TLS and LDAP libraries at every start.
-find_library(HDF5_ARCHIVE NAMES libhdf5.a hdf5 HINTS ${hdf5_LIBRARY_DIRS} REQUIRED)
-find_library(SZIP_LIBRARY sz REQUIRED)
+# Shared, since Debian's libhdf5.a cannot go into a shared library.
+find_library(HDF5_LIBRARY hdf5 HINTS ${hdf5_LIBRARY_DIRS} REQUIRED)
 add_library(joulesim_hdf5 INTERFACE IMPORTED)
 target_include_directories(joulesim_hdf5 INTERFACE ${hdf5_INCLUDE_DIRS})
-target_link_libraries(joulesim_hdf5 INTERFACE ${HDF5_ARCHIVE} ${SZIP_LIBRARY} ZLIB::ZLIB ${CMAKE_DL_LIBS})
+target_link_libraries(joulesim_hdf5 INTERFACE ${HDF5_LIBRARY} ZLIB::ZLIB)

@@ -4,15 +4,17 @@
 
 #include <algorithm>
 #include <array>
+#include <deque>
 #include <map>
-#include <stdexcept>
 #include <string>
+
+#include "policies/shelf.hpp"
 
 namespace joulesim {
 namespace {
 
-std::map<std::pair<Decision, std::string_view>, PolicyInfo>& registry() {
-  static std::map<std::pair<Decision, std::string_view>, PolicyInfo> policies;
+std::map<std::pair<Decision, std::string_view>, const PolicyInfo*>& registry() {
+  static std::map<std::pair<Decision, std::string_view>, const PolicyInfo*> policies;
   return policies;
 }
 
@@ -104,20 +106,21 @@ std::span<const DecisionInfo> decisions() {
 std::vector<const PolicyInfo*> policies_for(Decision decision) {
   std::vector<const PolicyInfo*> found;
   for (const auto& [key, policy] : registry()) {
-    if (policy.decision == decision) found.push_back(&policy);
+    if (policy->decision == decision) found.push_back(policy);
   }
   return found;
 }
 
 const PolicyInfo* find_policy(Decision decision, std::string_view name) {
   const auto found = registry().find({decision, name});
-  return found != registry().end() ? &found->second : nullptr;
+  return found != registry().end() ? found->second : nullptr;
 }
 
-void register_policy(PolicyInfo policy) {
-  const std::pair key{policy.decision, policy.name};
-  if (registry().contains(key)) throw std::logic_error(fmt::format("two policies are named {}", key.second));
-  registry()[key] = std::move(policy);
+const PolicyInfo& shelve(PolicyInfo policy) {
+  static std::deque<PolicyInfo> all;
+  const PolicyInfo& kept = all.emplace_back(std::move(policy));
+  registry()[{kept.decision, kept.name}] = &kept;
+  return kept;
 }
 
 void erase_defaults(const DecisionInfo& decision, Setting& scenario) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "policies/outside/blame.hpp"
 #include "sim/scarcity.hpp"
 
 namespace joulesim {
@@ -11,6 +12,7 @@ Scheduler::Scheduler(const State& state, const SpeedModel& speed, Execution& exe
                      Audience& audience, Notes& notes)
     : state_(state),
       execution_(execution),
+      choices_(choices),
       priority_(choices.make<Priority>(state, notes, &speed)),
       backfill_(choices.make<Backfill>(state, notes)),
       gates_(state),
@@ -197,6 +199,28 @@ Hindrance Scheduler::hindrance(JobId job) {
   Hindrance found = Hindrance::of(verdict.kind != Verdict::Kind::go ? verdict : what_is_scarce(state_, job));
   found.behind_others = !is_first(job);
   return found;
+}
+
+void Scheduler::blame_for_standstill() {
+  if (const PolicyInfo& policy = *choices_[Decision::priority].policy; !policy.built_in) {
+    const Blame blame(policy, state_);
+    IdVector<JobId, std::uint8_t> unseen = queued_;
+    priority_->rewind();
+    while (const auto job = priority_->next({.repeats = true})) unseen[*job] = 0;
+    for (const JobId job : queued_.ids()) {
+      if (unseen[job] != 0) blame.fail(job, "never gives it a turn", "Have next() reach every job that was added.");
+      if (queued_[job] != 0 && priority_->judge(job).kind == Verdict::Kind::wait)
+        blame.fail(job, "holds it for ever", "Let it go, reject it, or say when to ask again.");
+    }
+  }
+  if (const PolicyInfo& policy = *choices_[Decision::backfill].policy; !policy.built_in) {
+    rewind();
+    if (const auto job = next({}); job && offer({}) != nullptr) {
+      Blame(policy, state_)
+          .fail(job, "never starts it, though it is first, it fits, and nothing more will happen",
+                "Start it, or ask for a later pass with call_again_at().");
+    }
+  }
 }
 
 void Scheduler::give_up() {

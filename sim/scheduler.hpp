@@ -34,6 +34,8 @@ class Scheduler final : public QueueView, private Pass {
   [[nodiscard]] Time next_recall() const;
   // False if the pass has to wait for its cycle.
   bool run_pass();
+  // Once nothing more will happen. Throws PolicyError if a policy from outside leaves a job that could run.
+  void blame_for_standstill();
   // Ends the jobs that still wait as `unfinished`.
   void give_up();
 
@@ -61,6 +63,7 @@ class Scheduler final : public QueueView, private Pass {
 
   const State& state_;
   Execution& execution_;
+  const PolicyChoices& choices_;
   std::unique_ptr<Priority> priority_;
   std::unique_ptr<Backfill> backfill_;
   AllGates gates_;

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "models/interrupt.hpp"
 #include "sim/energy/afterwards.hpp"
 #include "sim/execution.hpp"
 #include "sim/hosts/host_keeper.hpp"
@@ -48,6 +49,7 @@ class Simulation::Engine final : public Control {
   void set(std::unique_ptr<Arrivals> arrivals) { audience_.add(*(arrivals_ = std::move(arrivals))); }
 
   void go_through(Time instant) {
+    stop_if_interrupted();
     move_clock(instant);
     execution_.end_due_runs();
     carry_out_requests();
@@ -72,6 +74,7 @@ class Simulation::Engine final : public Control {
   Records finish() {
     advance_to(never);
     const bool all_over = is_over();
+    if (!all_over) scheduler_.blame_for_standstill();
     for (const Run* run : runs_on(state, state.cluster.hosts()))
       execution_.stop(run->job, JobState::unfinished, "was never resumed");
     scheduler_.give_up();

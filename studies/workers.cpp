@@ -17,7 +17,9 @@
 #include <utility>
 #include <vector>
 
+#include "models/interrupt.hpp"
 #include "models/text/error.hpp"
+#include "studies/fork_hooks.hpp"
 
 namespace joulesim {
 namespace {
@@ -42,7 +44,9 @@ std::pair<Answer, std::string> attempt(const std::function<std::string()>& task)
 // It never returns into the parent's code, whose destructors and buffers are not its own.
 [[noreturn]] void serve(int pipe, const std::function<std::string()>& task) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
+  fork_hooks().in_child();
   const auto [answer, bytes] = attempt(task);
+  fork_hooks().before_exit();
   for (std::string_view left = bytes; !left.empty();) {
     const ssize_t written = write(pipe, left.data(), left.size());
     if (written < 0 && errno != EINTR) _exit(static_cast<int>(Answer::failure));
@@ -56,11 +60,13 @@ class Worker {
   Worker(std::size_t number, const std::function<std::string(std::size_t)>& task) : number_(number) {
     std::array<int, 2> ends{};
     if (pipe(ends.data()) != 0) fail_call("cannot open a pipe to a worker");
+    fork_hooks().before();
     process_ = fork();
     if (process_ == 0) {
       close(ends[0]);
       serve(ends[1], [&] { return task(number); });
     }
+    fork_hooks().in_parent();
     if (process_ < 0) fail_call("cannot start a worker");
     close(ends[1]);
     pipe_ = ends[0];
@@ -126,17 +132,27 @@ std::optional<std::string> answer_of(Worker& worker,
 
 }  // namespace
 
+ForkHooks& fork_hooks() {
+  static ForkHooks hooks;
+  return hooks;
+}
+
 void run_in_workers(std::size_t tasks, std::size_t workers, const std::function<std::string(std::size_t)>& task,
                     const std::function<void(std::size_t, std::string)>& on_done,
                     const std::function<void(std::size_t, const std::exception&)>& on_failure) {
   if (workers == 0) workers = available_cores();
-  std::signal(SIGCHLD, SIG_DFL);  // If it were inherited as ignored, no status could be read.
+  // If it were inherited as ignored, no status could be read.
+  if (struct sigaction action{}; sigaction(SIGCHLD, nullptr, &action) == 0 && action.sa_handler == SIG_IGN)
+    std::signal(SIGCHLD, SIG_DFL);
   std::list<Worker> running;
   for (std::size_t next = 0; next < tasks || !running.empty();) {
     while (next < tasks && running.size() < workers) running.emplace_back(next++, task);
     std::vector<pollfd> pipes(running.size());
     std::ranges::transform(running, pipes.begin(), &Worker::watch);
-    if (poll(pipes.data(), pipes.size(), -1) < 0 && errno != EINTR) fail_call("cannot watch the workers");
+    constexpr int milliseconds_between_looks = 200;  // A signal may go to another thread.
+    if (poll(pipes.data(), pipes.size(), milliseconds_between_looks) < 0 && errno != EINTR)
+      fail_call("cannot watch the workers");
+    stop_if_interrupted();
     auto worker = running.begin();
     for (const pollfd& watched : pipes) {
       const auto current = worker++;

@@ -5,7 +5,7 @@
 #include "cli/views/json.hpp"
 #include "models/text/error.hpp"
 #include "models/text/strings.hpp"
-#include "policies/registry.hpp"
+#include "studies/plugins/plugins.hpp"
 
 namespace joulesim::cli {
 namespace {
@@ -60,6 +60,8 @@ void print_as_json(const std::vector<Section>& sections) {
     for (const PolicyInfo* policy : policies) {
       entry["policies"][std::string(policy->name)] = {{"help", policy->help},
                                                       {"parameters", to_json(policy->parameters)}};
+      if (const InputRecord* file = plugin_of(*policy))
+        entry["policies"][std::string(policy->name)]["plugin"] = to_utf8(file->path);
     }
   }
   print_json(json);
@@ -79,6 +81,7 @@ void print_as_text(const std::vector<Section>& sections) {
                decision.question, decision.default_policy);
     for (const PolicyInfo* policy : policies) {
       fmt::print("  {:<16} {}\n", policy->name, policy->help);
+      if (const InputRecord* file = plugin_of(*policy)) fmt::print("{:19}From {}.\n", "", printable(file->path));
       print_parameters(policy->parameters);
     }
     if (!decision.parameters.empty()) fmt::print("  With any of them:\n");

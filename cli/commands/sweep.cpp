@@ -5,6 +5,7 @@
 
 #include <filesystem>
 
+#include "cli/plugin_option.hpp"
 #include "cli/study_options.hpp"
 #include "cli/views/json.hpp"
 #include "models/text/error.hpp"
@@ -118,6 +119,7 @@ class SweepCommand final : public Command {
     std::vector<std::string>& arguments = request.arguments;
     arguments.insert(arguments.end(), inputs_.begin(), inputs_.end());
     for (const std::string& assignment : varied_) arguments.push_back("--vary=" + assignment);
+    for (const std::string& path : given_plugins()) arguments.push_back("--plugin=" + path);
     std::ranges::move(study_.as_arguments(), std::back_inserter(arguments));
     for (const auto& [name, value] :
          {std::pair{"--output=", output_}, {"--sample=", sample_}, {"--results=", results_}, {"--pareto=", pareto_}}) {

@@ -103,15 +103,7 @@ void print_contrast(const Comparison& comparison, std::size_t at) {
   print_groups(contrast, comparison.method, letter);
 }
 
-void print_warnings(const Comparison& comparison) {
-  for (std::size_t at = 0; at < comparison.sides.size(); ++at) {
-    for (const std::string& warning : comparison.sides[at].run.warnings) {
-      if (at == 0 || std::ranges::count(comparison.sides.front().run.warnings, warning) == 0)
-        print_notes("warning", {{letter_of(at) + ": " + printable(warning)}});
-    }
-  }
-  for (const Contrast& contrast : comparison.contrasts) print_notes("warning", contrast.warnings);
-}
+void print_warnings(const Comparison& comparison) { print_notes("warning", warnings_of(comparison)); }
 
 Json to_json(const Change& change) {
   return {{"a", change.a},
@@ -182,14 +174,31 @@ void print_comparison(const Comparison& comparison) {
   for (const std::string& note : assumed) fmt::print("  - {}\n", printable(note));
 }
 
-void print_comparison_as_json(const Comparison& comparison) {
-  print_warnings(comparison);
+std::vector<std::string> warnings_of(const Comparison& comparison) {
+  std::vector<std::string> warnings;
+  for (std::size_t at = 0; at < comparison.sides.size(); ++at) {
+    for (const std::string& warning : comparison.sides[at].run.warnings) {
+      if (at == 0 || std::ranges::count(comparison.sides.front().run.warnings, warning) == 0)
+        warnings.push_back(letter_of(at) + ": " + printable(warning));
+    }
+  }
+  for (const Contrast& contrast : comparison.contrasts)
+    std::ranges::copy(contrast.warnings, std::back_inserter(warnings));
+  return warnings;
+}
+
+std::string comparison_as_json(const Comparison& comparison) {
   Json json = to_json(comparison, 0);
   json["replicas"] = comparison.method.replicas;
   json["window_s"] = comparison.method.trim.any() ? Json() : Json(comparison.window_seconds);
   json["others"] = Json::array();
   for (std::size_t at = 1; at < comparison.contrasts.size(); ++at) json["others"].push_back(to_json(comparison, at));
-  print_json(json);
+  return json.dump(2);
+}
+
+void print_comparison_as_json(const Comparison& comparison) {
+  print_warnings(comparison);
+  fmt::print("{}\n", comparison_as_json(comparison));
 }
 
 }  // namespace joulesim::cli

@@ -38,6 +38,7 @@ void Selection::clear() {
 }
 
 std::int32_t Selection::share_of(HostId host) const {
+  if (host.value >= taken_.size()) throw std::out_of_range("there is no such host");
   if (taken_[host] != 0 || !state_.vacancy.is_open(host) || !demand_.may_use(host)) return 0;
   const std::int32_t share =
       room_ != nullptr ? share_of(host, (*room_)(host)) : share_of(host, state_.vacancy.free(host));

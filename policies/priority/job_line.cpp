@@ -24,15 +24,15 @@ void JobLine::add(JobId job, double rank) {
   if (!empty()) {
     Group& last = blocks_.back().groups.back();
     if (!last.precedes(job, group.place)) return insert_between(group);
-    if (extend(last, job)) return;
+    if (extend(last, job, group.place)) return;
   }
   if (blocks_.empty() || blocks_.back().groups.size() >= groups_in_a_block) blocks_.emplace_back();
   blocks_.back().groups.push_back(group);
   blocks_.back().include(group);
 }
 
-bool JobLine::extend(Group& group, JobId job) const {
-  if (job != group.jobs.last || !state_.alike(group.jobs.first, job)) return false;
+bool JobLine::extend(Group& group, JobId job, const Place& place) const {
+  if (job != group.jobs.last || place != group.place || !state_.alike(group.jobs.first, job)) return false;
   ++group.jobs.last;
   return true;
 }
@@ -47,8 +47,8 @@ void JobLine::insert_between(const Group& group) {
   const JobId job = group.jobs.first;
   seek(job, group.place);
   std::vector<Group>& groups = block_->groups;
-  if (group_ > 0 ? extend(groups[group_ - 1], job)
-                 : block_ != blocks_.begin() && extend(std::prev(block_)->groups.back(), job)) {
+  if (group_ > 0 ? extend(groups[group_ - 1], job, group.place)
+                 : block_ != blocks_.begin() && extend(std::prev(block_)->groups.back(), job, group.place)) {
     return;
   }
   groups.insert(groups.begin() + static_cast<std::ptrdiff_t>(group_), group);

@@ -13,7 +13,7 @@
 namespace joulesim {
 
 // Its functions are those of Priority. Jobs stand by falling queue priority, then by rising rank, then by submission.
-// A job's rank must be the same whenever it is given, and the same for jobs that are alike.
+// A job's rank must be the same whenever it is given.
 class JobLine {
  public:
   // `sizes` must outlive it.
@@ -65,7 +65,7 @@ class JobLine {
   // Puts the cursor on the first group that does not precede the job. There must be one.
   void seek(JobId job, const Place& place);
   // False unless the job can join the end of the group.
-  bool extend(Group& group, JobId job) const;
+  bool extend(Group& group, JobId job, const Place& place) const;
   void insert_between(const Group& group);
 
   const State& state_;

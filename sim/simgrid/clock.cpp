@@ -9,6 +9,9 @@
 #include <simgrid/s4u/NetZone.hpp>
 #include <stdexcept>
 
+// EngineImpl::now_, which SimGrid exports but does not declare. A later engine would inherit it, and round otherwise.
+extern double simgrid_now asm("_ZN7simgrid6kernel10EngineImpl4now_E");
+
 namespace joulesim {
 namespace {
 
@@ -26,6 +29,7 @@ std::unique_ptr<simgrid::s4u::Engine> make_quiet_engine() {
   constexpr std::array signals{SIGINT, SIGSEGV, SIGBUS};
   std::array<struct sigaction, signals.size()> handlers{};
   for (std::size_t i = 0; i < signals.size(); ++i) sigaction(signals[i], nullptr, &handlers[i]);
+  simgrid_now = 0;
   xbt_log_control_set("root.threshold:critical");
   auto engine = std::make_unique<simgrid::s4u::Engine>("joulesim");  // Not argv, where it would look for --cfg.
   for (std::size_t i = 0; i < signals.size(); ++i) sigaction(signals[i], &handlers[i], nullptr);
@@ -37,8 +41,7 @@ std::unique_ptr<simgrid::s4u::Engine> make_quiet_engine() {
 
 }  // namespace
 
-Clock::Clock(Time origin)
-    : engine_(make_quiet_engine()), origin_(origin), origin_date_(simgrid::s4u::Engine::get_clock()) {}
+Clock::Clock(Time origin) : engine_(make_quiet_engine()), origin_(origin) {}
 
 Clock::~Clock() = default;
 

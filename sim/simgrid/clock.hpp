@@ -18,13 +18,12 @@ class Clock {
   ~Clock();
 
   [[nodiscard]] simgrid::s4u::Engine& engine() const { return *engine_; }
-  [[nodiscard]] double date_of(Time time) const { return origin_date_ + to_seconds(time - origin_); }
+  [[nodiscard]] double date_of(Time time) const { return to_seconds(time - origin_); }
   void advance_to(Time time);
 
  private:
   std::unique_ptr<simgrid::s4u::Engine> engine_;
   Time origin_;
-  double origin_date_;  // A later engine in the same process inherits the clock of the last.
 };
 
 }  // namespace joulesim

@@ -10,6 +10,7 @@
 #include "models/text/format.hpp"
 #include "models/text/strings.hpp"
 #include "studies/batch/programs.hpp"
+#include "studies/plugins/installation.hpp"
 
 namespace joulesim {
 namespace {
@@ -90,7 +91,7 @@ std::string ArraySweep::script() const {
   std::string numbers;
   for (std::size_t at = 0; at < shards.size(); ++at)
     numbers += fmt::format("{}{}", at % 20 == 19 ? " \\\n  " : " ", shards[at]);
-  std::vector<std::string> words{fs::read_symlink("/proc/self/exe")};
+  std::vector<std::string> words{own_program()};
   words.insert(words.end(), request_.arguments.begin(), request_.arguments.end());
   words.push_back("--expect=" + sweeper_.blank().identity);
   const std::string workers =

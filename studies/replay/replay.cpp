@@ -1,12 +1,14 @@
 #include "studies/replay/replay.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 #include <map>
 
 #include "models/text/error.hpp"
+#include "models/text/strings.hpp"
 #include "results/site_figures.hpp"
+#include "studies/plugins/plugins.hpp"
 #include "studies/scenario/toml.hpp"
 #include "workloads/io/lines.hpp"
 #include "workloads/io/paths.hpp"
@@ -39,7 +41,7 @@ Paths find_inputs(const StoredRun& run, const ReplayRequest& request) {
   for (const std::string& file : files_named(request.traces)) by_hash[hash_of(file)] = file;
   Paths moved;
   for (const InputRecord& input : run.inputs) {
-    if (input.format == "scenario" || input.format == "tags") continue;
+    if (input.format == "scenario" || input.format == "tags" || input.format == plugin_format) continue;
     if (by_hash.contains(input.hash)) {
       moved[input.path] = by_hash[input.hash];
     } else if (const std::string hash = hash_of(input.path); hash != input.hash) {
@@ -65,11 +67,39 @@ Setting with_paths(const Setting& setting, const Paths& moved) {
   return copy;
 }
 
+// A results file may come from anyone, so the plug-ins that it names are never loaded.
+void require_policies(const Setting& settings, const StoredRun& run, const ReplayRequest& request) {
+  std::vector<std::string> paths;
+  for (const InputRecord& input : run.inputs) {
+    if (input.format == plugin_format) paths.push_back(printable(input.path));
+  }
+  for (const DecisionInfo& decision : decisions()) {
+    const Setting* table = settings.find(decision.name);
+    const Setting* name = table != nullptr ? table->find("policy") : nullptr;
+    if (name == nullptr || name->origin().command_line) continue;
+    const std::string made_with = fmt::format("was made with the {} policy {}", decision.name, quote(name->as_text()));
+    const PolicyInfo* policy = find_policy(decision.decision, name->as_text());
+    if (policy == nullptr) {
+      throw InputError(request.from, made_with + ", which is not built in",
+                       paths.empty()
+                           ? "Give a file that declares it with --plugin FILE."
+                           : fmt::format("If you trust it, add --plugin {}.", fmt::join(paths, " --plugin ")));
+    }
+    // Without overrides, the replay is checked against the stored schedule.
+    const InputRecord* file = plugin_of(*policy);
+    if (request.overrides.empty() || file == nullptr || paths.empty()) continue;
+    if (std::ranges::count(run.inputs, file->hash, &InputRecord::hash) == 0)
+      throw InputError(request.from, made_with + ", whose plug-in has changed", "Run its scenario again.");
+  }
+}
+
 Scenario stored_scenario(StoredRun& run, const ReplayRequest& request) {
   Setting settings = with_paths(parse_toml(run.scenario, request.from + "/scenario"), find_inputs(run, request));
+  settings.erase("plugins");
   // An override may choose another policy, which has defaults of its own.
   for (const DecisionInfo& decision : decisions()) erase_defaults(decision, settings);
   for (const std::string& assignment : request.overrides) apply_override(settings, assignment);
+  if (settings.find("plugins") == nullptr) require_policies(settings, run, request);
   return {std::move(settings), "", std::move(run.starting_tags)};
 }
 

@@ -7,6 +7,7 @@
 
 #include "models/text/error.hpp"
 #include "models/text/strings.hpp"
+#include "studies/plugins/plugins.hpp"
 #include "studies/scenario/hardware/hosts.hpp"
 #include "studies/scenario/site_files.hpp"
 #include "studies/scenario/toml.hpp"
@@ -24,7 +25,7 @@ Setting with_known_keys(Setting settings) {
   std::vector<std::string_view> keys{"seed",    "timezone",    "workload",      "hosts",    "applications", "tags",
                                      "power",   "grid",        "results",       "schedule", "queues",       "quotas",
                                      "network", "host_groups", "compute_units", "events",   "failures",     "resources",
-                                     "check",   "sweep",       "date_order"};
+                                     "check",   "sweep",       "date_order",    "plugins"};
   for (const DecisionInfo& decision : decisions()) keys.push_back(decision.name);
   settings.allow_only(keys);
   return settings;
@@ -37,10 +38,13 @@ std::uint64_t read_seed(Setting& settings) {
 
 PolicyChoices read_policies(Setting& settings, const std::string& folder, std::vector<InputRecord>& files,
                             Notes& notes) {
+  load_plugins(settings, folder);
   expand_lsb_threshold(settings, folder, files);
   // A job that is late must not hold up those that are due.
   if (follows_record(settings)) settings.set("backfill", {}).set("policy", {std::string("greedy"), {}});
-  return {settings, notes};
+  PolicyChoices choices(settings, notes);
+  record_plugins(choices, settings, files);
+  return choices;
 }
 
 std::optional<TimeZone> read_zone(const Setting& settings) {

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <filesystem>
 
+#include "models/interrupt.hpp"
 #include "models/text/error.hpp"
 #include "models/text/strings.hpp"
 
@@ -59,6 +60,7 @@ std::optional<std::string_view> Lines::next() {
 }
 
 bool Lines::refill() {
+  stop_if_interrupted();
   const std::size_t kept = unread_.size();
   if (kept > 0 && unread_.data() != buffer_.data()) std::memmove(buffer_.data(), unread_.data(), kept);
   if (kept > buffer_.size() / 2) buffer_.resize(buffer_.size() * 2);

@@ -1,0 +1,52 @@
+# The package joulesim, and the library that starts Python for a .py plug-in. build/python is for PYTHONPATH.
+if(NOT JOULESIM_PYTHON)
+  return()
+endif()
+if(NOT Python_EXECUTABLE AND EXISTS /usr/bin/python3)
+  set(Python_EXECUTABLE /usr/bin/python3)  # The system's has the system's pandas, and one on the PATH may not.
+endif()
+find_package(Python 3.10 COMPONENTS Interpreter Development.Module OPTIONAL_COMPONENTS Development.Embed)
+if(Python_FOUND)
+  find_package(pybind11 2.10 CONFIG)
+endif()
+if(NOT pybind11_FOUND)
+  if(JOULESIM_WHEEL)
+    message(FATAL_ERROR "The wheel needs Python's headers and pybind11. On Debian, run scripts/setup packages.")
+  endif()
+  message(WARNING "Python's headers or pybind11 are missing, so this joulesim takes no Python policies.")
+  return()
+endif()
+
+set(JOULESIM_PYTHON_FOLDER lib/python${Python_VERSION_MAJOR}.${Python_VERSION_MINOR}/dist-packages
+    CACHE STRING "Where the Python package goes, under the prefix")
+set(package ${JOULESIM_PYTHON_FOLDER}/joulesim)
+file(GLOB python_files CONFIGURE_DEPENDS python/joulesim/*.py python/joulesim/*.pyi python/joulesim/py.typed)
+foreach(file IN LISTS python_files)
+  configure_file(${file} ${package}/ COPYONLY)
+endforeach()
+file(CREATE_LINK ${JOULESIM_PYTHON_FOLDER} ${PROJECT_BINARY_DIR}/python SYMBOLIC)
+
+file(GLOB native_sources CONFIGURE_DEPENDS python/native/*.cpp)
+Python_add_library(joulesim_core MODULE WITH_SOABI ${native_sources})
+target_link_libraries(joulesim_core PRIVATE joulesim::joulesim pybind11::headers fmt::fmt)
+set_target_properties(joulesim_core PROPERTIES OUTPUT_NAME _core CXX_VISIBILITY_PRESET hidden
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${package})
+add_dependencies(joulesim joulesim_core)
+
+if(JOULESIM_WHEEL)
+  set(package .)
+endif()
+file(RELATIVE_PATH to_library /prefix/${package} /prefix/lib)
+set_target_properties(joulesim_core PROPERTIES INSTALL_RPATH $ORIGIN/${to_library})
+install(TARGETS joulesim_core DESTINATION ${package})
+install(FILES ${python_files} DESTINATION ${package})
+
+if(Python_Development.Embed_FOUND AND NOT JOULESIM_WHEEL)
+  add_library(python_host MODULE python/host.cpp)
+  target_link_libraries(python_host PRIVATE Python::Python)
+  target_compile_definitions(python_host PRIVATE JOULESIM_PYTHON_PROGRAM="${Python_EXECUTABLE}"
+                             JOULESIM_PYTHON_FOLDER="${JOULESIM_PYTHON_FOLDER}")
+  set_target_properties(python_host PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/joulesim)
+  add_dependencies(joulesim python_host)
+  install(TARGETS python_host DESTINATION lib/joulesim)
+endif()

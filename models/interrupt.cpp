@@ -1,0 +1,7 @@
+#include "models/interrupt.hpp"
+
+namespace joulesim {
+
+std::atomic<bool> interrupt_requested;
+
+}  // namespace joulesim

@@ -1,0 +1,53 @@
+#include "policies/priority/scored.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+#include <vector>
+
+#include "policies/outside/blame.hpp"
+
+namespace joulesim {
+
+Scored::Scored(const State& state, Asked asked)
+    : state_(state), asked_(asked), sizes_(sizes_of_requests(state)), line_(std::in_place, state, sizes_) {}
+
+double Scored::rank(JobId job) {
+  const double figure = concerning(job, [&] { return score(job); });
+  if (std::isnan(figure)) throw Misconduct(job, "gave it a score that is not a number", "Return a number.");
+  return -figure;
+}
+
+void Scored::add(JobId job) {
+  const bool is_due = asked_ == Asked::once || scored_at_ == state_.now;
+  line_->add(job, ranks_[job] = is_due ? rank(job) : 0);
+}
+
+void Scored::take(JobId job) { line_->take(job, ranks_.extract(job).mapped()); }
+
+void Scored::rescore() {
+  if (asked_ == Asked::once || std::exchange(scored_at_, state_.now) == state_.now) return;
+  std::vector<std::pair<double, JobId>> order;
+  order.reserve(ranks_.size());
+  for (auto& [job, own] : ranks_) order.emplace_back(own = rank(job), job);
+  std::ranges::sort(order);
+  line_.emplace(state_, sizes_);
+  for (const auto& [own, job] : order) line_->add(job, own);
+}
+
+std::optional<JobId> Scored::next(const Sieve& sieve) {
+  if (!std::exchange(begun_, true)) {
+    rescore();
+    line_->rewind();
+  }
+  return line_->next(sieve);
+}
+
+Standings Scored::standings() {
+  rescore();
+  Standings standings{.job_columns = {{"score", 3}}};
+  for (const auto& [job, own] : ranks_) standings.jobs[job] = {-own};
+  return standings;
+}
+
+}  // namespace joulesim

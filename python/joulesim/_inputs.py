@@ -1,0 +1,121 @@
+"""Turns Python's values into those of a scenario: paths, times, DataFrames of jobs, and policies."""
+
+from __future__ import annotations
+
+import json
+import numbers
+import os
+import sys
+from collections.abc import Iterable, Mapping
+from datetime import date, timedelta
+from typing import TYPE_CHECKING, Any
+
+from . import _core
+from ._errors import InputError
+from ._policies import METHODS, declaration_of
+
+if TYPE_CHECKING:
+    from tempfile import TemporaryDirectory
+
+    import pandas
+
+
+def is_frame(value: object) -> bool:
+    return "pandas" in sys.modules and isinstance(value, sys.modules["pandas"].DataFrame)
+
+
+def job_table(jobs: pandas.DataFrame) -> bytes:
+    if jobs.index.name == "id" and "id" not in jobs:
+        jobs = jobs.reset_index()
+    jobs = jobs.rename(columns=lambda name: str(name).strip().lower())
+    if missing := [name for name in ("submit", "runtime", "cores") if name not in jobs]:
+        raise InputError(f"jobs: has no column {missing[0]!r}. A job table needs submit, runtime and cores.")
+    spans = {name: jobs[name].dt.total_seconds() for name in jobs.select_dtypes("timedelta")}
+    # A row that began with a name like "#1" would be a comment. Whole numbers beside a gap are floats until converted.
+    jobs = jobs.assign(**spans)[sorted(jobs, key=lambda name: name != "submit")].convert_dtypes()
+    return str(jobs.to_csv(index=False)).encode()
+
+
+def toml(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{toml(key)} = {toml(item)}" for key, item in value.items() if item is not None) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(toml, value)) + "]"
+    return repr(value) if isinstance(value, float) else json.dumps(value, ensure_ascii=False)
+
+
+class Inputs:
+    """Those of one call. DataFrames become files beside `output`, or else files that last as long as this does."""
+
+    def __init__(self, output: str | os.PathLike[str] | None = None) -> None:
+        self.has_frames = False
+        self._output = output
+        self._scratch: TemporaryDirectory[str] | None = None
+        self._policies: dict[tuple[str, str], object] = {}
+
+    def scratch(self, name: str) -> str:
+        if self._scratch is None:
+            import tempfile
+
+            self._scratch = tempfile.TemporaryDirectory(prefix="joulesim-")
+        return os.path.join(self._scratch.name, name)
+
+    def _file_of(self, jobs: pandas.DataFrame) -> str:
+        import hashlib
+
+        table = job_table(jobs)
+        name = f"jobs-{hashlib.sha256(table).hexdigest()[:12]}.csv"
+        path = f"{os.path.splitext(self._output)[0]}.{name}" if self._output else self.scratch(name)
+        with open(path, "wb") as file:
+            file.write(table)
+        self.has_frames = True
+        return os.path.abspath(path)
+
+    def _name_of(self, decision: str, policy: object) -> str:
+        """Two lambdas, or two closures of one function, get a name each."""
+        declaration = declaration_of(decision, policy)
+        name, number = declaration.name, 1
+        while self._policies.setdefault((decision, name), policy) is not policy:
+            number += 1
+            name = f"{declaration.name}_{number}"
+        declaration._replace(name=name).register()
+        return name
+
+    def plain(self, value: Any, key: str = "") -> Any:
+        """As JSON has it. `key` is the dotted one that it stands under."""
+        if value is None or isinstance(value, (str, bool)):
+            return value
+        if is_frame(value):
+            return self._file_of(value)
+        if callable(value) and key.endswith(".policy") and key.removesuffix(".policy") in METHODS:
+            return self._name_of(key.removesuffix(".policy"), value)
+        if isinstance(value, Mapping):
+            return {str(name): self.plain(item, f"{key}.{name}".lstrip(".")) for name, item in value.items()}
+        if isinstance(value, os.PathLike):
+            return os.fsdecode(value)
+        if isinstance(value, timedelta):
+            return value.total_seconds()
+        if isinstance(value, date):
+            return value.isoformat()
+        if hasattr(value, "tolist"):  # Of NumPy or pandas.
+            return self.plain(value.tolist(), key)
+        if isinstance(value, numbers.Real):
+            return value if isinstance(value, int) else float(value)
+        if isinstance(value, Iterable):
+            return [self.plain(item, key) for item in value]
+        raise TypeError(f"{key or 'the scenario'} cannot be {value!r}")
+
+    def assignment(self, key: str, value: object) -> str:
+        if value is None:
+            raise TypeError(f"{key} cannot be None. Leave it out")
+        return f"{key}={toml(self.plain(value, key))}"
+
+    def source(self, name: str, scenario: object, changes: Mapping[str, object]) -> _core.Source:
+        overrides = [self.assignment(key, value) for key, value in changes.items()]
+        given = self.plain(scenario)
+        if isinstance(given, dict):
+            return _core.Source(name, [], json.dumps(given), overrides)
+        files = given if isinstance(given, list) else [given]
+        if not files or not all(isinstance(file, str) for file in files):
+            raise TypeError(f"a scenario is a path, a list of traces, a dict or a DataFrame, and not {scenario!r}")
+        return _core.Source(name, [os.fsencode(os.path.expanduser(file)) for file in files], "", overrides)

@@ -1,0 +1,162 @@
+"""What a run or a comparison gives back. pandas is imported only for a table."""
+
+from __future__ import annotations
+
+import json
+import os
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from . import _core
+from ._inputs import Inputs
+
+if TYPE_CHECKING:
+    import pandas
+
+
+def frame_of(image: _core.Image, table: str) -> pandas.DataFrame:
+    import numpy
+    import pandas
+
+    columns: dict[str, Any] = {}
+    for name, (kind, data, texts) in image.columns(table).items():
+        values = numpy.frombuffer(data, kind)
+        columns[name] = values if texts is None else numpy.array(texts, dtype=object)[values]
+    return pandas.DataFrame(columns)
+
+
+def lists_of(image: _core.Image, table: str) -> dict[str, list[Any]]:
+    return {
+        name: [value if texts is None else texts[value] for value in memoryview(data).cast(kind)]
+        for name, (kind, data, texts) in image.columns(table).items()
+    }
+
+
+def lines_of(image: _core.Image, table: str) -> list[str]:
+    return lists_of(image, table)["text"]
+
+
+def _figure(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+
+
+class Result:
+    """One run. docs/results.md describes each figure and column; units are in the names."""
+
+    def __init__(self, image: _core.Image, inputs: Inputs | None = None) -> None:
+        self._image = image
+        self._inputs = inputs  # Its jobs may be in a file there, which replicas need.
+
+    @cached_property
+    def summary(self) -> dict[str, float]:
+        """As `joulesim run --json` prints it, with NaN where there is no figure."""
+        return {name: values[0] for name, values in lists_of(self._image, "summary").items()}
+
+    @cached_property
+    def jobs(self) -> pandas.DataFrame:
+        """A row for each job, in submit order. Times are Unix seconds."""
+        return self.table("jobs")
+
+    @cached_property
+    def hosts(self) -> pandas.DataFrame:
+        """A row for each host."""
+        return self.table("hosts")
+
+    @cached_property
+    def series(self) -> pandas.DataFrame:
+        """A row for each bin of time, with the means of power, busy cores and jobs."""
+        return self.table("series")
+
+    @property
+    def tables(self) -> list[str]:
+        """The names that `table` takes."""
+        return self._image.tables()
+
+    def table(self, name: str) -> pandas.DataFrame:
+        """Any table of the results file, such as "allocations"."""
+        if name not in self.tables:
+            raise KeyError(f"there is no table {name!r}, only {', '.join(self.tables)}")
+        return frame_of(self._image, name)
+
+    @property
+    def scenario(self) -> str:
+        """As TOML, with its defaults filled in."""
+        return self._image.scenario()
+
+    @property
+    def assumptions(self) -> list[str]:
+        """What was assumed, and not given."""
+        return lines_of(self._image, "assumptions")
+
+    @property
+    def caveats(self) -> list[str]:
+        """What may mislead in the figures."""
+        watts = ["The watts are assumed, so energy may be off severalfold."] if self._image.watts_assumed() else []
+        return lines_of(self._image, "caveats") + watts
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the HDF5 file."""
+        self._image.save(os.fsencode(path))
+
+    def report(self, path: str | os.PathLike[str]) -> None:
+        """Writes one HTML file, as `joulesim report` does."""
+        from ._studies import compare_sides
+
+        compare_sides([self], {}, {}, 0).write_report(os.fsencode(path))
+
+    def _rows(self) -> list[tuple[str, str]]:
+        return [(name, _figure(value)) for name, value in self.summary.items() if value == value]
+
+    def _notes(self) -> list[str]:
+        return [f"Take care: {text}" for text in self.caveats] + [f"Assumed: {text}" for text in self.assumptions]
+
+    def __repr__(self) -> str:
+        return "\n".join([f"{name:<28}{figure:>20}" for name, figure in self._rows()] + self._notes())
+
+    def _repr_html_(self) -> str:
+        from html import escape
+
+        rows = "".join(f"<tr><th>{escape(name)}</th><td>{figure}</td></tr>" for name, figure in self._rows())
+        return f"<table>{rows}</table>" + "".join(f"<p>{escape(note)}</p>" for note in self._notes())
+
+
+class Comparison:
+    """Runs set against the first. docs/compare.md describes the figures."""
+
+    def __init__(self, compared: _core.Compared) -> None:
+        self._compared = compared
+        self.data: dict[str, Any] = json.loads(compared.json())  # As `joulesim compare --json` prints it.
+
+    @property
+    def findings(self) -> list[str]:
+        """A sentence for each run but the first."""
+        return [side["finding"] for side in (self.data, *self.data["others"])]
+
+    @cached_property
+    def metrics(self) -> pandas.DataFrame:
+        """The second run against the first: a, b, change, change_percent, low, high and verdict of each metric."""
+        return self.metrics_of(1)
+
+    def metrics_of(self, run: int) -> pandas.DataFrame:
+        """The same for any run but the first, which is run 0."""
+        import pandas
+
+        sides = (self.data, *self.data["others"])
+        if not 1 <= run <= len(sides):
+            raise IndexError(f"the runs to set against the first are 1 to {len(sides)}")
+        return pandas.DataFrame.from_dict(sides[run - 1]["metrics"], orient="index")
+
+    def report(self, path: str | os.PathLike[str]) -> None:
+        """Writes one HTML file, as `joulesim report` does."""
+        self._compared.write_report(os.fsencode(path))
+
+    def __repr__(self) -> str:
+        return "\n".join(self.findings)
+
+    def _repr_html_(self) -> str:
+        from html import escape
+
+        return "".join(
+            f"<p>{escape(finding)}</p>{self.metrics_of(run).to_html(float_format=_figure, na_rep='')}"
+            for run, finding in enumerate(self.findings, 1)
+        )

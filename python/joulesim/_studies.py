@@ -1,0 +1,166 @@
+"""`run`, `compare` and `sweep`."""
+
+from __future__ import annotations
+
+import json
+import os
+import threading
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import timedelta
+from typing import TYPE_CHECKING, TypeAlias
+
+from . import _core
+from ._errors import InputWarning
+from ._inputs import Inputs, toml
+from ._results import Comparison, Result, frame_of, lines_of
+
+if TYPE_CHECKING:
+    import pandas
+
+Path: TypeAlias = "str | os.PathLike[str]"
+Scenario: TypeAlias = "Path | Sequence[Path] | Mapping[str, object] | pandas.DataFrame"
+Changes: TypeAlias = "Mapping[str, object]"
+Span: TypeAlias = "str | float | timedelta | None"
+
+_engine = threading.RLock()  # A process has one.
+
+
+def _warn(lines: Iterable[str]) -> None:
+    for line in lines:
+        warnings.warn(line, InputWarning, stacklevel=3)
+
+
+def _with_jobs(changes: Changes | None, jobs: pandas.DataFrame | Path | None) -> Changes:
+    return {**({} if jobs is None else {"workload.trace": jobs}), **(changes or {})}
+
+
+def _count_of(workers: int | None) -> int:
+    if workers is not None and workers < 1:
+        raise ValueError(f"workers cannot be {workers}. Give 1 or more, or None for all cores")
+    return workers or 0
+
+
+def run(
+    scenario: Scenario,
+    set: Changes | None = None,
+    *,
+    jobs: pandas.DataFrame | Path | None = None,
+    output: Path | None = None,
+    strict: bool = False,
+) -> Result:
+    """Simulates a scenario, in this process.
+
+    scenario: a TOML file, a dict of the same shape, or only jobs: traces, or a DataFrame.
+    set: dotted keys and their values, as in {"backfill.policy": "none"}. A policy may be its class or function.
+    jobs: a DataFrame with the columns of the job table, or a trace, in place of the scenario's.
+    output: where to write the HDF5 file, if at all.
+    strict: a damaged record is an error, as a bad row of a DataFrame always is.
+    """
+    inputs = Inputs(output)
+    with _engine:
+        source = inputs.source("", scenario, _with_jobs(set, jobs))
+        image = _core.run(source, None if output is None else os.fsencode(output), strict or inputs.has_frames)
+    _warn(lines_of(image, "warnings"))
+    return Result(image, inputs)
+
+
+def load(path: Path) -> Result:
+    """Reads a results file. That never runs a plug-in."""
+    return Result(_core.load(os.fsencode(path)))
+
+
+def load_sweep(path: Path) -> pandas.DataFrame:
+    """Reads the file of a sweep, and gives what `sweep` gave."""
+    return frame_of(_core.load_sweep(os.fsencode(path)), "runs")
+
+
+def compare_sides(
+    runs: Sequence[Scenario | Result],
+    changes: Changes,
+    method: Changes,
+    workers: int,
+    variants: Sequence[Changes] = (),
+) -> _core.Compared:
+    inputs = Inputs()
+
+    def source(number: int, more: Changes) -> _core.Source:
+        given = runs[number]
+        name = os.fsdecode(given) if isinstance(given, (str, os.PathLike)) else f"run {number + 1}"
+        if more:
+            name = "A with " + ", ".join(f"{key}={inputs.plain(value, key)}" for key, value in more.items())
+        if not isinstance(given, Result):
+            return inputs.source(name, given, {**changes, **more})
+        given.save(path := inputs.scratch(f"{number}.h5"))
+        return inputs.source(name, path, {**changes, **more})
+
+    with _engine:
+        sources = [source(number, {}) for number in range(len(runs))] + [source(0, more) for more in variants]
+        return _core.compare(sources, json.dumps(inputs.plain(method)), workers)
+
+
+def compare(
+    *runs: Scenario | Result,
+    variants: Changes | Sequence[Changes] = (),
+    set: Changes | None = None,
+    jobs: pandas.DataFrame | Path | None = None,
+    replicas: int | None = None,
+    shake: Span = None,
+    seed: int | None = None,
+    warmup: Span = None,
+    drain: Span = None,
+    workers: int | None = None,
+) -> Comparison:
+    """Sets runs against the first, as `joulesim compare` does. They are simulated in forked processes.
+
+    runs: results, their files, or scenarios as for `run`.
+    variants: one more run, which is the first with these keys changed, or a list of such.
+    set, jobs: as for `run`, for all of them.
+    replicas: so many shakes of the workload tell a change from noise.
+    """
+    more = [variants] if isinstance(variants, Mapping) else list(variants)
+    if not runs or len(runs) + len(more) < 2:
+        raise TypeError("compare needs two runs, or one and `variants`")
+    method = {"replicas": replicas, "shake": shake, "seed": seed, "warmup": warmup, "drain": drain}
+    compared = compare_sides(runs, _with_jobs(set, jobs), method, _count_of(workers), more)
+    _warn(compared.warnings())
+    return Comparison(compared)
+
+
+def sweep(
+    scenario: Scenario,
+    vary: Mapping[str, Iterable[object]] | None = None,
+    *,
+    set: Changes | None = None,
+    jobs: pandas.DataFrame | Path | None = None,
+    output: Path | None = None,
+    sample: int | None = None,
+    replicas: int | None = None,
+    shake: Span = None,
+    seed: int | None = None,
+    warmup: Span = None,
+    drain: Span = None,
+    workers: int | None = None,
+) -> pandas.DataFrame:
+    """Runs every combination in forked processes, as `joulesim sweep` does, and gives a row for each run.
+
+    vary: dotted keys and their values, as in {"hosts.cpu.count": range(16, 65, 8)}, or text such as "16..64:8".
+    output: the sweep's HDF5 file. With one, a sweep that was stopped does only what is missing.
+    sample: only so many of the combinations.
+    """
+    inputs = Inputs(output)
+    method = {"replicas": replicas, "shake": shake, "seed": seed, "warmup": warmup, "drain": drain}
+    path = os.fsencode(inputs.scratch("sweep.h5") if output is None else output)
+    with _engine:
+        axes = [
+            f"{key}={values if isinstance(values, str) else ','.join(map(toml, inputs.plain(list(values), key)))}"
+            for key, values in (vary or {}).items()
+        ]
+        source = inputs.source("", scenario, _with_jobs(set, jobs))
+        change = _core.sweep(source, axes, sample, json.dumps(inputs.plain(method)), _count_of(workers), path)
+    image = _core.load_sweep(path)
+    runs = frame_of(image, "runs")
+    _warn(([change] if change else []) + lines_of(image, "warnings") + lines_of(image, "caveats"))
+    if errors := [error for error in runs["error"] if error]:
+        _warn([f"{len(errors)} of {len(runs)} runs failed. The first: {errors[0]}"])
+    return runs

@@ -1,0 +1,150 @@
+#include "python/native/controls.hpp"
+
+#include <fmt/core.h>
+
+#include "models/cluster/sleep_states.hpp"
+#include "models/text/strings.hpp"
+
+namespace joulesim::python {
+namespace {
+
+// A float can be later than the time now by less than a microsecond.
+Time later_time(const State& state, double seconds) {
+  if (!(seconds > to_seconds(state.now) && seconds < to_seconds(latest_time)))
+    throw py::value_error(fmt::format("{} is not a time after cluster.now, {}", seconds, to_seconds(state.now)));
+  return std::max(Time{from_seconds(seconds)}, state.now + Duration{1});
+}
+
+template <class IdType>
+IdType id_in(const State& state, const View<IdType>& view) {
+  if (&*view.state != &state) throw py::value_error("it is of another run");
+  return view.id;
+}
+
+}  // namespace
+
+JobView Queue::next(Walk& walk) {
+  if (std::exchange(cursor_of_, walk.number) != walk.number) pass_.rewind();
+  offered_ = false;
+  while ((at_hand_ = pass_.next({.repeats = true}))) {
+    if (walk.seen.insert(*at_hand_).second) return {state_, *at_hand_};
+  }
+  throw py::stop_iteration();
+}
+
+std::optional<Placed> Queue::offer(const JobView& job) {
+  if (at_hand_ != id_in(*state_, job)) {
+    cursor_of_ = 0;
+    at_hand_ = pass_.turn_to(job.id) ? std::optional(job.id) : std::nullopt;
+  }
+  const Offer* made = at_hand_ ? pass_.offer({}) : nullptr;
+  offered_ = made != nullptr;
+  if (!offered_) return std::nullopt;
+  return Placed{job, made->ready, made->ready + made->estimate, made->allocation};
+}
+
+void Queue::start(const JobView& job) {
+  if ((at_hand_ != id_in(*state_, job) || !offered_) && !offer(job)) {
+    throw py::value_error(
+        fmt::format("job {} cannot start now: that would overbook the hosts or break a rule, or it "
+                    "does not wait. Ask queue.offer(job) first",
+                    state_->jobs[job.id].id));
+  }
+  at_hand_.reset();
+  offered_ = false;
+  pass_.start();
+}
+
+void Queue::call_again_at(double seconds) { pass_.call_again_at(later_time(*state_, seconds)); }
+
+Power::Power(StateLoan state, Control& control, Process& owner)
+    : state_(std::move(state)),
+      control_(control),
+      owner_(owner),
+      idle_since_(state_->hosts.size(), never),
+      woken_at_(state_->hosts.size(), never) {
+  refresh(state_->cluster.hosts());
+}
+
+void Power::refresh(HostRange hosts) {
+  const State& state = *state_;
+  for (const HostId host : hosts) {
+    const bool is_idle = state.vacancy.is_idle(host) && state.vacancy.tier(host) == Tier::awake &&
+                         !state.cluster.pool(state.cluster.pool_of(host)).cloud;
+    idle_since_[host] = is_idle ? std::min(idle_since_[host], state.now) : never;
+  }
+}
+
+py::dict Power::idle() const {
+  py::dict since;
+  for (const HostId host : idle_since_.ids()) {
+    if (idle_since_[host] != never) since[py::cast(HostView{state_, host})] = to_seconds(idle_since_[host]);
+  }
+  return since;
+}
+
+std::optional<JobView> Power::first_waiting() {
+  const auto job = queue_->head();
+  return job ? std::optional(JobView{state_, *job}) : std::nullopt;
+}
+
+void Power::sleep(const HostView& host, const std::optional<std::string>& state) {
+  const HostId id = id_in(*state_, host);
+  if (idle_since_[id] == never)
+    throw py::value_error(fmt::format("host {} is not among power.idle", state_->cluster.host_name(id)));
+  const Pool& pool = state_->cluster.pool(state_->cluster.pool_of(id));
+  const SleepState* via = find_sleep_state(pool, state.value_or(""));
+  if (via == nullptr) {
+    throw py::value_error(fmt::format("pool {} has no sleep state{}. {}", pool.name, state ? " " + quote(*state) : "",
+                                      sleep_state_remedy));
+  }
+  control_.put_to_sleep({id, id + 1}, *via, {});
+}
+
+// A request brings another pass, in which the policy would repeat it.
+void Power::wake(const HostView& host) {
+  const HostId id = id_in(*state_, host);
+  if (std::exchange(woken_at_[id], state_->now) != state_->now) control_.wake({id, id + 1});
+}
+
+void Power::call_again_at(double seconds) {
+  const Time time = later_time(*state_, seconds);
+  alarms_.erase(alarms_.begin(), alarms_.upper_bound(state_->now));
+  if (alarms_.insert(time).second) control_.wake_at(time, owner_);
+}
+
+void bind_controls(py::module_& module) {
+  using namespace py::literals;
+  constexpr const char* again = "Asks to be called at that later time, even if nothing happens then.";
+  py::class_<Queue::Walk>(module, "_Walk")
+      .def("__iter__", [](const py::object& self) { return self; })
+      .def("__next__", [](Queue::Walk& walk) { return walk.queue->next(walk); });
+  py::class_<Loan<Queue>>(module, "Queue", "The waiting jobs during one pass. Iterating gives them by priority.")
+      .def("__iter__", [](const Loan<Queue>& queue) { return Queue::Walk{queue, queue->new_walk()}; })
+      .def(
+          "offer", [](const Loan<Queue>& queue, const JobView& job) { return queue->offer(job); }, "job"_a,
+          "How the job would run if it started now, or None if it cannot.")
+      .def(
+          "start", [](const Loan<Queue>& queue, const JobView& job) { queue->start(job); }, "job"_a,
+          "Starts a job that has an offer.")
+      .def("call_again_at", [](const Loan<Queue>& queue, double time) { queue->call_again_at(time); }, "time"_a, again);
+  py::class_<Loan<Power>>(module, "Power", "The hosts' power switches, after one pass.")
+      .def_property_readonly(
+          "idle", [](const Loan<Power>& power) { return power->idle(); },
+          "{host: since when}, of the hosts that are on, open and without a job. None is of a cloud.")
+      .def_property_readonly(
+          "first_waiting", [](const Loan<Power>& power) { return power->first_waiting(); },
+          "The head of the queue, or None.")
+      .def(
+          "sleep",
+          [](const Loan<Power>& power, const HostView& host, const std::optional<std::string>& state) {
+            power->sleep(host, state);
+          },
+          "host"_a, "state"_a = py::none(), "Sends an idle host to that state, or to the one that draws least.")
+      .def(
+          "wake", [](const Loan<Power>& power, const HostView& host) { power->wake(host); }, "host"_a,
+          "Wakes a host early. One that a job is given wakes by itself.")
+      .def("call_again_at", [](const Loan<Power>& power, double time) { power->call_again_at(time); }, "time"_a, again);
+}
+
+}  // namespace joulesim::python

@@ -1,0 +1,64 @@
+// What a Python backfill or sleep policy acts through.
+#pragma once
+
+#include <set>
+
+#include "policies/policy.hpp"
+#include "python/native/native.hpp"
+
+namespace joulesim::python {
+
+void bind_controls(py::module_& module);
+
+// A pass that Python may walk and jump about in at will, although it has one cursor.
+class Queue {
+ public:
+  struct Walk {
+    Loan<Queue> queue;
+    std::uint64_t number = 0;
+    std::set<JobId> seen;
+  };
+
+  Queue(StateLoan state, Pass& pass) : state_(std::move(state)), pass_(pass) {}
+
+  std::uint64_t new_walk() { return ++walks_; }
+  JobView next(Walk& walk);
+  std::optional<Placed> offer(const JobView& job);
+  void start(const JobView& job);
+  void call_again_at(double seconds);
+
+ private:
+  StateLoan state_;
+  Pass& pass_;
+  std::uint64_t walks_ = 0;
+  std::uint64_t cursor_of_ = 0;  // The walk that the cursor serves.
+  std::optional<JobId> at_hand_;
+  bool offered_ = false;
+};
+
+// The hosts' power switches, and since when each host has been idle.
+class Power {
+ public:
+  Power(StateLoan state, Control& control, Process& owner);
+
+  // After anything has happened to them.
+  void refresh(HostRange hosts);
+  void set_queue(QueueView& queue) { queue_ = &queue; }
+
+  [[nodiscard]] py::dict idle() const;
+  std::optional<JobView> first_waiting();
+  void sleep(const HostView& host, const std::optional<std::string>& state);
+  void wake(const HostView& host);
+  void call_again_at(double seconds);
+
+ private:
+  StateLoan state_;
+  Control& control_;
+  Process& owner_;
+  QueueView* queue_ = nullptr;
+  IdVector<HostId, Time> idle_since_;
+  IdVector<HostId, Time> woken_at_;
+  std::set<Time> alarms_;
+};
+
+}  // namespace joulesim::python

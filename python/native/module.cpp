@@ -1,0 +1,91 @@
+// The module joulesim._core: its errors, and how Python and the library share the process.
+#include "cli/program.hpp"
+#include "models/interrupt.hpp"
+#include "models/text/strings.hpp"
+#include "models/version.hpp"
+#include "policies/outside/blame.hpp"
+#include "python/native/errors.hpp"
+#include "studies/fork_hooks.hpp"
+#include "studies/plugins/installation.hpp"
+#include "studies/plugins/plugins.hpp"
+
+namespace joulesim::python {
+namespace {
+
+py::object in_package(const char* module, const char* name) { return py::module_::import(module).attr(name); }
+
+// A message may hold a file name that is not UTF-8.
+void raise(const py::object& type, const std::exception& error) {
+  PyErr_SetString(type.ptr(), to_utf8(error.what()).c_str());
+}
+
+void translate(std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-value-param): pybind11 says so.
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const PolicyError& error) {
+    raise(in_package("joulesim._errors", "PolicyError"), error);
+  } catch (const InputError& error) {
+    raise(in_package("joulesim._errors", "InputError"), error);
+  } catch (const Interrupted&) {
+    if (PyErr_CheckSignals() == 0) PyErr_SetNone(PyExc_KeyboardInterrupt);
+  }
+}
+
+void flush_streams() {
+  for (const char* name : {"stdout", "stderr"}) {
+    PyObject* stream = PySys_GetObject(name);
+    if (stream != nullptr) Py_XDECREF(PyObject_CallMethod(stream, "flush", nullptr));
+    PyErr_Clear();
+  }
+}
+
+// The library is only ever called with the interpreter's lock held.
+void hear_of_forks() {
+  fork_hooks() = {.before =
+                      [] {
+                        flush_streams();
+                        PyOS_BeforeFork();
+                      },
+                  .in_parent = PyOS_AfterFork_Parent,
+                  .in_child = PyOS_AfterFork_Child,
+                  .before_exit = flush_streams};
+}
+
+void run_file(const std::string& path) {
+  try {
+    in_python([&] { in_package("joulesim._policies", "run_plugin")(py::bytes(path)); });
+  } catch (const Misconduct& failure) {
+    throw InputError(path + ": it " + failure.what());
+  }
+}
+
+int run_program(std::vector<std::string> words) {
+  std::vector<char*> argv(words.size());
+  std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
+  return static_cast<int>(cli::run_program(argv));
+}
+
+}  // namespace
+
+void rethrow_for_engine(const py::error_already_set& error) {
+  if (error.matches(PyExc_KeyboardInterrupt)) throw Interrupted();
+  // One of another policy, which this one called through the engine.
+  if (error.matches(in_package("joulesim._errors", "PolicyError"))) throw PolicyError(py::str(error.value()));
+  const py::object trace = error.trace() ? error.trace() : py::none();
+  const std::string text = py::bytes(in_package("joulesim._errors", "describe")(error.value(), trace));
+  throw Misconduct({}, "raised " + error.type().attr("__name__").cast<std::string>(), "\n" + text);
+}
+
+PYBIND11_MODULE(_core, module) {  // NOLINT
+  py::register_local_exception_translator(translate);
+  bind_views(module);
+  bind_policies(module);
+  bind_studies(module);
+  module.attr("version") = version();
+  module.def("prefix", [] { return py::bytes(installation_prefix().string()); });
+  module.def("main", run_program);
+  hear_of_forks();
+  set_python_loader(run_file);
+}
+
+}  // namespace joulesim::python

@@ -1,0 +1,252 @@
+// Python objects behind the five interfaces.
+#include <fmt/core.h>
+
+#include <deque>
+
+#include "models/text/strings.hpp"
+#include "policies/outside/admission.hpp"
+#include "policies/outside/blame.hpp"
+#include "policies/placement/selection.hpp"
+#include "policies/priority/scored.hpp"
+#include "python/native/controls.hpp"
+#include "python/native/errors.hpp"
+
+namespace joulesim::python {
+namespace {
+
+// As joulesim/_policies.py declares it.
+struct Declaration {
+  py::handle make;
+  std::vector<std::string> kinds;  // Of the parameters.
+  std::vector<Parameter> parameters;
+  bool is_fixed = false;  // Its answer for a job never changes.
+};
+
+py::dict values_of(const Declaration& declared, const Setup& setup) {
+  py::dict values;
+  for (std::size_t at = 0; at < declared.kinds.size(); ++at) {
+    const std::string& kind = declared.kinds[at];
+    const py::str name(std::string(declared.parameters[at].name));
+    const Setting& value = setup[declared.parameters[at].name];
+    if (kind == "bool") values[name] = value.as_boolean();
+    if (kind == "int") values[name] = value.as_count(INT32_MIN, INT32_MAX);
+    if (kind == "float") values[name] = value.as_number(-largest_amount, largest_amount);
+    if (kind == "duration") values[name] = to_seconds(value.as_duration());
+    if (kind == "str") values[name] = to_utf8(value.as_text());
+  }
+  return values;
+}
+
+double as_number(const py::object& answer) {
+  const double number = PyFloat_AsDouble(answer.ptr());
+  if (PyErr_Occurred() == nullptr) return number;
+  PyErr_Clear();
+  throw Misconduct({}, "returned " + quote(std::string(py::repr(answer))), "Return a number.");
+}
+
+// The Python object, and the events for which it has a method.
+template <class Base>
+class Adapter : public Base {
+ public:
+  template <class... Arguments>
+  Adapter(const Declaration& declared, const Setup& setup, const char* method, Arguments&&... for_base)
+      : Base(std::forward<Arguments>(for_base)...), lender_(setup.state) {
+    in_python([&] {
+      const py::dict methods = declared.make(ClusterView{loan()}, values_of(declared, setup));
+      const auto find = [&](const char* name) {
+        return methods.contains(name) ? py::object(methods[name]) : py::object();
+      };
+      decide_ = find(method);
+      on_submit_ = find("on_submit");
+      on_start_ = find("on_start");
+      on_end_ = find("on_end");
+    });
+  }
+
+  void on_submit(JobId job) override {
+    if (on_submit_) in_python([&] { on_submit_(view(job)); });
+  }
+  void on_start(const Run& run) override {
+    if (on_start_) in_python([&] { on_start_(placed(loan(), run)); });
+  }
+  void on_end(const Run& run) override {
+    if (on_end_) in_python([&] { on_end_(placed(loan(), run)); });
+  }
+
+ protected:
+  [[nodiscard]] const StateLoan& loan() const { return lender_.loan(); }
+  template <class IdType>
+  [[nodiscard]] View<IdType> view(IdType id) const {
+    return {loan(), id};
+  }
+  template <class... Arguments>
+  py::object decide(Arguments... arguments) {
+    return in_python([&] { return decide_(std::move(arguments)...); });
+  }
+
+ private:
+  Lender<const State> lender_;
+  py::object decide_, on_submit_, on_start_, on_end_;
+};
+
+class PythonPriority final : public Adapter<Scored> {
+ public:
+  PythonPriority(const Declaration& declared, const Setup& setup)
+      : Adapter(declared, setup, "score", setup.state, declared.is_fixed ? Asked::once : Asked::at_each_instant) {}
+
+ private:
+  double score(JobId job) override { return as_number(decide(view(job))); }
+};
+
+class PythonBackfill final : public Adapter<Backfill> {
+ public:
+  PythonBackfill(const Declaration& declared, const Setup& setup) : Adapter(declared, setup, "schedule") {}
+
+  void schedule(Pass& pass) override {
+    Queue queue(loan(), pass);
+    decide(Lender(queue).loan());
+  }
+};
+
+class PythonPlacement final : public Adapter<Placement> {
+ public:
+  PythonPlacement(const Declaration& declared, const Setup& setup) : Adapter(declared, setup, "place") {}
+
+  void place(JobId job, Selection& selection) override {
+    std::vector<HostView> hosts;
+    for (const HostId host : loan()->cluster.hosts()) {
+      if (loan()->vacancy.tier(host) == Tier::awake && selection.share_of(host) > 0) hosts.push_back(view(host));
+    }
+    if (hosts.empty()) return;
+    const py::object order = decide(view(job), std::move(hosts));
+    if (!py::isinstance<py::iterable>(order)) fail(order);
+    in_python([&] {
+      for (const py::handle host : order) {
+        if (!py::isinstance<HostView>(host)) fail(host);
+        if (selection.take(host.cast<const HostView&>().id)) return;
+      }
+    });
+  }
+
+ private:
+  [[noreturn]] static void fail(py::handle answer) {
+    throw Misconduct({}, "returned " + quote(std::string(py::repr(answer))), "Return hosts, the best first.");
+  }
+};
+
+class PythonFrequency final : public Adapter<FrequencyPolicy> {
+ public:
+  PythonFrequency(const Declaration& declared, const Setup& setup)
+      : Adapter(declared, setup, "choose"), is_fixed_(declared.is_fixed) {}
+
+  Frequency choose(JobId job, PoolId pool) override {
+    const double ghz = as_number(decide(view(job), view(pool)));
+    if (ghz >= lowest_ghz && ghz <= highest_ghz) return from_ghz(ghz);
+    throw Misconduct(job, fmt::format("chose {} GHz", ghz), "Return one of pool.frequencies.");
+  }
+
+  [[nodiscard]] bool is_steady() const override { return is_fixed_; }
+
+ private:
+  bool is_fixed_;
+};
+
+class PythonSleep final : public Adapter<Sleep> {
+ public:
+  PythonSleep(const Declaration& declared, const Setup& setup) : Adapter(declared, setup, "decide") {}
+
+  void begin(Control& control) override { power_.emplace(loan(), control, *this); }
+  [[nodiscard]] bool watches_queue() const override { return true; }
+
+  void on_pass(QueueView& queue) override {
+    power_->set_queue(queue);
+    decide(Lender(*power_).loan());
+  }
+
+  void on_start(const Run& run) override {
+    refresh(run);
+    Adapter::on_start(run);
+  }
+  void on_end(const Run& run) override {
+    refresh(run);
+    Adapter::on_end(run);
+  }
+  void on_pace_change(const Run& run) override { refresh(run); }
+  void on_host_change(HostRange hosts) override {
+    if (power_) power_->refresh(hosts);
+  }
+
+ private:
+  void refresh(const Run& run) {
+    for (const Slice& slice : run.allocation) power_->refresh(slice.hosts);
+  }
+
+  std::optional<Power> power_;
+};
+
+// The registry holds views of its texts for the rest of the process.
+std::string_view kept(py::handle text) {
+  static std::deque<std::string> texts;
+  return texts.emplace_back(text.cast<std::string>());
+}
+
+ParameterType type_of(const std::string& kind, py::handle given) {
+  const auto least = given.attr("least").cast<std::optional<double>>();
+  const auto most = given.attr("most").cast<std::optional<double>>();
+  if (kind == "bool") return ParameterType::boolean();
+  if (kind == "duration") return ParameterType::duration();
+  if (kind == "str") {
+    std::vector<std::string_view> words;
+    for (const py::handle word : given.attr("choices")) words.push_back(kept(word));
+    return words.empty() ? ParameterType{"text", ParameterType::path().check} : ParameterType::choice(words);
+  }
+  const auto whole = [](double bound) {
+    return static_cast<std::int32_t>(std::clamp<double>(bound, INT32_MIN, INT32_MAX));
+  };
+  const double from = least.value_or(-largest_amount);
+  const double to = most.value_or(largest_amount);
+  ParameterType type = kind == "int" ? ParameterType::count(whole(from), whole(to)) : ParameterType::number(from, to);
+  if (!least) type.name = (kind == "int" ? "whole" : "number") + (most ? fmt::format(", up to {}", *most) : "");
+  return type;
+}
+
+template <class Policy>
+void set_maker(PolicyInfo& policy, const Declaration& declared) {
+  policy.decision = Policy::decision;
+  policy.make = [declared](const Setup& setup) { return std::make_unique<Policy>(declared, setup); };
+}
+
+void declare(const py::object& given, const std::string& origin) {
+  // The registry outlives the interpreter, so it never lets go of a Python object.
+  Declaration declared{.make = py::object(given.attr("make")).release(), .is_fixed = given.attr("fixed").cast<bool>()};
+  for (const auto& [name, parameter] : py::dict(given.attr("parameters"))) {
+    using Default = std::optional<std::variant<bool, std::int64_t, double, std::string>>;
+    const auto& kind = declared.kinds.emplace_back(parameter.attr("kind").cast<std::string>());
+    const auto fallback = parameter.attr("default").cast<Default>();
+    Parameter& own = declared.parameters.emplace_back(Parameter{.name = kept(name),
+                                                                .type = type_of(kind, parameter),
+                                                                .required = !fallback,
+                                                                .help = kept(parameter.attr("help"))});
+    if (fallback) std::visit([&](const auto& value) { own.fallback = value; }, *fallback);
+  }
+  PolicyInfo policy{.name = kept(given.attr("name")),
+                    .help = kept(given.attr("help")),
+                    .parameters = declared.parameters,
+                    .uses_tags = given.attr("uses_tags").cast<bool>()};
+  const auto decision = given.attr("decision").cast<std::string>();
+  if (decision == "priority") set_maker<PythonPriority>(policy, declared);
+  if (decision == "backfill") set_maker<PythonBackfill>(policy, declared);
+  if (decision == "placement") set_maker<PythonPlacement>(policy, declared);
+  if (decision == "frequency") set_maker<PythonFrequency>(policy, declared);
+  if (decision == "sleep") set_maker<PythonSleep>(policy, declared);
+  collects_policies() ? register_policy(std::move(policy)) : admit_policies({std::move(policy)}, origin);
+}
+
+}  // namespace
+
+void bind_policies(py::module_& module) {
+  bind_controls(module);
+  module.def("declare", declare);
+}
+
+}  // namespace joulesim::python

@@ -1,0 +1,198 @@
+// Runs, comparisons, sweeps and reports, and the tables of their files.
+#include <csignal>
+#include <fstream>
+
+#include "cli/views/comparison.hpp"
+#include "models/interrupt.hpp"
+#include "models/text/error.hpp"
+#include "models/text/strings.hpp"
+#include "python/native/native.hpp"
+#include "results/fidelity/fidelity.hpp"
+#include "results/report/report.hpp"
+#include "results/results_file.hpp"
+#include "results/stored/open.hpp"
+#include "results/sweep/sweep_file.hpp"
+#include "studies/compare/compare.hpp"
+#include "studies/run.hpp"
+#include "studies/scenario/json.hpp"
+#include "studies/scenario/toml.hpp"
+#include "studies/sweep/axes.hpp"
+#include "studies/sweep/sweeper.hpp"
+
+namespace joulesim::python {
+namespace {
+
+using Words = std::vector<std::string>;
+
+// While it exists, a Ctrl-C that Python hears also stops the library.
+class Attention {
+ public:
+  Attention() {
+    if (depth++ > 0) return;
+    sigaction(SIGINT, nullptr, &of_python);
+    if (of_python.sa_handler == SIG_DFL || of_python.sa_handler == SIG_IGN || (of_python.sa_flags & SA_SIGINFO) != 0)
+      return;
+    struct sigaction own = of_python;
+    own.sa_handler = [](int signal) {
+      interrupt_requested = true;
+      of_python.sa_handler(signal);
+    };
+    sigaction(SIGINT, &own, nullptr);
+  }
+  Attention(const Attention&) = delete;
+  Attention& operator=(const Attention&) = delete;
+  ~Attention() {
+    if (--depth > 0) return;
+    sigaction(SIGINT, &of_python, nullptr);
+    interrupt_requested = false;
+  }
+
+ private:
+  static inline struct sigaction of_python{};
+  static inline int depth = 0;
+};
+
+// Files, or else a scenario as JSON.
+struct Source {
+  std::string name;
+  Words inputs;
+  std::string json;
+  Words overrides;
+
+  [[nodiscard]] ScenarioText text() const {
+    ScenarioText made = json.empty() ? read_scenario_text(inputs, {}) : ScenarioText{parse_json(json, "scenario")};
+    for (const std::string& assignment : overrides) apply_override(made.settings, assignment, "set");
+    return made;
+  }
+};
+
+template <class Value>
+py::bytearray bytes_of(const std::vector<Value>& values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Value)};
+}
+
+// Each is (format, bytes, texts). With texts, the bytes hold places among them.
+py::dict columns_of(const hdf5::Reader& file, const std::string& table) {
+  py::dict columns;
+  for (const hdf5::Field& field : file.frame(table.c_str()).fields) {
+    const py::str name(field.name);
+    if (const auto* whole = std::get_if<hdf5::Integers>(&field.values)) {
+      columns[name] = py::make_tuple("q", bytes_of(*whole), py::none());
+    } else if (const auto* reals = std::get_if<hdf5::Reals>(&field.values)) {
+      columns[name] = py::make_tuple("d", bytes_of(*reals), py::none());
+    } else {
+      const auto& texts = std::get<hdf5::Texts>(field.values);
+      Words distinct(texts.distinct.size());
+      std::ranges::transform(texts.distinct, distinct.begin(), to_utf8);
+      columns[name] = py::make_tuple("I", bytes_of(texts.codes), distinct);
+    }
+  }
+  return columns;
+}
+
+// A file's bytes, so that a result does not change when the file does.
+struct Image {
+  explicit Image(std::string whole) : bytes(std::move(whole)), file(hdf5::Reader::of_image(bytes)) {}
+
+  static Image read(const std::string& path) {
+    std::ifstream in(path, std::ios::binary);
+    return Image({std::istreambuf_iterator<char>(in), {}});
+  }
+
+  void save(const OutputFile& output) const { output.write_text(bytes); }
+
+  std::string bytes;
+  hdf5::Reader file;
+};
+
+Image run(const Source& source, const std::optional<std::string>& output, bool strict) {
+  Scenario scenario = source.text().scenario();
+  const auto file =
+      output ? std::optional(OutputFile(*output, scenario.input_paths(), OutputFile::results("output"))) : std::nullopt;
+  const RunOutcome outcome = run_scenario(std::move(scenario), {.strict = strict});
+  Image image(results_image(outcome.result));
+  if (file) image.save(*file);
+  save_tags(outcome);
+  return image;
+}
+
+Image load(const std::string& path) {
+  with_results_file(path, [](const hdf5::Reader& file) { std::ignore = file.frame("summary"); });
+  return Image::read(path);
+}
+
+Image load_sweep(const std::string& path) {
+  std::ignore = read_sweep(path);
+  return Image::read(path);
+}
+
+struct Compared {
+  Comparison comparison;
+  Words inputs;
+
+  void write_report(const std::string& path) const {
+    const bool with_record = comparison.sides.size() == 1 && has_recorded_starts(comparison.sides.front().run);
+    OutputFile(path, inputs, OutputFile::text("report", "path", std::string(report_opening), {".html", ".htm"}))
+        .write_text(report_page(comparison, with_record));
+  }
+};
+
+Method method_from(const std::string& json, Method method) {
+  read_method(parse_json(json, "an argument"), "", method);
+  return method;
+}
+
+Compared compare_sources(const std::vector<Source>& sources, const std::string& method, std::size_t workers) {
+  Sides sides(method_from(method, {}), {});
+  for (const Source& source : sources) {
+    if (source.inputs.size() == 1) {
+      sides.add({source.name, source.inputs.front(), source.overrides});
+    } else {
+      sides.add(source.name, source.text().scenario());
+    }
+  }
+  Comparison comparison = compare(sides, {.workers = workers});
+  return {std::move(comparison), sides.input_paths()};
+}
+
+// Returns a warning, if the file was of other inputs.
+std::optional<std::string> sweep(const Source& source, const Words& varied, std::optional<std::int64_t> sample,
+                                 const std::string& method, std::size_t workers, const std::string& output) {
+  ScenarioText text = source.text();
+  SweepPlan plan = read_sweep_plan(text.settings);
+  add_axes(varied, plan.axes);
+  plan.method = method_from(method, plan.method);
+  if (sample) plan.sample = Setting().set("sample", {*sample, {}}).as_integer(1, most_runs);
+  Sweeper sweeper(std::move(text), plan, output);
+  const auto change = sweeper.look_back(true);
+  sweeper.try_out();
+  sweeper.run({}, {.workers = workers});
+  sweeper.finish();
+  return change ? std::optional(to_utf8(*change)) : std::nullopt;
+}
+
+}  // namespace
+
+void bind_studies(py::module_& module) {
+  const py::call_guard<Attention> interruptible;
+  py::class_<Source>(module, "Source").def(py::init<std::string, Words, std::string, Words>());
+  py::class_<Image>(module, "Image")
+      .def("tables", [](const Image& own) { return own.file.tables(); })
+      .def("columns", [](const Image& own, const std::string& table) { return columns_of(own.file, table); })
+      .def("scenario", [](const Image& own) { return to_utf8(own.file.text("scenario")); })
+      .def("watts_assumed", [](const Image& own) { return own.file.attribute("watts_assumed") != 0; })
+      .def("save", [](const Image& own, const std::string& path) {
+        own.save(OutputFile(path, own.file.texts("inputs", "path"), OutputFile::results("path")));
+      });
+  py::class_<Compared>(module, "Compared")
+      .def("json", [](const Compared& own) { return cli::comparison_as_json(own.comparison); })
+      .def("warnings", [](const Compared& own) { return cli::warnings_of(own.comparison); })
+      .def("write_report", &Compared::write_report);
+  module.def("run", run, interruptible);
+  module.def("load", load);
+  module.def("load_sweep", load_sweep);
+  module.def("compare", compare_sources, interruptible);
+  module.def("sweep", sweep, interruptible);
+}
+
+}  // namespace joulesim::python
