@@ -27,6 +27,7 @@ TAGS_TARGET = 1.5
 SLEEP_TARGET = 2.0
 BOUND_TARGET = 5.0
 SWEEP_TARGET = 0.6
+PYTHON_TARGET = 10.0
 OFF = "{ watts = 1, down = 6, up = 150 }"
 FAIRSHARE = ("sge", "maui", "lsf", "slurm")
 
@@ -162,6 +163,21 @@ def compare_inside(runs: int, scratch: Path) -> bool:
     return bound
 
 
+def compare_python(data: Path, runs: int, scratch: Path) -> bool:
+    """With the start of the interpreter."""
+    kth = data / "schedules/kth.swf.gz"
+    case = Case("", write(scratch / "once.swf", repeated(kth, 1) if kth.exists() else synthetic(30_000)), 100, 1, None, None)
+    plugin = ROOT / "tests/fixtures/plugins/copies.py"
+    usages = measure_in_turn({"own": joulesim(case, scratch, "priority.policy=shortest"),
+                              "copy": joulesim(case, scratch, "priority.policy=py_shortest", f"plugins={plugin}")},
+                             runs, scratch)
+    summary = json.loads((scratch / "own").read_text())
+    if summary != json.loads((scratch / "copy").read_text()):
+        sys.exit("The Python copy of shortest gives another summary")
+    return report("shortest in Python, against the built-in one", summary["jobs"], usages["own"], usages["copy"],
+                  PYTHON_TARGET)
+
+
 def wall_time(script: str, scratch: Path) -> Usage:
     begun = time.monotonic()
     subprocess.run(["bash", "-ec", script], cwd=scratch, check=True, capture_output=True)
@@ -223,6 +239,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         results = [compare(case, arguments.runs, Path(folder)) for case in cases(arguments.data, Path(folder))]
         results.append(compare_inside(arguments.runs, Path(folder)))
+        results.append(compare_python(arguments.data, arguments.runs, Path(folder)))
         results.append(compare_sweep(arguments.data, arguments.runs, Path(folder)))
     return 0 if all(results) else 1
 

@@ -22,7 +22,8 @@ set(JOULESIM_PYTHON_FOLDER lib/python${Python_VERSION_MAJOR}.${Python_VERSION_MI
 set(package ${JOULESIM_PYTHON_FOLDER}/joulesim)
 file(GLOB python_files CONFIGURE_DEPENDS python/joulesim/*.py python/joulesim/*.pyi python/joulesim/py.typed)
 foreach(file IN LISTS python_files)
-  configure_file(${file} ${package}/ COPYONLY)
+  cmake_path(GET file FILENAME name)
+  configure_file(${file} ${package}/${name} COPYONLY)
 endforeach()
 file(CREATE_LINK ${JOULESIM_PYTHON_FOLDER} ${PROJECT_BINARY_DIR}/python SYMBOLIC)
 

@@ -14,6 +14,7 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "results": {"models"},
     "studies": LOWER,
     "cli": LOWER | {"studies"},
+    "python": LOWER | {"studies", "cli"},
 }
 ONLY_IN = {r"simgrid/|xbt/": "sim", r"hdf5|H5|sqlite3": "results", r"CLI/": "cli"}
 INCLUDE = re.compile(r'\s*#\s*include\s*(["<])([^">]+)')

@@ -2,9 +2,20 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER test_sources EXCLUDE REGEX /fixtures/)
 add_executable(joulesim_tests ${test_sources})
 target_link_libraries(joulesim_tests PRIVATE joulesim::studies GTest::gtest_main)
 gtest_discover_tests(joulesim_tests DISCOVERY_MODE PRE_TEST)
+
+foreach(source fixtures/plugins/copies.cpp fixtures/plugins/faulty.cpp fixtures/plugins/taken.cpp
+               ../examples/plugins/slow_if_wide.cpp)
+  cmake_path(GET source STEM name)
+  add_library(${name} MODULE ${source})
+  target_link_libraries(${name} PRIVATE joulesim::joulesim)
+  set_target_properties(${name} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/plugins)
+endforeach()
+add_executable(runs_twice fixtures/library/runs_twice.cpp)
+target_link_libraries(runs_twice PRIVATE joulesim::joulesim)
 
 # Debian's own Python, which has Debian's pandas.
 add_test(NAME program COMMAND /usr/bin/python3 -m pytest WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

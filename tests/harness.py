@@ -13,7 +13,8 @@ import pandas
 
 ROOT = Path(__file__).resolve().parent.parent
 FIXTURES = ROOT / "tests/fixtures"
-PROGRAM = os.environ.get("JOULESIM", ROOT / "build/joulesim")
+PROGRAM = Path(os.environ.get("JOULESIM", ROOT / "build/joulesim"))
+PLUGINS = PROGRAM.parent / "plugins"
 
 
 def pool(name="n", count=1, cores=4, extra=""):
