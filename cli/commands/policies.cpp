@@ -71,7 +71,8 @@ void print_parameters(const std::vector<Parameter>& parameters) {
   for (const Parameter& parameter : parameters) {
     std::string fallback = parameter.required ? "required" : "optional";
     if (parameter.fallback) fallback = "default " + Setting(*parameter.fallback, {}).as_text();
-    fmt::print("{:19}{} ({}; {}): {}\n", "", parameter.name, parameter.type.name, fallback, parameter.help);
+    fmt::print("{:19}{} ({}; {}){}{}\n", "", parameter.name, parameter.type.name, fallback,
+               parameter.help.empty() ? "" : ": ", parameter.help);
   }
 }
 

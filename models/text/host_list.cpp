@@ -89,7 +89,7 @@ std::optional<std::string> fold_host_list(std::span<const std::string> names) {
     while (at < names.size() && !first.digits.empty() && Numbered(names[at]).is_like(first)) {
       const Numbered low(names[at]);
       std::int64_t count = 1;
-      while (++at < names.size() && names[at] == low.plus(count)) ++count;
+      for (++at; at < names.size() && names[at] == low.plus(count); ++at) ++count;
       ranges += fmt::format("{}{}", ranges.empty() ? "" : ",", low.digits);
       if (count > 1) ranges += fmt::format("-{}", Numbered(names[at - 1]).digits);
     }

@@ -30,11 +30,9 @@ void require_later(const State& state, Time time) {
 void require_free(const State& state, const Allocation& allocation) {
   for (const Slice& slice : allocation) {
     for (const HostId host : slice.hosts) {
-      const Portion& free = state.vacancy.free(host);
-      if (free.holds(slice.held)) continue;
-      throw Misconduct(
-          {}, fmt::format("would overbook host {}, which has {} cores free", state.cluster.host_name(host), free.cores),
-          "Give a job no more cores, memory and GPUs than are free.");
+      if (state.vacancy.free(host).holds(slice.held)) continue;
+      throw Misconduct({}, fmt::format("would overbook host {}", state.cluster.host_name(host)),
+                       "Give a job no more cores, memory and GPUs than are free.");
     }
   }
 }

@@ -51,7 +51,7 @@ class Inputs:
         self.has_frames = False
         self._output = output
         self._scratch: TemporaryDirectory[str] | None = None
-        self._policies: dict[tuple[str, str], object] = {}
+        self._named: dict[tuple[str, str], object] = {}
 
     def scratch(self, name: str) -> str:
         if self._scratch is None:
@@ -72,10 +72,11 @@ class Inputs:
         return os.path.abspath(path)
 
     def _name_of(self, decision: str, policy: object) -> str:
-        """Two lambdas, or two closures of one function, get a name each."""
+        """Two lambdas, or two closures of one function, get a name each. So does one whose name is taken."""
         declaration = declaration_of(decision, policy)
         name, number = declaration.name, 1
-        while self._policies.setdefault((decision, name), policy) is not policy:
+        origin = os.fsencode(declaration.origin)
+        while not _core.is_free(decision, name, origin) or self._named.setdefault((decision, name), policy) != policy:
             number += 1
             name = f"{declaration.name}_{number}"
         declaration._replace(name=name).register()

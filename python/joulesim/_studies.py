@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from . import _core
 from ._errors import InputWarning
-from ._inputs import Inputs, toml
+from ._inputs import Inputs
 from ._results import Comparison, Result, frame_of, lines_of
 
 if TYPE_CHECKING:
@@ -152,10 +152,7 @@ def sweep(
     method = {"replicas": replicas, "shake": shake, "seed": seed, "warmup": warmup, "drain": drain}
     path = os.fsencode(inputs.scratch("sweep.h5") if output is None else output)
     with _engine:
-        axes = [
-            f"{key}={values if isinstance(values, str) else ','.join(map(toml, inputs.plain(list(values), key)))}"
-            for key, values in (vary or {}).items()
-        ]
+        axes = json.dumps(inputs.plain(vary or {}))
         source = inputs.source("", scenario, _with_jobs(set, jobs))
         change = _core.sweep(source, axes, sample, json.dumps(inputs.plain(method)), _count_of(workers), path)
     image = _core.load_sweep(path)

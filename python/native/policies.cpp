@@ -247,6 +247,10 @@ void declare(const py::object& given, const std::string& origin) {
 void bind_policies(py::module_& module) {
   bind_controls(module);
   module.def("declare", declare);
+  module.def("is_free", [](const std::string& kind, const std::string& name, const std::string& origin) {
+    const PolicyInfo* known = find_policy(std::ranges::find(decisions(), kind, &DecisionInfo::name)->decision, name);
+    return known == nullptr || origin_of(*known) == origin;
+  });
 }
 
 }  // namespace joulesim::python

@@ -156,11 +156,14 @@ Compared compare_sources(const std::vector<Source>& sources, const std::string& 
 }
 
 // Returns a warning, if the file was of other inputs.
-std::optional<std::string> sweep(const Source& source, const Words& varied, std::optional<std::int64_t> sample,
+std::optional<std::string> sweep(const Source& source, const std::string& varied, std::optional<std::int64_t> sample,
                                  const std::string& method, std::size_t workers, const std::string& output) {
   ScenarioText text = source.text();
   SweepPlan plan = read_sweep_plan(text.settings);
-  add_axes(varied, plan.axes);
+  for (Axis& axis : read_axes(parse_json(varied, "vary"))) {
+    const auto known = std::ranges::find(plan.axes, axis.key, &Axis::key);
+    (known != plan.axes.end() ? *known : plan.axes.emplace_back()) = std::move(axis);
+  }
   plan.method = method_from(method, plan.method);
   if (sample) plan.sample = Setting().set("sample", {*sample, {}}).as_integer(1, most_runs);
   Sweeper sweeper(std::move(text), plan, output);

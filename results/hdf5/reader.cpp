@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
 #include <cstring>
 #include <memory>
@@ -102,7 +103,10 @@ Reader::Reader(const std::string& path)
 Reader Reader::of_image(std::string bytes) {
   const Handle access = memory_access();
   checked(H5Pset_file_image(*access, bytes.data(), bytes.size()));
-  return Reader(Handle(H5Fopen(name_in_memory, H5F_ACC_RDONLY, *access)));
+  // HDF5 takes open files of one name for the same file.
+  static std::atomic<std::uint64_t> opened;
+  const std::string name = name_in_memory + std::to_string(++opened);
+  return Reader(Handle(H5Fopen(name.c_str(), H5F_ACC_RDONLY, *access)));
 }
 
 bool Reader::has(const char* name) const { return checked(H5Lexists(*file_, name, H5P_DEFAULT)) > 0; }

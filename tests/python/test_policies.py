@@ -119,7 +119,8 @@ def test_a_policy_that_uses_tags_sees_their_predictions():
             seen.append(job.prediction(pool))
             return 2
 
-    starts(site({"name": "x"}, {"name": "x"}), frequency=Believes)
+    with pytest.warns(joulesim.InputWarning, match="left every job at the default"):
+        starts(site({"name": "x"}, {"name": "x"}), frequency=Believes)
     assert seen[-1] == {1: pytest.approx((1.7, 1.7 * 140 / 300)), 2: (1, 1)}
 
 
@@ -189,25 +190,25 @@ class Naps(joulesim.Sleep):
     [
         (
             {"priority": lambda job: 1 / (job.id - 2)},
-            r"'lambda', job 2, at 1970.*ZeroDivisionError\.\nTraceback.*job.id - 2",
+            r"'lambda\w*', job 2, at 1970.*ZeroDivisionError\.\nTraceback.*job.id - 2",
         ),
         ({"priority": lambda job: None}, "job 1, .*returned 'None'"),
         ({"priority": lambda job, cluster: float("nan")}, "job 1, .*not a number"),
         ({"frequency": lambda job, pool: 1.5}, "job 1, .*1.5 GHz, which pool n lacks"),
         ({"frequency": lambda job, pool: 1e30}, "job 1, .*1e.30 GHz"),
         ({"backfill": Forces}, "'forces', job 2, .*would overbook"),
-        ({"backfill": Forces, "frequency": lambda job, pool: 3}, "^frequency policy 'lambda', job 1"),
+        ({"backfill": Forces, "frequency": lambda job, pool: 3}, r"^frequency policy 'lambda\w*', job 1"),
         ({"backfill": Idles}, "'idles', job 1, .*never starts it"),
-        ({"placement": Picky}, "'picky', job 1, .*left 4 of its cores"),
+        ({"placement": Picky}, "'picky', job 1, .*left 3 of its cores"),
         ({"placement": Numbers}, "returned '0'. Return hosts"),
-        ({"sleep": Naps}, "'naps', at 1970-01-01T00:05:00Z.*no sleep state 'nap'"),
+        ({"sleep": Naps}, "'naps', at 1970-01-01T00:03:20Z.*no sleep state 'nap'"),
     ],
 )
 def test_a_policy_that_fails_is_named_and_the_next_run_works(policies, message):
-    jobs = site({"cores": 3}, {"cores": 3}, {"cores": 3}) if "backfill" in policies else site({}, {}, {})
+    jobs = site({"cores": 3}, {"cores": 4}, {"cores": 1})
     with pytest.raises(joulesim.PolicyError, match="(?s)" + message):
         starts(jobs, **policies)
-    assert starts(jobs) == [0, 100, 200]
+    assert starts(jobs) == [0, 100, 0]
 
 
 @pytest.mark.parametrize(

@@ -82,7 +82,7 @@ def test_two_plugins_cannot_share_a_name_but_one_may_be_given_twice(sim, site):
     assert f"already taken by {sim.folder}/other.py" in sim.error("run", site, "--plugin", "other.py")
 
 
-THREE = table({"id": 11, "cores": 3}, {"id": 12, "cores": 6}, {"id": 13, "cores": 2})
+THREE = table({"id": 11, "cores": 3, "memory": "3840M"}, {"id": 12, "cores": 6}, {"id": 13, "memory": "1G"})
 START, END = "1970-01-01T00:00:00Z", "1970-01-01T00:01:40Z"
 
 
@@ -98,7 +98,7 @@ START, END = "1970-01-01T00:00:00Z", "1970-01-01T00:01:40Z"
         ("priority", "holds", 11, START, "holds it for ever"),
         ("priority", "puts_off", 11, "1971-01-26T00:00:00Z", "started nothing"),
         ("priority", "asks_now", 11, START, "not at a later time"),
-        ("backfill", "overbooks", 13, START, "overbook host n1, which has 1 cores free"),
+        ("backfill", "overbooks", 13, START, "would overbook host n1"),
         ("backfill", "forces", 12, START, "without an offer"),
         ("backfill", "offers_nobody", None, START, "without a job at hand"),
         ("backfill", "idles", 11, START, "never starts it"),
@@ -113,7 +113,9 @@ START, END = "1970-01-01T00:00:00Z", "1970-01-01T00:01:40Z"
     ],
 )
 def test_a_wrong_decision_names_the_policy_the_job_and_the_instant(sim, decision, fault, job, instant, cause):
-    scenario = sim.scenario(THREE, pool(count=2) + f"[{decision}]\npolicy = 'faulty'\nfault = '{fault}'\n")
+    scenario = sim.scenario(
+        THREE, pool(count=2, extra="memory = '4G'") + f"[{decision}]\npolicy = 'faulty'\nfault = '{fault}'\n"
+    )
     message = sim.error("run", scenario, "--plugin", PLUGINS / "faulty.so")
     assert f"{decision} policy 'faulty'{f', job {job}' if job else ''}, at {instant}:" in message and cause in message
     assert not (sim.folder / "scenario.h5").exists()
@@ -126,6 +128,13 @@ def test_a_policy_is_not_blamed_for_hosts_that_never_open(sim):
     assert list(run.jobs.state) == ["done", "unfinished", "done"]
 
 
+NEEDS = {
+    "frequency.fixed": ["frequency.ghz=1"],
+    "frequency.minimize_time": ["frequency.thresholds=[{ ghz = 2, runtime_var = -2 }]"],
+    "sleep.slurm": ["sleep.suspend_time=60"],
+}
+
+
 @pytest.mark.parametrize("more", ["", "schedule.interval = 30\npower.cap_watts = 1000\n"])
 @pytest.mark.parametrize("decision", ["priority", "backfill", "placement", "frequency", "sleep"])
 def test_the_checks_pass_every_built_in_policy_and_change_nothing(sim, decision, more):
@@ -135,7 +144,7 @@ def test_the_checks_pass_every_built_in_policy_and_change_nothing(sim, decision,
     listed = json.loads(sim.call("policies", decision, "--json").stdout)[decision]["policies"]
     # `recorded` is also a mode of the run, and the other needs GPUs.
     for name in listed.keys() - {"recorded", "minimize_gpu_energy"}:
-        given = ["frequency.ghz=1"] * (name == "fixed")
+        given = NEEDS.get(f"{decision}.{name}", [])
         plain = sim.run(scenario, *settings([f"{decision}.policy={name}", *given]))
         copy = sim.run(
             scenario, "--plugin", PLUGINS / "copies.so", *settings([f"{decision}.policy=copy_{name}", *given])

@@ -117,3 +117,8 @@ def test_anonymous_results_have_no_name_in_any_table(sim):
     assert [name for name in SECRETS if name in everything] == [] and ",done," in exports["jobs"]
     assert f"\nuser1,{exports['jobs'].count(',user1,')}," in exports["users"]
     assert "cannot tell the names" in sim.error("export", path, "--anonymize", "--table", "inputs")
+
+
+def test_sub_tasks_count_once_when_two_forms_overlap(sim):
+    both = sim.call("qacct", ACCOUNTING, FIXTURES / "gridengine-8.1.9-qacct-j.txt").stdout
+    assert both == (FIXTURES / "gridengine/cell/qacct.txt").read_text()
