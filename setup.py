@@ -18,9 +18,9 @@ BUILD = ROOT / "build-wheel"  # As deep as build/, so that ccache finds what was
 class CMakeBuild(build_ext):  # type: ignore[misc]
     def run(self) -> None:
         package = Path(self.build_lib, "joulesim")
-        options = ["-DJOULESIM_WHEEL=ON", f"-DPython_EXECUTABLE={sys.executable}"]
+        options = ["-GNinja", "-DJOULESIM_WHEEL=ON", f"-DPython_EXECUTABLE={sys.executable}"]
         options += shlex.split(os.environ.get("CMAKE_ARGS", ""))
-        if shutil.which("cmake") is None or subprocess.call(["cmake", "-G", "Ninja", "-S", ROOT, "-B", BUILD, *options]):
+        if shutil.which("cmake") is None or subprocess.call(["cmake", "-S", ROOT, "-B", BUILD, *options]):
             sys.exit("joulesim cannot be configured. On Debian 12, `scripts/setup packages` installs what it needs.")
         shutil.rmtree(package, ignore_errors=True)
         jobs = str(len(os.sched_getaffinity(0)))

@@ -166,7 +166,8 @@ def compare_inside(runs: int, scratch: Path) -> bool:
 def compare_python(data: Path, runs: int, scratch: Path) -> bool:
     """With the start of the interpreter."""
     kth = data / "schedules/kth.swf.gz"
-    case = Case("", write(scratch / "once.swf", repeated(kth, 1) if kth.exists() else synthetic(30_000)), 100, 1, None, None)
+    log = write(scratch / "once.swf", repeated(kth, 1) if kth.exists() else synthetic(30_000))
+    case = Case("", log, 100, 1, None, None)
     plugin = ROOT / "tests/fixtures/plugins/copies.py"
     usages = measure_in_turn({"own": joulesim(case, scratch, "priority.policy=shortest"),
                               "copy": joulesim(case, scratch, "priority.policy=py_shortest", f"plugins={plugin}")},

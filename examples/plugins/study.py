@@ -22,7 +22,8 @@ def when_quiet(job: joulesim.Job, pool: joulesim.Pool, cluster: joulesim.Cluster
 print(joulesim.compare(site, variants={"frequency.policy": when_quiet}, replicas=10))
 
 # %% How much room is enough? Each point is the mean of five shakes of the workload.
-runs = joulesim.sweep(site, {"frequency.free": [0, 0.25, 0.5, 0.75, 1]}, set={"frequency.policy": when_quiet}, replicas=5)
+shares = [0, 0.25, 0.5, 0.75, 1]
+runs = joulesim.sweep(site, {"frequency.free": shares}, set={"frequency.policy": when_quiet}, replicas=5)
 means = runs.groupby("frequency.free")[["energy_j", "wait_mean_s"]].mean()
 
 plt.plot(means.wait_mean_s / 60, means.energy_j / 3.6e6, "o-", label="when_quiet")

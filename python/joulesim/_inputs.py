@@ -32,7 +32,7 @@ def job_table(jobs: pandas.DataFrame) -> bytes:
         raise InputError(f"jobs: has no column {missing[0]!r}. A job table needs submit, runtime and cores.")
     spans = {name: jobs[name].dt.total_seconds() for name in jobs.select_dtypes("timedelta")}
     # A row that began with a name like "#1" would be a comment. Whole numbers beside a gap are floats until converted.
-    jobs = jobs.assign(**spans)[sorted(jobs, key=lambda name: name != "submit")].convert_dtypes()
+    jobs = jobs.assign(**spans)[["submit", *(name for name in jobs if name != "submit")]].convert_dtypes()
     return str(jobs.to_csv(index=False)).encode()
 
 

@@ -45,7 +45,7 @@ def _help_of(policy: object) -> str:
 def _origin_of(policy: object) -> str:
     """A policy replaces one of its name from the same place, as when a notebook's cell is run again."""
     file = getattr(sys.modules.get(policy.__module__), "__file__", None)
-    return os.path.realpath(file) if file else policy.__module__
+    return os.path.realpath(file) if isinstance(file, str) else policy.__module__
 
 
 class Policy:

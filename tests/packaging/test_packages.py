@@ -107,12 +107,13 @@ def test_the_tarball_as_a_user_who_is_not_root(away):
         away,
         f"""mount -t tmpfs none /usr/lib/$(gcc -print-multiarch)/hdf5
         {NOBODY} ./try-out ./linked
-        LD_DEBUG=libs ./linked run wide.csv 2>&1 | sed -n '/ld.so\\|libexec/,$ s/.*calling init: //p' > loaded
+        LD_DEBUG=libs ./linked run wide.csv 2>&1 | sed -n 's/.*calling init: //p' > loaded
         ./linked sweep try/lsf.toml --vary seed=1,2 --on slurm --dry-run""",
     )
     assert_it_ran_the_example(away)
     assert "carries no Python" in printed and f"'{prefix}/bin/joulesim' sweep" in printed
     loaded = (away / "loaded").read_text().splitlines()
+    loaded = loaded[loaded.index(f"{prefix}/lib/ld.so") :]  # The launcher's shell comes first.
     assert (
         f"{prefix}/lib/gconv/UTF-16.so" in loaded
         and [path for path in loaded if not path.startswith(str(prefix))] == []

@@ -233,7 +233,8 @@ def test_a_faulty_file_gives_exit_2_and_the_cause(sim, code, message):
 
 def test_a_plugin_may_import_its_neighbours_and_print(sim):
     sim.write("own/helper.py", "SIGN = 1\n")
-    code = "import joulesim, helper, numpy\n@joulesim.priority\ndef mine(job):\n print('seen', job.id)\n return numpy.int64(job.id)\n"
+    code = "import joulesim, helper, numpy\n@joulesim.priority\ndef mine(job):\n"
+    code += " print('seen', job.id)\n return helper.SIGN * numpy.int64(job.id)\n"
     sim.write("own/mine.py", "\ufeff" + code.replace("\n", "\r\n"))
     scenario = sim.scenario(table({"cores": 4}, {"cores": 4}), "plugins = 'own/mine.py'\n" + pool())
     process = sim.call("compare", scenario, "--with", "priority.policy=mine", "--json")
