@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "results/export/export.hpp"
 #include "results/export/pseudonyms.hpp"
@@ -98,10 +99,8 @@ void export_workload(const Workload& workload, const Export& to) {
   };
   std::vector<Column> columns = columns_of(workload, text);
   std::erase_if(columns, [&](const Column& column) {
-    for (const JobId job : jobs.all.ids()) {
-      if (!column.cell(job).empty()) return false;
-    }
-    return true;
+    return std::ranges::all_of(std::views::iota(std::size_t{0}, jobs.all.size()),
+                               [&](std::size_t row) { return column.cell(JobId{row}).empty(); });
   });
   std::vector<std::string> cells(columns.size());
   std::ranges::transform(columns, cells.begin(), [](const Column& column) { return std::string(column.name); });

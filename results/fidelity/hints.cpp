@@ -180,7 +180,8 @@ double waiting_beside_idle_cores(const Schedule& schedule, const FinishedRun& ru
   const double cores = run.summary["cores"];
   walk(schedule, run.jobs, [&](const ScheduleStep& step, double busy, double until) {
     const std::int64_t size = run.jobs.cores[step.job];
-    if ((waiting_by_size[size] += step.waiting) == 0) waiting_by_size.erase(size);
+    waiting_by_size[size] += step.waiting;
+    if (waiting_by_size[size] == 0) waiting_by_size.erase(size);
     if (until == step.time) return;
     for (const auto& [own, count] : waiting_by_size) {
       all += count * (until - step.time);

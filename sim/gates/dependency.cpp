@@ -54,7 +54,8 @@ Verdict DependencyGate::judge_job(JobId job) {
     if (any->settled < (only_known ? any->submitted : any->count)) return Verdict::wait(Cause::dependency, any->reason);
     if (any->count > 0 && (last == nullptr || any->last_settled > last->last_settled)) last = any;
   }
-  const Time ready = last != nullptr ? last->last_settled + request.think_time : state_.now;
+  if (last == nullptr) return Verdict::go();
+  const Time ready = last->last_settled + request.think_time;
   return ready > state_.now ? Verdict::wait(Cause::dependency, last->reason, ready) : Verdict::go();
 }
 

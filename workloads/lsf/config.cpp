@@ -162,7 +162,7 @@ void read_host(Item& item, Draft& draft) {
     // A listing shows what came of it, and so goes first. The default goes last.
     const bool is_default = name->value == "default";
     auto& steps = draft.before_pools;
-    steps.emplace(is_default ? steps.end() : steps.begin(), [=, &draft, list = name->value, own = *field, fact = fact] {
+    steps.emplace(is_default ? steps.end() : steps.begin(), [=, &draft, list = name->value, own = *field] {
       for (ListedHost* host : draft.hosts.select(is_default ? "all" : list)) {
         if (host->facts.contains(fact) && (fact != Fact::slots || host->count(fact) >= 0)) continue;
         fact == Fact::dispatch_window ? host->set(fact, own.value, own.line, own.key)

@@ -83,7 +83,7 @@ class Reader {
     host_->set_count(Fact::slots, cell(words, "max"), line, "MAX");
     host_->set_count(Fact::slots_per_user, cell(words, "jl/u"), line, "JL/U");
     if (const std::string_view window = cell(words, "dispatch_window"); window != "-") {
-      const std::string_view all(window.data(), words.back().data() + words.back().size());
+      const std::string_view all(window.begin(), words.back().end());
       host_->set(Fact::dispatch_window, std::string(all), line, "DISPATCH_WINDOW");
     }
   }

@@ -9,6 +9,22 @@ namespace {
 
 constexpr int deepest = 8;  // Groups might contain each other.
 
+// The members of a group without shares of its own are one account to LSF. Equal shares come nearest.
+void spell_out_members(std::string_view name, const Draft::UserGroup& group, const Draft& draft, Setting& children) {
+  const Setting* each = children.find("default");
+  const Setting usual = each != nullptr ? *each : scalar("1");
+  const bool covers_the_rest = each != nullptr || children.members().empty() || children.find("others") != nullptr;
+  if (!users_in(name, draft).empty()) {  // In a scenario, these would take in users from outside the group.
+    children.erase("default");
+    children.erase("others");
+  }
+  if (!covers_the_rest) return;
+  for (const std::string& member : group.members) {
+    if (children.find(member) != nullptr) continue;
+    for (const std::string& user : users_in(member, draft)) children.set(user, usual);
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> users_in(std::string_view list, const Draft& draft, int depth) {
@@ -44,20 +60,8 @@ Setting share_tree_of(std::string_view shares, const Draft& draft, int depth) {
     } else if (group == draft.user_groups.end() || depth == deepest) {
       tree.set(name, amount);
     } else {
-      // The members of a group without shares of its own are one account to LSF. Equal shares come nearest.
       Setting children = share_tree_of(group->second.shares, draft, depth + 1);
-      const Setting* each = children.find("default");
-      const Setting usual = each != nullptr ? *each : scalar("1");
-      const bool covers_the_rest = each != nullptr || children.members().empty() || children.find("others") != nullptr;
-      const std::vector<std::string> members = users_in(name, draft);
-      // In a scenario, `default` would take in users from outside the group.
-      if (!members.empty()) children.erase("default");
-      for (const std::string& member : covers_the_rest ? group->second.members : std::vector<std::string>{}) {
-        for (const std::string& user :
-             children.find(member) == nullptr ? users_in(member, draft) : std::vector<std::string>{})
-          children.set(user, usual);
-      }
-      if (!members.empty()) children.erase("others");
+      spell_out_members(name, group->second, draft, children);
       Setting& node = tree.set(name, {});
       node.set("shares", amount);
       if (!children.members().empty()) node.set("children", std::move(children));

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <ranges>
 
 #include "models/text/parse.hpp"
 #include "workloads/formats.hpp"
@@ -85,16 +86,16 @@ Block block_of(std::int64_t line, std::map<std::string, std::string, std::less<>
 void mark_sub_tasks(std::deque<Block>& blocks) {
   std::map<std::string, const Block*> last_of_job;
   const auto time = [](const Record& record, Field field) { return parse_integer(record[field]).value_or(0); };
-  for (auto block = blocks.rbegin(); block != blocks.rend(); ++block) {
-    const Record own = block->record();
-    if (block->damage || own.text(Field::granted_pe).empty() || !own[Field::pe_task].empty()) continue;
+  for (Block& block : std::views::reverse(blocks)) {
+    const Record own = block.record();
+    if (block.damage || own.text(Field::granted_pe).empty() || !own[Field::pe_task].empty()) continue;
     const Block*& master = last_of_job[fmt::format("{}.{}", own[Field::job_number], own[Field::task])];
-    if (master != nullptr && master->text != block->text) {
+    if (master != nullptr && master->text != block.text) {
       const Record job = master->record();
-      block->is_sub_task =
+      block.is_sub_task =
           time(own, Field::start) >= time(job, Field::start) && time(own, Field::end) <= time(job, Field::end);
     }
-    if (!block->is_sub_task) master = &*block;
+    if (!block.is_sub_task) master = &block;
   }
 }
 

@@ -35,6 +35,15 @@ void add_value(ListedHost& host, std::string_view name, std::string_view value, 
     host.set_count(Fact::gpus, take_until(value, "("), line, std::string(name) + ", but only those that were free");
 }
 
+void add_columns(ListedHost& host, const std::vector<std::string_view>& header, const SiteLine& line) {
+  const std::vector<std::string_view> words = line.words();
+  for (const HostValue& known : host_values) {
+    const auto column = std::ranges::find(header, to_lower(known.column), to_lower);
+    if (column != header.end())
+      add_value(host, known.name, words[static_cast<std::size_t>(column - header.begin())], line);
+  }
+}
+
 void read_text(const SiteText& text, Draft& draft) {
   std::vector<std::string_view> header;
   ListedHost* host = nullptr;
@@ -49,11 +58,7 @@ void read_text(const SiteText& text, Draft& draft) {
     } else if (!header.empty() && words.size() == header.size() && (words[2] == "-" || parse_integer(words[2]))) {
       constexpr std::size_t cut = 23;
       host = words.front() == "global" ? nullptr : &draft.hosts.at(words.front(), line, words.front().size() == cut);
-      for (const HostValue& known : host != nullptr ? std::span(host_values) : std::span<const HostValue>{}) {
-        const auto column = std::ranges::find(header, to_lower(known.column), to_lower);
-        if (column != header.end())
-          add_value(*host, known.name, words[static_cast<std::size_t>(column - header.begin())], line);
-      }
+      if (host != nullptr) add_columns(*host, header, line);
     } else if (!header.empty() && !is_blank(line.text.front()) && !line.text.starts_with('-')) {
       throw InputError(line.place(), "does not fit the columns of its header: " + quote(line.text),
                        "Save the listing again, or remove the line.");

@@ -146,7 +146,7 @@ class Reader {
 
   // "3000Mc" is for each CPU, and "48000Mn" for each node. Some versions print the first as the second, plus 2^31.
   void add_memory(JobDraft& job) const {
-    constexpr Bytes for_each_cpu = mebibyte * (std::int64_t{1} << 31);
+    constexpr std::int64_t for_each_cpu = std::int64_t{1} << 31;
     std::string_view text = row_[Column::memory];
     const bool has_scope = text.ends_with('c') || text.ends_with('n');
     if (text.empty()) text = tres_value(tres(), "mem");
@@ -154,11 +154,9 @@ class Reader {
     if (text.ends_with('c')) job.memory_per = MemoryPer::slot;
     text.remove_suffix(has_scope ? 1 : 0);
     if (const auto megabytes = text.ends_with('M') ? parse_integer(text.substr(0, text.size() - 1)) : std::nullopt;
-        megabytes >= for_each_cpu.value / mebibyte.value) {
+        megabytes >= for_each_cpu) {
       job.memory_per = MemoryPer::slot;
-      job.memory_requested =
-          checked_size(static_cast<double>(*megabytes - for_each_cpu.value / mebibyte.value), mebibyte)
-              .value_or(Bytes{});
+      job.memory_requested = checked_size(static_cast<double>(*megabytes - for_each_cpu), mebibyte).value_or(Bytes{});
     } else {
       job.memory_requested = parse_size(text, out_.source().memory_unit.value_or(mebibyte)).value_or(Bytes{});
     }
