@@ -32,5 +32,6 @@ for free, point in means.iterrows():
 plt.plot(today.summary["wait_mean_s"] / 60, today.summary["energy_j"] / 3.6e6, "s", label="today")
 plt.xlabel("Mean wait (min)")
 plt.ylabel("Energy (kWh)")
+plt.margins(0.15)
 plt.legend()
 plt.savefig("study.png")

@@ -116,7 +116,7 @@ void Generator::fit(const std::vector<std::string>& inputs) {
   reshape_workload(loaded.scenario, loaded.trace.workload, skipped);
   fit_model(loaded.trace.workload, loaded.scenario.zone.value_or(TimeZone()), model_);
   source_ = figures_of(model_.specimens, model_.users.size(), *model_.span);
-  source_->load = *model_.load;
+  source_->load = model_.load;
   notes_ = loaded.scenario.notes;
 }
 

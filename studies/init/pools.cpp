@@ -50,9 +50,7 @@ std::vector<Members> group_hosts(const HostRoll& hosts) {
 // After its first host. A list of hosts may name either, so it must not be the name of one.
 std::string name_for(const Members& members, Draft& draft) {
   const std::string& first = members.front()->name;
-  std::string stem = first.substr(0, std::ranges::find_if_not(first, [](char c) {
-                                       return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
-                                     }) - first.begin());
+  std::string stem = first.substr(0, to_lower(first).find_first_not_of("abcdefghijklmnopqrstuvwxyz"));
   if (stem.empty() || stem == "all") stem = "pool";
   std::string name = stem;
   for (int number = 1; draft.pools.contains(name) || draft.hosts.find(name) != nullptr; ++number)
@@ -73,7 +71,7 @@ std::string remark_on_cores(const ListedHost& host) {
 void add_pool(const std::string& name, const Members& members, Draft& draft) {
   const ListedHost& host =
       **std::ranges::min_element(members, {}, [](const ListedHost* any) { return any->count(Fact::memory); });
-  const auto put = [&](const char* key, Fact fact, std::optional<Setting> value = {}, const std::string& more = {}) {
+  const auto put = [&](const char* key, Fact fact, const std::optional<Setting>& value = {}, const std::string& more = {}) {
     const auto given = host.facts.find(fact);
     if (given == host.facts.end()) return;
     const std::string& source = given->second.source;
