@@ -25,7 +25,7 @@ namespace joulesim {
 namespace {
 
 // A worker's exit status, which says what its bytes are.
-enum class Answer : std::uint8_t { result = 0, bad_input = 70, out_of_memory, failure };
+enum class Answer : std::uint8_t { result = 0, bad_input = 70, out_of_memory = 71, failure = 72 };
 
 [[noreturn]] void fail_call(const char* what) { throw std::system_error(errno, std::generic_category(), what); }
 

@@ -71,7 +71,8 @@ std::string remark_on_cores(const ListedHost& host) {
 void add_pool(const std::string& name, const Members& members, Draft& draft) {
   const ListedHost& host =
       **std::ranges::min_element(members, {}, [](const ListedHost* any) { return any->count(Fact::memory); });
-  const auto put = [&](const char* key, Fact fact, const std::optional<Setting>& value = {}, const std::string& more = {}) {
+  const auto put = [&](const char* key, Fact fact, const std::optional<Setting>& value = {},
+                       const std::string& more = {}) {
     const auto given = host.facts.find(fact);
     if (given == host.facts.end()) return;
     const std::string& source = given->second.source;

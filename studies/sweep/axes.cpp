@@ -14,19 +14,24 @@
 namespace joulesim {
 namespace {
 
+// Where the quote that opens at `at` closes, or the end.
+std::size_t end_of_quote(std::string_view text, std::size_t at) {
+  const char mark = text[at];
+  for (++at; at < text.size() && text[at] != mark; ++at) {
+    if (text[at] == '\\' && mark == '"') ++at;
+  }
+  return at;
+}
+
 // At the commas outside quotes, brackets and braces.
 std::vector<std::string_view> split_values(std::string_view text) {
   std::vector<std::string_view> items;
-  char open_quote = 0;
   int depth = 0;
   std::size_t first = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char c = text[at];
-    if (open_quote != 0) {
-      at += c == '\\' && open_quote == '"' ? 1 : 0;
-      if (c == open_quote) open_quote = 0;
-    } else if ((c == '"' || c == '\'') && (depth > 0 || trim(text.substr(first, at - first)).empty())) {
-      open_quote = c;
+    if ((c == '"' || c == '\'') && (depth > 0 || trim(text.substr(first, at - first)).empty())) {
+      at = end_of_quote(text, at);
     } else if (c == ',' && depth == 0) {
       items.push_back(trim(text.substr(first, at - first)));
       first = at + 1;
@@ -62,6 +67,22 @@ bool convert(Amount& amount, const std::string& unit) {
   amount.unit = unit;
   return true;
 }
+
+struct Range {
+  double first = 0;
+  double last = 0;
+  double step = 1;
+  bool multiplies = false;
+
+  [[nodiscard]] bool ends() const { return multiplies ? step > 1 && first > 0 : step > 0; }
+  [[nodiscard]] double steps() const {
+    return multiplies ? std::log(last / first) / std::log(step) : (last - first) / step;
+  }
+  [[nodiscard]] double value(int at) const {
+    const double number = multiplies ? first * std::pow(step, at) : first + at * step;
+    return std::abs(number) < 1e-9 * step ? 0 : number;
+  }
+};
 
 class ValueReader {
  public:
@@ -108,26 +129,25 @@ class ValueReader {
     if (!first) return false;
     const bool multiplies = rest.starts_with('x') || rest.starts_with('*');
     auto step = rest.empty() ? Amount{1} : parse_amount(rest.substr(multiplies ? 1 : 0));
-    const std::string range = "has the range " + quote(item);
+    const std::string cause = "has the range " + quote(item);
     const std::string unit =
         step && !step->unit.empty() ? step->unit : (first->unit.empty() && last ? last : first)->unit;
     if (!last || !step || !convert(*first, unit) || !convert(*last, unit))
-      fail(range + ", which does not parse", "Write it like 16..64, 16..64:8, 16..512:x2 or 10m..1h:10m.");
-    if (last->number < first->number) fail(range + ", which is empty", "Give the smaller end first.");
-    if (multiplies ? step->number <= 1 || first->number <= 0 : step->number <= 0)
-      fail(range + ", which never ends", "Give a step above 0, or from above 0 a factor above 1.");
-    if (rest.empty() && (first->number != std::floor(first->number) || last->number != std::floor(last->number)))
-      fail(range + ", which needs a step", "Add one, as in 1..1.5:0.1.");
-    const double steps = multiplies ? std::log(last->number / first->number) / std::log(step->number)
-                                    : (last->number - first->number) / step->number;
-    if (steps >= most_runs)
-      fail(range + ", with over " + format_count(most_runs, "value"), "Give a larger step, as in 16..512:16.");
-    for (int at = 0; at <= steps + 1e-9; ++at) {
-      const double value = multiplies ? first->number * std::pow(step->number, at) : first->number + at * step->number;
-      add(fmt::format("{}{:.14g}{}", item.starts_with('+') && !unit.empty() ? "+" : "",
-                      std::abs(value) < 1e-9 * step->number ? 0 : value, unit));
-    }
+      fail(cause + ", which does not parse", "Write it like 16..64, 16..64:8, 16..512:x2 or 10m..1h:10m.");
+    const Range range{first->number, last->number, step->number, multiplies};
+    check(range, !rest.empty(), cause);
+    const std::string_view sign = item.starts_with('+') && !unit.empty() ? "+" : "";
+    for (int at = 0; at <= range.steps() + 1e-9; ++at) add(fmt::format("{}{:.14g}{}", sign, range.value(at), unit));
     return true;
+  }
+
+  void check(const Range& range, bool has_step, const std::string& cause) const {
+    if (range.last < range.first) fail(cause + ", which is empty", "Give the smaller end first.");
+    if (!range.ends()) fail(cause + ", which never ends", "Give a step above 0, or from above 0 a factor above 1.");
+    if (!has_step && (range.first != std::floor(range.first) || range.last != std::floor(range.last)))
+      fail(cause + ", which needs a step", "Add one, as in 1..1.5:0.1.");
+    if (range.steps() >= most_runs)
+      fail(cause + ", with over " + format_count(most_runs, "value"), "Give a larger step, as in 16..512:16.");
   }
 
   std::string where_;
@@ -210,7 +230,10 @@ std::vector<Point> pick_points(const std::vector<Axis>& axes, std::optional<std:
   std::vector<Point> points(static_cast<std::size_t>(count_points(axes)));
   for (Point& next : points) {
     next = point;
-    for (std::size_t at = axes.size(); at-- > 0 && ++point[at] == axes[at].values.size();) point[at] = 0;
+    for (std::size_t at = axes.size(); at-- > 0;) {
+      if (++point[at] < axes[at].values.size()) break;
+      point[at] = 0;
+    }
   }
   return points;
 }

@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const SweepPlan& checked(const SweepPlan& plan) {
+std::vector<Axis> checked_axes(const SweepPlan& plan) {
   if (plan.axes.empty())
     throw InputError("", "there is nothing to vary", "Add --vary KEY=A,B,C, or [sweep.vary] to the scenario.");
   parse_measures(plan.measures, plan.axes, "--pareto");
@@ -29,7 +29,7 @@ const SweepPlan& checked(const SweepPlan& plan) {
                     runs < 1e15 ? format_amount(runs) : fmt::format("{:.1e}", runs), format_count(most_runs)),
         "Give larger steps or --sample N, or let plan search.");
   }
-  return plan;
+  return plan.axes;
 }
 
 Sweep blank_of(const Variants& variants, const SweepPlan& plan) {
@@ -107,7 +107,7 @@ Sweep Collection::finish() const {
 }
 
 Sweeper::Sweeper(ScenarioText text, const SweepPlan& plan, const std::string& output)
-    : variants_(std::move(text), checked(plan).axes, plan.method),
+    : variants_(std::move(text), checked_axes(plan), plan.method),
       results_(plan.results),
       blank_(blank_of(variants_, plan)),
       file_(output, variants_.input_paths()),
