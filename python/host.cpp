@@ -2,9 +2,21 @@
 #include <Python.h>
 
 #include <csignal>
+#include <cstdlib>
+#include <optional>
 #include <string>
+#include <thread>
 
 namespace {
+
+std::optional<std::thread::id> starter;  // Nothing if the program has an interpreter of its own.
+
+// So that a plug-in's open files are flushed. On another thread, Python would wait for the one that started it.
+void finish() {
+  if (starter != std::this_thread::get_id()) return;
+  PyGILState_Ensure();
+  Py_FinalizeEx();
+}
 
 std::string pending_error() {
   PyObject* type = nullptr;
@@ -26,6 +38,8 @@ std::string start(const std::string& prefix) {
     const PyStatus status = Py_InitializeFromConfig(&config);
     PyConfig_Clear(&config);
     if (PyStatus_Exception(status) != 0) return status.err_msg != nullptr ? status.err_msg : "it exits";
+    starter = std::this_thread::get_id();
+    std::atexit(finish);
   }
   // Importing `signal` takes Ctrl-C over, whenever that first happens.
   struct sigaction own{};
@@ -46,4 +60,17 @@ std::string start(const std::string& prefix) {
 extern "C" const char* joulesim_start_python(const char* prefix) {
   static const std::string failure = start(prefix);
   return failure.c_str();
+}
+
+// Takes or releases the lock of an interpreter that was started here.
+extern "C" void joulesim_hold_python(bool held) {
+  static std::optional<PyGILState_STATE> before;
+  if (!starter) return;
+  if (held) {
+    before = PyGILState_Ensure();
+  } else if (before) {
+    PyGILState_Release(*before);
+  } else {
+    PyEval_SaveThread();
+  }
 }

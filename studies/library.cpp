@@ -4,6 +4,8 @@
 
 #include "models/text/strings.hpp"
 #include "results/results_file.hpp"
+#include "studies/plugins/plugins.hpp"
+#include "studies/plugins/shared_object.hpp"
 #include "studies/run.hpp"
 
 namespace joulesim {
@@ -15,6 +17,8 @@ std::mutex one_at_a_time;  // SimGrid has one engine, and HDF5 may have no locks
 
 Result run(const std::string& input, const std::vector<std::string>& overrides) {
   const std::scoped_lock turn(one_at_a_time);
+  const PythonTurn python;
+  expire_python_plugins();
   return run_scenario(load_scenario({input}, overrides), {}).result;
 }
 

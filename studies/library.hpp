@@ -6,12 +6,14 @@
 #include <vector>
 
 #include "models/text/error.hpp"
+#include "policies/outside/blame.hpp"
 #include "results/result.hpp"
 
 namespace joulesim {
 
 // `input` is a scenario or a trace, and each override is "KEY=VALUE". It changes no file, and gives the same answer
-// however often it is called. Calls from several threads take turns. Throws InputError.
+// however often it is called. Calls from several threads take turns. Throws InputError, or its
+// subclass PolicyError.
 Result run(const std::string& input, const std::vector<std::string>& overrides = {});
 
 // A figure of the summary, such as "energy_j". Throws InputError if the run has none of that name.

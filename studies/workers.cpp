@@ -24,8 +24,8 @@
 namespace joulesim {
 namespace {
 
-// A worker's exit status, which says what its bytes are.
-enum class Answer : std::uint8_t { result = 0, bad_input = 70, out_of_memory = 71, failure = 72 };
+// A worker's exit status, which says what its bytes are. None is 0, with which a plug-in might exit.
+enum class Answer : std::uint8_t { result = 69, bad_input = 70, out_of_memory = 71, failure = 72 };
 
 [[noreturn]] void fail_call(const char* what) { throw std::system_error(errno, std::generic_category(), what); }
 
@@ -103,7 +103,8 @@ class Worker {
     if (answer == Answer::result) return std::move(bytes_);
     if (answer == Answer::bad_input) throw InputError(bytes_);
     if (answer == Answer::out_of_memory) throw std::bad_alloc();
-    throw std::runtime_error(bytes_.empty() ? "a worker failed" : bytes_);
+    if (answer == Answer::failure && !bytes_.empty()) throw std::runtime_error(bytes_);
+    throw std::runtime_error(fmt::format("a worker exited with status {} before its run ended", WEXITSTATUS(status)));
   }
 
  private:

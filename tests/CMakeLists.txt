@@ -14,8 +14,10 @@ foreach(source fixtures/plugins/copies.cpp fixtures/plugins/faulty.cpp fixtures/
   target_link_libraries(${name} PRIVATE joulesim::joulesim)
   set_target_properties(${name} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/plugins)
 endforeach()
-add_executable(runs_twice fixtures/library/runs_twice.cpp)
-target_link_libraries(runs_twice PRIVATE joulesim::joulesim)
+foreach(program runs_twice runs_on_threads)
+  add_executable(${program} fixtures/library/${program}.cpp)
+  target_link_libraries(${program} PRIVATE joulesim::joulesim)
+endforeach()
 
 # Debian's own Python, which has Debian's pandas.
 add_test(NAME program COMMAND /usr/bin/python3 -m pytest WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

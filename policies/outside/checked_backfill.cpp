@@ -77,7 +77,14 @@ class CheckedBackfill final : public Checked<Backfill>, private Pass {
     return pass_->longest_estimate(job);
   }
   void call_again_at(Time time) override {
-    require_progress(time);
+    require_later(state(), time);
+    try {
+      require_progress(time);
+    } catch (const Misconduct&) {
+      pass_->rewind();
+      move_to(pass_->next({}));  // So that the message names the first job that waits.
+      throw;
+    }
     pass_->call_again_at(time);
   }
   Time promise(JobId job, Time earliest) override {

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import numbers
 import os
+import re
 import sys
 from collections.abc import Iterable, Mapping
 from datetime import date, timedelta
@@ -12,12 +13,16 @@ from typing import TYPE_CHECKING, Any
 
 from . import _core
 from ._errors import InputError
-from ._policies import METHODS, declaration_of
+from ._policies import METHODS, Declaration, declaration_of, defined
 
 if TYPE_CHECKING:
     from tempfile import TemporaryDirectory
 
     import pandas
+
+
+def path_of(path: str | os.PathLike[str]) -> bytes:
+    return os.fsencode(os.path.expanduser(path))
 
 
 def is_frame(value: object) -> bool:
@@ -29,7 +34,10 @@ def job_table(jobs: pandas.DataFrame) -> bytes:
         jobs = jobs.reset_index()
     jobs = jobs.rename(columns=lambda name: str(name).strip().lower())
     if missing := [name for name in ("submit", "runtime", "cores") if name not in jobs]:
-        raise InputError(f"jobs: has no column {missing[0]!r}. A job table needs submit, runtime and cores.")
+        remedy = "A job table needs submit, runtime and cores."
+        if "submit_s" in jobs:
+            remedy += " In a result they are submit_s and recorded_runtime_s, and limit is limit_s: rename them."
+        raise InputError(f"jobs: has no column {missing[0]!r}. {remedy}")
     spans = {name: jobs[name].dt.total_seconds() for name in jobs.select_dtypes("timedelta")}
     # A row that began with a name like "#1" would be a comment. Whole numbers beside a gap are floats until converted.
     jobs = jobs.assign(**spans)[["submit", *(name for name in jobs if name != "submit")]].convert_dtypes()
@@ -48,10 +56,14 @@ class Inputs:
     """Those of one call. DataFrames become files beside `output`, or else files that last as long as this does."""
 
     def __init__(self, output: str | os.PathLike[str] | None = None) -> None:
-        self.has_frames = False
-        self._output = output
+        self.output = None if output is None else os.path.expanduser(output)
+        self._frames: dict[str, Any] = {}  # Each one's file, and the labels of its rows.
         self._scratch: TemporaryDirectory[str] | None = None
         self._named: dict[tuple[str, str], object] = {}
+
+    @property
+    def has_frames(self) -> bool:
+        return bool(self._frames)
 
     def scratch(self, name: str) -> str:
         if self._scratch is None:
@@ -65,22 +77,40 @@ class Inputs:
 
         table = job_table(jobs)
         name = f"jobs-{hashlib.sha256(table).hexdigest()[:12]}.csv"
-        path = f"{os.path.splitext(self._output)[0]}.{name}" if self._output else self.scratch(name)
+        path = f"{os.path.splitext(self.output)[0]}.{name}" if self.output else self.scratch(name)
         with open(path, "wb") as file:
             file.write(table)
-        self.has_frames = True
+        self._frames[os.path.abspath(path)] = jobs.index if table.count(b"\n") == len(jobs) + 1 else ()
         return os.path.abspath(path)
 
-    def _name_of(self, decision: str, policy: object) -> str:
+    def name_of(self, declaration: Declaration) -> str:
         """Two lambdas, or two closures of one function, get a name each. So does one whose name is taken."""
-        declaration = declaration_of(decision, policy)
         name, number = declaration.name, 1
-        origin = os.fsencode(declaration.origin)
-        while not _core.is_free(decision, name, origin) or self._named.setdefault((decision, name), policy) != policy:
+        while not self._claim(name, declaration):
             number += 1
             name = f"{declaration.name}_{number}"
-        declaration._replace(name=name).register()
+        holder = defined.get((declaration.decision, name))
+        declaration._replace(name=name, is_lent=holder is None or holder.is_lent).register()
         return name
+
+    def _claim(self, name: str, declaration: Declaration) -> bool:
+        holder = defined.get((declaration.decision, name))
+        if holder and not holder.is_lent and holder.code != declaration.code:
+            return False
+        if not _core.is_free(declaration.decision, name, os.fsencode(declaration.origin)):
+            return False
+        return self._named.setdefault((declaration.decision, name), declaration.code) == declaration.code
+
+    def in_own_terms(self, message: str) -> str:
+        """With a DataFrame's row in place of the line of its file."""
+        for path, labels in self._frames.items():
+            if not message.startswith(path):
+                continue
+            line = re.match(r":(\d+)", rest := message.removeprefix(path))
+            if line and 0 <= int(line[1]) - 2 < len(labels):
+                rest = f", row {labels[int(line[1]) - 2]}{rest[line.end():]}"
+            return "jobs" + re.sub(r", or leave out --strict to skip it| --strict makes this an error\.", "", rest)
+        return message
 
     def plain(self, value: Any, key: str = "") -> Any:
         """As JSON has it. `key` is the dotted one that it stands under."""
@@ -89,7 +119,7 @@ class Inputs:
         if is_frame(value):
             return self._file_of(value)
         if callable(value) and key.endswith(".policy") and key.removesuffix(".policy") in METHODS:
-            return self._name_of(key.removesuffix(".policy"), value)
+            return self.name_of(declaration_of(key.removesuffix(".policy"), value))
         if isinstance(value, Mapping):
             return {str(name): self.plain(item, f"{key}.{name}".lstrip(".")) for name, item in value.items()}
         if isinstance(value, os.PathLike):
@@ -119,4 +149,4 @@ class Inputs:
         files = given if isinstance(given, list) else [given]
         if not files or not all(isinstance(file, str) for file in files):
             raise TypeError(f"a scenario is a path, a list of traces, a dict or a DataFrame, and not {scenario!r}")
-        return _core.Source(name, [os.fsencode(os.path.expanduser(file)) for file in files], "", overrides)
+        return _core.Source(name, [path_of(file) for file in files], "", overrides)

@@ -16,6 +16,8 @@ class Parameter:
         most: float | None = None,
         choices: Sequence[str] = (),
     ) -> None:
+        if hasattr(default, "item") and not isinstance(default, type):  # Of NumPy.
+            default = default.item()
         kinds = {bool: "bool", int: "int", float: "float", str: "str", timedelta: "duration"}
         given = default if isinstance(default, type) else type(default)
         kind = next((name for known, name in kinds.items() if issubclass(given, known)), None)

@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable
 from functools import partial
-from types import ModuleType
+from types import MethodType
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from . import _core
@@ -13,6 +13,7 @@ from ._core import Cluster, Host, Job, Pool, Power, Queue, Run
 from ._parameters import Parameter
 
 Methods = dict[str, Callable[..., Any]]
+Maker = Callable[[Cluster, dict[str, Any]], Methods]
 Function = TypeVar("Function", bound=Callable[..., float])
 
 METHODS = {
@@ -31,11 +32,24 @@ class Declaration(NamedTuple):
     parameters: dict[str, Parameter]
     fixed: bool
     uses_tags: bool
-    make: Callable[[Cluster, dict[str, Any]], Methods]
+    make: Maker
     origin: str
+    code: object  # The class or function.
+    is_lent: bool = False  # Its name is only that of one call, to which it was given in place of a name.
 
     def register(self) -> None:
-        _core.declare(self, os.fsencode(self.origin))
+        key = os.fsencode(f"{self.decision} {self.name} {self.origin}")
+        _core.declare(self, os.fsencode(self.origin), key)
+        replaces = key in makers
+        makers[key] = self.make
+        if not _core.loads_plugin():
+            defined[self.decision, self.name] = self
+        elif replaces:
+            defined.pop((self.decision, self.name), None)
+
+
+makers: dict[bytes, Maker] = {}  # The engine looks here at the start of a run.
+defined: dict[tuple[str, str], Declaration] = {}  # By decision and name, those in force that are of no plug-in.
 
 
 def _help_of(policy: object) -> str:
@@ -78,6 +92,7 @@ class Policy:
             cls.uses_tags,
             cls._make,
             _origin_of(cls),
+            cls,
         )
         if not cls.__name__.startswith("_"):
             cls._declaration.register()
@@ -90,7 +105,8 @@ class Policy:
     def _make(cls, cluster: Cluster, values: dict[str, Any]) -> Methods:
         policy = cls.__new__(cls)
         vars(policy).update(values, cluster=cluster)
-        cls.__init__(policy)
+        fields = getattr(cls, "__dataclass_fields__", ())
+        cls.__init__(policy, **{name: value for name, value in values.items() if name in fields})
         names = (METHODS[cls._decision], "on_submit", "on_start", "on_end")
         return {name: getattr(policy, name) for name in names if cls._overrides(name)}
 
@@ -160,7 +176,7 @@ def _of_function(decision: str, function: Any) -> Declaration:
         raise TypeError(f"a {decision} policy is a name, or {kinds}a subclass of joulesim.{decision.title()}")
     code = function.__code__
     wanted = "job" if decision == "priority" else "job, pool"
-    extra = code.co_argcount - len(wanted.split(","))
+    extra = code.co_argcount - isinstance(function, MethodType) - len(wanted.split(","))
     keywords = code.co_varnames[code.co_argcount:code.co_argcount + code.co_kwonlyargcount]
     defaults = function.__kwdefaults__ or {}
     if extra not in (0, 1) or function.__defaults__ or set(keywords) != set(defaults):
@@ -175,7 +191,8 @@ def _of_function(decision: str, function: Any) -> Declaration:
 
     parameters = {key: value if isinstance(value, Parameter) else Parameter(value) for key, value in defaults.items()}
     name = function.__name__.strip("<>")
-    return Declaration(decision, name, _help_of(function), parameters, not extra, False, make, _origin_of(function))
+    help, origin = _help_of(function), _origin_of(function)
+    return Declaration(decision, name, help, parameters, not extra, False, make, origin, function)
 
 
 def declaration_of(decision: str, policy: object) -> Declaration:
@@ -204,15 +221,3 @@ def frequency(function: Function) -> Function:
     """
     _of_function("frequency", function).register()
     return function
-
-
-def run_plugin(file: bytes) -> None:
-    """Runs the file as a module of its own, which may import those beside it."""
-    path = os.fsdecode(file)
-    module = ModuleType("joulesim_plugin_" + os.path.splitext(os.path.basename(path))[0])
-    module.__file__ = path
-    sys.modules[module.__name__] = module
-    if os.path.dirname(path) not in sys.path:
-        sys.path.append(os.path.dirname(path))
-    with open(path, "rb") as source:
-        exec(compile(source.read(), path, "exec"), vars(module))

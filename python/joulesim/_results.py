@@ -8,7 +8,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from . import _core
-from ._inputs import Inputs
+from ._inputs import Inputs, path_of
+from ._policies import Declaration, defined
 
 if TYPE_CHECKING:
     import pandas
@@ -46,6 +47,14 @@ class Result:
     def __init__(self, image: _core.Image, inputs: Inputs | None = None) -> None:
         self._image = image
         self._inputs = inputs  # Its jobs may be in a file there, which replicas need.
+        self._defined = dict(defined) if inputs else {}  # A name may stand for another policy later.
+
+    def _policies(self) -> list[Declaration]:
+        """Those of this interpreter with which it was made."""
+        import tomllib
+
+        settings = tomllib.loads(self.scenario)
+        return [own for (kind, name), own in self._defined.items() if settings.get(kind, {}).get("policy") == name]
 
     @cached_property
     def summary(self) -> dict[str, float]:
@@ -96,13 +105,13 @@ class Result:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the HDF5 file."""
-        self._image.save(os.fsencode(path))
+        self._image.save(path_of(path))
 
     def report(self, path: str | os.PathLike[str]) -> None:
         """Writes one HTML file, as `joulesim report` does."""
         from ._studies import compare_sides
 
-        compare_sides([self], {}, {}, 0).write_report(os.fsencode(path))
+        compare_sides(Inputs(), [self], {}, {}, 0).write_report(path_of(path))
 
     def _rows(self) -> list[tuple[str, str]]:
         return [(name, _figure(value)) for name, value in self.summary.items() if value == value]
@@ -148,7 +157,7 @@ class Comparison:
 
     def report(self, path: str | os.PathLike[str]) -> None:
         """Writes one HTML file, as `joulesim report` does."""
-        self._compared.write_report(os.fsencode(path))
+        self._compared.write_report(path_of(path))
 
     def __repr__(self) -> str:
         return "\n".join(self.findings)

@@ -6,13 +6,14 @@ import json
 import os
 import threading
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import timedelta
 from typing import TYPE_CHECKING, TypeAlias
 
 from . import _core
-from ._errors import InputWarning
-from ._inputs import Inputs
+from ._errors import InputError, InputWarning
+from ._inputs import Inputs, path_of
 from ._results import Comparison, Result, frame_of, lines_of
 
 if TYPE_CHECKING:
@@ -26,9 +27,20 @@ Span: TypeAlias = "str | float | timedelta | None"
 _engine = threading.RLock()  # A process has one.
 
 
-def _warn(lines: Iterable[str]) -> None:
+@contextmanager
+def _turn(inputs: Inputs) -> Iterator[None]:
+    with _engine:
+        _core.expire_plugins()
+        try:
+            yield
+        except InputError as error:
+            error.args = (inputs.in_own_terms(str(error)),)
+            raise
+
+
+def _warn(lines: Iterable[str], inputs: Inputs) -> None:
     for line in lines:
-        warnings.warn(line, InputWarning, stacklevel=3)
+        warnings.warn(inputs.in_own_terms(line), InputWarning, stacklevel=3)
 
 
 def _with_jobs(changes: Changes | None, jobs: pandas.DataFrame | Path | None) -> Changes:
@@ -55,34 +67,42 @@ def run(
     set: dotted keys and their values, as in {"backfill.policy": "none"}. A policy may be its class or function.
     jobs: a DataFrame with the columns of the job table, or a trace, in place of the scenario's.
     output: where to write the HDF5 file, if at all.
-    strict: a damaged record is an error, as a bad row of a DataFrame always is.
+    strict: a damaged record is an error, as a bad row of a DataFrame always is here.
     """
     inputs = Inputs(output)
-    with _engine:
+    with _turn(inputs):
         source = inputs.source("", scenario, _with_jobs(set, jobs))
-        image = _core.run(source, None if output is None else os.fsencode(output), strict or inputs.has_frames)
-    _warn(lines_of(image, "warnings"))
-    return Result(image, inputs)
+        image = _core.run(source, None if output is None else path_of(output), strict or inputs.has_frames)
+        result = Result(image, inputs)
+    _warn(lines_of(image, "warnings"), inputs)
+    return result
 
 
 def load(path: Path) -> Result:
     """Reads a results file. That never runs a plug-in."""
-    return Result(_core.load(os.fsencode(path)))
+    return Result(_core.load(path_of(path)))
 
 
 def load_sweep(path: Path) -> pandas.DataFrame:
     """Reads the file of a sweep, and gives what `sweep` gave."""
-    return frame_of(_core.load_sweep(os.fsencode(path)), "runs")
+    return frame_of(_core.load_sweep(path_of(path)), "runs")
 
 
 def compare_sides(
+    inputs: Inputs,
     runs: Sequence[Scenario | Result],
     changes: Changes,
     method: Changes,
     workers: int,
     variants: Sequence[Changes] = (),
 ) -> _core.Compared:
-    inputs = Inputs()
+    def renamed(number: int) -> Changes:
+        """A result that is simulated again keeps its own policies, under other names if theirs were taken since."""
+        given = runs[number]
+        if not isinstance(given, Result) or not (changes or method.get("replicas") or (number == 0 and variants)):
+            return {}
+        names = ((own, inputs.name_of(own)) for own in given._policies())
+        return {f"{own.decision}.policy": name for own, name in names if name != own.name}
 
     def source(number: int, more: Changes) -> _core.Source:
         given = runs[number]
@@ -92,9 +112,10 @@ def compare_sides(
         if not isinstance(given, Result):
             return inputs.source(name, given, {**changes, **more})
         given.save(path := inputs.scratch(f"{number}.h5"))
-        return inputs.source(name, path, {**changes, **more})
+        return inputs.source(name, path, {**kept[number], **changes, **more})
 
-    with _engine:
+    with _turn(inputs):
+        kept = [renamed(number) for number in range(len(runs))]
         sources = [source(number, {}) for number in range(len(runs))] + [source(0, more) for more in variants]
         return _core.compare(sources, json.dumps(inputs.plain(method)), workers)
 
@@ -122,8 +143,9 @@ def compare(
     if not runs or len(runs) + len(more) < 2:
         raise TypeError("compare needs two runs, or one and `variants`")
     method = {"replicas": replicas, "shake": shake, "seed": seed, "warmup": warmup, "drain": drain}
-    compared = compare_sides(runs, _with_jobs(set, jobs), method, _count_of(workers), more)
-    _warn(compared.warnings())
+    inputs = Inputs()
+    compared = compare_sides(inputs, runs, _with_jobs(set, jobs), method, _count_of(workers), more)
+    _warn(compared.warnings(), inputs)
     return Comparison(compared)
 
 
@@ -145,19 +167,20 @@ def sweep(
     """Runs every combination in forked processes, as `joulesim sweep` does, and gives a row for each run.
 
     vary: dotted keys and their values, as in {"hosts.cpu.count": range(16, 65, 8)}, or text such as "16..64:8".
-    output: the sweep's HDF5 file. With one, a sweep that was stopped does only what is missing.
+    output: the sweep's HDF5 file. With one, a sweep that was stopped does only what is missing,
+        unless a policy is from this interpreter and no plug-in.
     sample: only so many of the combinations.
     """
     inputs = Inputs(output)
     method = {"replicas": replicas, "shake": shake, "seed": seed, "warmup": warmup, "drain": drain}
-    path = os.fsencode(inputs.scratch("sweep.h5") if output is None else output)
-    with _engine:
+    path = path_of(inputs.scratch("sweep.h5") if output is None else output)
+    with _turn(inputs):
         axes = json.dumps(inputs.plain(vary or {}))
         source = inputs.source("", scenario, _with_jobs(set, jobs))
         change = _core.sweep(source, axes, sample, json.dumps(inputs.plain(method)), _count_of(workers), path)
     image = _core.load_sweep(path)
     runs = frame_of(image, "runs")
-    _warn(([change] if change else []) + lines_of(image, "warnings") + lines_of(image, "caveats"))
+    _warn(([change] if change else []) + lines_of(image, "warnings") + lines_of(image, "caveats"), inputs)
     if errors := [error for error in runs["error"] if error]:
-        _warn([f"{len(errors)} of {len(runs)} runs failed. The first: {errors[0]}"])
+        _warn([f"{len(errors)} of {len(runs)} runs failed. The first: {errors[0]}"], inputs)
     return runs

@@ -51,9 +51,10 @@ void hear_of_forks() {
                   .before_exit = flush_streams};
 }
 
-void run_file(const std::string& path) {
+std::vector<std::string> run_file(const std::string& path) {
   try {
-    in_python([&] { in_package("joulesim._policies", "run_plugin")(py::bytes(path)); });
+    const py::object paths = in_python([&] { return in_package("joulesim._plugins", "run_plugin")(py::bytes(path)); });
+    return paths.cast<std::vector<std::string>>();
   } catch (const Misconduct& failure) {
     throw InputError(path + ": it " + failure.what());
   }

@@ -16,7 +16,7 @@ namespace {
 
 // As joulesim/_policies.py declares it.
 struct Declaration {
-  py::handle make;
+  std::string key;  // Python keeps the code: the registry outlives the interpreter, and could never let go of it.
   std::vector<std::string> kinds;  // Of the parameters.
   std::vector<Parameter> parameters;
   bool is_fixed = false;  // Its answer for a job never changes.
@@ -52,7 +52,8 @@ class Adapter : public Base {
   Adapter(const Declaration& declared, const Setup& setup, const char* method, Arguments&&... for_base)
       : Base(std::forward<Arguments>(for_base)...), lender_(setup.state) {
     in_python([&] {
-      const py::dict methods = declared.make(ClusterView{loan()}, values_of(declared, setup));
+      const py::object make = py::module_::import("joulesim._policies").attr("makers")[py::bytes(declared.key)];
+      const py::dict methods = make(ClusterView{loan()}, values_of(declared, setup));
       const auto find = [&](const char* name) {
         return methods.contains(name) ? py::object(methods[name]) : py::object();
       };
@@ -216,9 +217,8 @@ void set_maker(PolicyInfo& policy, const Declaration& declared) {
   policy.make = [declared](const Setup& setup) { return std::make_unique<Policy>(declared, setup); };
 }
 
-void declare(const py::object& given, const std::string& origin) {
-  // The registry outlives the interpreter, so it never lets go of a Python object.
-  Declaration declared{.make = py::object(given.attr("make")).release(), .is_fixed = given.attr("fixed").cast<bool>()};
+void declare(const py::object& given, const std::string& origin, const std::string& key) {
+  Declaration declared{.key = key, .is_fixed = given.attr("fixed").cast<bool>()};
   for (const auto& [name, parameter] : py::dict(given.attr("parameters"))) {
     using Default = std::optional<std::variant<bool, std::int64_t, double, std::string>>;
     const auto& kind = declared.kinds.emplace_back(parameter.attr("kind").cast<std::string>());
@@ -247,6 +247,7 @@ void declare(const py::object& given, const std::string& origin) {
 void bind_policies(py::module_& module) {
   bind_controls(module);
   module.def("declare", declare);
+  module.def("loads_plugin", collects_policies);
   module.def("is_free", [](const std::string& kind, const std::string& name, const std::string& origin) {
     const PolicyInfo* known = find_policy(std::ranges::find(decisions(), kind, &DecisionInfo::name)->decision, name);
     return known == nullptr || origin_of(*known) == origin;

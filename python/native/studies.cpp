@@ -13,6 +13,7 @@
 #include "results/stored/open.hpp"
 #include "results/sweep/sweep_file.hpp"
 #include "studies/compare/compare.hpp"
+#include "studies/plugins/plugins.hpp"
 #include "studies/run.hpp"
 #include "studies/scenario/json.hpp"
 #include "studies/scenario/toml.hpp"
@@ -191,6 +192,7 @@ void bind_studies(py::module_& module) {
       .def("json", [](const Compared& own) { return cli::comparison_as_json(own.comparison); })
       .def("warnings", [](const Compared& own) { return cli::warnings_of(own.comparison); })
       .def("write_report", &Compared::write_report);
+  module.def("expire_plugins", expire_python_plugins);
   module.def("run", run, interruptible);
   module.def("load", load);
   module.def("load_sweep", load_sweep);

@@ -65,8 +65,9 @@ ArraySweep::ArraySweep(Sweeper& sweeper, ArrayRequest request)
     command_.insert(command_.end(), words->begin(), words->end());
   }
   const std::int64_t runs = std::ssize(sweeper.blank().runs);
-  shards_ =
-      static_cast<std::size_t>(std::max<std::int64_t>(1, std::min({request_.tasks, runs, system_.array_limit()})));
+  const std::int64_t limit = system_.array_limit();
+  const std::int64_t tasks = std::min({request_.tasks, runs, limit});
+  shards_ = static_cast<std::size_t>(std::max<std::int64_t>(1, tasks));
 }
 
 std::vector<std::size_t> ArraySweep::lacking() const {

@@ -1,5 +1,6 @@
 #include "studies/plugins/plugins.hpp"
 
+#include <deque>
 #include <filesystem>
 #include <map>
 
@@ -17,14 +18,16 @@ namespace fs = std::filesystem;
 
 struct Plugin {
   InputRecord file;
-  std::string origin;  // Its path when it was first loaded.
+  std::vector<InputRecord> modules;
+  std::string origin;  // The path from which this very code was first loaded.
   std::vector<PolicyInfo> declared;
+  bool has_expired = false;
 };
 
 struct Loaded {
-  std::map<std::string, Plugin> by_hash;
+  std::deque<Plugin> plugins;
   std::map<const PolicyInfo*, const Plugin*> of_policy;
-  std::function<void(const std::string&)> python_loader;
+  PythonLoader python_loader;
 };
 
 Loaded& loaded() {
@@ -32,20 +35,39 @@ Loaded& loaded() {
   return all;
 }
 
-void run_python(const std::string& path) {
+bool is_python(const InputRecord& file) { return to_lower(file.path).ends_with(".py"); }
+
+std::vector<InputRecord> run_python(const std::string& path) {
   if (!loaded().python_loader) start_python(path);
-  loaded().python_loader(path);
+  std::vector<InputRecord> modules;
+  for (const std::string& module : loaded().python_loader(path))
+    modules.push_back(describe_file(module, module_format));
+  return modules;
+}
+
+bool is_same_code(const Plugin& a, const Plugin& b) {
+  return a.file.hash == b.file.hash &&
+         std::ranges::equal(a.modules, b.modules, {}, &InputRecord::hash, &InputRecord::hash);
 }
 
 const Plugin& open(const InputRecord& file) {
-  if (const auto known = loaded().by_hash.find(file.hash); known != loaded().by_hash.end()) {
-    known->second.file = file;
-    return known->second;
+  for (Plugin& known : loaded().plugins) {
+    // A copy of a .py file in another folder may import other modules.
+    if (known.has_expired || known.file.hash != file.hash || (is_python(file) && known.file.path != file.path))
+      continue;
+    known.file = file;
+    return known;
   }
-  const auto load = to_lower(file.path).ends_with(".py") ? run_python : open_shared_object;
-  std::vector<PolicyInfo> declared = collect_policies([&] { load(file.path); });
-  if (declared.empty()) throw InputError(file.path, "declares no policy", "docs/plugins.md shows how.");
-  return loaded().by_hash[file.hash] = {file, file.path, std::move(declared)};
+  Plugin plugin{.file = file, .origin = file.path};
+  plugin.declared = collect_policies([&] {
+    if (!is_python(file)) return open_shared_object(file.path);
+    plugin.modules = run_python(file.path);
+  });
+  if (plugin.declared.empty()) throw InputError(file.path, "declares no policy", "docs/plugins.md shows how.");
+  for (const Plugin& known : loaded().plugins) {
+    if (is_same_code(known, plugin)) plugin.origin = known.origin;
+  }
+  return loaded().plugins.emplace_back(std::move(plugin));
 }
 
 }  // namespace
@@ -67,9 +89,21 @@ void load_plugin(const std::string& path) {
     loaded().of_policy[find_policy(policy.decision, policy.name)] = &plugin;
 }
 
+void expire_python_plugins() {
+  for (Plugin& plugin : loaded().plugins) plugin.has_expired = is_python(plugin.file);
+}
+
 const InputRecord* plugin_of(const PolicyInfo& policy) {
   const auto found = loaded().of_policy.find(&policy);
   return found != loaded().of_policy.end() ? &found->second->file : nullptr;
+}
+
+std::vector<InputRecord> code_of(const PolicyInfo& policy) {
+  const auto found = loaded().of_policy.find(&policy);
+  if (found == loaded().of_policy.end()) return {};
+  std::vector<InputRecord> files = found->second->modules;
+  files.insert(files.begin(), found->second->file);
+  return files;
 }
 
 void load_plugins(const Setting& scenario, const std::string& folder) {
@@ -90,13 +124,14 @@ void load_plugins(const Setting& scenario, const std::string& folder) {
 void record_plugins(const PolicyChoices& choices, Setting& scenario, std::vector<InputRecord>& inputs) {
   scenario.erase("plugins");
   for (const DecisionInfo& decision : decisions()) {
-    const InputRecord* file = plugin_of(*choices[decision.decision].policy);
-    if (file == nullptr || std::ranges::count(inputs, file->path, &InputRecord::path) > 0) continue;
-    inputs.push_back(*file);
-    scenario.with_default("plugins", Setting::List{}).append({file->path, {}});
+    for (const InputRecord& file : code_of(*choices[decision.decision].policy)) {
+      if (std::ranges::count(inputs, file.path, &InputRecord::path) > 0) continue;
+      inputs.push_back(file);
+      if (file.format == plugin_format) scenario.with_default("plugins", Setting::List{}).append({file.path, {}});
+    }
   }
 }
 
-void set_python_loader(std::function<void(const std::string&)> loader) { loaded().python_loader = std::move(loader); }
+void set_python_loader(PythonLoader loader) { loaded().python_loader = std::move(loader); }
 
 }  // namespace joulesim

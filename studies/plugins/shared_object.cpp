@@ -18,6 +18,8 @@ namespace {
 
 constexpr const char* rebuild = "Build it again against this joulesim, as docs/plugins.md shows.";
 
+void (*hold_python)(bool) = nullptr;  // Once it was started.
+
 std::string last_failure() {
   const char* reason = dlerror();  // NOLINT(concurrency-mt-unsafe)
   return reason != nullptr ? printable(reason) : "";
@@ -70,12 +72,21 @@ void start_python(const std::string& plugin) {
   // Python's own extension modules look for its symbols among the global ones.
   void* library = dlopen(host.c_str(), RTLD_NOW | RTLD_GLOBAL);
   void* start = library != nullptr ? dlsym(library, "joulesim_start_python") : nullptr;
+  if (start != nullptr) hold_python = reinterpret_cast<void (*)(bool)>(dlsym(library, "joulesim_hold_python"));
   const std::string failure = start != nullptr
                                   ? reinterpret_cast<const char* (*)(const char*)>(start)(installation_prefix().c_str())
                                   : last_failure();
   if (!failure.empty())
     throw InputError(plugin, fmt::format("needs Python, which does not start ({})", failure),
                      "Install joulesim again.");
+}
+
+PythonTurn::PythonTurn() {
+  if (hold_python != nullptr) hold_python(true);
+}
+
+PythonTurn::~PythonTurn() {
+  if (hold_python != nullptr) hold_python(false);
 }
 
 }  // namespace joulesim

@@ -10,4 +10,13 @@ void open_shared_object(const std::string& path);
 // Has Python import the package joulesim. `plugin` is for messages. Throws InputError.
 void start_python(const std::string& plugin);
 
+// The thread that starts Python has its lock. Where other threads may follow, each needs one of these to run a policy.
+class PythonTurn {
+ public:
+  PythonTurn();
+  PythonTurn(const PythonTurn&) = delete;
+  PythonTurn& operator=(const PythonTurn&) = delete;
+  ~PythonTurn();
+};
+
 }  // namespace joulesim

@@ -41,7 +41,8 @@ Paths find_inputs(const StoredRun& run, const ReplayRequest& request) {
   for (const std::string& file : files_named(request.traces)) by_hash[hash_of(file)] = file;
   Paths moved;
   for (const InputRecord& input : run.inputs) {
-    if (input.format == "scenario" || input.format == "tags" || input.format == plugin_format) continue;
+    if (input.format == "scenario" || input.format == "tags") continue;
+    if (input.format == plugin_format || input.format == module_format) continue;
     if (by_hash.contains(input.hash)) {
       moved[input.path] = by_hash[input.hash];
     } else if (const std::string hash = hash_of(input.path); hash != input.hash) {
@@ -86,10 +87,11 @@ void require_policies(const Setting& settings, const StoredRun& run, const Repla
                            : fmt::format("If you trust it, add --plugin {}.", fmt::join(paths, " --plugin ")));
     }
     // Without overrides, the replay is checked against the stored schedule.
-    const InputRecord* file = plugin_of(*policy);
-    if (request.overrides.empty() || file == nullptr || paths.empty()) continue;
-    if (std::ranges::count(run.inputs, file->hash, &InputRecord::hash) == 0)
-      throw InputError(request.from, made_with + ", whose plug-in has changed", "Run its scenario again.");
+    if (request.overrides.empty() || paths.empty()) continue;
+    for (const InputRecord& file : code_of(*policy)) {
+      if (std::ranges::count(run.inputs, file.hash, &InputRecord::hash) == 0)
+        throw InputError(request.from, made_with + ", whose plug-in has changed", "Run its scenario again.");
+    }
   }
 }
 

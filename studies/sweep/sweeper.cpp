@@ -123,6 +123,10 @@ std::optional<std::string> Sweeper::look_back(bool retry_failures) {
   }
   collect();
   if (earlier.empty() || std::ranges::count(earlier, blank_.identity, &Sweep::identity) > 0) return std::nullopt;
+  if (const std::string& policy = variants_.unrecorded_policy(); !policy.empty()) {
+    return fmt::format("No run of {} is used, since policy {} may have changed. To resume sweeps, put it in a plug-in.",
+                       printable(file_.path()), quote(policy));
+  }
   return fmt::format("Since {} was begun, {}. None of its runs is used, and it is replaced once all are done again.",
                      printable(file_.path()), what_changed(earlier.front(), blank_));
 }

@@ -5,11 +5,13 @@
 
 #include <filesystem>
 #include <map>
+#include <random>
 
 #include "models/text/error.hpp"
 #include "models/text/format.hpp"
 #include "models/text/strings.hpp"
 #include "models/version.hpp"
+#include "studies/plugins/plugins.hpp"
 #include "studies/run.hpp"
 #include "studies/scenario/toml.hpp"
 #include "studies/sweep/axes.hpp"
@@ -102,6 +104,10 @@ void Variants::find_inputs(const std::vector<Axis>& axes, const Point& valid) {
     }
     for (const TraceSource& source : scenario->workload.sources) add(source.path);
     for (const InputRecord& file : scenario->site_files) add(file.path);
+    for (const DecisionInfo& decision : decisions()) {
+      const PolicyInfo& policy = *scenario->policies[decision.decision].policy;
+      if (!policy.built_in && plugin_of(policy) == nullptr) unrecorded_policy_ = policy.name;
+    }
   }
 }
 
@@ -124,6 +130,7 @@ Sweep Variants::blank_sweep(std::vector<Axis> axes, std::string measures, const 
                   micros(method_.trim.warmup), micros(method_.trim.drain), sweep.scenario, more);
   for (const Axis& axis : sweep.axes) all += fmt::format("\n{}={}", axis.key, fmt::join(axis.values, "\t"));
   for (const InputRecord& input : inputs_) all += "\n" + input.hash;
+  if (!unrecorded_policy_.empty()) all += fmt::format("\n{}", std::random_device()());
   sweep.identity = fmt::format("{:016x}", XXH3_64bits(all.data(), all.size()));
   if (text_.file) sweep.inputs.insert(sweep.inputs.begin(), *text_.file);
   return sweep;

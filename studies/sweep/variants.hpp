@@ -28,6 +28,8 @@ class Variants {
   [[nodiscard]] std::uint64_t seed() const { return seed_; }
   // Every file that some point reads.
   [[nodiscard]] std::vector<std::string> input_paths() const;
+  // The name of one whose code is in no input, if any. No other sweep has the identity of one with such a policy.
+  [[nodiscard]] const std::string& unrecorded_policy() const { return unrecorded_policy_; }
   // One with no runs yet, whose identity also covers `more`.
   [[nodiscard]] Sweep blank_sweep(std::vector<Axis> axes, std::string measures, const std::string& more) const;
 
@@ -58,6 +60,7 @@ class Variants {
   std::uint64_t seed_ = 1;
   bool reads_alike_ = true;
   std::vector<InputRecord> inputs_;  // Without the scenario.
+  std::string unrecorded_policy_;
   std::string loaded_for_;
   std::optional<LoadedScenario> loaded_;
 };

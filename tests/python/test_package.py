@@ -69,6 +69,21 @@ def test_bad_input_raises_with_the_cause(call, message):
         call()
 
 
+def test_a_bad_row_of_a_frame_is_named_by_its_label():
+    jobs = pandas.DataFrame({"submit": 0, "cores": 1, "runtime": [1, None, 2]}, index=["a", "b", "c"])
+    with pytest.raises(joulesim.InputError, match=r"^jobs, row b: .*no runtime. Mend it\.$"):
+        joulesim.run(HOSTS, jobs=jobs)
+    with pytest.warns(joulesim.InputWarning, match="^jobs, row b: skipped"):
+        joulesim.sweep(HOSTS, {"seed": [1]}, jobs=jobs)
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    joulesim.run(pandas.DataFrame({"submit": [0], "cores": 1, "runtime": 5}), output="~/a.h5")
+    joulesim.load("~/a.h5").save("~/b.h5")
+    assert joulesim.load(tmp_path / "b.h5").summary["makespan_s"] == 5
+
+
 def test_a_result_is_saved_reported_and_shown_with_its_text_escaped(sim):
     scenario = sim.folder / sim.scenario(table({}), '[hosts."<i>"]\ncount = 1\npreset = "taurus"\n')
     result = joulesim.run(scenario)
@@ -128,25 +143,40 @@ def test_threads_take_turns(sim):
     assert waits == [sim.run(scenario, "--set", "priority.policy=shortest").summary["wait_mean_s"]] * 4
 
 
-# A job of 500 years with a cycle of a second, behind which another waits: it would take many minutes.
-ENDLESS = "submit,runtime,cores / 0,500y,1 / 0,1,4 / 0,501y,1", "schedule.interval = 1\n" + pool()
-SAYS_SO = "import joulesim\n@joulesim.priority\ndef says_so(job): return print('begun', flush=True) or 0\n"
+# A job of 500 years, behind which another waits and is looked at each second: it would take hours.
+ENDLESS = "submit,runtime,cores / 0,500y,1 / 0,1,4", pool()
+POLLS = """import joulesim
+class Polls(joulesim.Backfill):
+    def schedule(self, queue):
+        for job in queue:
+            if queue.offer(job):
+                queue.start(job)
+                print('begun', flush=True)
+        queue.call_again_at(self.cluster.now + 1)
+"""
+
+
+def interruptible(command, **options):
+    """A shell's background job ignores Ctrl-C, and so would its children."""
+    return subprocess.Popen(
+        command, text=True, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), **options
+    )
 
 
 @pytest.mark.parametrize("call", ["run('scenario.toml', set=own)", "sweep('scenario.toml', {'seed': [1]}, set=own)"])
 def test_ctrl_c_stops_a_study_and_the_interpreter_goes_on(sim, call):
     sim.scenario(*ENDLESS)
-    script = f"""{SAYS_SO}
-own = {{'priority.policy': 'says_so'}}
+    script = f"""{POLLS}
+own = {{'backfill.policy': 'polls'}}
 try:
     joulesim.{call}
 except KeyboardInterrupt:
     print('then', joulesim.run({str(ROOT / 'examples/lsf.toml')!r}).summary['jobs'])
 """
     command, environment = [sys.executable, "-c", script], {**os.environ, "PYTHONPATH": str(PACKAGE.parent)}
-    with subprocess.Popen(command, cwd=sim.folder, env=environment, stdout=subprocess.PIPE, text=True) as process:
+    with interruptible(command, cwd=sim.folder, env=environment, stdout=subprocess.PIPE) as process:
         try:
-            assert [process.stdout.readline() for _ in range(3)] == ["begun\n"] * 3
+            assert process.stdout.readline() == "begun\n"
             process.send_signal(signal.SIGINT)
             assert process.communicate(timeout=60)[0] == "then 550\n"
         finally:
@@ -159,10 +189,10 @@ def test_ctrl_c_ends_the_program_with_a_python_policy(sim):
         "run",
         sim.scenario(*ENDLESS),
         "--plugin",
-        sim.write("p.py", SAYS_SO),
-        "--set=priority.policy=says_so",
+        sim.write("p.py", POLLS),
+        "--set=backfill.policy=polls",
     ]
-    with subprocess.Popen(command, cwd=sim.folder, stderr=subprocess.PIPE, text=True) as process:
+    with interruptible(command, cwd=sim.folder, stderr=subprocess.PIPE) as process:
         try:
             assert process.stderr.readline() == "begun\n"
             process.send_signal(signal.SIGINT)

@@ -1,9 +1,11 @@
 """Policies in Python, from the command line and within an interpreter."""
 
 import json
+from dataclasses import dataclass
 from datetime import timedelta
 
 import joulesim
+import numpy
 import pandas
 import pytest
 
@@ -138,6 +140,18 @@ def test_parameters_have_their_types_and_bounds():
     assert seen == [(False, 2, 0.5, 60, "a"), (True, 3, 1, 7200, "1")] and type(seen[1][2]) is float
     with pytest.raises(joulesim.InputError, match="priority.count"):
         joulesim.run(site({}), {"priority.policy": typed, "priority.count": 0})
+
+
+def test_a_bound_method_and_a_dataclass_are_policies():
+    @dataclass
+    class WithSign(joulesim.Priority):
+        sign: int = joulesim.parameter(numpy.int64(1))
+
+        def score(self, job):
+            return self.sign * job.id
+
+    assert starts(site({}, {}), priority=WithSign) == [100, 0]
+    assert starts(site({}, {}), priority=WithSign(-1).score) == [0, 100]
 
 
 def test_a_definition_replaces_an_earlier_one_but_no_built_in_policy():

@@ -102,7 +102,7 @@ START, END = "1970-01-01T00:00:00Z", "1970-01-01T00:01:40Z"
         ("backfill", "forces", 12, START, "without an offer"),
         ("backfill", "offers_nobody", None, START, "without a job at hand"),
         ("backfill", "idles", 11, START, "never starts it"),
-        ("backfill", "dawdles", None, "1971-01-26T00:00:00Z", "started nothing"),
+        ("backfill", "dawdles", 11, "1971-01-26T00:00:00Z", "started nothing"),
         ("backfill", "asks_now", None, START, "not at a later time"),
         ("placement", "invents", 11, START, "no such host"),
         ("placement", "idles", 11, START, "left 3 of its cores without a host"),

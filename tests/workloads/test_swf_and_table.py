@@ -126,7 +126,10 @@ def test_a_dot_that_may_mean_thousands_is_not_guessed_at(sim):
 
 
 def test_tabs_allow_a_decimal_comma_unless_it_may_mean_thousands(sim):
-    assert sim.run(sim.write("t.csv", "submit\truntime\tcores\n0\t1,5\t1\n0\t3.600\t1\n")).ends == [1.5, 3.6]
+    jobs = "submit\truntime\tcores\n0\t1{}5\t1\n0\t3{}600\t1\n"
+    for mark, other in (",.", ".,"):
+        assert sim.run(sim.write("t.csv", jobs.format(mark, mark))).ends == [1.5, 3.6]
+        assert f"cannot be '3{other}600'" in sim.error("run", "--strict", sim.write("t.csv", jobs.format(mark, other)))
     assert "cannot be '3,600'" in sim.error("run", sim.write("t.csv", "submit\truntime\tcores\n0\t3,600\t1\n"))
 
 
