@@ -19,9 +19,9 @@ void raise(const py::object& type, const std::exception& error) {
   PyErr_SetString(type.ptr(), to_utf8(error.what()).c_str());
 }
 
-void translate(std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-value-param): pybind11 says so.
+void translate(std::exception_ptr thrown) {
   try {
-    std::rethrow_exception(thrown);
+    std::rethrow_exception(std::move(thrown));
   } catch (const PolicyError& error) {
     raise(in_package("joulesim._errors", "PolicyError"), error);
   } catch (const InputError& error) {
