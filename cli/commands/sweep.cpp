@@ -177,7 +177,7 @@ class SweepCommand final : public Command {
     return failed > 0 ? Exit::check_failed : Exit::success;
   }
 
-  Exit merge_without_scenario() const {
+  [[nodiscard]] Exit merge_without_scenario() const {
     if (!output_) throw InputError("--merge", "needs the file to write", "Add -o FILE, as the shards had it.");
     if (!varied_.empty() || sample_ || results_ || study_.any_given())
       throw InputError("--merge", "has options of a sweep, but no scenario", "Give the scenario too, or only -o.");

@@ -75,7 +75,8 @@ Duration read_cycle(const Setting& settings) {
   if (schedule == nullptr || follows_record(settings)) return {};
   schedule->allow_only({"interval"});
   const Setting* interval = schedule->find("interval");
-  const Duration cycle = interval != nullptr ? interval->as_duration() : Duration{};
+  if (interval == nullptr) return {};
+  const Duration cycle = interval->as_duration();
   if (cycle > Duration{} && cycle < std::chrono::seconds{1})
     interval->fail("is under a second", "Give a longer one, or 0 for a pass at every event.");
   return cycle;
