@@ -8,8 +8,8 @@ namespace joulesim {
 
 // The entry of that key. If there is none, it is one from `spare`, or else made from `arguments`.
 template <class Map, class... Arguments>
-typename Map::iterator find_or_reuse(Map& map, std::vector<typename Map::node_type>& spare,
-                                     const typename Map::key_type& key, const Arguments&... arguments) {
+Map::iterator find_or_reuse(Map& map, std::vector<typename Map::node_type>& spare, const typename Map::key_type& key,
+                            const Arguments&... arguments) {
   auto entry = map.lower_bound(key);
   if (entry != map.end() && entry->first == key) return entry;
   if (spare.empty()) return map.try_emplace(entry, key, arguments...);
