@@ -70,7 +70,7 @@ Duration as_interval(const Setting& value) {
 }
 
 template <class Map>
-const typename Map::mapped_type* own_or_default(const Map& map, std::string_view name) {
+const Map::mapped_type* own_or_default(const Map& map, std::string_view name) {
   if (name.empty()) return nullptr;
   auto found = map.find(name);
   if (found == map.end()) found = map.find(everyone_else);
