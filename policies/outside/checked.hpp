@@ -63,11 +63,15 @@ class Checked : public Interface {
     return blame_.guard(job, std::move(call));
   }
 
-  // For a policy that asks to be called again. It could keep an empty cluster going for ever.
+  // For a policy that asks to be called again.
   void require_progress(Time again) const {
+    require_later(state_, again);
+    require_starts(again);
+  }
+  // By asking, it could keep an empty cluster going for ever.
+  void require_starts(Time again) const {
     constexpr Duration longest_idleness = std::chrono::days{366};
     constexpr std::int64_t most_idle_instants = 1'000'000;
-    require_later(state_, again);
     if (again == never || state_.runs.size() > 0 || submitted_ < state_.jobs.all.size()) return;
     if (idle_since_ == never) {
       idle_since_ = state_.now;

@@ -79,7 +79,7 @@ class CheckedBackfill final : public Checked<Backfill>, private Pass {
   void call_again_at(Time time) override {
     require_later(state(), time);
     try {
-      require_progress(time);
+      require_starts(time);
     } catch (const Misconduct&) {
       pass_->rewind();
       move_to(pass_->next({}));  // So that the message names the first job that waits.

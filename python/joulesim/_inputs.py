@@ -56,7 +56,7 @@ class Inputs:
     """Those of one call. DataFrames become files beside `output`, or else files that last as long as this does."""
 
     def __init__(self, output: str | os.PathLike[str] | None = None) -> None:
-        self.output = None if output is None else os.path.expanduser(output)
+        self._output = None if output is None else os.path.expanduser(output)
         self._frames: dict[str, Any] = {}  # Each one's file, and the labels of its rows.
         self._scratch: TemporaryDirectory[str] | None = None
         self._named: dict[tuple[str, str], object] = {}
@@ -77,7 +77,7 @@ class Inputs:
 
         table = job_table(jobs)
         name = f"jobs-{hashlib.sha256(table).hexdigest()[:12]}.csv"
-        path = f"{os.path.splitext(self.output)[0]}.{name}" if self.output else self.scratch(name)
+        path = f"{os.path.splitext(self._output)[0]}.{name}" if self._output else self.scratch(name)
         with open(path, "wb") as file:
             file.write(table)
         self._frames[os.path.abspath(path)] = jobs.index if table.count(b"\n") == len(jobs) + 1 else ()
