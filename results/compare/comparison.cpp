@@ -122,10 +122,14 @@ void warn_of_deferred_work(const std::string& letter, Contrast& contrast) {
                   letter, format_percent(busy->b / busy->a)));
 }
 
+// Any other format is a trace's, so that a new reader need not be named here.
+constexpr std::array<std::string_view, 8> formats_without_jobs{"scenario", "plugin", "module",        "tags",
+                                                               "hwloc",    "csv",    "lsb.threshold", "empty"};
+
 std::vector<std::string> trace_hashes(const FinishedRun& run) {
   std::vector<std::string> hashes;
   for (const InputRecord& input : run.inputs) {
-    if (is_trace(input)) hashes.push_back(input.hash);
+    if (std::ranges::count(formats_without_jobs, input.format) == 0) hashes.push_back(input.hash);
   }
   return hashes;
 }

@@ -114,6 +114,25 @@ def test_other_workloads_are_warned_of(sim):
 
 
 @pytest.mark.parametrize(
+    "trace",
+    [
+        "submit,runtime,cores,limit\n0,100,1,{}\n",
+        "JobID|Submit|Start|End|NCPUS|TimelimitRaw\n7|1709632800|1709632800|1709632900|1|{}\n",
+    ],
+)
+def test_the_same_jobs_with_other_limits_are_warned_of_in_any_format(sim, trace):
+    files = [sim.write(f"{limit}.txt", trace.format(limit)) for limit in (200, 300)]
+    assert "The workloads may differ" in sim.call("compare", *files).stderr
+
+
+def test_another_file_of_prices_is_no_other_workload(sim):
+    for price in (10, 20):
+        sim.write(f"{price}.csv", f"time,eur\n1970-01-01T00:00,{price}\n1970-01-01T01:00,{price}\n")
+    scenario = sim.scenario(table({}), "grid = { file = '10.csv', price = 'eur', repeat = true }\n" + pool())
+    assert "may differ" not in sim.call("compare", scenario, "--with", "grid.file=20.csv").stderr
+
+
+@pytest.mark.parametrize(
     "jobs, change, reason",
     [
         ([{"user": "ada"}, {"user": "bo"}], "priority.policy=sge", "no job ever waited"),
