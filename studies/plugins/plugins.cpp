@@ -1,7 +1,7 @@
 #include "studies/plugins/plugins.hpp"
 
-#include <deque>
 #include <filesystem>
+#include <list>
 #include <map>
 
 #include "models/text/error.hpp"
@@ -25,7 +25,7 @@ struct Plugin {
 };
 
 struct Loaded {
-  std::deque<Plugin> plugins;
+  std::list<Plugin> plugins;
   std::map<const PolicyInfo*, const Plugin*> of_policy;
   PythonLoader python_loader;
 };
@@ -48,6 +48,26 @@ std::vector<InputRecord> run_python(const std::string& path) {
 bool is_same_code(const Plugin& a, const Plugin& b) {
   return a.file.hash == b.file.hash &&
          std::ranges::equal(a.modules, b.modules, {}, &InputRecord::hash, &InputRecord::hash);
+}
+
+// Of its policies, those that no later one has replaced.
+std::ptrdiff_t count_in_force(const Plugin& plugin) {
+  return std::ranges::count_if(plugin.declared, [&](const PolicyInfo& declared) {
+    const PolicyInfo* known = find_policy(declared.decision, declared.name);
+    return known != nullptr && plugin_of(*known) == &plugin.file;
+  });
+}
+
+// The last record of some code stays, since it hands its origin on to the next.
+void drop_superseded() {
+  std::list<Plugin>& plugins = loaded().plugins;
+  for (auto at = plugins.begin(); at != plugins.end();) {
+    const auto old = at++;
+    const auto repeats_it = [&](const Plugin& later) { return is_same_code(*old, later); };
+    if (!old->has_expired || count_in_force(*old) > 0 || std::none_of(at, plugins.end(), repeats_it)) continue;
+    std::erase_if(loaded().of_policy, [&](const auto& entry) { return entry.second == &*old; });
+    plugins.erase(old);
+  }
 }
 
 const Plugin& open(const InputRecord& file) {
@@ -79,11 +99,7 @@ void load_plugin(const std::string& path) {
                      "Give the path of a .so or .py file.");
   }
   const Plugin& plugin = open(describe_file(fs::canonical(path), plugin_format));
-  const auto is_in_force = [&](const PolicyInfo& declared) {
-    const PolicyInfo* known = find_policy(declared.decision, declared.name);
-    return known != nullptr && plugin_of(*known) == &plugin.file;
-  };
-  if (std::ranges::all_of(plugin.declared, is_in_force)) return;
+  if (count_in_force(plugin) == std::ssize(plugin.declared)) return;
   admit_policies(plugin.declared, plugin.origin);
   for (const PolicyInfo& policy : plugin.declared)
     loaded().of_policy[find_policy(policy.decision, policy.name)] = &plugin;
@@ -91,6 +107,7 @@ void load_plugin(const std::string& path) {
 
 void expire_python_plugins() {
   for (Plugin& plugin : loaded().plugins) plugin.has_expired = is_python(plugin.file);
+  drop_superseded();
 }
 
 const InputRecord* plugin_of(const PolicyInfo& policy) {
