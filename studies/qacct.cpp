@@ -108,7 +108,7 @@ class Summer {
 // A job's CPU time is that of its cores, as with ACCT_RESERVED_USAGE.
 void add_results(const hdf5::Reader& file, Summer& summer) {
   if (!file.has("jobs")) throw InputError("", "a sweep has no jobs of its own", "Give the results file of one run.");
-  summer.use_zone(TimeZone::named(file.text_attribute("timezone")).value_or(TimeZone()));
+  summer.use_zone(read_zone(file));
   summer.totals.has_energy = true;
   hdf5::Frame frame = file.frame("jobs");
   std::map<Field, hdf5::Texts> texts;

@@ -16,18 +16,14 @@ using hdf5::Reader;
 using hdf5::Reals;
 using hdf5::Texts;
 
-void require(bool sound) {
-  if (!sound) throw std::system_error(std::make_error_code(std::errc::bad_message));
-}
-
 HostRange host_range(std::int64_t first, std::int64_t count, const StoredHosts& hosts) {
-  require(first >= 0 && count > 0 && count <= std::ssize(hosts.cores) - first);
+  require_sound(first >= 0 && count > 0 && count <= std::ssize(hosts.cores) - first);
   return {HostId{static_cast<std::size_t>(first)}, HostId{static_cast<std::size_t>(first + count)}};
 }
 
 Figures read_summary(const Reader& file) {
   const Frame frame = file.frame("summary");
-  require(frame.rows == 1);
+  require_sound(frame.rows == 1);
   Figures figures;
   for (const auto& [name, values] : frame.fields) {
     if (const auto* reals = std::get_if<Reals>(&values)) figures.set(to_utf8(name), reals->front());
@@ -35,7 +31,7 @@ Figures read_summary(const Reader& file) {
       figures.set(to_utf8(name), static_cast<double>(counts->front()));
   }
   for (const char* name : {"jobs", "first_submit_s", "makespan_s", "energy_j", "core_seconds", "cores"})
-    require(figures[name] >= 0 && std::isfinite(figures[name]));
+    require_sound(figures[name] >= 0 && std::isfinite(figures[name]));
   return figures;
 }
 
@@ -53,10 +49,10 @@ StoredJobs read_jobs(const Reader& file) {
   if (frame.has("carried")) jobs.carried = frame.take<Integers>("carried");
   jobs.recorded_start = frame.take_if_any("recorded_start_s");
   jobs.recorded_energy = frame.take_if_any("recorded_energy_j");
-  require(jobs.size() > 0);
+  require_sound(jobs.size() > 0);
   for (std::size_t job = 0; job < jobs.size(); ++job) {
-    require(jobs.cores[job] > 0 && std::isfinite(jobs.submit[job]));
-    require(!jobs.started(job) || (std::isfinite(jobs.end[job]) && jobs.end[job] >= jobs.start[job]));
+    require_sound(jobs.cores[job] > 0 && std::isfinite(jobs.submit[job]));
+    require_sound(!jobs.started(job) || (std::isfinite(jobs.end[job]) && jobs.end[job] >= jobs.start[job]));
   }
   return jobs;
 }
@@ -71,7 +67,7 @@ void read_allocations(const Reader& file, const StoredHosts& hosts, StoredJobs& 
   const auto owner = [&](std::size_t row) { return static_cast<std::size_t>(job[row]); };
   Integers last_attempt(jobs.size());
   for (std::size_t row = 0; row < frame.rows; ++row) {
-    require(owner(row) < jobs.size());
+    require_sound(owner(row) < jobs.size());
     last_attempt[owner(row)] = std::max(last_attempt[owner(row)], attempt[row]);
   }
   const auto counts = [&](std::size_t row) {
@@ -92,7 +88,7 @@ void read_allocations(const Reader& file, const StoredHosts& hosts, StoredJobs& 
 StoredHosts read_hosts(const Reader& file) {
   Frame frame = file.frame("hosts", {"name", "cores"});
   StoredHosts hosts{frame.take<Texts>("name"), frame.take<Integers>("cores")};
-  require(frame.rows > 0 && std::ranges::min(hosts.cores) > 0);
+  require_sound(frame.rows > 0 && std::ranges::min(hosts.cores) > 0);
   return hosts;
 }
 
@@ -157,7 +153,7 @@ FinishedRun read_run(const Reader& file) {
                   .caveats = read_lines(file, "caveats"),
                   .warnings = read_lines(file, "warnings"),
                   .scenario = file.text("scenario"),
-                  .zone = TimeZone::named(file.text_attribute("timezone")).value_or(TimeZone())};
+                  .zone = read_zone(file)};
   read_allocations(file, run.hosts, run.jobs);
   run.host_states = read_host_states(file, run.hosts);
   run.afterwards = read_afterwards(file);

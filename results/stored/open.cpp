@@ -38,4 +38,12 @@ std::vector<InputRecord> read_inputs(const hdf5::Reader& file) {
   return inputs;
 }
 
+TimeZone read_zone(const hdf5::Reader& file) {
+  return TimeZone::named(file.text_attribute("timezone")).value_or(TimeZone());
+}
+
+void require_sound(bool sound) {
+  if (!sound) throw std::system_error(std::make_error_code(std::errc::bad_message));
+}
+
 }  // namespace joulesim

@@ -65,10 +65,6 @@ Table values_table(const std::vector<Axis>& axes) {
   return table;
 }
 
-void require(bool sound) {
-  if (!sound) throw std::system_error(std::make_error_code(std::errc::bad_message));
-}
-
 std::vector<Axis> read_axes(const hdf5::Reader& file) {
   const std::vector<std::string> keys = file.texts("values", "key");
   const std::vector<std::string> values = file.texts("values", "value");
@@ -85,7 +81,7 @@ void read_places(const Column& column, const Axis& axis, Parse parse, std::vecto
   std::map<decltype(parse("")), std::uint32_t> places;
   for (const std::string& value : axis.values) places.emplace(parse(value), places.size());
   for (Row row = 0; row < runs.size(); ++row) {
-    require(places.contains(column[row]));
+    require_sound(places.contains(column[row]));
     runs[row].point.push_back(places[column[row]]);
   }
 }
