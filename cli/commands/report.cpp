@@ -28,7 +28,7 @@ class ReportCommand final : public Command {
                  {"--recorded", &recorded_, "Set the first run beside what really happened, as a single one always is"},
                  {"--pareto", &pareto_, "For a sweep: the two metrics to draw (default: its own)", "A,B"}}),
             .examples = {"joulesim report before.h5 after.h5 -o report.html",
-                         "joulesim report site.toml --with sleep.policy=idle_timeout --replicas 20"}};
+                         "joulesim report site.toml --with backfill.policy=none --replicas 20"}};
   }
 
   Exit execute() override {
