@@ -27,6 +27,9 @@ namespace {
 // A worker's exit status, which says what its bytes are. None is 0, with which a plug-in might exit.
 enum class Answer : std::uint8_t { result = 69, bad_input = 70, out_of_memory = 71, failure = 72 };
 
+// It waits while a worker writes a file, where SIGKILL would leave a part of one.
+constexpr int stop_signal = SIGTERM;
+
 [[noreturn]] void fail_call(const char* what) { throw std::system_error(errno, std::generic_category(), what); }
 
 std::pair<Answer, std::string> attempt(const std::function<std::string()>& task) {
@@ -43,7 +46,8 @@ std::pair<Answer, std::string> attempt(const std::function<std::string()>& task)
 
 // It never returns into the parent's code, whose destructors and buffers are not its own.
 [[noreturn]] void serve(int pipe, const std::function<std::string()>& task) {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  std::signal(stop_signal, SIG_DFL);
+  prctl(PR_SET_PDEATHSIG, stop_signal);
   fork_hooks().in_child();
   const auto [answer, bytes] = attempt(task);
   fork_hooks().before_exit();
@@ -76,7 +80,7 @@ class Worker {
   ~Worker() {
     close(pipe_);
     if (process_ < 0) return;
-    kill(process_, SIGKILL);
+    kill(process_, stop_signal);
     waitpid(process_, nullptr, 0);
   }
 
