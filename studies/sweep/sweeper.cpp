@@ -17,6 +17,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr const char* mark_name = "sweep.txt";
+
 std::vector<Axis> checked_axes(const SweepPlan& plan) {
   if (plan.axes.empty())
     throw InputError("", "there is nothing to vary", "Add --vary KEY=A,B,C, or [sweep.vary] to the scenario.");
@@ -147,7 +149,7 @@ void Sweeper::try_out() {
 void Sweeper::claim_results_folder() const {
   std::error_code error;
   fs::create_directories(*results_, error);
-  const fs::path mark = fs::path(*results_) / "sweep.txt";
+  const fs::path mark = fs::path(*results_) / mark_name;
   const std::string own_file = fs::weakly_canonical(fs::absolute(file_.path()), error);
   std::string identity;
   std::string file;
@@ -165,11 +167,17 @@ void Sweeper::run(Shard shard, const Effort& effort) {
     return (fs::path(*results_) / fmt::format("run-{:05}.h5", run)).string();
   };
   if (results_) claim_results_folder();
+  // A file from before the claim may be that of another sweep, which was begun in between.
+  const auto has_results = [&](std::size_t run) {
+    std::error_code none;
+    const fs::file_time_type written = fs::last_write_time(path_of(run), none);
+    return !none && written >= fs::last_write_time(fs::path(*results_) / mark_name, none);
+  };
   std::vector<std::size_t> numbers;
   std::vector<Variant> variants;
   for (std::size_t run = 0; run < blank_.runs.size(); ++run) {
     const SweepRun& row = collection_.sweep().runs[run];
-    if (!shard.holds(run) || (row.is_done() && (!results_ || fs::exists(path_of(run))))) continue;
+    if (!shard.holds(run) || (row.is_done() && (!results_ || has_results(run)))) continue;
     numbers.push_back(run);
     variants.push_back({assignments_at(blank_.axes, row.point), static_cast<std::size_t>(row.replica)});
   }
