@@ -43,12 +43,15 @@ struct JobRecord {
   [[nodiscard]] bool is_over() const { return end != never || reason != Name{}; }
 };
 
+inline constexpr std::int32_t most_attempts = 1000;
+
+// Packed, since a run has several for each job.
 struct AllocationRecord {
   JobId job;
   HostRange hosts;
-  std::int32_t cores = 0;    // On each host.
-  std::int32_t attempt = 0;  // From 0.
-  Frequency frequency;       // At the start.
+  std::int32_t cores : 21 = 0;    // On each host.
+  std::int32_t attempt : 11 = 0;  // From 0.
+  Frequency frequency;            // At the start.
 };
 
 // Exact means over one bin of time.
@@ -151,9 +154,5 @@ struct InputRecord {
   Bytes size;
   std::string hash;  // XXH128 of the bytes as stored, as `xxhsum -H2` prints it.
 };
-
-inline bool is_trace(const InputRecord& input) {
-  return input.format == "sge" || input.format == "lsf" || input.format == "swf" || input.format == "table";
-}
 
 }  // namespace joulesim

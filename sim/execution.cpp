@@ -1,31 +1,20 @@
 #include "sim/execution.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <stdexcept>
 #include <utility>
 
-#include "models/text/error.hpp"
+#include "models/large_vectors.hpp"
 
 namespace joulesim {
 namespace {
 
-double mean_khz(const Allocation& allocation) {
-  std::int64_t sum = 0;
-  std::int64_t cores = 0;
-  for (const Slice& slice : allocation) {
-    const std::int64_t here = std::int64_t{slice.cores} * slice.hosts.size();
-    sum += here * std::max(slice.level.frequency, slice.use.lifted).value;
-    cores += here;
-  }
-  return static_cast<double>(sum) / static_cast<double>(cores);
+AllocationRecord row_of(JobId job, const Slice& slice, std::int32_t attempt) {
+  constexpr std::int32_t cores_mask = (1 << 20) - 1;
+  constexpr std::int32_t attempt_mask = (1 << 10) - 1;
+  static_assert(most_cores_in_a_host <= cores_mask && most_attempts <= attempt_mask);
+  return {job, slice.hosts, slice.cores & cores_mask, attempt & attempt_mask, slice.level.frequency};
 }
-
-constexpr std::int32_t most_attempts = 1000;
-
-// A stint has power and a place in the ledger only while this holds.
-bool is_on_its_hosts(const Run& run) { return !run.staged && !run.is_stopped_by(Stop::preempted); }
 
 bool are_awake(const State& state, const Allocation& allocation) {
   if (!state.vacancy.has_dormant_hosts()) return true;
@@ -53,20 +42,15 @@ Execution::Execution(State& state, const SpeedModel& speed, Estimator estimator,
       speed_(speed),
       estimator_(std::move(estimator)),
       audience_(audience),
-      ledger_(state.cluster, state.jobs.all.size(), state.now, bin) {
+      ledger_(state.cluster, state.jobs.all.size(), state.now, bin),
+      stints_(state, speed, estimator_, ledger_) {
   records_.first_submit = state.now;
-  records_.jobs.reserve(state.jobs.all.size());
-  records_.allocations.reserve(state.jobs.all.size());
+  reserve_large(records_.jobs, state.jobs.all.size());
 }
 
 bool Execution::is_pending(JobId job) const {
   const JobRecord& record = records_.jobs[job];
   return record.start == never && record.reason == Name{};
-}
-
-Time Execution::next_end() {
-  while (!ends_.empty() && ends_.top().edition != progress_[ends_.top().slot].edition) ends_.pop();
-  return ends_.empty() ? never : ends_.top().time;
 }
 
 void Execution::submit(JobId job) {
@@ -98,18 +82,12 @@ void Execution::start(const Offer& offer) {
   run.suspended = run.staged = !are_awake(state_, run.allocation);
   state_.vacancy.take(run.allocation);
 
-  if (progress_.size() <= run.slot.value) progress_.emplace_back();
-  Progress& progress = progress_[run.slot];
-  progress.work_left = static_cast<double>(speed_.recorded(run.job).runtime.count());
-  progress.limit_left = static_cast<double>(state_.jobs[run.job].limit.count());
-  progress.estimate_left = static_cast<double>(state_.estimate(run.job).count());
-  progress.corrections = 0;
-  progress.pace = progress.pace_beside_neighbours = 1;
-  progress.earliest_end = Time::min();
-  progress.given = state_.now;
+  stints_.begin(run);
+  if (attempts_.size() <= run.slot.value) attempts_.emplace_back();
+  attempts_[run.slot].given = state_.now;
   if (run.staged) {
     ++staged_;
-    open_stint(run);
+    stints_.open(run);
   } else {
     launch(run);
   }
@@ -123,9 +101,9 @@ void Execution::launch(Run& run) {
   record.hosts = static_cast<std::uint32_t>(hosts_used(run.allocation));
   record_allocation(run);
   ++record.attempts;
-  progress_[run.slot].energy_before = record.energy;
-  progress_[run.slot].busy_before = record.busy;
-  open_stint(run);
+  attempts_[run.slot].energy_before = record.energy;
+  attempts_[run.slot].busy_before = record.busy;
+  stints_.open(run);
   count_pending(-1);
 }
 
@@ -134,18 +112,18 @@ void Execution::launch_due_runs() {
     const Run* found = state_.runs.find(job);
     if (found == nullptr) continue;
     Run& run = state_.runs[found->slot];
-    close_stint(run);
+    stints_.close(run, records_.jobs[job]);
     run.start = state_.now;
     for (const Slice& slice : run.allocation) {
       for (const HostId host : slice.hosts) run.start = std::max(run.start, state_.hosts[host].ready(state_.now));
     }
     if (run.start > state_.now) {
-      open_stint(run);
+      stints_.open(run);
     } else {
       run.suspended = run.staged = false;
       --staged_;
       records_.upsets.boot_waits.resize(state_.jobs.all.size());
-      records_.upsets.boot_waits[job] += state_.now - progress_[run.slot].given;
+      records_.upsets.boot_waits[job] += state_.now - attempts_[run.slot].given;
       launch(run);
       audience_.tell(&Listener::on_launch, run);
     }
@@ -162,46 +140,32 @@ void Execution::record_allocation(const Run& run) {
         last->cores == slice.cores) {
       rows.back().hosts.last = slice.hosts.last;
     } else {
-      rows.push_back({run.job, slice.hosts, slice.cores, records_.jobs[run.job].attempts, slice.level.frequency});
+      if (rows.size() == rows.capacity()) reserve_large(rows, next_capacity(rows.size(), share_started()));
+      rows.push_back(row_of(run.job, slice, records_.jobs[run.job].attempts));
     }
     last = &slice;
   }
   if (!records_.cores.empty()) records_.cores[run.job] = static_cast<std::int32_t>(cores_computing(run.allocation));
 }
 
+double Execution::share_started() const {
+  return static_cast<double>(std::ssize(records_.jobs) - pending_) / static_cast<double>(state_.jobs.all.size());
+}
+
 void Execution::end_due_runs() {
   while (next_end() == state_.now) {
-    Run& run = state_.runs[ends_.top().slot];
-    ends_.pop();
+    Run& run = stints_.take_next();
     if (run.staged) {
       due_.push_back(run.job);
       continue;
     }
-    run.completed = progress_[run.slot].end <= state_.now;
+    run.completed = stints_.has_done_its_work(run);
     estimator_.learn_from(run.job);
     if (run.completed) {
       conclude(run, JobState::done, {});
     } else {
       conclude(run, JobState::killed, "reached its limit");
     }
-  }
-}
-
-void Execution::correct_estimates() {
-  if (estimator_.goes_by_limits()) return;
-  std::vector<RunSlot> outlived;
-  for (const auto& [end, step] : state_.timeline.steps()) {
-    if (end > state_.now) break;
-    for (const Run* run : step.runs) outlived.push_back(run->slot);
-  }
-  for (const RunSlot slot : outlived) {
-    Run& run = state_.runs[slot];
-    state_.timeline.remove(run);
-    while (run.expected_end <= state_.now && run.expected_end < run.deadline) {
-      progress_[slot].estimate_left += static_cast<double>(Estimator::extension(progress_[slot].corrections++).count());
-      run.expected_end = expected_end(run);
-    }
-    state_.timeline.add(run);
   }
 }
 
@@ -219,20 +183,20 @@ void Execution::set_frequency(JobId job, PoolId pool, Frequency frequency) {
 
 void Execution::set_pace(JobId job, double pace) {
   if (!(pace > 0)) throw std::logic_error("a process set a pace that is not positive");
-  change(job, [&](Run& run) { progress_[run.slot].pace = pace; });
+  change(job, [&](Run& run) { stints_.terms(run).pace = pace; });
 }
 
 void Execution::set_conditions(JobId job, const Conditions& conditions) {
   if (!(conditions.pace > 0)) throw std::logic_error("a process set a pace that is not positive");
   change(job, [&](Run& run) {
-    progress_[run.slot].pace_beside_neighbours = conditions.pace;
+    stints_.terms(run).pace_beside_neighbours = conditions.pace;
     for (std::size_t slice = 0; slice < conditions.uses.size(); ++slice)
       run.allocation.at(slice).use = conditions.uses[slice];
   });
 }
 
 void Execution::set_earliest_end(JobId job, Time time) {
-  change(job, [&](Run& run) { progress_[run.slot].earliest_end = time; });
+  change(job, [&](Run& run) { stints_.terms(run).earliest_end = time; });
 }
 
 void Execution::set_stopped(JobId job, Stop cause, bool stopped) {
@@ -287,12 +251,12 @@ bool Execution::requeue(JobId job) {
 void Execution::book_waste(const Run& run) {
   if (run.staged) return;
   const JobRecord& record = records_.jobs[run.job];
-  const Progress& progress = progress_[run.slot];
+  const Attempt& attempt = attempts_[run.slot];
   UpsetRecords& upsets = records_.upsets;
   upsets.wasted.resize(state_.jobs.all.size());
-  upsets.wasted[run.job] += record.energy - progress.energy_before;
+  upsets.wasted[run.job] += record.energy - attempt.energy_before;
   upsets.wasted_core_seconds +=
-      to_seconds(record.busy - progress.busy_before) * static_cast<double>(cores_computing(run.allocation));
+      to_seconds(record.busy - attempt.busy_before) * static_cast<double>(cores_computing(run.allocation));
 }
 
 void Execution::set_host_state(HostRange hosts, const HostState& state) {
@@ -330,8 +294,7 @@ IdVector<HostId, Joules> Execution::energy_so_far() const {
   state_.runs.for_each([&](const Run& run) {
     if (run.suspended) return;
     for (const Slice& slice : run.allocation) {
-      for (const HostId host : slice.hosts)
-        energy[host] += slice.use.dynamic * (state_.now - progress_[run.slot].since);
+      for (const HostId host : slice.hosts) energy[host] += slice.use.dynamic * (state_.now - stints_.opened(run));
     }
   });
   return energy;
@@ -342,81 +305,19 @@ Records Execution::finish() {
   return std::exchange(records_, {});
 }
 
-Time Execution::expected_end(const Run& run) const {
-  if (estimator_.goes_by_limits() || run.stops != 0) return run.deadline;
-  const Progress& progress = progress_[run.slot];
-  return std::min(run.deadline,
-                  progress.since + progress.delay + stretched(progress.estimate_left, std::max(1.0, progress.stretch)));
-}
-
-// Dates the run's end and deadline by its present pace.
-void Execution::open_stint(Run& run) {
-  Progress& progress = progress_[run.slot];
-  const auto date = [&](double left, double stretch) {
-    return run.stops != 0 ? never : progress.since + stretched(left, stretch) + progress.delay;
-  };
-  progress.since = run.staged ? run.start : state_.now;
-  progress.stretch = speed_.stretch(run.job, run.allocation) / (progress.pace * progress.pace_beside_neighbours);
-  run.pace = run.suspended ? 0 : 1 / progress.stretch;
-  progress.delay = {};
-  if (progress.earliest_end > state_.now) {
-    Duration computing = stretched(progress.work_left, progress.stretch);
-    if (speed_.limit_stretches(run.job)) {
-      computing = std::min(computing, stretched(progress.limit_left, speed_.limit_stretch(run.job, progress.stretch)));
-    }
-    progress.delay = std::max(Duration{}, progress.earliest_end - state_.now - computing);
-  }
-  progress.end = date(progress.work_left, progress.stretch);
-  run.deadline = speed_.limit_stretches(run.job)
-                     ? date(progress.limit_left, speed_.limit_stretch(run.job, progress.stretch))
-                     : run.start + state_.jobs[run.job].limit;
-  run.expected_end = expected_end(run);
-  if (const Time stop = run.staged ? run.start : std::min(progress.end, run.deadline); stop != never) {
-    if (stop > latest_time) {
-      throw InputError("", fmt::format("job {} would end after the year 9998", state_.jobs[run.job].id),
-                       "Check the trace's run times and the hosts' speed.");
-    }
-    ends_.push({stop, run.job, run.slot, progress.edition});
-  }
-  if (!run.is_stopped_by(Stop::preempted)) state_.timeline.add(run);
-  if (is_on_its_hosts(run)) ledger_.open_stint(state_.now, run);
-}
-
-// Books the work and energy since the stint opened.
-void Execution::close_stint(Run& run) {
-  Progress& progress = progress_[run.slot];
-  JobRecord& record = records_.jobs[run.job];
-  ++progress.edition;
-  if (!run.is_stopped_by(Stop::preempted)) state_.timeline.remove(run);
-  if (is_on_its_hosts(run)) record.energy += ledger_.close_stint(progress.since, state_.now, run);
-  if (run.suspended) return;
-
-  const Duration elapsed = state_.now - progress.since;
-  const Time computed = progress.delay > Duration{} ? progress.earliest_end - progress.delay : never;
-  if (computed < state_.now) run.computed = std::min(run.computed, computed);
-  const auto passed = static_cast<double>((std::min(state_.now, computed) - progress.since).count());
-  progress.work_left = std::max(0.0, progress.work_left - passed / progress.stretch);
-  progress.limit_left = std::max(0.0, progress.limit_left - passed / speed_.limit_stretch(run.job, progress.stretch));
-  progress.estimate_left -= passed / std::max(1.0, progress.stretch);
-  record.busy += elapsed;
-  const double weight =
-      record.busy == elapsed ? 1 : static_cast<double>(elapsed.count()) / static_cast<double>(record.busy.count());
-  record.mean_khz += (mean_khz(run.allocation) - record.mean_khz) * weight;
-}
-
 void Execution::change(JobId job, const std::function<void(Run&)>& edit) {
   const Run* found = state_.runs.find(job);
   if (found == nullptr) return;
   Run& run = state_.runs[found->slot];
-  close_stint(run);
+  stints_.close(run, records_.jobs[job]);
   edit(run);
-  open_stint(run);
+  stints_.open(run);
   records_.steady = false;
   audience_.tell(&Listener::on_pace_change, run);
 }
 
 void Execution::release(const Run& run) {
-  close_stint(state_.runs[run.slot]);
+  stints_.close(state_.runs[run.slot], records_.jobs[run.job]);
   if (run.is_stopped_by(Stop::preempted)) {
     state_.vacancy.count_displaced(run.allocation, -1);
   } else {
@@ -435,7 +336,7 @@ void Execution::conclude(const Run& run, JobState state, std::string_view reason
     record.end = state_.now;
     record.limit = run.deadline != never ? run.deadline - run.start : std::max(record.limit, state_.now - run.start);
   }
-  record_fate(run.job, state, reason, Duration{std::llrint(progress_[run.slot].work_left)});
+  record_fate(run.job, state, reason, stints_.work_left(run));
   audience_.tell(&Listener::on_end, run);
   audience_.tell(&Listener::on_over, run.job);
 }

@@ -5,16 +5,13 @@
 #include <functional>
 #include <map>
 #include <optional>
-#include <queue>
 #include <string_view>
 #include <vector>
 
 #include "models/records.hpp"
 #include "policies/policy.hpp"
 #include "sim/audience.hpp"
-#include "sim/energy/ledger.hpp"
-#include "sim/estimator.hpp"
-#include "sim/speed_model.hpp"
+#include "sim/stints.hpp"
 
 namespace joulesim {
 
@@ -32,7 +29,7 @@ class Execution {
   [[nodiscard]] IdVector<HostId, Joules> energy_so_far() const;
   [[nodiscard]] bool has_staged_runs() const { return staged_ > 0; }
   // When the next run ends, is killed or is to be launched, or `never`.
-  [[nodiscard]] Time next_end();
+  [[nodiscard]] Time next_end() { return stints_.next_end(); }
 
   void submit(JobId job);
   // For a pending job, which then is over: `rejected` or `unfinished`.
@@ -41,8 +38,7 @@ class Execution {
   void end_due_runs();
   // After the hosts' changes of this instant. A run whose hosts are late stays staged.
   void launch_due_runs();
-  // Gives a later expected end to each run that has outlived its own.
-  void correct_estimates();
+  void correct_estimates() { stints_.correct_estimates(); }
 
   // These do nothing unless the job is running. See Control.
   void set_frequency(JobId job, PoolId pool, Frequency frequency);
@@ -64,40 +60,16 @@ class Execution {
   std::vector<HostStateRecord> take_host_states() { return std::move(records_.host_states); }
 
  private:
-  // What policies must not see of a run.
-  struct Progress {
-    double work_left = 0;      // Microseconds of recorded run time.
-    double limit_left = 0;     // Microseconds of the limit as it was asked for.
-    double estimate_left = 0;  // Likewise. Negative once it is outlived.
-    std::size_t corrections = 0;
-    double pace = 1;
-    double pace_beside_neighbours = 1;
-    double stretch = 1;
-    Time earliest_end = Time::min();
-    Duration delay{};      // What that adds to the end of its computing.
+  struct Attempt {
     Time given;            // Its hosts.
-    Joules energy_before;  // Of its earlier attempts.
+    Joules energy_before;  // Of the job's earlier attempts.
     Duration busy_before{};
-    Time since;  // The start of the stint.
-    Time end;
-    std::uint64_t edition = 0;  // Changes with each stint, which voids the end that was dated before.
   };
 
-  struct End {
-    Time time;
-    JobId job;
-    RunSlot slot;
-    std::uint64_t edition = 0;
-
-    bool operator>(const End& other) const { return time != other.time ? time > other.time : job > other.job; }
-  };
-
-  [[nodiscard]] Time expected_end(const Run& run) const;
   void launch(Run& run);
   void book_waste(const Run& run);
   void record_allocation(const Run& run);
-  void open_stint(Run& run);
-  void close_stint(Run& run);
+  [[nodiscard]] double share_started() const;
   void change(JobId job, const std::function<void(Run&)>& edit);
   void release(const Run& run);
   void conclude(const Run& run, JobState state, std::string_view reason);
@@ -110,8 +82,8 @@ class Execution {
   const Audience& audience_;
   Ledger ledger_;
   Records records_;
-  IdVector<RunSlot, Progress> progress_;
-  std::priority_queue<End, std::vector<End>, std::greater<>> ends_;
+  Stints stints_;
+  IdVector<RunSlot, Attempt> attempts_;
   std::map<JobId, std::int32_t> false_starts_;  // How often each was staged and gave its hosts back.
   std::vector<JobId> due_;                      // To be launched.
   std::int64_t pending_ = 0;                    // With those that are staged.

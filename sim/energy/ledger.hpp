@@ -25,7 +25,7 @@ class Ledger {
   // Without the stints that are open.
   [[nodiscard]] IdVector<HostId, Joules> energy_by_host(Time now) const;
 
-  // A stint is a part of a run with constant power. Close it before the run changes.
+  // Close a stint before its run changes.
   void open_stint(Time now, const Run& run);
   // Returns what the job is charged for it.
   Joules close_stint(Time opened, Time now, const Run& run);
