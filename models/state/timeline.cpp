@@ -1,12 +1,13 @@
 #include "models/state/timeline.hpp"
 
-#include <iterator>
+#include <algorithm>
 
 #include "models/spare_entries.hpp"
 
 namespace joulesim {
 
 Timeline::Release Timeline::first_release_of(std::int64_t cores) const {
+  while (cores_listed_ < cores && !unlisted_.empty()) list_up_to(next_horizon());
   while (cores_before_finger_ >= cores) cores_before_finger_ -= (--finger_)->second.cores;
   for (; finger_ != steps_.end(); ++finger_) {
     const std::int64_t released = cores_before_finger_ + finger_->second.cores;
@@ -17,22 +18,60 @@ Timeline::Release Timeline::first_release_of(std::int64_t cores) const {
 }
 
 void Timeline::add(const Run& run) {
-  const auto step = find_or_reuse(steps_, spare_, run.expected_end);
-  const std::int64_t cores = cores_held(run.allocation);
   if (places_.size() <= run.slot.value) places_.resize(run.slot.value + 1);
-  places_[run.slot] = {step, step->second.runs.size(), cores};
-  step->second.runs.push_back(&run);
-  step->second.cores += cores;
-  if (before_finger(run.expected_end)) cores_before_finger_ += cores;
+  places_[run.slot] = {steps_.end(), unlisted_.size(), cores_held(run.allocation)};
+  const Unlisted entry{run.expected_end, &run, run.slot};
+  if (entry.end <= horizon_) return list(entry);
+  unlisted_.push_back(entry);
+}
+
+void Timeline::list(const Unlisted& entry) const {
+  Place& place = places_[entry.slot];
+  place.step = find_or_reuse(steps_, spare_, entry.end);
+  Step& step = place.step->second;
+  place.index = step.runs.size();
+  step.runs.push_back(entry.run);
+  step.cores += place.cores;
+  cores_listed_ += place.cores;
+  if (before_finger(entry.end)) cores_before_finger_ += place.cores;
+}
+
+void Timeline::list_up_to(Time horizon) const {
+  horizon_ = horizon;
+  std::size_t kept = 0;
+  for (const Unlisted& entry : unlisted_) {
+    if (entry.end <= horizon) {
+      list(entry);
+    } else {
+      places_[entry.slot].index = kept;
+      unlisted_[kept++] = entry;
+    }
+  }
+  unlisted_.resize(kept);
+}
+
+// That of about an eighth of the unlisted runs, so that going through all of them pays.
+Time Timeline::next_horizon() const {
+  constexpr std::size_t samples = 8;
+  Time least = never;
+  for (std::size_t at = 0; at < samples; ++at) least = std::min(least, unlisted_[at * unlisted_.size() / samples].end);
+  return least;
 }
 
 void Timeline::remove(const Run& run) {
   const auto [step, index, cores] = places_[run.slot];
+  if (step == steps_.end()) {
+    places_[unlisted_.back().slot].index = index;
+    unlisted_[index] = unlisted_.back();
+    unlisted_.pop_back();
+    return;
+  }
   std::vector<const Run*>& runs = step->second.runs;
   places_[runs.back()->slot].index = index;
   runs[index] = runs.back();
   runs.pop_back();
   step->second.cores -= cores;
+  cores_listed_ -= cores;
   if (before_finger(step->first)) cores_before_finger_ -= cores;
   if (!runs.empty()) return;
   if (finger_ == step) ++finger_;

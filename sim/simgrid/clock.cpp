@@ -15,6 +15,8 @@ extern double simgrid_now asm("_ZN7simgrid6kernel10EngineImpl4now_E");
 namespace joulesim {
 namespace {
 
+std::size_t followers = 0;  // Of the one engine.
+
 // Max-min fairness, without the corrections that SimGrid makes for TCP.
 void share_links_plainly() {
   for (const char* setting :
@@ -41,11 +43,15 @@ std::unique_ptr<simgrid::s4u::Engine> make_quiet_engine() {
 
 }  // namespace
 
+Clock::Follower::Follower() { ++followers; }
+Clock::Follower::~Follower() { --followers; }
+
 Clock::Clock(Time origin) : engine_(make_quiet_engine()), origin_(origin) {}
 
 Clock::~Clock() = default;
 
 void Clock::advance_to(Time time) {
+  if (followers == 0) return;
   // run_until aborts on a date that is not ahead of its clock.
   if (const double date = date_of(time); date > simgrid::s4u::Engine::get_clock()) engine_->run_until(date);
 }

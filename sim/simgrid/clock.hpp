@@ -14,6 +14,14 @@ namespace joulesim {
 // Dates stay integers on our side. SimGrid's are doubles, so they count from `origin` to keep their digits.
 class Clock {
  public:
+  // Whatever has activities in the engine holds one. Without any, advance_to() has nothing to do.
+  struct Follower {
+    Follower();
+    Follower(const Follower&) = delete;
+    Follower& operator=(const Follower&) = delete;
+    ~Follower();
+  };
+
   explicit Clock(Time origin);
   ~Clock();
 

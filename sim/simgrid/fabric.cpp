@@ -9,6 +9,8 @@
 #include <simgrid/s4u/NetZone.hpp>
 #include <string>
 
+#include "sim/simgrid/clock.hpp"
+
 namespace joulesim {
 namespace {
 
@@ -69,6 +71,7 @@ struct Fabric::Platform {
     Action* action = nullptr;
   };
 
+  Clock::Follower follower;
   s4u::Engine& engine = *s4u::Engine::get_instance();
   Model* model = nullptr;
   Ends ends;

@@ -73,5 +73,32 @@ TEST(Timeline, ItsRunningSearchEqualsAFreshCount) {
   }
 }
 
+TEST(Timeline, RunsThatNoSearchHasReachedCountOnceOneDoes) {
+  constexpr std::size_t jobs = 400;
+  Random random(3);
+  Runs runs(jobs);
+  Timeline timeline;
+  std::size_t listed = 0;
+  for (int now = 0; now < 20'000; ++now) {
+    const JobId job{random.below(jobs)};
+    if (const joulesim::Run* running = runs.find(job)) {
+      timeline.remove(*running);
+      runs.remove(*running);
+    } else {
+      joulesim::Run& run = runs.add(job);
+      run.expected_end = Time{Duration{now / 10 + random.from(0, 300)}};
+      run.allocation = {{.hosts = {HostId{0}, HostId{1}}, .held = Portion({.cores = random.from(1, 8)})}};
+      timeline.add(run);
+    }
+    if (random.below(20) > 0) continue;
+    const int wanted = random.from(1, 100);
+    const Timeline::Release expected = count_afresh(runs, jobs, wanted);
+    const Timeline::Release found = timeline.first_release_of(wanted);
+    ASSERT_EQ(std::pair(found.time, found.cores), std::pair(expected.time, expected.cores));
+  }
+  for (const auto& [end, step] : timeline.steps()) listed += step.runs.size();
+  EXPECT_EQ(listed, runs.size());
+}
+
 }  // namespace
 }  // namespace joulesim
