@@ -1,6 +1,8 @@
 #include "models/names.hpp"
 
 #include <tsl/robin_map.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 #include <deque>
 #include <string>
@@ -9,9 +11,17 @@
 
 namespace joulesim {
 
+namespace {
+
+struct Hash {
+  std::size_t operator()(std::string_view text) const { return XXH3_64bits(text.data(), text.size()); }
+};
+
+}  // namespace
+
 struct Names::Store {
   std::deque<std::string> strings;  // A deque never moves them, so views stay valid.
-  tsl::robin_map<std::string_view, Name> index;
+  tsl::robin_map<std::string_view, Name, Hash> index;
 };
 
 Names::Names() : store_(std::make_unique<Store>()), texts_(1) {}

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 #include <tsl/robin_map.h>
-#include <tsl/robin_set.h>
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include <algorithm>
@@ -10,10 +10,12 @@
 #include <bit>
 
 #include "models/hosts/resource_request.hpp"
+#include "models/large_vectors.hpp"
 #include "models/text/error.hpp"
 #include "models/text/format.hpp"
 #include "models/text/strings.hpp"
 #include "workloads/requests/wish_book.hpp"
+#include "workloads/seen_hashes.hpp"
 #include "workloads/transforms/merge.hpp"
 #include "workloads/transforms/order.hpp"
 
@@ -61,7 +63,7 @@ struct Collector::Indexes {
   std::vector<Condition> conditions;
   std::map<std::int64_t, std::int32_t> array_limits;
   tsl::robin_map<std::uint64_t, std::size_t> file_of_job;
-  tsl::robin_set<std::uint64_t> records;  // Hashes: among ten million records, two collide in one trace of 370,000.
+  SeenHashes records;  // Among ten million records, two collide in one trace of 370,000.
 };
 
 Collector::Collector(const ReadOptions& options, std::size_t files, Notes& notes)
@@ -69,7 +71,8 @@ Collector::Collector(const ReadOptions& options, std::size_t files, Notes& notes
 
 Collector::~Collector() = default;
 
-void Collector::begin_file(const TraceSource& source, std::string shown_name) {
+void Collector::begin_file(const TraceSource& source, std::string shown_name, std::function<double()> share_read) {
+  share_read_ = std::move(share_read);
   source_ = &source;
   shown_name_ = std::move(shown_name);
   first_damage_.clear();
@@ -125,6 +128,7 @@ void Collector::add(JobDraft& job) {
   const Owner owner{names.intern(job.user),    names.intern(job.group),      names.intern(job.project),
                     names.intern(job.account), names.intern(job.department), names.intern(job.qos),
                     names.intern(job.queue),   names.intern(job.pe)};
+  if (jobs.all.size() == jobs.all.capacity()) make_room();
   jobs.all.push_back({.id = job.id,
                       .submit = job.submit,
                       .limit = job.limit.value_or(Duration{}),
@@ -135,6 +139,13 @@ void Collector::add(JobDraft& job) {
                       .limit_source = job.limit ? LimitSource::job : LimitSource::assumed});
   trace_.workload.recorded.push_back(job.recorded);
   ++file().jobs;
+}
+
+void Collector::make_room() {
+  Workload& workload = trace_.workload;
+  const std::size_t capacity = next_capacity(workload.jobs.all.size(), share_read_ ? share_read_() : 0);
+  reserve_large(workload.jobs.all, capacity);
+  reserve_large(workload.recorded, capacity);
 }
 
 void Collector::add_resources(JobDraft& job) {
@@ -215,9 +226,13 @@ void Collector::warn_at(std::int64_t line, std::string_view text) {
   notes_.warn(fmt::format("{}:{}: {}.", shown_name_, line, text));
 }
 
-bool Collector::is_repeat(std::string_view record) {
-  return !indexes_->records.insert(XXH3_64bits(record.data(), record.size()) ^ indexes_->log).second;
+std::uint64_t Collector::fingerprint(std::string_view record) const {
+  const std::uint64_t hash = XXH3_64bits(record.data(), record.size()) ^ indexes_->log;
+  indexes_->records.expect(hash);
+  return hash;
 }
+
+bool Collector::is_repeat(std::uint64_t fingerprint) { return !indexes_->records.insert(fingerprint); }
 
 bool Collector::is_in_another_file(const JobDraft& job) {
   if (!has_several_files_) return false;

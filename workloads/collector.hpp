@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -15,7 +16,8 @@ class Collector {
   Collector(const ReadOptions& options, std::size_t files, Notes& notes);
   ~Collector();
 
-  void begin_file(const TraceSource& source, std::string shown_name);
+  // `share_read` tells how much of all the files is read, or zero if that is unknown.
+  void begin_file(const TraceSource& source, std::string shown_name, std::function<double()> share_read = {});
   void end_file(InputRecord input);
   // Puts the jobs in submit order.
   Trace finish();
@@ -45,7 +47,10 @@ class Collector {
   void warn_at(std::int64_t line, std::string_view text);
 
   // True if these very bytes came before, in any file.
-  bool is_repeat(std::string_view record);
+  bool is_repeat(std::string_view record) { return is_repeat(fingerprint(record)); }
+  // The same in two steps, which is faster with other work between them.
+  [[nodiscard]] std::uint64_t fingerprint(std::string_view record) const;
+  bool is_repeat(std::uint64_t fingerprint);
   // True if another file had this job, perhaps in another format.
   bool is_in_another_file(const JobDraft& job);
   [[nodiscard]] bool has_several_files() const { return has_several_files_; }
@@ -59,6 +64,7 @@ class Collector {
 
  private:
   void skip_damaged(std::int64_t line, const Damage& damage);
+  void make_room();
   void add_resources(JobDraft& job);
   void add_wishes(JobDraft& job);
   void apply_array_limits();
@@ -72,6 +78,7 @@ class Collector {
   std::unique_ptr<Indexes> indexes_;
   const TraceSource* source_ = nullptr;
   std::string shown_name_;
+  std::function<double()> share_read_;
   std::string first_damage_;  // In this file.
 };
 

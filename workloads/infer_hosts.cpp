@@ -1,9 +1,11 @@
 #include "workloads/infer_hosts.hpp"
 
 #include <algorithm>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <functional>
 #include <map>
 #include <span>
+#include <utility>
 
 #include "models/cluster/demand.hpp"
 #include "models/text/error.hpp"
@@ -27,10 +29,15 @@ class Peak {
   }
 
   std::int64_t slots() {
-    std::ranges::sort(changes_);  // At one instant, ends come first.
+    boost::sort::pdqsort_branchless(changes_.begin(), changes_.end(),
+                                    [](const auto& a, const auto& b) { return a.first < b.first; });
     std::int64_t peak = widest_;
     std::int64_t in_use = 0;
-    for (const auto& [time, change] : changes_) peak = std::max(peak, in_use += change);
+    Time last = Time::min();
+    for (const auto& [time, change] : changes_) {
+      if (std::exchange(last, time) != time) peak = std::max(peak, in_use);  // All of an instant's changes are in.
+      in_use += change;
+    }
     return peak;
   }
 

@@ -32,12 +32,6 @@ double number_field(std::string_view field, std::string_view text) {
   return *value;
 }
 
-Duration seconds_field(std::string_view field, std::string_view text) {
-  const auto duration = checked_seconds(number_field(field, text));
-  if (!duration) bad_field(field, text);
-  return *duration;
-}
-
 Time epoch_field(std::string_view field, std::string_view text) {
   const std::int64_t value = integer_field(field, text);
   if (value < 0 || value > latest_time.time_since_epoch().count()) bad_field(field, text);

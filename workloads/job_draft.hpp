@@ -62,7 +62,6 @@ struct Damage {
 std::int64_t integer_field(std::string_view field, std::string_view text);
 std::int32_t count_field(std::string_view field, std::string_view text);  // From 0.
 double number_field(std::string_view field, std::string_view text);
-Duration seconds_field(std::string_view field, std::string_view text);  // May be negative.
 // Since 1970, in seconds, milliseconds or microseconds, as its size suggests.
 Time epoch_field(std::string_view field, std::string_view text);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 
 #include "models/text/error.hpp"
 #include "models/text/format.hpp"
@@ -37,6 +38,18 @@ const Format* detect_format(const Lines& lines) {
                    fmt::format("Give one of these: {}.", fmt::join(titles, "; ")));
 }
 
+// Zero if one is a pipe.
+Bytes size_of(std::span<const TraceSource> sources) {
+  Bytes all;
+  for (const TraceSource& source : sources) {
+    std::error_code error;
+    const std::uintmax_t size = std::filesystem::file_size(source.path, error);
+    if (error) return {};
+    all += Bytes{static_cast<std::int64_t>(size)};
+  }
+  return all;
+}
+
 std::string why_no_jobs(const FileReport& file, const std::string& first_damage) {
   if (file.records == 0) return "it has no records";
   std::vector<std::string> reasons;
@@ -57,14 +70,17 @@ const Format* best_format(std::span<const std::string_view> sample) {
 Trace read_traces(std::span<const TraceSource> sources, const ReadOptions& options, Notes& notes) {
   Collector out(options, sources.size(), notes);
   std::optional<InputError> first_empty;
+  const Bytes all = size_of(sources);
+  Bytes done;
   for (const TraceSource& source : sources) {
     Lines lines(source.path);
     const Format* format = detect_format(lines);
-    out.begin_file(source, lines.name());
+    out.begin_file(source, lines.name(), [&] { return all > Bytes{} ? (done + lines.size_read()) / all : 0; });
     if (format != nullptr) format->read(lines, out);
     while (lines.next()) {  // The hash covers the whole file.
     }
     out.end_file(lines.describe(format != nullptr ? format->name : "empty"));
+    done += lines.size_read();
     if (out.file().jobs > 0) continue;
     // Among several files this is ordinary: a log that was just rotated, or a copy of another.
     const std::string cause = "has no usable job: " + why_no_jobs(out.file(), out.first_damage());

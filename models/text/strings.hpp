@@ -1,6 +1,7 @@
 // Small helpers for text that came from a user.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <string>
@@ -20,7 +21,9 @@ constexpr std::string_view trim(std::string_view text) {
 
 // Removes and returns the text up to the first of `separators`, which is dropped.
 constexpr std::string_view take_until(std::string_view& text, std::string_view separators) {
-  const std::string_view head = text.substr(0, text.find_first_of(separators));
+  // find_first_of would call memchr for each letter.
+  const auto separates = [&](char letter) { return std::ranges::find(separators, letter) != separators.end(); };
+  const std::string_view head(text.begin(), std::ranges::find_if(text, separates));
   text.remove_prefix(head.size() + (head.size() < text.size() ? 1 : 0));
   return head;
 }

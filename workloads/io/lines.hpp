@@ -31,6 +31,8 @@ class Lines {
   // True once next() has given a last line that had no ending.
   [[nodiscard]] bool ended_within_a_line() const { return ended_within_a_line_; }
 
+  // Of the file as it is stored.
+  [[nodiscard]] Bytes size_read() const { return file_.size_read(); }
   // After the last line.
   [[nodiscard]] InputRecord describe(std::string_view format) const;
 

@@ -52,11 +52,11 @@ class Reader {
   // A record ends with the first line that ends outside quotes.
   void feed(std::string_view line, std::int64_t number) {
     // After a crash or a full disk, the next record can stand straight behind one that is cut off.
-    constexpr std::string_view opening = R"("JOB_FINISH" ")";
-    for (std::size_t at = line.find(opening, 1); at != std::string_view::npos; at = line.find(opening, at + 1)) {
-      if (!starts_record(line.substr(at))) continue;
-      feed_piece(line.substr(0, at), number);
-      line.remove_prefix(std::exchange(at, 0));
+    constexpr std::string_view type = R"(JOB_FINISH" ")";  // Without its first quote, of which a line has many.
+    for (std::size_t at = line.find(type, 2); at != std::string_view::npos; at = line.find(type, at + 1)) {
+      if (line[at - 1] != '"' || !starts_record(line.substr(at - 1))) continue;
+      feed_piece(line.substr(0, at - 1), number);
+      line.remove_prefix(std::exchange(at, 1) - 1);
     }
     feed_piece(line, number);
   }
@@ -90,8 +90,9 @@ class Reader {
   void read(std::string_view text) {
     if (!tokens_.match("s")) throw Damage{"not a record", "it does not start with an event type in quotes"};
     if (tokens_.word() != "JOB_FINISH") return out_.skip("other record type");
+    const std::uint64_t fingerprint = out_.fingerprint(text);
     const JobFinish record = parse_job_finish(tokens_);
-    if (out_.is_repeat(text)) return out_.skip("duplicate");
+    if (out_.is_repeat(fingerprint)) return out_.skip("duplicate");
     if (record.start == Time{}) return out_.skip("never started");
     std::int32_t slots = record.hosts.empty() ? record.processors : 0;
     for (const ExecHost& host : record.hosts) slots += host.slots;

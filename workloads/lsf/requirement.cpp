@@ -119,6 +119,7 @@ std::string shared_resources_in(std::string_view effective, std::string_view sub
 }
 
 std::optional<std::string_view> bsub_option(std::string_view script, std::string_view option) {
+  if (script.find(option) == std::string_view::npos) return std::nullopt;
   for (const std::string_view line : bsub_lines(script)) {
     const std::vector<std::string_view> words = split(line, " \t\r\"'");
     for (std::size_t i = 0; i < words.size(); ++i) {
@@ -141,6 +142,7 @@ std::optional<std::string_view> gpu_option_in(std::string_view script) {
 
 std::optional<EasOption> eas_option(std::string_view script) {
   constexpr std::string_view opening = "eas(";
+  if (script.find('(') == std::string_view::npos) return std::nullopt;
   for (const std::string_view line : bsub_lines(script)) {
     const std::size_t at = line.find(opening, line.find("-a"));
     if (at == std::string_view::npos || std::string_view(" \t\"'").find(line[at - 1]) == std::string_view::npos)

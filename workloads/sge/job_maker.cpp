@@ -37,6 +37,7 @@ void add_usage(const Record& record, JobDraft& job) {
 }  // namespace
 
 void JobMaker::add(const Record& record, std::string_view bytes, const Extras& extras) {
+  const std::uint64_t fingerprint = out_.fingerprint(bytes);
   const Time submit = epoch_field("the submit time", record[Field::submit]);
   const Time start = epoch_field("the start time", record[Field::start]);
   const Time end = epoch_field("the end time", record[Field::end]);
@@ -48,7 +49,7 @@ void JobMaker::add(const Record& record, std::string_view bytes, const Extras& e
   job.recorded = {.runtime = end - start, .start = start, .energy = extras.energy};  // ru_wallclock can be 0.
 
   const bool is_sub_task = !record.text(Field::pe_task).empty();
-  if (out_.is_repeat(bytes) || out_.is_in_another_file(is_sub_task ? as_sub_task(job) : job))
+  if (out_.is_repeat(fingerprint) || out_.is_in_another_file(is_sub_task ? as_sub_task(job) : job))
     return out_.skip("duplicate");
   if (out_.options().on_sge_record) out_.options().on_sge_record(record);
   if (source_.skip_slave_job && submit == Time{}) return out_.skip("zero submit");

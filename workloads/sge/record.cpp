@@ -6,6 +6,7 @@
 #include <span>
 
 #include "models/text/parse.hpp"
+#include "workloads/io/scan.hpp"
 
 namespace joulesim::sge {
 namespace {
@@ -46,13 +47,14 @@ std::optional<Time> parse_date_time(std::string_view text, const TimeZone& zone,
 
 void Record::parse(std::string_view line) {
   pieces_.clear();
-  const char* first = line.data();
-  for (const char& c : line) {
-    if (c != ':') continue;
-    pieces_.emplace_back(first, &c);
-    first = &c + 1;
-  }
-  pieces_.emplace_back(first, line.data() + line.size());
+  std::size_t first = 0;
+  const auto end_piece = [&](std::size_t last) {
+    pieces_.emplace_back(line.data() + first, last - first);
+    first = last + 1;
+  };
+  for (std::size_t from = 0; from < line.size(); from += letters_in_marks)
+    for_each_mark(marks_of(line.substr(from), [](Letters c) { return c == ':'; }), from, end_piece);
+  end_piece(line.size());
   if (pieces_.size() < field_count) {
     throw Damage{"too few fields", fmt::format("it has {} of at least {} fields", pieces_.size(), field_count)};
   }
@@ -88,8 +90,14 @@ std::size_t Record::find_numbers(std::size_t first_shift) const {
     const auto all = [&](Field first, Field last, auto test) {
       return std::ranges::all_of(std::span(pieces_).subspan(shift + at(first), at(last) - at(first) + 1), test);
     };
+    const auto all_numbers = [&](Field first, Field last) {
+      const auto is_unusual = [](Letters c) { return ((c < '0') | (c > ':')) & (c != '.'); };
+      return any_letter(joined(shift + at(first), shift + at(last) + 1), is_unusual)
+                 ? all(first, last, is_number)
+                 : all(first, last, [](std::string_view text) { return !text.empty(); });
+    };
     if (all(Field::priority, Field::exit_status, is_integer) && all(Field::slots, Field::task, is_integer) &&
-        all(Field::ru_wallclock, Field::ru_nivcsw, is_number) && all(Field::cpu, Field::io, is_number)) {
+        all_numbers(Field::ru_wallclock, Field::ru_nivcsw) && all_numbers(Field::cpu, Field::io)) {
       return shift + at(Field::priority);
     }
   }

@@ -2,62 +2,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <string>
 
 #include "models/text/parse.hpp"
 #include "workloads/formats.hpp"
+#include "workloads/swf/row.hpp"
 
 namespace joulesim::swf {
 namespace {
-
-// clang-format off
-enum Column : std::uint8_t {
-  id, submit, wait, runtime, allocated, cpu_time, memory_used, requested, limit, memory_requested, status, user, group,
-  executable, queue, partition, preceding_job, think_time, column_count,
-};
-// clang-format on
-
-struct Row {
-  std::array<std::string_view, column_count> text;
-  std::array<double, column_count> number{};  // Meaningful for the leading `numeric` columns.
-  std::size_t columns = 0;
-  std::size_t numeric = 0;
-  bool has_more = false;
-
-  // This loop is most of the cost of reading, so it converts plain integers on its way.
-  explicit Row(std::string_view line) {
-    const char* at = line.data();
-    const char* const end = at + line.size();
-    for (;; ++columns) {
-      while (at != end && is_blank(*at)) ++at;
-      if (at == end || columns == column_count) break;
-      const char* const first = at;
-      const bool negative = *at == '-';
-      const char* const digits = negative ? ++at : at;
-      std::uint64_t value = 0;
-      for (; at != end && is_digit(*at); ++at) value = value * 10 + static_cast<std::uint64_t>(*at - '0');
-      const bool plain = at != digits && at - digits < 16 && (at == end || is_blank(*at));
-      while (at != end && !is_blank(*at)) ++at;
-      text[columns] = {first, at};
-      const auto magnitude = static_cast<double>(static_cast<std::int64_t>(value));
-      const auto parsed = plain ? std::optional(negative ? -magnitude : magnitude) : parse_number(text[columns]);
-      number[columns] = parsed.value_or(0);
-      if (parsed && numeric == columns) ++numeric;
-    }
-    has_more = at != end;
-  }
-
-  [[nodiscard]] std::string_view name(Column column) const { return number[column] < 0 ? "" : text[column]; }
-
-  [[nodiscard]] Duration seconds(Column column, Duration bound = longest_duration) const {
-    const auto whole = static_cast<std::int32_t>(std::clamp(number[column], 0.0, 2e9));
-    if (whole == number[column]) return std::chrono::seconds{whole};
-    const auto duration = checked_seconds(number[column], bound);
-    if (!duration) bad_field(fmt::format("field {}", column + 1), text[column]);
-    return *duration;
-  }
-};
 
 class Reader {
  public:
@@ -132,19 +84,24 @@ class Reader {
 };
 
 std::size_t evidence(std::span<const std::string_view> sample) {
-  return static_cast<std::size_t>(std::ranges::count_if(
-      sample, [](std::string_view line) { return trim(line).starts_with(';') || Row(line).numeric > status; }));
+  return static_cast<std::size_t>(std::ranges::count_if(sample, [](std::string_view line) {
+    Row row;
+    row.parse(line);
+    return trim(line).starts_with(';') || row.numeric > status;
+  }));
 }
 
 void read(Lines& lines, Collector& out) {
   Reader reader(out);
+  Row row;
   while (const auto next = lines.next()) {
     const std::string_view line = trim(*next);
     if (line.empty() || line.front() == '#') continue;
     if (line.front() == ';') {
       reader.read_header(line.substr(1));
     } else {
-      out.record(lines.number(), [&] { reader.read(Row(line)); });
+      row.parse(line);
+      out.record(lines.number(), [&] { reader.read(row); });
     }
   }
 }

@@ -4,16 +4,20 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
+#include <utility>
+
+#include "models/large_vectors.hpp"
 
 namespace joulesim {
 namespace {
 
+using Key = std::pair<Time, JobId>;
+
 template <class Value>
-void reorder(IdVector<JobId, Value>& values, const std::vector<JobId>& order) {
+void reorder(IdVector<JobId, Value>& values, const std::vector<Key>& order) {
   IdVector<JobId, Value> sorted;
-  sorted.reserve(order.size());
-  for (const JobId job : order) sorted.push_back(values[job]);
+  reserve_large(sorted, order.size());
+  for (const auto& [submit, job] : order) sorted.push_back(values[job]);
   values = std::move(sorted);
 }
 
@@ -22,9 +26,11 @@ void reorder(IdVector<JobId, Value>& values, const std::vector<JobId>& order) {
 void sort_by_submit(Workload& workload) {
   IdVector<JobId, Job>& jobs = workload.jobs.all;
   if (std::ranges::is_sorted(jobs, {}, &Job::submit)) return;
-  std::vector<JobId> order(jobs.size());
-  std::iota(order.begin(), order.end(), JobId{});
-  std::ranges::stable_sort(order, {}, [&](JobId job) { return jobs[job].submit; });
+  std::vector<Key> order;
+  reserve_large(order, jobs.size());
+  for (const JobId job : jobs.ids()) order.emplace_back(jobs[job].submit, job);
+  // A log is in order of end, which is nearly that of submit. A merge sort gains from that.
+  std::ranges::stable_sort(order, {}, &Key::first);
   reorder(jobs, order);
   reorder(workload.recorded, order);
 }

@@ -1,0 +1,65 @@
+// Looks at many letters at once. A loop over letters would mispredict a branch at the end of every field.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <optional>
+#include <string_view>
+
+namespace joulesim {
+
+static_assert(std::endian::native == std::endian::little);
+
+// It compares like one letter, with `|` and `&` for "or" and "and".
+using Letters = std::uint8_t __attribute__((vector_size(16)));
+
+inline constexpr std::size_t letters_in_marks = 64;
+
+// A bit for each of the first 64 letters that passes `test`.
+template <class Test>
+std::uint64_t marks_of(std::string_view text, Test test) {
+  std::array<Letters, letters_in_marks / sizeof(Letters)> block{};
+  if (text.size() >= sizeof block) {
+    std::memcpy(block.data(), text.data(), sizeof block);
+  } else {
+    std::ranges::copy(text, static_cast<char*>(static_cast<void*>(block.data())));
+  }
+  std::uint64_t marks = 0;
+  for (const Letters& letters : block) {
+    for (const std::uint64_t word : std::bit_cast<std::array<std::uint64_t, 2>>(test(letters))) {
+      // The product gathers a bit of each byte in the top one.
+      marks = marks >> 8 | (((word & 0x0101010101010101) * 0x0102040810204080) & 0xFF00000000000000);
+    }
+  }
+  return text.size() >= letters_in_marks ? marks : marks & ((std::uint64_t{1} << text.size()) - 1);
+}
+
+template <class Visit>
+void for_each_mark(std::uint64_t marks, std::size_t offset, Visit visit) {
+  for (; marks != 0; marks &= marks - 1) visit(offset + static_cast<std::size_t>(std::countr_zero(marks)));
+}
+
+template <class Test>
+bool any_letter(std::string_view text, Test test) {
+  for (std::size_t at = 0; at < text.size(); at += letters_in_marks) {
+    if (marks_of(text.substr(at), test) != 0) return true;
+  }
+  return false;
+}
+
+// The value of the last `count` letters of `text`, if they are 1 to 8 digits and it has at least 8 letters.
+inline std::optional<std::uint64_t> last_digits(std::string_view text, std::size_t count) {
+  std::uint64_t word = 0;
+  if (count == 0 || count > sizeof word || text.size() < sizeof word) return std::nullopt;
+  std::memcpy(&word, &text[text.size() - sizeof word], sizeof word);
+  word = (word ^ 0x3030303030303030) & ~std::uint64_t{0} << 8 * (sizeof word - count);
+  if (((word | (word + 0x7676767676767676)) & 0x8080808080808080) != 0) return std::nullopt;
+  word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF;
+  word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFF;
+  return (word * 10'000 + (word >> 32)) & 0xFFFFFFFF;
+}
+
+}  // namespace joulesim
