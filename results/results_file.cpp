@@ -3,7 +3,7 @@
 #include "models/text/strings.hpp"
 #include "models/version.hpp"
 #include "results/hdf5/writer.hpp"
-#include "results/site_figures.hpp"
+#include "results/jobs_table.hpp"
 #include "results/tags/tags_table.hpp"
 
 namespace joulesim {
@@ -12,7 +12,6 @@ namespace {
 using hdf5::Table;
 using Row = std::size_t;
 
-double seconds_or_nan(Time time) { return time == never ? no_figure : to_seconds(time); }
 std::int32_t row_number(std::uint32_t row) { return static_cast<std::int32_t>(row); }
 
 Table summary_table(const Result& result) {
@@ -21,43 +20,6 @@ Table summary_table(const Result& result) {
     std::visit([&](auto value) { table.column(metric.name, [value](Row) { return value; }); }, metric.value);
   }
   return table;
-}
-
-void add_tag_columns(const Result& result, Table& table) {
-  const JobList& jobs = result.workload.jobs;
-  const auto expected = [&](Row row) {
-    return result.tags ? result.tags->jobs[JobId{row}] : TagRecords::Expectation{};
-  };
-  table.column("energy_tag", [&](Row row) { return std::string_view(jobs.tag_keys[jobs[JobId{row}].tag]); })
-      .column("predicted_runtime_s", [=](Row row) { return expected(row).seconds; })
-      .column("predicted_energy_j", [=](Row row) { return expected(row).energy.value; });
-}
-
-void add_inside_columns(const Result& result, Table& table) {
-  if (result.cluster.counts_gpus()) {
-    table.column("energy_gpu_j", [&](Row row) { return result.records.gpus.jobs[JobId{row}].value; });
-  }
-  if (!result.contention) return;
-  const ContentionRecords& lost = *result.contention;
-  table.column("contention_s", [&](Row row) { return lost[JobId{row}].total(); })
-      .column("contention_memory_s", [&](Row row) { return lost[JobId{row}].memory; })
-      .column("contention_gpu_s", [&](Row row) { return lost[JobId{row}].gpu; })
-      .column("contention_network_s", [&](Row row) { return lost[JobId{row}].network; });
-}
-
-void add_site_columns(const Result& result, Table& table) {
-  const UpsetRecords& upsets = result.records.upsets;
-  if (!upsets.boot_waits.empty())
-    table.column("boot_wait_s", [&](Row row) { return to_seconds(upsets.boot_waits[JobId{row}]); });
-  if (!may_waste(result)) return;
-  table.column("attempts", [&](Row row) { return std::int32_t{result.records.jobs[JobId{row}].attempts}; })
-      .column("energy_wasted_j", [&](Row row) { return upsets.wasted.empty() ? 0 : upsets.wasted[JobId{row}].value; });
-}
-
-template <class GetShare>
-void add_bill_columns(const Bill& bill, Table& table, GetShare share) {
-  if (bill.has_cost) table.column("cost", [=](Row row) { return share(row).cost; });
-  if (bill.has_carbon) table.column("carbon_kg", [=](Row row) { return share(row).carbon_kg; });
 }
 
 Table months_table(const Bill& bill) {
@@ -79,74 +41,6 @@ double cap_during(const CapSchedule& schedule, const SeriesRecord& bin) {
   for (Time time = bin.time; time < bin.time + bin.duration; time = schedule.at(time).until)
     cap = std::max(cap, schedule.at(time).cap);
   return cap == no_cap ? no_figure : cap.value;
-}
-
-Table jobs_table(const Result& result) {
-  const JobList& jobs = result.workload.jobs;
-  const auto job = [&](Row row) -> const Job& { return jobs[JobId{row}]; };
-  const auto request = [&](Row row) -> const Request& { return jobs.request(JobId{row}); };
-  const auto recorded = [&](Row row) -> const Recorded& { return result.workload.recorded[JobId{row}]; };
-  const auto record = [&](Row row) -> const JobRecord& { return result.records.jobs[JobId{row}]; };
-  const auto owner = [&](Name Owner::* field) {
-    return [&jobs, field](Row row) { return jobs.names[jobs.owner(JobId{row}).*field]; };
-  };
-  // A job that never ran counts with the hosts that it asked for.
-  const auto hosts = [=](Row row) {
-    const std::int64_t used = record(row).hosts;
-    return used > 0 ? used : std::max<std::int64_t>(request(row).hosts, 1);
-  };
-  const auto memory = [=](Row row) {
-    return static_cast<double>(request(row).memory_per_core.value) * request(row).cores +
-           static_cast<double>(request(row).memory_per_host.value) * static_cast<double>(hosts(row));
-  };
-
-  Table table(jobs.all.size());
-  table.column("id", [=](Row row) { return job(row).id; })
-      .column("task", [=](Row row) { return job(row).task; })
-      .column("name", [=, &jobs](Row row) { return jobs.names[job(row).name]; })
-      .column("user", owner(&Owner::user))
-      .column("group", owner(&Owner::group))
-      .column("project", owner(&Owner::project))
-      .column("account", owner(&Owner::account))
-      .column("department", owner(&Owner::department))
-      .column("qos", owner(&Owner::qos))
-      .column("queue",
-              [=, &jobs](Row row) {
-                return record(row).queue != Name{} ? jobs.names[record(row).queue] : owner(&Owner::queue)(row);
-              })
-      .column("state", [=](Row row) { return to_text(record(row).state); })
-      .column("reason", [=, &result](Row row) { return result.records.reasons[record(row).reason]; })
-      .column("submit_s", [=](Row row) { return to_seconds(job(row).submit); })
-      .column("start_s", [=](Row row) { return seconds_or_nan(record(row).start); })
-      .column("end_s", [=](Row row) { return seconds_or_nan(record(row).end); })
-      .column("limit_s", [=](Row row) { return to_seconds(record(row).limit); })
-      .column("has_limit", [=](Row row) -> std::int8_t { return job(row).limit_source == LimitSource::job ? 1 : 0; })
-      .column("recorded_start_s", [=](Row row) { return seconds_or_nan(recorded(row).start); })
-      .column("recorded_runtime_s", [=](Row row) { return to_seconds(recorded(row).runtime); })
-      .column("exit_status", [=](Row row) { return recorded(row).exit_status; })
-      .column("cores", [&](Row row) { return result.records.cores_of(JobId{row}, jobs); })
-      .column("gpus",
-              [=](Row row) {
-                return static_cast<std::int32_t>(std::min<std::int64_t>(request(row).gpus_on(hosts(row)), INT32_MAX));
-              })
-      .column("memory_bytes", memory)
-      .column("application",
-              [=, &result](Row row) { return std::string_view(result.applications[recorded(row).application].name); })
-      .column("ghz", [=](Row row) { return record(row).attempts > 0 ? record(row).mean_khz / 1e6 : no_figure; })
-      .column("energy_j", [=](Row row) { return record(row).energy.value; });
-  if (result.summary.jobs_carried > 0)
-    table.column("carried", [=](Row row) { return static_cast<std::int8_t>(job(row).carried); });
-  if (std::ranges::any_of(jobs.owners, [](const Owner& any) { return any.pe != Name{}; }))
-    table.column("pe", owner(&Owner::pe));
-  if (std::ranges::any_of(result.workload.recorded, [](const Recorded& any) { return any.energy > Joules{}; })) {
-    table.column("recorded_energy_j",
-                 [=](Row row) { return recorded(row).energy > Joules{} ? recorded(row).energy.value : no_figure; });
-  }
-  add_tag_columns(result, table);
-  add_inside_columns(result, table);
-  add_site_columns(result, table);
-  if (result.bill) add_bill_columns(*result.bill, table, [&](Row row) { return result.bill->jobs[JobId{row}]; });
-  return table;
 }
 
 Table allocations_table(const std::vector<AllocationRecord>& rows) {

@@ -1,20 +1,50 @@
 #include "results/summary.hpp"
 
 #include <algorithm>
+#include <functional>
 
 namespace joulesim {
 namespace {
 
+// The longest twentieth of so many waits, which is all that their 95th percentile needs.
+class LongestWaits {
+ public:
+  explicit LongestWaits(std::size_t at_most) : kept_(at_most / 20 + 1) {}
+
+  void add(Duration wait) {
+    if (wait <= floor_) return;
+    waits_.push_back(wait);
+    if (waits_.size() < 2 * kept_) return;
+    floor_ = from_top(kept_ - 1);
+    waits_.resize(kept_);
+  }
+
+  // Those before it are then no shorter.
+  Duration from_top(std::size_t place) {
+    std::ranges::nth_element(waits_, waits_.begin() + static_cast<std::ptrdiff_t>(place), std::greater{});
+    return waits_[place];
+  }
+
+ private:
+  std::size_t kept_;
+  Duration floor_ = Duration::min();
+  std::vector<Duration> waits_;
+};
+
 // Sums are of microseconds, and exact for as long as they fit in 64 bits.
 class Tally {
  public:
-  void add(const Job& job, std::int32_t cores, const Recorded& recorded, const JobRecord& record) {
+  explicit Tally(std::size_t jobs) : longest_(jobs) {}
+
+  void add(const Job& job, std::int32_t cores, const Recorded& recorded, const JobRecord& record, Tally& everyone) {
     ++jobs_;
     energy_ += record.energy;
     core_time_ += static_cast<long double>(record.busy.count()) * cores;
     if (record.start == never || job.carried != Carried::no) return;
-    waits_.push_back(record.start - job.submit);
-    wait_sum_ += static_cast<long double>(waits_.back().count());
+    ++starts_;
+    longest_.add(record.start - job.submit);
+    everyone.longest_.add(record.start - job.submit);
+    wait_sum_ += static_cast<long double>((record.start - job.submit).count());
     if (recorded.start == never) return;
     ++recorded_starts_;
     recorded_wait_sum_ += static_cast<long double>((recorded.start - job.submit).count());
@@ -22,11 +52,11 @@ class Tally {
 
   void add(const Bill::Share& share) { bill_ = {bill_.cost + share.cost, bill_.carbon_kg + share.carbon_kg}; }
 
-  void add(const Tally& other) {
+  void add_sums(const Tally& other) {
     jobs_ += other.jobs_;
     energy_ += other.energy_;
     core_time_ += other.core_time_;
-    waits_.insert(waits_.end(), other.waits_.begin(), other.waits_.end());
+    starts_ += other.starts_;
     wait_sum_ += other.wait_sum_;
     recorded_starts_ += other.recorded_starts_;
     recorded_wait_sum_ += other.recorded_wait_sum_;
@@ -38,12 +68,10 @@ class Tally {
   static double seconds(long double microseconds) { return static_cast<double>(microseconds / 1e6L); }
 
   Waits waits() {
-    if (waits_.empty()) return {};
-    const auto p95 = waits_.begin() + static_cast<std::ptrdiff_t>(place_of_p95(waits_.size()));
-    std::ranges::nth_element(waits_, p95);
-    return {.mean = seconds(wait_sum_ / waits_.size()),
-            .p95 = to_seconds(*p95),
-            .max = to_seconds(*std::max_element(p95, waits_.end())),
+    if (starts_ == 0) return {};
+    return {.mean = seconds(wait_sum_ / starts_),
+            .p95 = to_seconds(longest_.from_top(starts_ - 1 - place_of_p95(starts_))),
+            .max = to_seconds(longest_.from_top(0)),
             .recorded_mean = recorded_starts_ > 0 ? seconds(recorded_wait_sum_ / recorded_starts_) : no_figure};
   }
 
@@ -51,7 +79,8 @@ class Tally {
   Joules energy_;
   Bill::Share bill_;
   long double core_time_ = 0;
-  std::vector<Duration> waits_;
+  std::size_t starts_ = 0;
+  LongestWaits longest_;
   long double wait_sum_ = 0;
   std::int64_t recorded_starts_ = 0;
   long double recorded_wait_sum_ = 0;
@@ -88,25 +117,27 @@ void add_states_and_means(const Workload& workload, const Records& records, Summ
 Summary summarize(const Cluster& cluster, const Workload& workload, const Records& records,
                   const std::optional<Bill>& bill) {
   const JobList& jobs = workload.jobs;
+  IdVector<Name, std::uint32_t> jobs_of(jobs.names.size());
+  for (const Job& job : jobs.all) ++jobs_of[jobs.owners[job.owner].user];
   // Names are many and users few, so each user gets a small number when first seen.
   IdVector<Name, std::uint32_t> number_of(jobs.names.size());
   std::vector<std::pair<Name, Tally>> users;
+  Tally everyone(jobs.all.size());
   for (const JobId job : jobs.all.ids()) {
     const Name user = jobs.owner(job).user;
     if (number_of[user] == 0) {
-      users.emplace_back(user, Tally{});
+      users.emplace_back(user, Tally(jobs_of[user]));
       number_of[user] = static_cast<std::uint32_t>(users.size());
     }
     Tally& tally = users[number_of[user] - 1].second;
-    tally.add(jobs[job], records.cores_of(job, jobs), workload.recorded[job], records.jobs[job]);
+    tally.add(jobs[job], records.cores_of(job, jobs), workload.recorded[job], records.jobs[job], everyone);
     if (bill) tally.add(bill->jobs[job]);
   }
 
   Summary summary;
-  Tally everyone;
   for (auto& [user, tally] : users) {
-    everyone.add(tally);
-    summary.users.push_back(std::exchange(tally, {}).finish(user));
+    everyone.add_sums(tally);
+    summary.users.push_back(tally.finish(user));
   }
   std::ranges::sort(summary.users, {}, [&](const UserSummary& row) { return jobs.names[row.user]; });
 

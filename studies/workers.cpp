@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <poll.h>
-#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -17,6 +16,7 @@
 #include <utility>
 #include <vector>
 
+#include "models/available_cores.hpp"
 #include "models/interrupt.hpp"
 #include "models/text/error.hpp"
 #include "studies/fork_hooks.hpp"
@@ -117,11 +117,6 @@ class Worker {
   int pipe_ = -1;
   std::string bytes_;
 };
-
-std::size_t available_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? static_cast<std::size_t>(CPU_COUNT(&cores)) : 1;
-}
 
 // Nothing if it failed.
 std::optional<std::string> answer_of(Worker& worker,

@@ -22,6 +22,21 @@ void spread_bytes(const std::uint8_t* __restrict values, Planes to) {
 
 }  // namespace
 
+std::vector<Column> Table::columns() const {
+  constexpr std::size_t rows_in_cache = 1024;
+  std::vector<Column> columns = columns_;
+  for (std::size_t first = 0; first < rows_; first += rows_in_cache) {
+    for (Column& column : columns) {
+      if (column.widest)
+        column.width = std::max(column.width, column.widest(first, std::min(rows_, first + rows_in_cache)));
+    }
+  }
+  for (Column& column : columns) {
+    if (column.width == 0) column = {column.name, column.type, 1, [](const Planes& /*to*/) {}};
+  }
+  return columns;
+}
+
 void Table::spread(const std::uint8_t* values, std::size_t width, Planes to) {
   switch (width) {
     case 1: spread_bytes<1>(values, to); break;

@@ -7,7 +7,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -15,7 +14,7 @@
 
 namespace joulesim::hdf5 {
 
-// Some rows in the layout of HDF5's shuffle filter: one plane for each byte of a row. It starts out zero.
+// Some rows in the layout of HDF5's shuffle filter: one plane for each byte of a row. Those of text start out zero.
 struct Planes {
   std::uint8_t* data;
   std::size_t stride;
@@ -30,6 +29,7 @@ struct Column {
   Type type;
   std::size_t width;  // In bytes.
   std::function<void(const Planes&)> fill;
+  std::function<std::size_t(std::size_t first_row, std::size_t last_row)> widest;  // For text.
 };
 
 class Table {
@@ -37,9 +37,11 @@ class Table {
   explicit Table(std::size_t rows) : rows_(rows) {}
 
   [[nodiscard]] std::size_t rows() const { return rows_; }
-  [[nodiscard]] std::span<const Column> columns() const { return columns_; }
+  // It reads all the text, to find its width.
+  [[nodiscard]] std::vector<Column> columns() const;
 
-  // `get` gives a row's value: a signed integer, a double or text. What it refers to must outlive the table.
+  // `get` gives a row's value: a signed integer, a double or text. What it refers to must outlive the table, and
+  // several threads may call it at once.
   template <class Get>
   Table& column(std::string_view name, const Get& get) {
     using Value = decltype(get(std::size_t{}));
@@ -48,12 +50,13 @@ class Table {
       const auto type = std::is_integral_v<Value> ? Column::Type::integer : Column::Type::real;
       columns_.push_back({std::string(name), type, sizeof(Value), [get](const Planes& to) { fill_numbers(get, to); }});
     } else {
-      std::size_t width = 0;
-      for (std::size_t row = 0; row < rows_; ++row) width = std::max(width, get(row).size());
-      const auto fill = [get, width](const Planes& to) {
-        if (width > 0) fill_text(get, to);
+      const auto widest = [get](std::size_t first, std::size_t last) {
+        std::size_t width = 0;
+        for (std::size_t row = first; row < last; ++row) width = std::max(width, get(row).size());
+        return width;
       };
-      columns_.push_back({std::string(name), Column::Type::text, std::max<std::size_t>(width, 1), fill});
+      columns_.push_back(
+          {std::string(name), Column::Type::text, 0, [get](const Planes& to) { fill_text(get, to); }, widest});
     }
     return *this;
   }

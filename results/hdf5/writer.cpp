@@ -3,10 +3,14 @@
 #include <hdf5.h>
 #include <isa-l/igzip_lib.h>
 
+#include <deque>
+#include <future>
 #include <memory>
+#include <span>
 #include <stdexcept>
 #include <utility>
 
+#include "models/available_cores.hpp"
 #include "results/hdf5/handle.hpp"
 
 namespace joulesim::hdf5 {
@@ -15,6 +19,19 @@ namespace {
 constexpr std::size_t chunk_bytes = std::size_t{1} << 19;  // Within readers' default chunk cache.
 constexpr int deflate_level = 1;
 
+struct Layout {
+  std::vector<Column> columns;
+  std::size_t rows;
+  std::size_t row_width = 0;
+  std::size_t chunk_rows = 0;
+
+  explicit Layout(const Table& table) : columns(table.columns()), rows(table.rows()) {
+    for (const Column& column : columns) row_width += column.width;
+    if (row_width == 0) throw std::logic_error("a table has no columns");
+    chunk_rows = std::max<std::size_t>(1, std::min(rows, chunk_bytes / row_width));
+  }
+};
+
 Handle type_of(const Column& column) {
   if (column.type == Column::Type::text) return text_type(column.width);
   if (column.type == Column::Type::real) return Handle(H5Tcopy(H5T_IEEE_F64LE));
@@ -22,10 +39,10 @@ Handle type_of(const Column& column) {
   return Handle(H5Tcopy(integers.at(static_cast<std::size_t>(std::countr_zero(column.width)))));
 }
 
-Handle row_type(const Table& table, std::size_t width) {
-  Handle type(H5Tcreate(H5T_COMPOUND, width));
+Handle row_type(const Layout& layout) {
+  Handle type(H5Tcreate(H5T_COMPOUND, layout.row_width));
   std::size_t offset = 0;
-  for (const Column& column : table.columns()) {
+  for (const Column& column : layout.columns) {
     checked(H5Tinsert(*type, column.name.c_str(), offset, *type_of(column)));
     offset += column.width;
   }
@@ -65,20 +82,46 @@ class Deflater {
   std::vector<std::uint8_t> packed_;
 };
 
+using Chunk = std::vector<std::uint8_t>;
+
 // Columns write straight into shuffled order and ISA-L packs it, many times faster than HDF5's own filters.
-void write_chunks(hid_t dataset, const Table& table, std::size_t row_width, std::size_t chunk_rows) {
+std::vector<Chunk> pack_chunks(const Layout& layout, std::size_t first, std::size_t last) {
   Deflater deflater;
-  std::vector<std::uint8_t> chunk(row_width * chunk_rows);
-  for (std::size_t first = 0; first < table.rows(); first += chunk_rows) {
-    std::ranges::fill(chunk, 0);
-    Planes planes{chunk.data(), chunk_rows, first, std::min(chunk_rows, table.rows() - first)};
-    for (const Column& column : table.columns()) {
+  std::vector<Chunk> packed;
+  Chunk chunk(layout.row_width * layout.chunk_rows);
+  for (; first < last; first += layout.chunk_rows) {
+    Planes planes{chunk.data(), layout.chunk_rows, first, std::min(layout.chunk_rows, last - first)};
+    for (const Column& column : layout.columns) {
+      const std::size_t size = column.width * layout.chunk_rows;
+      if (column.type == Column::Type::text || planes.rows < layout.chunk_rows) std::fill_n(planes.data, size, 0);
       column.fill(planes);
-      planes.data += column.width * chunk_rows;
+      planes.data += size;
     }
-    const std::span packed = deflater.pack(chunk);
-    const hsize_t offset = first;
-    checked(H5Dwrite_chunk(dataset, H5P_DEFAULT, 0, &offset, packed.size(), packed.data()));
+    const std::span bytes = deflater.pack(chunk);
+    packed.emplace_back(bytes.begin(), bytes.end());
+  }
+  return packed;
+}
+
+// Other threads may pack them, but only this one calls HDF5, and in order.
+void write_chunks(hid_t dataset, const Layout& layout) {
+  constexpr std::size_t chunks_in_a_batch = 16;
+  constexpr std::size_t most_threads = 4;
+  const std::size_t batch_rows = chunks_in_a_batch * layout.chunk_rows;
+  const std::size_t threads = layout.rows > batch_rows ? std::min(available_cores(), most_threads) : 1;
+  // With both, it is done here if no thread can be started.
+  const auto policy = threads > 1 ? std::launch::async | std::launch::deferred : std::launch::deferred;
+  std::deque<std::future<std::vector<Chunk>>> batches;
+  hsize_t written = 0;
+  for (std::size_t next = 0; !batches.empty() || next < layout.rows; batches.pop_front()) {
+    for (; batches.size() <= threads && next < layout.rows; next += batch_rows) {
+      batches.push_back(
+          std::async(policy, pack_chunks, std::cref(layout), next, std::min(next + batch_rows, layout.rows)));
+    }
+    for (const Chunk& chunk : batches.front().get()) {
+      checked(H5Dwrite_chunk(dataset, H5P_DEFAULT, 0, &written, chunk.size(), chunk.data()));
+      written += layout.chunk_rows;
+    }
   }
 }
 
@@ -121,21 +164,18 @@ void Writer::text(const char* name, std::string_view text) {
 }
 
 void Writer::table(const char* name, const Table& table) {
-  std::size_t row_width = 0;
-  for (const Column& column : table.columns()) row_width += column.width;
-  if (row_width == 0) throw std::logic_error("a table has no columns");
+  const Layout layout(table);
   const hsize_t rows = table.rows();
   const hsize_t most_rows = rows > 0 ? rows : H5S_UNLIMITED;  // A chunk may not be larger than its dataset.
-  const hsize_t chunk_rows = std::max<hsize_t>(1, std::min<hsize_t>(rows, chunk_bytes / row_width));
+  const hsize_t chunk_rows = layout.chunk_rows;
 
   const Handle properties = without_timestamps(H5P_DATASET_CREATE);
   checked(H5Pset_chunk(*properties, 1, &chunk_rows));
   checked(H5Pset_shuffle(*properties));
   checked(H5Pset_deflate(*properties, deflate_level));
-  const Handle dataset(H5Dcreate2(file_, name, *row_type(table, row_width),
-                                  *Handle(H5Screate_simple(1, &rows, &most_rows)), H5P_DEFAULT, *properties,
-                                  H5P_DEFAULT));
-  write_chunks(*dataset, table, row_width, chunk_rows);
+  const Handle dataset(H5Dcreate2(file_, name, *row_type(layout), *Handle(H5Screate_simple(1, &rows, &most_rows)),
+                                  H5P_DEFAULT, *properties, H5P_DEFAULT));
+  write_chunks(*dataset, layout);
 }
 
 }  // namespace joulesim::hdf5

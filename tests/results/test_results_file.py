@@ -7,7 +7,7 @@ import h5py
 import pandas
 import pytest
 
-from harness import ROOT, pool
+from harness import ROOT, busy_jobs, pool
 from records import sge
 
 EXAMPLE = ROOT / "examples/synthetic-sge.acct"
@@ -49,6 +49,34 @@ def test_two_runs_give_the_same_bytes_whatever_the_machines_zone(sim):
     sim.call("run", EXAMPLE, "-o", "a.h5")
     sim.call("run", EXAMPLE, "-o", "b.h5", env={**os.environ, "TZ": "Asia/Tokyo"})
     assert (sim.folder / "a.h5").read_bytes() == (sim.folder / "b.h5").read_bytes()
+
+
+def test_a_large_file_has_every_row_and_the_same_bytes_on_one_thread_as_on_several(sim):
+    count = 200_000
+    rows = "".join(f"{i},1,1,{'late and long' if i == count - 2 else i % 7}\n" for i in range(count))
+    scenario = sim.scenario(f"submit,runtime,cores,user\n{rows}", pool())
+    sim.call("run", scenario, "-o", "several.h5")
+    one_core = [min(os.sched_getaffinity(0))]
+    sim.call("run", scenario, "-o", "one.h5", preexec_fn=lambda: os.sched_setaffinity(0, one_core))
+    assert (sim.folder / "several.h5").read_bytes() == (sim.folder / "one.h5").read_bytes()
+    with h5py.File(sim.folder / "several.h5") as file:
+        jobs = file["jobs"][:]
+    assert list(jobs["end_s"]) == list(range(1, count + 1))
+    assert list(jobs["user"][-3:]) == [b"%d" % ((count - 3) % 7), b"late and long", b"%d" % ((count - 1) % 7)]
+
+
+@pytest.mark.parametrize("count", [1, 19, 20, 21, 40, 999, 3000])
+def test_the_95th_percentile_is_that_of_the_sorted_waits(sim, count):
+    results = sim.simulate(busy_jobs(count, count), pool(count=4))
+    jobs = results.jobs.assign(wait=lambda rows: rows.start_s - rows.submit_s)
+
+    def p95_and_max(waits):
+        return [sorted(waits)[-(-95 * len(waits) // 100) - 1], max(waits)]
+
+    assert [results.summary["wait_p95_s"], results.summary["wait_max_s"]] == p95_and_max(jobs.wait)
+    assert results.users[["wait_p95_s", "wait_max_s"]].values.tolist() == [
+        p95_and_max(own.wait) for _, own in jobs.groupby("user")
+    ]
 
 
 def test_the_summary_and_users_follow_their_definitions(sim):
