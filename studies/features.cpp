@@ -116,7 +116,7 @@ void Features::make_governed_jobs_exclusive() {
 
 void Features::plug_into(Simulation& simulation) {
   const State& state = simulation.state();
-  simulation.add(std::make_unique<CapacityGate>(state));
+  if (auto gate = std::make_unique<CapacityGate>(state); gate->turns_any_away()) simulation.add(std::move(gate));
   if (result_.queues.has_rules()) simulation.add(std::make_unique<QueueGate>(state, result_.queues));
   if (std::ranges::any_of(state.jobs.requests, [](const Request& request) { return request.begin != Time::min(); })) {
     simulation.add(std::make_unique<BeginTimeGate>(state));

@@ -1,6 +1,7 @@
 // Turns away a job that would not fit even on the empty cluster.
 #pragma once
 
+#include <algorithm>
 #include <string_view>
 
 #include "sim/gates/gate.hpp"
@@ -10,6 +11,8 @@ namespace joulesim {
 class CapacityGate final : public Gate {
  public:
   explicit CapacityGate(const State& state);
+
+  [[nodiscard]] bool turns_any_away() const { return !std::ranges::all_of(obstacles_, &std::string_view::empty); }
 
   Verdict judge_job(JobId job) override {
     const std::string_view obstacle = obstacles_[state_.jobs[job].request];

@@ -32,14 +32,17 @@ TEST(Scan, MarksTheLettersThatALoopFinds) {
 }
 
 TEST(Scan, ReadsDigitsAndNoOtherLetter) {
-  EXPECT_EQ(last_digits("xx 12345678", 8), 12'345'678U);
-  EXPECT_EQ(last_digits("99999907", 2), 7U);
-  EXPECT_EQ(last_digits("1234567", 7), std::nullopt);
+  const auto last_digits = [](std::string_view text, std::size_t count) {
+    return digits_before(text.data() + text.size(), count);
+  };
+  EXPECT_EQ(last_digits("xx 12345678", 8), 12'345'678);
+  EXPECT_EQ(last_digits("99999999", 8), 99'999'999);
+  EXPECT_EQ(last_digits("9999 x07", 2), 7);
   for (int letter = 0; letter < 256; ++letter) {
     for (std::size_t at = 0; at < 8; ++at) {
       std::string text = "90909090";
       text[at] = static_cast<char>(letter);
-      ASSERT_EQ(last_digits(text, 8).has_value(), letter >= '0' && letter <= '9');
+      ASSERT_EQ(last_digits(text, 8) != not_digits, letter >= '0' && letter <= '9');
     }
   }
 }

@@ -6,7 +6,6 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
-#include <optional>
 #include <string_view>
 
 namespace joulesim {
@@ -50,16 +49,17 @@ bool any_letter(std::string_view text, Test test) {
   return false;
 }
 
-// The value of the last `count` letters of `text`, if they are 1 to 8 digits and it has at least 8 letters.
-inline std::optional<std::uint64_t> last_digits(std::string_view text, std::size_t count) {
+inline constexpr std::int64_t not_digits = -1;
+
+// The value of the 1 to 8 letters before `end`, or `not_digits`. There must be 8 letters before it.
+inline std::int64_t digits_before(const char* end, std::size_t count) {
   std::uint64_t word = 0;
-  if (count == 0 || count > sizeof word || text.size() < sizeof word) return std::nullopt;
-  std::memcpy(&word, &text[text.size() - sizeof word], sizeof word);
+  std::memcpy(&word, end - sizeof word, sizeof word);
   word = (word ^ 0x3030303030303030) & ~std::uint64_t{0} << 8 * (sizeof word - count);
-  if (((word | (word + 0x7676767676767676)) & 0x8080808080808080) != 0) return std::nullopt;
-  word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF;
-  word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFF;
-  return (word * 10'000 + (word >> 32)) & 0xFFFFFFFF;
+  if (((word | (word + 0x7676767676767676)) & 0x8080808080808080) != 0) return not_digits;
+  word = (word * (10 << 8 | 1)) >> 8 & 0x00FF00FF00FF00FF;
+  word = (word * (100 << 16 | 1)) >> 16 & 0x0000FFFF0000FFFF;
+  return static_cast<std::int64_t>((word * (std::uint64_t{10'000} << 32 | 1)) >> 32);
 }
 
 }  // namespace joulesim

@@ -9,18 +9,14 @@
 namespace joulesim::swf {
 namespace {
 
-// Of the field from `first` up to `last`, if that is a whole number in the usual form.
-std::optional<double> plain_number(std::string_view line, std::size_t first, std::size_t last) {
-  constexpr std::size_t at_once = 8;
-  const bool negative = line[first] == '-';
-  const std::size_t digits = last - first - (negative ? 1 : 0);
-  auto value = last_digits({line.data(), last}, std::min(digits, at_once));
-  if (value && digits > at_once) {
-    const auto upper = last_digits({line.data(), last - at_once}, digits - at_once);
-    value = upper ? std::optional(*upper * 100'000'000 + *value) : std::nullopt;
-  }
-  if (!value) return std::nullopt;
-  return static_cast<double>(static_cast<std::int64_t>(*value)) * (negative ? -1.0 : 1.0);
+constexpr std::size_t digits_at_once = 8;
+
+// For a field that is not one word of digits with room before it.
+[[gnu::noinline]] void convert_slowly(Row& row, std::size_t column) {
+  const auto whole = row.text[column].size() < 16 ? parse_integer(row.text[column]) : std::nullopt;
+  const auto value = whole > 0 ? std::optional(static_cast<double>(*whole)) : parse_number(row.text[column]);
+  if (!value) row.numeric = std::min(row.numeric, column);
+  row.number[column] = value.value_or(0);
 }
 
 }  // namespace
@@ -37,15 +33,18 @@ void Row::parse(std::string_view line) {
     carry = marks >> (letters_in_marks - 1);
   }
   has_more = count >= enough;
-  numeric = columns = std::min(count, enough) / 2;
-  for (std::size_t column = 0; column < columns; ++column) {
-    const std::size_t first = edges[2 * column];
-    const std::size_t last = edges[2 * column + 1];
-    text[column] = {&line[first], last - first};
-    auto value = plain_number(line, first, last);
-    if (!value) value = parse_number(text[column]);
-    if (!value) numeric = std::min(numeric, column);
-    number[column] = value.value_or(0);
+  const std::size_t found = numeric = columns = std::min(count, enough) / 2;
+  for (std::size_t column = 0; column < found; ++column) {
+    const char* const end = line.data() + edges[2 * column + 1];
+    const std::string_view field = text[column] = {line.data() + edges[2 * column], end};
+    if (field == "-1") {  // Half of all fields.
+      number[column] = -1;
+      continue;
+    }
+    const bool is_short = field.size() <= digits_at_once && edges[2 * column + 1] >= digits_at_once;
+    const std::int64_t value = is_short ? digits_before(end, field.size()) : not_digits;
+    number[column] = static_cast<double>(value);
+    if (value == not_digits) convert_slowly(*this, column);
   }
 }
 
