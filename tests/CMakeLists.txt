@@ -1,10 +1,11 @@
 find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER test_sources EXCLUDE REGEX /fixtures/)
 add_executable(joulesim_tests ${test_sources})
-target_link_libraries(joulesim_tests PRIVATE joulesim::studies GTest::gtest_main)
+target_link_libraries(joulesim_tests PRIVATE joulesim::studies GTest::gtest_main rapidcheck fmt::fmt)
 gtest_discover_tests(joulesim_tests DISCOVERY_MODE PRE_TEST)
 
 foreach(source fixtures/plugins/copies.cpp fixtures/plugins/faulty.cpp fixtures/plugins/taken.cpp

@@ -1,0 +1,164 @@
+// What holds at every instant of a run, and of its accounts, whichever features come together.
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "studies/experiment.hpp"
+#include "studies/library.hpp"
+#include "tests/sim/properties/draws.hpp"
+#include "tests/sim/properties/random_site.hpp"
+
+namespace joulesim::random_site {
+namespace {
+
+const Folder& folder() {
+  static const Folder own;
+  return own;
+}
+
+std::vector<const Pool*> hosts_of(const Site& site) {
+  std::vector<const Pool*> hosts;
+  for (const Pool& pool : site.pools) hosts.insert(hosts.end(), static_cast<std::size_t>(pool.count), &pool);
+  return hosts;
+}
+
+// `look` sees the state after each instant, and when the next one is.
+void step_through(const std::string& scenario, const std::function<void(const Simulation&, Time)>& look) {
+  Experiment experiment(load_scenario({scenario}, {}), true);
+  Simulation& simulation = *experiment.simulation;
+  for (Time next = simulation.next_instant(); next != never;) {
+    simulation.advance_to(next);
+    next = simulation.next_instant();
+    look(simulation, next);
+  }
+}
+
+// What the jobs on one host have of it.
+struct Taken {
+  int cores = 0;
+  Bytes memory;
+  int whole_gpus = 0;
+  std::set<std::int32_t> bound_cores;
+  std::map<std::size_t, GpuPart> gpus;
+
+  void add(const Portion& held) {
+    cores += held.cores;
+    memory += held.memory;
+    whole_gpus += held.gpus;
+    if (held.parts() == nullptr) return;
+    for (const std::int32_t core : held.parts()->cores.members()) RC_ASSERT(bound_cores.insert(core).second);
+    for (std::size_t gpu = 0; gpu < held.parts()->gpus.size(); ++gpu) add(gpus[gpu], held.parts()->gpus[gpu]);
+  }
+
+  static void add(GpuPart& sum, const GpuPart& part) {
+    RC_ASSERT((sum.slices & part.slices) == 0);
+    RC_ASSERT(part.seats <= GpuPart::all_seats - sum.seats);
+    sum.slices |= part.slices;
+    sum.seats += part.seats;
+    sum.memory += part.memory;
+    RC_ASSERT(sum.memory <= gibibyte * 32);
+  }
+};
+
+void require_hosts_within_bounds(const Site& site, const State& state) {
+  const std::vector<const Pool*> hosts = hosts_of(site);
+  std::vector<Taken> taken(hosts.size());
+  state.runs.for_each([&](const Run& run) {
+    if (run.is_stopped_by(Stop::preempted)) return;
+    Taken own;
+    for (const Slice& slice : run.allocation) {
+      for (const HostId host : slice.hosts) {
+        RC_ASSERT(run.staged || state.hosts[host].is_on());
+        taken[host.value].add(slice.held);
+        own.add(Portion(slice.held.counts()));
+      }
+    }
+    const Job& job = site.jobs[run.job.value];
+    RC_ASSERT(own.cores >= job.cores);
+    RC_ASSERT(own.memory.value == gibibyte.value * job.cores * job.memory_per_core);
+  });
+  for (std::size_t host = 0; host < hosts.size(); ++host) {
+    RC_ASSERT(taken[host].cores <= hosts[host]->slots);
+    RC_ASSERT(taken[host].memory <= gibibyte * hosts[host]->memory);
+    RC_ASSERT(taken[host].whole_gpus <= hosts[host]->gpus);
+  }
+}
+
+void require_rules_kept(const Site& site, const Simulation& simulation) {
+  const State& state = simulation.state();
+  int licences = 0;
+  std::map<int, int> cores_by_user;
+  state.runs.for_each([&](const Run& run) {
+    const Job& job = site.jobs[run.job.value];
+    licences += job.licences;
+    if (!run.is_stopped_by(Stop::preempted)) cores_by_user[job.user] += job.cores;
+    RC_ASSERT(to_seconds(state.now) >= static_cast<double>(Telling().origin + std::max(job.submit, job.begin)));
+    if (job.after > 0) RC_ASSERT(simulation.jobs_so_far()[JobId{static_cast<std::size_t>(job.after - 1)}].is_over());
+  });
+  RC_ASSERT(licences <= site.licences);
+  for (const auto& [user, cores] : cores_by_user) RC_ASSERT(cores <= site.cores_per_user.value_or(cores));
+}
+
+double watts_drawn(const Site& site, const State& state) {
+  double watts = 0;
+  for (HostId host; const Pool* pool : hosts_of(site)) {
+    watts += state.hosts[host].is_on() ? pool->resting_watts : state.hosts[host].power.value;
+    ++host;
+  }
+  state.runs.for_each([&](const Run& run) {
+    for (const Slice& slice : run.allocation) watts += run.suspended ? 0 : slice.use.dynamic.value * slice.hosts.size();
+  });
+  return watts;
+}
+
+template <class Rows, class Figure>
+double sum_of(const Rows& rows, Figure figure) {
+  double sum = 0;
+  for (const auto& row : rows) sum += figure(row);
+  return sum;
+}
+
+TEST(AllFeatures, NothingIsEverOverbooked) {
+  for_many_cases(500, [] {
+    const Site site = draw_site();
+    step_through(write(site, {}, folder()), [&](const Simulation& simulation, Time) {
+      require_hosts_within_bounds(site, simulation.state());
+      require_rules_kept(site, simulation);
+    });
+  });
+}
+
+TEST(AllFeatures, EveryAccountOfEnergyIsTheIntegralOfThePowerDrawn) {
+  for_many_cases(250, [] {
+    const Site site = draw_site();
+    const std::string scenario = write(site, {}, folder());
+    const Result result = run(scenario);
+    const Records& records = result.records;
+    double joules = 0;
+    double peak = 0;
+    step_through(scenario, [&](const Simulation& simulation, Time next) {
+      const State& state = simulation.state();
+      if (state.now >= records.last_end) return;
+      joules += watts_drawn(site, state) * to_seconds(std::min(next, records.last_end) - state.now);
+      peak = std::max(peak, watts_drawn(site, state));
+    });
+
+    const auto figure = [&](const char* name) { return metric(result, name); };
+    const double of_jobs = figure("energy_jobs_j");
+    const double of_nobody = figure("energy_idle_j") + figure("energy_sleep_j") + figure("energy_transition_j");
+    RC_ASSERT(is_close(figure("energy_j"), joules));
+    RC_ASSERT(is_close(of_jobs + of_nobody, joules));
+    RC_ASSERT(figure("energy_idle_j") >= -1e-6);
+    RC_ASSERT(is_close(sum_of(records.host_energy, [](Joules host) { return host.value; }), joules));
+    RC_ASSERT(is_close(sum_of(records.series, [](auto& bin) { return (bin.power * bin.duration).value; }), joules));
+    RC_ASSERT(is_close(sum_of(records.jobs, [](auto& job) { return job.energy.value; }), of_jobs));
+    RC_ASSERT(is_close(sum_of(records.series, [](auto& bin) { return bin.cores_busy * to_seconds(bin.duration); }),
+                       figure("core_seconds")));
+    if (joules > 0) RC_ASSERT(is_close(figure("power_peak_w"), peak));
+    if (site.price_of_a_joule) RC_ASSERT(is_close(figure("cost") / *site.price_of_a_joule, joules));
+    if (site.keeps_its_cap) RC_ASSERT(figure("cap_exceeded_s") == 0);
+  });
+}
+
+}  // namespace
+}  // namespace joulesim::random_site

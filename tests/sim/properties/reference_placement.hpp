@@ -1,0 +1,32 @@
+// Where the reference scheduler puts a job.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tests/sim/properties/reference.hpp"
+
+namespace joulesim::reference {
+
+// A host, and what it has free.
+struct Host {
+  const Pool* pool = nullptr;
+  int cores = 0;
+  int memory = 0;
+  int gpus = 0;
+
+  void give(const Job& job, int share);
+  // The most cores that it could give.
+  [[nodiscard]] int room_for(const Job& job) const;
+};
+
+using Hosts = std::vector<Host>;
+using Shares = std::vector<int>;  // A job's cores on each host.
+
+// Of a job with a number of hosts, largest first: 7 cores on 3 hosts are 3, 2 and 2.
+std::vector<int> even_shares(const Job& job);
+bool fits(const Job& job, const Hosts& hosts);
+std::optional<Shares> place(const Job& job, const Hosts& hosts, const std::string& policy);
+
+}  // namespace joulesim::reference
