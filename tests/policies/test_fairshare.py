@@ -97,6 +97,12 @@ def test_the_orders_for_research(sim, policy, order):
     assert sim.tickets(sim.scenario(jobs, pool(cores=5)), 100, f"priority.policy={policy}").order == order
 
 
+def test_the_expansion_factor_tells_estimates_of_seconds_apart(sim):
+    """At 100 s, the factors are 1 + 99/5 and 1 + 50/2."""
+    jobs = "submit,runtime,limit,cores / 0,100,100,1 / 1,5,5,1 / 50,2,2,1"
+    assert sim.simulate(jobs, ONE_CORE, "priority.policy=expansion_factor").starts == [0, 102, 100]
+
+
 def test_the_example_runs_without_a_warning(sim):
     results = sim.run(ROOT / "examples/fairshare.toml")
     assert results.summary["jobs_done"] == 550 and "warning" not in results.stderr

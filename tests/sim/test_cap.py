@@ -45,6 +45,12 @@ def test_a_job_is_not_started_into_a_coming_drop_of_the_cap(sim, look_ahead, sta
     )
 
 
+@pytest.mark.parametrize("limit, start", [(50, 0), (51, 80)])
+def test_a_job_may_end_just_as_the_cap_drops(sim, limit, start):
+    sim.write("cap.csv", "time,cap_watts\n0,300\n50,200\n80,300\n")
+    assert sim.simulate(f"{HEADER} / 0,10,{limit},4", ONE_HOST, "power.cap_watts=cap.csv").starts == [start]
+
+
 def test_time_in_which_idle_hosts_alone_exceed_the_cap_is_reported(sim):
     sim.write("cap.csv", "time,watts\n0,300\n50,60\n80,300\n")
     results = sim.simulate(f"{HEADER} / 0,10,10,4 / 60,10,10,4", ONE_HOST, "power.cap_watts=cap.csv")
@@ -64,6 +70,12 @@ def test_weekly_windows_follow_local_time_through_a_clock_change(sim):
     expected = ["2024-03-28T23:00+01:00", "2024-03-30T06:00+01:00", "2024-03-31T06:00+02:00"]
     assert results.starts[:3] == [pandas.Timestamp(time).timestamp() for time in expected]
     assert results.jobs.state[3] == "rejected"
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_lowest_of_overlapping_windows_counts(sim, order):
+    windows = ["{ to = '01:00', cap_watts = 300 }", "{ to = '00:30', cap_watts = 200 }"][::order]
+    assert sim.simulate(f"{HEADER} / 0,10,10,4", ONE_HOST, f"power.windows=[{','.join(windows)}]").starts == [1800]
 
 
 def test_a_throttled_job_keeps_its_work_and_gets_its_frequency_back(sim):

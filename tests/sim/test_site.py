@@ -115,6 +115,21 @@ def test_a_higher_queue_preempts_only_what_it_needs(sim, how, end, wasted):
     assert results.jobs.energy_j[1] == 150 * 100 + wasted
 
 
+PREEMPTING = "[queues]\nlow.priority = 1\nhigh = { priority = 2, preempts = 'low' }\n"
+URGENT = {"cores": 2, "queue": "high", "submit": 40, "runtime": 20}
+
+
+def test_the_job_that_started_last_is_preempted_first(sim):
+    low = {"cores": 2, "queue": "low"}
+    assert sim.simulate(table(low, {**low, "submit": 10}, URGENT), pool() + PREEMPTING).ends == [100, 130, 60]
+
+
+@pytest.mark.parametrize("queue, start", [("low", 120), ("high", 45)])
+def test_only_a_higher_queue_gets_the_cores_of_a_suspended_job(sim, queue, start):
+    jobs = table({**FULL, "queue": "low"}, URGENT, {"queue": queue, "submit": 45, "runtime": 5})
+    assert sim.simulate(jobs, pool() + PREEMPTING).starts == [0, 40, start]
+
+
 def test_max_and_jl_u(sim):
     jobs = table(*[{"user": "a"}] * 3, {"user": "b"}, {"user": "c"}, {"user": "c", "cores": 3})
     results = sim.simulate(jobs, pool(extra="max_slots = 3\nslots_per_user = 2"))
