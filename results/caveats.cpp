@@ -8,6 +8,7 @@
 #include <span>
 
 #include "models/text/format.hpp"
+#include "results/strays.hpp"
 
 namespace joulesim {
 namespace {
@@ -55,6 +56,31 @@ std::optional<std::string> about_gaps(const Result& result) {
       "{}",
       format_percent(to_seconds(time) / to_seconds(result.summary.makespan)),
       format_count(std::ssize(result.records.gaps), "gap"), format_percent(share), busiest_stretch(result));
+}
+
+Joules energy_between(const Result& result, Time from, Time to) {
+  Joules energy;
+  for (const SeriesRecord& bin : result.records.series)
+    energy += bin.power * std::max(Duration{}, std::min(to, bin.time + bin.duration) - std::max(from, bin.time));
+  return energy;
+}
+
+// Nothing unless the run was drawn out by it.
+std::optional<std::string> about_stray(const Result& result, const Stray& stray) {
+  const JobList& jobs = result.workload.jobs;
+  const JobRecord& record = result.records.jobs[stray.job];
+  Joules energy;
+  if (stray.kind == Stray::Kind::submit) {
+    energy = energy_between(result, jobs.all.front().submit, jobs[stray.others.first].submit) +
+             energy_between(result, jobs[JobId{stray.others.last.value - 1}].submit, jobs.all.back().submit);
+  } else {
+    const auto [from, to] = stray.kind == Stray::Kind::run ? std::pair(record.start, record.end)
+                                                           : std::pair(jobs[stray.job].submit, record.start);
+    if (to == never || to - from < stray_length / 2) return std::nullopt;
+    energy = energy_between(result, from, to);
+  }
+  const double share = energy > Joules{} ? energy / result.records.energy.total() : 0;
+  return fmt::format("{} Those years take {} of the energy. {}", stray.finding, format_percent(share), stray.remedy);
 }
 
 double typical_load(std::span<const SeriesRecord> series) {
@@ -108,6 +134,9 @@ std::vector<std::string> find_caveats(const Result& result) {
   const auto first = std::ranges::find_if(series, loaded);
   const auto last = std::ranges::find_if(series | std::views::reverse, loaded).base();
   std::vector<std::string> caveats;
+  for (const Stray& stray : find_strays(result.workload, result.zone)) {
+    if (auto text = about_stray(result, stray)) caveats.push_back(std::move(*text));
+  }
   if (auto gaps = about_gaps(result)) caveats.push_back(std::move(*gaps));
   if (const auto edge = describe_edge(result, {series.begin(), first})) {
     const Time from = std::min(first->time, result.workload.jobs.all.back().submit);

@@ -8,7 +8,8 @@
 
 namespace joulesim {
 
-// Long empty gaps and a ragged start or end, each with its share of the energy and the setting that leaves it out.
+// Stray timestamps, long empty gaps and a ragged start or end, each with its share of the energy and the setting that
+// leaves it out.
 std::vector<std::string> find_caveats(const Result& result);
 
 }  // namespace joulesim

@@ -7,6 +7,7 @@
 #include "studies/prepare.hpp"
 #include "studies/scenario/hardware/hosts.hpp"
 #include "studies/scenario/site/site.hpp"
+#include "studies/span.hpp"
 #include "workloads/dependencies/graph.hpp"
 #include "workloads/transforms/as_recorded.hpp"
 
@@ -76,6 +77,7 @@ Result prepare(Scenario& scenario, Trace trace) {
   scenario.applications.review(workload, notes);
   result.zone = scenario.zone.value_or(TimeZone());
   result.plan = read_site_plan(scenario.settings, result.cluster, workload.jobs, result.zone);
+  review_span(scenario, result);
   add_inputs(scenario, trace.files, result);
   return result;
 }

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "models/text/host_list.hpp"
+#include "models/text/limits.hpp"
 #include "models/text/strings.hpp"
 
 namespace joulesim {
@@ -43,6 +44,7 @@ IdVector<HostId, std::uint8_t> choose_hosts(const Setting& list, const Cluster& 
   IdVector<HostId, std::uint8_t> holds(cluster.hosts().size());
   for (const Setting& item : list.items()) {
     if (mark_hosts(item.as_text(), cluster, holds)) continue;
+    require_few_named_hosts(count_host_list(item.as_text()), item.origin().where, item.path());
     std::vector<std::string> pools;
     for (const Pool& pool : cluster.pools()) pools.push_back(quote(pool.name));
     item.fail(fmt::format("has {}, which is no pool and names a host that the cluster lacks", quote(item.as_text())),

@@ -3,7 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <utility>
 
+#include "models/text/limits.hpp"
 #include "models/text/parse.hpp"
 
 namespace joulesim {
@@ -11,39 +15,91 @@ namespace {
 
 using NameList = std::vector<std::string>;
 
-// Each of `stems`, followed by each number of "01-16,20". Numbers are as wide as the first of their range.
-std::optional<NameList> append_numbers(const NameList& stems, std::string_view ranges, std::size_t most) {
-  NameList names;
-  for (const std::string& stem : stems) {
-    for (std::string_view range : split(ranges, ", ")) {
-      const bool single = range.find('-') == std::string_view::npos;
-      const std::string_view first_text = take_until(range, "-");
-      const auto first = parse_integer(first_text);
-      const auto last = single ? first : parse_integer(range);
-      if (!first || !last || *last < *first) return std::nullopt;
-      if (static_cast<std::size_t>(*last - *first) >= most - names.size()) return std::nullopt;
-      for (std::int64_t step = 0; step <= *last - *first; ++step) {
-        names.push_back(fmt::format("{}{:0{}}", stem, *first + step, first_text.size()));
+// Numbers are as wide as the first of their range.
+struct Range {
+  std::int64_t first = 0;
+  std::int64_t last = 0;
+  std::size_t width = 0;
+};
+
+// Hands each part of the list to `out`: its plain text, each range in brackets, and the end of those and of a name.
+// False if it is malformed.
+bool walk(std::string_view text, auto& out) {
+  for (std::size_t at = text.find_first_not_of(", "); at != std::string_view::npos; at = text.find_first_not_of(", ")) {
+    for (text.remove_prefix(at);; out.end_ranges()) {
+      const std::size_t stop = std::min(text.find_first_of("[], "), text.size());
+      out.add_text(text.substr(0, stop));
+      text.remove_prefix(stop);
+      if (text.starts_with(']')) return false;
+      if (!text.starts_with('[')) break;
+      if (text.find(']') == std::string_view::npos) return false;
+      const std::vector<std::string_view> ranges = split(take_until(text, "]").substr(1), ", ");
+      if (ranges.empty()) return false;
+      for (std::string_view range : ranges) {
+        const bool single = range.find('-') == std::string_view::npos;
+        const std::string_view first_text = take_until(range, "-");
+        const auto first = parse_integer(first_text);
+        const auto last = single ? first : parse_integer(range);
+        if (!first || !last || *last < *first) return false;
+        out.add_range({*first, *last, first_text.size()});
       }
     }
+    out.end_name();
   }
-  return names.empty() ? std::nullopt : std::optional(names);
+  return true;
 }
 
-// Removes one name, with any ranges in it, from the front of `text`.
-std::optional<NameList> take_name(std::string_view& text, std::size_t most) {
-  std::optional<NameList> names = NameList{""};
-  while (names) {
-    const std::size_t stop = std::min(text.find_first_of("[], "), text.size());
-    for (std::string& name : *names) name += text.substr(0, stop);
-    text.remove_prefix(stop);
-    if (text.starts_with(']')) return std::nullopt;
-    if (!text.starts_with('[')) break;
-    if (text.find(']') == std::string_view::npos) return std::nullopt;
-    names = append_numbers(*names, take_until(text, "]").substr(1), most);
+class Counter {
+ public:
+  void add_text(std::string_view text) { length_ += text.size(); }
+  void add_range(const Range& range) {
+    numbers_ += static_cast<double>(range.last - range.first) + 1;
+    widest_ = std::max({widest_, range.width, std::to_string(range.last).size()});
   }
-  return names;
-}
+  void end_ranges() {
+    names_ *= std::exchange(numbers_, 0);
+    length_ += std::exchange(widest_, 0);
+  }
+  void end_name() {
+    all += std::exchange(names_, 1);
+    if (std::exchange(length_, 0) > longest_host_name) all = HUGE_VAL;
+  }
+
+  double all = 0;
+
+ private:
+  double names_ = 1;
+  double numbers_ = 0;
+  std::size_t length_ = 0;
+  std::size_t widest_ = 0;
+};
+
+class Expander {
+ public:
+  void add_text(std::string_view text) {
+    for (std::string& stem : stems_) stem += text;
+  }
+  void add_range(const Range& range) {
+    for (std::int64_t step = 0; step <= range.last - range.first; ++step)
+      numbers_.push_back(fmt::format("{:0{}}", range.first + step, range.width));
+  }
+  void end_ranges() {
+    for (const std::string& stem : std::exchange(stems_, {})) {
+      for (const std::string& number : numbers_) stems_.push_back(stem + number);
+    }
+    numbers_.clear();
+  }
+  void end_name() {
+    std::ranges::move(stems_, std::back_inserter(all));
+    stems_.assign(1, "");
+  }
+
+  NameList all;
+
+ private:
+  NameList stems_{""};
+  NameList numbers_;
+};
 
 // A name, split around its last number before any dot.
 struct Numbered {
@@ -68,15 +124,17 @@ struct Numbered {
 
 }  // namespace
 
+std::int64_t count_host_list(std::string_view text) {
+  Counter counter;
+  return walk(text, counter) ? static_cast<std::int64_t>(std::min<double>(counter.all, most_named_hosts + 1)) : 0;
+}
+
 std::optional<NameList> expand_host_list(std::string_view text, std::size_t most) {
-  NameList all;
-  for (std::size_t at = text.find_first_not_of(", "); at != std::string_view::npos; at = text.find_first_not_of(", ")) {
-    text.remove_prefix(at);
-    const auto names = all.size() < most ? take_name(text, most - all.size()) : std::nullopt;
-    if (!names) return std::nullopt;
-    all.insert(all.end(), names->begin(), names->end());
-  }
-  return all.empty() ? std::nullopt : std::optional(all);
+  const std::int64_t count = count_host_list(text);
+  if (count == 0 || count > most_named_hosts || std::cmp_greater(count, most)) return std::nullopt;
+  Expander expander;
+  walk(text, expander);
+  return std::move(expander.all);
 }
 
 std::optional<std::string> fold_host_list(std::span<const std::string> names) {

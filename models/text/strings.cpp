@@ -98,7 +98,8 @@ std::string list_some(std::span<const std::string> items, std::size_t most) {
 }
 
 std::optional<std::string> did_you_mean(std::string_view word, std::span<const std::string_view> valid) {
-  if (valid.empty()) return std::nullopt;
+  constexpr std::size_t longest = 1000;  // The distance takes time by the product of the lengths.
+  if (valid.empty() || word.size() > longest) return std::nullopt;
   const std::string lower = to_lower(word);
   const auto distance = [&](std::string_view name) { return edit_distance(lower, to_lower(name)); };
   const std::string_view nearest = *std::ranges::min_element(valid, {}, distance);

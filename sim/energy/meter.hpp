@@ -10,7 +10,7 @@
 namespace joulesim {
 
 // More bins than this, of a width that the user chose, is an input error.
-inline constexpr std::int64_t most_chosen_bins = 20'000'000;
+inline constexpr std::int64_t most_chosen_bins = 10'000'000;
 
 class Meter {
  public:

@@ -1,5 +1,7 @@
 #include "sim/hosts/failures.hpp"
 
+#include "models/text/error.hpp"
+#include "models/text/format.hpp"
 #include "sim/hosts/eviction.hpp"
 
 namespace joulesim {
@@ -21,6 +23,8 @@ void Failures::on_timer() {
       control_->set_closed({host, host + 1}, Closure::down, false);
       continue;
     }
+    if (std::ssize(site_.failures) == most_failures)
+      throw InputError("", "hosts fail over " + format_count(most_failures, "time"), "Give a longer failures.mtbf.");
     if (state_.hosts[host].is_on()) {
       evict(state_, *control_, host, plan_.jobs, "lost its host");
       control_->set_closed({host, host + 1}, Closure::down, true);

@@ -11,6 +11,9 @@
 
 namespace joulesim {
 
+// More in one run is an input error.
+inline constexpr std::int64_t most_failures = 2'000'000;
+
 // Each host has its own times, whatever the policies. One that is not on at such a time is spared.
 class Failures final : public Process {
  public:

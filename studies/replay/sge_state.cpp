@@ -54,7 +54,7 @@ void add_job(const Setting& table, Snapshot& snapshot) {
                                .project = name("project"),
                                .department = name("department")});
   const auto status = status_of(table);
-  const std::int32_t tasks = count("tasks", 1, 1, most_units - static_cast<std::int32_t>(jobs.all.size()));
+  const std::int32_t tasks = count("tasks", 1, 1, most_units);
   job.task = !jobs.all.empty() && jobs.all.back().id == job.id ? jobs.all.back().task + 1 : 1;
   for (const std::int32_t end = job.task + tasks; job.task < end; ++job.task) {
     jobs.all.add(job);
@@ -64,7 +64,12 @@ void add_job(const Setting& table, Snapshot& snapshot) {
 
 Snapshot read_jobs(const Setting& list) {
   std::vector<const Setting*> tables;
-  for (const Setting& table : list.items()) tables.push_back(&table);
+  std::int64_t units = 0;
+  for (const Setting& table : list.items()) {
+    tables.push_back(&table);
+    units += table.find("tasks") != nullptr ? table.find("tasks")->as_count(1, most_units) : 1;
+    if (units > most_units) table.fail("come to over 10,000,000 tasks", "Give fewer.");
+  }
   std::ranges::stable_sort(tables, {}, [](const Setting* table) { return id_of(*table); });
   Snapshot snapshot;
   for (const Setting* table : tables) {

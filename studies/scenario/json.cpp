@@ -6,6 +6,8 @@
 #include <nlohmann/json.hpp>
 
 #include "models/text/error.hpp"
+#include "models/text/strings.hpp"
+#include "studies/scenario/extent.hpp"
 
 namespace joulesim {
 namespace {
@@ -15,7 +17,9 @@ using Json = nlohmann::ordered_json;
 // The parser keeps no lines, so an item of a list is known by its id or name.
 Setting::Origin origin_of(const Json& item, const std::string& file, const Setting::Origin& list) {
   for (const char* key : {"id", "name"}) {
-    if (item.is_object() && item.contains(key)) return {fmt::format("{}, at {} {}", file, key, item[key].dump())};
+    if (!item.is_object() || !item.contains(key)) continue;
+    constexpr std::size_t longest = 100;  // Each value within the item keeps a copy.
+    return {fmt::format("{}, at {} {}", file, key, to_utf8(item[key].dump().substr(0, longest)))};
   }
   return list;
 }
@@ -41,13 +45,9 @@ Setting convert(const Json& json, const std::string& file, const Setting::Origin
 }  // namespace
 
 Setting parse_json(const std::string& text, const std::string& name) {
-  constexpr int deepest = 256;
-  const auto watch_depth = [&](int depth, Json::parse_event_t /*event*/, Json& /*parsed*/) {
-    if (depth > deepest) throw InputError(name, "is nested too deeply", "Check its brackets.");
-    return true;
-  };
+  require_modest_extent(text, Syntax::json, name);
   try {
-    const Json json = Json::parse(text, watch_depth, true, true);
+    const Json json = Json::parse(text, nullptr, true, true);
     if (!json.is_object()) throw InputError(name, "is not a JSON object", "It must begin with {.");
     return convert(json, name, {name});
   } catch (const Json::parse_error& error) {

@@ -10,6 +10,7 @@
 
 #include "models/text/error.hpp"
 #include "models/text/strings.hpp"
+#include "studies/scenario/extent.hpp"
 
 namespace joulesim {
 namespace {
@@ -47,6 +48,7 @@ Setting convert(const toml::node& node, const Setting::Origin& file) {
 }
 
 std::optional<toml::table> try_parse(const std::string& text) {
+  require_modest_extent(text, Syntax::toml, quote(text));
   try {
     return toml::parse(text);
   } catch (const toml::parse_error&) {
@@ -104,6 +106,7 @@ void write_table(const Setting& table, const std::string& header, int depth, std
 }  // namespace
 
 Setting parse_toml(std::string_view text, const std::string& name) {
+  require_modest_extent(text, Syntax::toml, name);
   try {
     return convert(toml::parse(text), {name});
   } catch (const toml::parse_error& error) {

@@ -100,6 +100,7 @@ std::int64_t apply_what_ifs(const WhatIfs& what_ifs, std::uint64_t seed, Workloa
     notes.assume(
         fmt::format("Jobs and their limits are {} times as long (workload.scale_runtime).", what_ifs.scale_runtime));
   }
+  if (what_ifs.repeat > 1 || what_ifs.load > 1) require_room(workload, what_ifs.repeat, what_ifs.load);
   if (what_ifs.repeat > 1) repeat_jobs(workload, what_ifs.repeat, what_ifs.repeat_every, notes);
   if (what_ifs.load != 1) resample_load(workload, what_ifs.load, seed, notes);
   change_limits(what_ifs, workload, notes);

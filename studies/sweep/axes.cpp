@@ -14,6 +14,9 @@
 namespace joulesim {
 namespace {
 
+constexpr std::size_t most_axes = 100;
+constexpr std::size_t longest_unit = 16;  // Each value of a range repeats it.
+
 // Where the quote that opens at `at` closes, or the end.
 std::size_t end_of_quote(std::string_view text, std::size_t at) {
   const char mark = text[at];
@@ -132,7 +135,7 @@ class ValueReader {
     const std::string cause = "has the range " + quote(item);
     const std::string unit =
         step && !step->unit.empty() ? step->unit : (first->unit.empty() && last ? last : first)->unit;
-    if (!last || !step || !convert(*first, unit) || !convert(*last, unit))
+    if (!last || !step || unit.size() > longest_unit || !convert(*first, unit) || !convert(*last, unit))
       fail(cause + ", which does not parse", "Write it like 16..64, 16..64:8, 16..512:x2 or 10m..1h:10m.");
     const Range range{first->number, last->number, step->number, multiplies};
     check(range, !rest.empty(), cause);
@@ -170,6 +173,7 @@ void read_axes_under(const Setting& table, const std::string& prefix, std::vecto
       read_axes_under(member, prefix + member.key() + ".", axes);
       continue;
     }
+    if (axes.size() == most_axes) member.fail("is one of over 100 keys that are varied", "Vary fewer.");
     ValueReader reader(prefix + member.key(), member.origin().where);
     if (member.is<Setting::List>()) {
       for (const Setting& item : member.items()) reader.add(value_text(item));
@@ -201,6 +205,7 @@ std::vector<Axis> read_axes(const Setting& table) {
 void add_axes(const std::vector<std::string>& assignments, std::vector<Axis>& axes) {
   std::set<std::string> keys;
   for (const std::string& assignment : assignments) {
+    if (keys.size() == most_axes) throw InputError("--vary", "is given over 100 times", "Vary fewer keys.");
     Axis axis = parse_axis(assignment);
     if (!keys.insert(axis.key).second)
       throw InputError("--vary", quote(axis.key) + " is given twice", "Give all its values in one list.");

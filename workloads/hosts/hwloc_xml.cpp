@@ -13,6 +13,7 @@
 
 #include "models/text/error.hpp"
 #include "models/text/parse.hpp"
+#include "workloads/io/bounds.hpp"
 #include "workloads/io/lines.hpp"
 
 namespace joulesim {
@@ -44,6 +45,7 @@ std::string tidy_xml(const std::string& text, const std::string& path) {
     const auto before = std::string_view(text).substr(0, static_cast<std::size_t>(std::max<std::ptrdiff_t>(offset, 0)));
     throw InputError(fmt::format("{}:{}", path, 1 + std::ranges::count(before, '\n')), cause, remedy);
   };
+  require_small_xml(text, path);
   pugi::xml_document document;
   const pugi::xml_parse_result parsed =
       document.load_buffer(text.data(), text.size(), pugi::parse_default, pugi::encoding_utf8);

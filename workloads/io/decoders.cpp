@@ -38,7 +38,8 @@ class Decoder : public Stream {
 
  private:
   Stream& source_;
-  std::vector<char> buffer_ = std::vector<char>(std::size_t{1} << 17);
+  // Small, since what is read ahead counts in the ratio by which an archive is refused.
+  std::vector<char> buffer_ = std::vector<char>(std::size_t{1} << 14);
 };
 
 // With zlib, because libarchive's gzip filter does not verify the checksum.

@@ -7,12 +7,13 @@
 #include "models/interrupt.hpp"
 #include "models/text/error.hpp"
 #include "models/text/strings.hpp"
+#include "workloads/io/bounds.hpp"
 
 namespace joulesim {
 namespace {
 
 constexpr std::size_t block_size = std::size_t{1} << 18;
-constexpr std::size_t longest_line = std::size_t{1} << 26;
+constexpr std::size_t longest_hole = std::size_t{1} << 30;
 constexpr std::size_t most_decoders = 4;
 
 // Drops byte order marks (also from the middle of joined files), and the NULs that a crash leaves before a line.
@@ -23,12 +24,34 @@ std::string_view clean(std::string_view line) {
   return line;
 }
 
+// What a decoder yields, for as long as that stays in proportion to the file.
+class Proportionate final : public Stream {
+ public:
+  Proportionate(std::unique_ptr<Stream> decoder, const FileStream& file)
+      : Stream(file.name()), decoder_(std::move(decoder)), file_(file) {}
+
+ private:
+  std::size_t produce(std::span<char> buffer) override {
+    const std::size_t count = decoder_->read(buffer);
+    size_ += Bytes{static_cast<std::int64_t>(count)};
+    if (size_ > std::max(mebibyte * 16, file_.size_read() * 1000)) {
+      throw InputError(name(), "unpacks to over 1,000 times its size, which no real file does",
+                       "If it is the right one, unpack it first.");
+    }
+    return count;
+  }
+
+  std::unique_ptr<Stream> decoder_;
+  const FileStream& file_;
+  Bytes size_;
+};
+
 }  // namespace
 
 Lines::Lines(const std::string& path) : path_(path), file_(path), buffer_(block_size) {
   while (auto decoder = make_decoder(*text_)) {
     if (decoders_.size() == most_decoders) throw InputError(name(), "is compressed many times over", "Unpack it.");
-    text_ = decoders_.emplace_back(std::move(decoder)).get();
+    text_ = decoders_.emplace_back(std::make_unique<Proportionate>(std::move(decoder), file_)).get();
   }
   while (unread_.size() < block_size / 2 && refill()) {
   }
@@ -45,10 +68,18 @@ std::vector<std::string_view> Lines::sample() const {
 
 std::optional<std::string_view> Lines::next() {
   std::size_t end = unread_.find(ending_);
-  while (end == std::string_view::npos) {
-    unread_ = unread_.substr(0, longest_line);
+  for (std::size_t hole = 0; end > longest_line;) {
+    // The NULs of a hole do not count as part of the line.
+    const std::size_t nuls = std::min(unread_.find_first_not_of('\0'), unread_.size());
+    unread_.remove_prefix(nuls);
+    hole += nuls;
+    if (end != std::string_view::npos) end -= nuls;
+    if (std::min(end, unread_.size()) > longest_line || hole > longest_hole) {
+      throw InputError(name() + ":" + std::to_string(number_ + 1), "the line is over 16 MB long",
+                       "Check that the file is text, and that it has kept its line endings.");
+    }
     const std::size_t searched = unread_.size();
-    if (!refill()) break;
+    if (end != std::string_view::npos || !refill()) break;
     end = unread_.find(ending_, searched);
   }
   if (unread_.empty()) return std::nullopt;
@@ -71,7 +102,12 @@ bool Lines::refill() {
 
 std::string Lines::rest() {
   std::string text;
-  while (const auto line = next()) text += to_utf8(*line) + '\n';
+  DocumentSize size(*this);
+  while (const auto line = next()) {
+    const std::string plain = to_utf8(*line);
+    size.add_line(plain.size());
+    text.append(plain).append("\n");
+  }
   return text;
 }
 

@@ -7,8 +7,25 @@
 #include <filesystem>
 #include <memory>
 #include <string_view>
+#include <utility>
+
+#include "models/text/error.hpp"
+#include "models/text/strings.hpp"
 
 namespace joulesim {
+namespace {
+
+// glob() tries each combination of the alternatives in braces.
+void require_few_alternatives(std::string_view pattern) {
+  constexpr std::size_t most_groups = 100;
+  const std::vector<std::string_view> groups = split(pattern.substr(std::min(pattern.find('{'), pattern.size())), "{");
+  double count = 1;
+  for (const std::string_view group : groups) count *= static_cast<double>(std::ranges::count(group, ',') + 1);
+  if (count > 100'000 || std::cmp_greater(std::ranges::count(pattern, '{'), most_groups))
+    throw InputError(quote(pattern), "has over 100 braces or 100,000 alternatives", "Use * in their place.");
+}
+
+}  // namespace
 
 std::vector<std::string> expand_path(const std::string& pattern, const std::string& folder) {
   namespace fs = std::filesystem;
@@ -17,6 +34,7 @@ std::vector<std::string> expand_path(const std::string& pattern, const std::stri
   const fs::path literal = fs::path(folder) / pattern;
   if (fs::exists(literal, error) || error == std::errc::permission_denied) return {literal.string()};
 
+  require_few_alternatives(pattern);
   std::string escaped_folder;  // Only the pattern is a pattern.
   for (const char c : pattern.starts_with('~') ? std::string() : folder) {
     if (std::string_view("*?[]{}\\~").find(c) != std::string_view::npos) escaped_folder += '\\';

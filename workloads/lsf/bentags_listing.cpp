@@ -9,6 +9,7 @@
 
 #include "models/text/error.hpp"
 #include "models/text/parse.hpp"
+#include "workloads/io/bounds.hpp"
 #include "workloads/io/lines.hpp"
 #include "workloads/lsf/requirement.hpp"
 
@@ -146,8 +147,12 @@ class Reader {
 
 std::vector<EnergyTag> read_bentags_listing(const std::string& path, Notes& notes) {
   Lines lines(path);
+  DocumentSize size(lines);
   Reader reader(lines.name(), notes);
-  while (const auto line = lines.next()) reader.feed(plain(*line), lines.number());
+  while (const auto line = lines.next()) {
+    size.add_line(line->size());
+    reader.feed(plain(*line), lines.number());
+  }
   return reader.finish();
 }
 

@@ -35,14 +35,15 @@ void read_shares(const Field& field, Table table, Draft& draft) {
   draft.read({"priority"}, "policy", text_setting("lsf"), field.line);
   table.emplace_back("shares");
   draft.after_pools.emplace_back([=, &draft] {
-    const Setting tree = share_tree_of(to_lower(field.value) == "equal" ? "[default, 1]" : field.value, draft);
+    const Setting tree =
+        share_tree_of(to_lower(field.value) == "equal" ? "[default, 1]" : field.value, field.line, draft);
     for (const Setting& node : tree.members()) draft.read(table, node.key(), node, field.line);
   });
 }
 
 void read_users(const Field& field, const Table& table, Draft& draft) {
   draft.after_pools.emplace_back([=, &draft] {
-    std::vector<std::string> users = users_in(field.value, draft);
+    std::vector<std::string> users = users_in(field.value, field.line, draft);
     const bool is_external = std::ranges::count(users, "!") > 0;  // A program tells LSF the members.
     if (is_external) users.clear();
     if (!users.empty()) draft.read(table, "users", list_setting(users), field.line);
@@ -132,7 +133,7 @@ void except_from_default(const Field& name, Draft& draft) {
     if (!draft.has(quota, "cores") || draft.user_groups.contains(name.value)) return;
     const Draft::Entry* known = draft.find(quota, "users");
     Setting exceptions = known != nullptr ? known->value : list_setting({});
-    for (const std::string& user : users_in(name.value, draft)) {
+    for (const std::string& user : users_in(name.value, name.line, draft)) {
       if (user != "!") exceptions.append(text_setting("!" + user));
     }
     if (!exceptions.items().empty()) draft.read(quota, "users", exceptions, name.line);
@@ -163,7 +164,7 @@ void read_host(Item& item, Draft& draft) {
     const bool is_default = name->value == "default";
     auto& steps = draft.before_pools;
     steps.emplace(is_default ? steps.end() : steps.begin(), [=, &draft, list = name->value, own = *field] {
-      for (ListedHost* host : draft.hosts.select(is_default ? "all" : list)) {
+      for (ListedHost* host : draft.hosts.select(is_default ? "all" : list, own.line)) {
         if (host->facts.contains(fact) && (fact != Fact::slots || host->count(fact) >= 0)) continue;
         fact == Fact::dispatch_window ? host->set(fact, own.value, own.line, own.key)
                                       : host->set_count(fact, own.value, own.line, own.key);

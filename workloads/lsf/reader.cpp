@@ -7,6 +7,7 @@
 #include "models/energy/tag.hpp"
 #include "models/text/parse.hpp"
 #include "workloads/formats.hpp"
+#include "workloads/io/bounds.hpp"
 #include "workloads/lsf/job_finish.hpp"
 #include "workloads/lsf/requirement.hpp"
 #include "workloads/requests/parsers.hpp"
@@ -79,6 +80,8 @@ class Reader {
     out_.record(first_line_, [&] { read(trim(unfinished_)); });
     unfinished_.clear();
   }
+
+  void check_length(const Lines& lines) const { require_short_record(lines, unfinished_.size(), first_line_); }
 
   void flush() {
     if (unfinished_.empty()) return;
@@ -189,7 +192,10 @@ std::size_t evidence(std::span<const std::string_view> sample) {
 
 void read(Lines& lines, Collector& out) {
   Reader reader(out);
-  while (const auto line = lines.next()) reader.feed(*line, lines.number());
+  while (const auto line = lines.next()) {
+    reader.feed(*line, lines.number());
+    reader.check_length(lines);
+  }
   reader.flush();
 }
 

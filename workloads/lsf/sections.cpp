@@ -45,7 +45,7 @@ void add_section(const std::string& name, std::span<const SiteLine> lines, std::
     Item& item = items.emplace_back(Item{name});
     const std::vector<std::string> cells = cells_of(line.text);
     for (std::size_t at = 0; at < std::min(cells.size(), header.size()); ++at)
-      item.fields.push_back({header[at], cells[at], line});
+      item.fields.push_back({header[at], cells[at], line.without_text()});
   }
 }
 

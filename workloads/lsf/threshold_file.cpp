@@ -4,6 +4,7 @@
 
 #include "models/text/error.hpp"
 #include "models/text/parse.hpp"
+#include "workloads/io/bounds.hpp"
 #include "workloads/io/lines.hpp"
 #include "workloads/lsf/requirement.hpp"
 
@@ -41,10 +42,12 @@ void read_min_time(const Words& words, const std::string& where, Setting& values
 
 ThresholdFile read_threshold_file(const std::string& path) {
   Lines lines(path);
+  DocumentSize size(lines);
   Setting values;
   std::string section;
   bool any_section = false;
   while (auto line = lines.next()) {
+    size.add_line(line->size());
     const std::string text = to_lower(take_until(*line, "#"));
     const Words words = split(text, " \t=%");
     const std::string where = fmt::format("{}:{}", path, lines.number());

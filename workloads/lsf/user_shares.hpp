@@ -9,10 +9,11 @@
 
 namespace joulesim::lsf {
 
-// From "[ada, 3] [staff, 10] [others, 1]", whatever stands around it.
-Setting share_tree_of(std::string_view shares, const Draft& draft, int depth = 0);
+// From "[ada, 3] [staff, 10] [others, 1]", whatever stands around it. Both throw InputError if groups expand without
+// bounds.
+Setting share_tree_of(std::string_view shares, const SiteLine& from, const Draft& draft);
 
 // Empty for all users, and for a list that only excludes some, which a scenario cannot say.
-std::vector<std::string> users_in(std::string_view list, const Draft& draft, int depth = 0);
+std::vector<std::string> users_in(std::string_view list, const SiteLine& from, const Draft& draft);
 
 }  // namespace joulesim::lsf

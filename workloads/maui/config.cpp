@@ -105,8 +105,8 @@ class Reader {
         place = line;
       } else if ((key == "maxjob" || key == "maxproc") && kind != "qos" && kind != "account") {
         // The hard limit follows any soft one.
-        limits_.push_back(
-            {kind, name, key == "maxjob" ? "jobs" : "cores", scalar(value.substr(value.rfind(',') + 1)), line});
+        limits_.push_back({kind, name, key == "maxjob" ? "jobs" : "cores", scalar(value.substr(value.rfind(',') + 1)),
+                           line.without_text()});
       } else {
         draft_.leave_out(line, fmt::format("{} {}", words.front(), spelled));
       }

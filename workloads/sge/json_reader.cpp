@@ -26,6 +26,10 @@ class Reader {
   }
 
   void read(std::string_view line) {
+    constexpr std::ptrdiff_t most_brackets = 10'000;  // Each takes a hundred bytes.
+    if (std::ssize(line) > most_brackets &&
+        std::ranges::count(line, '[') + std::ranges::count(line, '{') > most_brackets)
+      throw Damage{"not a record", "it has over 10,000 opening brackets"};
     const Json json = Json::parse(to_utf8(line), nullptr, false);
     if (!json.is_object()) throw Damage{"not a record", "it is not a JSON object"};
     // The `reporting` file has the same records among others.

@@ -7,6 +7,7 @@
 
 #include "models/text/parse.hpp"
 #include "workloads/formats.hpp"
+#include "workloads/io/bounds.hpp"
 #include "workloads/sge/job_maker.hpp"
 
 namespace joulesim::sge {
@@ -111,7 +112,9 @@ void read(Lines& lines, Collector& out) {
   std::deque<Block> blocks;
   std::map<std::string, std::string, std::less<>> values;
   std::int64_t first_line = 0;
+  std::size_t size = 0;  // Of `values`.
   const auto close = [&] {
+    size = 0;
     if (values.contains("qname")) blocks.push_back(block_of(first_line, values, zone));
     values.clear();
     first_line = lines.number();
@@ -120,7 +123,8 @@ void read(Lines& lines, Collector& out) {
     std::string_view line = trim(*next);
     if (is_rule(line)) close();
     const std::string_view name = take_until(line, " \t");
-    values.emplace(name, trim(line));
+    if (values.emplace(name, trim(line)).second)
+      require_short_record(lines, size += next->size() + 1, std::max<std::int64_t>(first_line, 1));
   }
   close();
   mark_sub_tasks(blocks);

@@ -81,14 +81,16 @@ void read_cluster(Object& object, Draft& draft) {
 }
 
 // From "1,[big1=64],[@fat=32]". A host's own value beats a group's.
-std::map<ListedHost*, std::int64_t> slots_by_host(std::string_view slots, std::string_view hosts, HostRoll& roll) {
+std::map<ListedHost*, std::int64_t> slots_by_host(const Attribute& given, std::string_view hosts, HostRoll& roll) {
+  std::string_view slots = given.value;
   std::map<ListedHost*, std::int64_t> by_host;
   const std::int64_t usual = parse_integer(trim(take_until(slots, ",["))).value_or(0);
-  for (ListedHost* host : roll.select(hosts)) by_host[host] = usual;
+  for (ListedHost* host : roll.select(hosts, given.line)) by_host[host] = usual;
   for (const bool of_groups : {true, false}) {
     for (std::string_view item : split(slots, "[], ")) {
       const std::string_view name = take_until(item, "=");
-      for (ListedHost* host : name.starts_with('@') == of_groups ? roll.select(name) : std::vector<ListedHost*>{}) {
+      for (ListedHost* host :
+           name.starts_with('@') == of_groups ? roll.select(name, given.line) : std::vector<ListedHost*>{}) {
         if (by_host.contains(host)) by_host[host] = parse_integer(item).value_or(usual);
       }
     }
@@ -111,7 +113,7 @@ void read_queue_slots(const Object& object, const Attribute& slots, const std::s
   draft.before_pools.emplace_back([=, &draft] {
     const bool has_listing =
         std::ranges::any_of(draft.hosts.all, [](const ListedHost& host) { return host.count(Fact::cpus).has_value(); });
-    for (const std::string& name : has_listing ? std::vector<std::string>{} : draft.hosts.names_in(hosts)) {
+    for (const std::string& name : has_listing ? std::vector<std::string>{} : draft.hosts.names_in(hosts, slots.line)) {
       if (!name.starts_with('@') && name != "NONE" && draft.hosts.find(name) == nullptr)
         draft.hosts.at(name, slots.line);
     }
@@ -121,7 +123,7 @@ void read_queue_slots(const Object& object, const Attribute& slots, const std::s
           fmt::format("The {} are left out, since the hosts of {} are not known. Add the output of qconf -shgrp.",
                       printable(column), quote(group)));
     }
-    for (const auto& [host, count] : slots_by_host(slots.value, hosts, draft.hosts)) {
+    for (const auto& [host, count] : slots_by_host(slots, hosts, draft.hosts)) {
       const bool has_own_limit =
           host->facts.contains(Fact::slots) && host->facts[Fact::slots].source.ends_with("complex_values");
       if (count > host->count(Fact::slots).value_or(0) && !has_own_limit)
@@ -131,7 +133,7 @@ void read_queue_slots(const Object& object, const Attribute& slots, const std::s
   draft.after_pools.emplace_back([=, &draft, name = object.name] {
     std::int64_t own = 0;
     std::int64_t all = 0;
-    for (const auto& [host, count] : slots_by_host(slots.value, hosts, draft.hosts)) {
+    for (const auto& [host, count] : slots_by_host(slots, hosts, draft.hosts)) {
       own += std::min(count, host->size());
       all += host->size();
     }

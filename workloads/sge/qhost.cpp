@@ -5,6 +5,7 @@
 
 #include "models/text/error.hpp"
 #include "models/text/parse.hpp"
+#include "workloads/io/bounds.hpp"
 #include "workloads/sge/category.hpp"
 #include "workloads/site/draft.hpp"
 
@@ -69,6 +70,7 @@ void read_text(const SiteText& text, Draft& draft) {
 void read_xml(const SiteText& text, Draft& draft) {
   std::string all;
   for (const SiteLine& line : text.lines) all += line.text + "\n";
+  require_small_xml(all, text.path);
   pugi::xml_document document;
   if (const auto parsed = document.load_string(all.c_str()); !parsed) {
     const auto row =

@@ -46,7 +46,7 @@ void Draft::assume(const Table& table, std::string_view key, Setting value, std:
 
 void Draft::read_hosts(const Table& table, std::string_view key, std::string_view list, const SiteLine& from) {
   after_pools.emplace_back([=, this, key = std::string(key), list = std::string(list)] {
-    const std::vector<ListedHost*> selected = hosts.select(list);
+    const std::vector<ListedHost*> selected = hosts.select(list, from);
     const std::set<const ListedHost*> chosen(selected.begin(), selected.end());
     std::vector<std::string> items;
     std::size_t whole_pools = 0;

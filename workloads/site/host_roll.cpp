@@ -71,7 +71,8 @@ ListedHost* HostRoll::find(std::string_view name, bool may_be_cut) {
   return nullptr;
 }
 
-ListedHost& HostRoll::add(std::string name, bool may_be_cut) {
+ListedHost& HostRoll::add(std::string name, bool may_be_cut, const SiteLine& line) {
+  if (std::ssize(all) == most_named_hosts) require_few_named_hosts(most_named_hosts + 1, line.place(), "the site");
   ListedHost& host = all.emplace_back(ListedHost{std::move(name), may_be_cut, listing_});
   by_key_.emplace(key_of(host.name), &host);
   return host;
@@ -79,11 +80,11 @@ ListedHost& HostRoll::add(std::string name, bool may_be_cut) {
 
 ListedHost& HostRoll::at(std::string_view name, const SiteLine& line, bool may_be_cut) {
   ListedHost* host = find(name, may_be_cut);
-  if (host == nullptr) return add(std::string(name), may_be_cut);
+  if (host == nullptr) return add(std::string(name), may_be_cut, line);
   const bool is_same_name = host->name == name;
   // Their names were cut alike, or differ only in their domain.
   if (host->last_listing == listing_ && (may_be_cut || !is_same_name))
-    return add(is_same_name ? fmt::format("{}_{}", name, line.number) : std::string(name), false);
+    return add(is_same_name ? fmt::format("{}_{}", name, line.number) : std::string(name), false, line);
   host->last_listing = listing_;
   if (host->may_be_cut && name.size() > host->name.size()) {
     host->name = name;
@@ -93,26 +94,40 @@ ListedHost& HostRoll::at(std::string_view name, const SiteLine& line, bool may_b
   return *host;
 }
 
-std::vector<std::string> HostRoll::names_in(std::string_view list, int depth) const {
+std::vector<std::string> HostRoll::names_in(std::string_view list, const SiteLine& from) const {
+  Allowance allowance = allowance_for_list(list, from.place());
+  return spell_out(list, 0, from, allowance);
+}
+
+std::vector<std::string> HostRoll::spell_out(std::string_view list, int depth, const SiteLine& from,
+                                             Allowance& allowance) const {
   constexpr int deepest = 8;
   std::vector<std::string> names;
+  allowance.spend(cost_of_name(list));
   for (const std::string& item : items_of(list)) {
     const bool excludes = item.starts_with('~');
     std::string_view name = std::string_view(item).substr(excludes ? 1 : 0);
     name = take_until(name, "+!");  // LSF's preferences.
     const auto group = groups.find(name);
     std::vector<std::string> more{std::string(name)};
-    if (group != groups.end()) more = depth < deepest ? names_in(group->second, depth + 1) : std::vector<std::string>{};
-    if (group == groups.end() && is_host_list(name)) more = expand_host_list(name, most_hosts).value_or(more);
-    for (const std::string& any : more) names.push_back(excludes ? "~" + any : any);
+    if (group != groups.end()) {
+      more = depth < deepest ? spell_out(group->second, depth + 1, from, allowance) : std::vector<std::string>{};
+    } else {
+      if (is_host_list(name)) {
+        require_few_named_hosts(count_host_list(name), from.place(), quote(name));
+        more = expand_host_list(name, most_hosts).value_or(more);
+      }
+      for (const std::string& any : more) allowance.spend(cost_of_name(any));
+    }
+    for (std::string& any : more) names.push_back(excludes ? "~" + any : std::move(any));
   }
   return names;
 }
 
-std::vector<ListedHost*> HostRoll::select(std::string_view list) {
+std::vector<ListedHost*> HostRoll::select(std::string_view list, const SiteLine& from) {
   std::set<const ListedHost*> wanted;
   std::set<const ListedHost*> barred;
-  for (const std::string& item : names_in(list)) {
+  for (const std::string& item : names_in(list, from)) {
     auto& chosen = item.starts_with('~') ? barred : wanted;
     const std::string name = item.substr(item.starts_with('~') ? 1 : 0);
     const bool is_all = to_lower(name) == "all" || name == "others" || name == "@allhosts";

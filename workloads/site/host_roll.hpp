@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "models/text/limits.hpp"
 #include "models/text/setting.hpp"
 #include "workloads/site/site_file.hpp"
 
@@ -59,16 +60,19 @@ class HostRoll {
   // Null if it is not listed.
   ListedHost* find(std::string_view name, bool may_be_cut = false);
 
-  // What a list of hosts, groups, ranges, globs, "all" and "~host" stands for.
-  std::vector<ListedHost*> select(std::string_view list);
+  // What a list of hosts, groups, ranges, globs, "all" and "~host" stands for. Both throw InputError if that is too
+  // much.
+  std::vector<ListedHost*> select(std::string_view list, const SiteLine& from);
   // The plain names in such a list.
-  [[nodiscard]] std::vector<std::string> names_in(std::string_view list, int depth = 0) const;
+  [[nodiscard]] std::vector<std::string> names_in(std::string_view list, const SiteLine& from) const;
 
   std::deque<ListedHost> all;
   std::map<std::string, std::string, std::less<>> groups;  // Each with its list.
 
  private:
-  ListedHost& add(std::string name, bool may_be_cut);
+  ListedHost& add(std::string name, bool may_be_cut, const SiteLine& line);
+  [[nodiscard]] std::vector<std::string> spell_out(std::string_view list, int depth, const SiteLine& from,
+                                                   Allowance& allowance) const;
 
   std::int64_t listing_ = 0;
   std::multimap<std::string, ListedHost*, std::less<>> by_key_;

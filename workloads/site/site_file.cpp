@@ -8,6 +8,7 @@
 
 #include "models/text/error.hpp"
 #include "workloads/formats.hpp"
+#include "workloads/io/bounds.hpp"
 #include "workloads/io/prompt.hpp"
 #include "workloads/site/draft.hpp"
 
@@ -55,6 +56,7 @@ const SiteFileKind* identify_site_file(std::span<const std::string_view> sample)
 
 void read_site_file(const std::string& path, bool must_list_hosts, Draft& draft) {
   Lines lines(path);
+  DocumentSize size(lines);
   const SiteFileKind* kind = identify_site_file(lines.sample());
   if (const Format* format = kind == nullptr ? best_format(lines.sample()) : nullptr) {
     throw InputError(
@@ -65,6 +67,7 @@ void read_site_file(const std::string& path, bool must_list_hosts, Draft& draft)
   SiteText text{path};
   const std::string name = printable(std::filesystem::path(lines.name()).filename().string());
   while (const auto line = lines.next()) {
+    size.add_line(line->size());
     if (!trim(*line).empty() && !is_prompt(*line)) text.lines.push_back({name, lines.number(), to_utf8(*line)});
   }
   if (kind == nullptr && must_list_hosts) {

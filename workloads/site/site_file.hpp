@@ -18,6 +18,8 @@ struct SiteLine {
 
   [[nodiscard]] std::string place() const { return file + ":" + std::to_string(number); }
   [[nodiscard]] std::vector<std::string_view> words() const;
+  // For each of the many values that one line may hold.
+  [[nodiscard]] SiteLine without_text() const { return {file, number}; }
 };
 
 struct SiteText {

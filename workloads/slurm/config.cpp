@@ -7,6 +7,7 @@
 #include "models/cluster/cluster.hpp"
 #include "models/text/error.hpp"
 #include "models/text/host_list.hpp"
+#include "models/text/limits.hpp"
 #include "models/text/parse.hpp"
 #include "workloads/site/draft.hpp"
 #include "workloads/slurm/values.hpp"
@@ -31,7 +32,8 @@ class Pairs {
       rest = trim(rest);
       const bool is_quoted = rest.starts_with('"');
       rest.remove_prefix(is_quoted ? 1 : 0);
-      pairs_[to_lower(key)] = {std::string(key), std::string(take_until(rest, is_quoted ? "\"" : " \t")), line};
+      pairs_[to_lower(key)] = {std::string(key), std::string(take_until(rest, is_quoted ? "\"" : " \t")),
+                               line.without_text()};
     }
   }
 
@@ -170,10 +172,23 @@ void read_cluster(Pairs& pairs, Draft& draft) {
   carry_over(pairs, "sleep", "suspend_timeout suspend_rate resume_rate suspend_exc_nodes", draft);
 }
 
+// Before any is made.
+void require_few_nodes(std::span<const SiteLine> statements) {
+  std::int64_t count = 0;
+  for (const SiteLine& line : statements) {
+    Pairs pairs;
+    pairs.add(line);
+    count += count_host_list(pairs.text("nodename"));
+    require_few_named_hosts(count, line.place(), "NodeName, with the lines before it,");
+  }
+}
+
 void read(const SiteText& text, Draft& draft) {
+  const std::vector<SiteLine> statements = text.statements();
+  require_few_nodes(statements);
   Pairs cluster;
   std::map<std::string, Pairs> defaults;
-  for (const SiteLine& line : text.statements()) {
+  for (const SiteLine& line : statements) {
     std::string_view name = line.text;
     const std::string key = to_lower(trim(take_until(name, "=")));
     name = trim(name);

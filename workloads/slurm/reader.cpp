@@ -5,9 +5,12 @@
 #include <cmath>
 
 #include "models/text/error.hpp"
+#include "models/text/format.hpp"
 #include "models/text/host_list.hpp"
+#include "models/text/limits.hpp"
 #include "models/text/parse.hpp"
 #include "workloads/formats.hpp"
+#include "workloads/io/bounds.hpp"
 #include "workloads/io/prompt.hpp"
 #include "workloads/slurm/rows.hpp"
 #include "workloads/slurm/values.hpp"
@@ -48,9 +51,9 @@ class Reader {
     add_usage(job);
     add_options(job);
     const Time end = job.recorded.start + job.recorded.runtime;
+    const std::vector<std::string> names = out_.options().keep_hosts ? hosts() : std::vector<std::string>{};
     out_.add_and_tell(job);
-    if (!out_.options().keep_hosts) return;
-    for (const std::string& host : hosts())
+    for (const std::string& host : names)
       out_.ran_on(host, job.request.cores / std::max(nodes, 1), job.recorded.start, end);
   }
 
@@ -123,15 +126,30 @@ class Reader {
     return static_cast<std::int32_t>(*count);
   }
 
-  [[nodiscard]] std::vector<std::string> hosts() const {
-    constexpr std::size_t most = 1'000'000;
-    return expand_host_list(row_[Column::node_list], most).value_or(std::vector<std::string>{});
+  [[nodiscard]] std::int32_t count_hosts() const {
+    const std::int64_t count = count_host_list(row_[Column::node_list]);
+    if (count > most_named_hosts)
+      bad_field("NodeList", row_[Column::node_list], "at most " + format_count(most_named_hosts, "host"));
+    return static_cast<std::int32_t>(count);
+  }
+
+  // Each is kept for each job, so a few wide ranges could take all memory.
+  std::vector<std::string> hosts() {
+    constexpr std::int64_t for_each_record = 200;
+    const std::int64_t count = count_hosts();
+    hosts_listed_ += count;
+    if (hosts_listed_ > 5 * most_named_hosts + for_each_record * out_.file().records) {
+      throw Damage{"bad value", "the NodeLists up to here name over 5,000,000 hosts and 200 more for each record",
+                   "Describe the cluster in [hosts], or export the trace without NodeList."};
+    }
+    return expand_host_list(row_[Column::node_list], static_cast<std::size_t>(count))
+        .value_or(std::vector<std::string>{});
   }
 
   // Returns the number of nodes, or 0 if it is not known.
   std::int32_t add_request(JobDraft& job) const {
     std::int32_t nodes = count_of(Column::nodes, "node", "");
-    if (nodes == 0) nodes = static_cast<std::int32_t>(hosts().size());
+    if (nodes == 0) nodes = count_hosts();
     Request& request = job.request;
     if (request.cores > 1) request.hosts = std::min(nodes, request.cores);
     const std::int64_t gpus = gpus_in_tres(tres());
@@ -189,6 +207,7 @@ class Reader {
   Rows& row_;
   Collector& out_;
   std::string condition_;  // Of the job at hand.
+  std::int64_t hosts_listed_ = 0;
   mutable bool eligible_noted_ = false;
 };
 
@@ -257,6 +276,7 @@ void read(Lines& lines, Collector& out) {
       continue;
     if (open.empty()) first_line = lines.number();
     open.append(open.empty() ? "" : "\n").append(*line);
+    require_short_record(lines, open.size(), first_line);
     if (rows.is_whole(open)) flush();
   }
   flush();

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <utility>
 
 #include "models/text/parse.hpp"
 
@@ -102,9 +103,10 @@ std::string as_condition(std::string_view dependency, std::string_view own_name)
   const std::string_view joint = dependency.find('?') != std::string_view::npos ? "||" : "&&";
   std::string condition;
   const auto add = [&](const std::string& term) { condition.append(condition.empty() ? "" : joint).append(term); };
+  bool is_singleton = false;
   for (std::string_view part : split(dependency, ",?")) {
     const std::string_view type = take_until(part, ":");
-    if (type == "singleton") add(fmt::format("'{}'", own_name));
+    if (type == "singleton" && !std::exchange(is_singleton, true)) add(fmt::format("'{}'", own_name));
     if (parse_integer(type)) add(std::string(type));
     for (std::string_view job : split(part, ":")) {
       job = take_until(job, "+");

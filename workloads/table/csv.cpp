@@ -4,12 +4,15 @@
 
 #include "models/text/parse.hpp"
 #include "models/text/strings.hpp"
+#include "workloads/io/bounds.hpp"
 
 namespace joulesim {
 namespace {
 
 // Beyond this, an open quote is taken as a slip that should cost one row and not the rest of the file.
 constexpr std::size_t most_lines_in_a_row = 50;
+// As in a spreadsheet. What is left of a longer row is one more cell.
+constexpr std::size_t most_cells_in_a_row = 16'384;
 
 bool is_comment(std::string_view line) { return trim(line).starts_with('#') || trim(line).starts_with("\"#"); }
 
@@ -62,6 +65,7 @@ CsvRow* CsvReader::next() {
     bool closed = split(text);
     for (; !closed && used < most_lines_in_a_row && read_ahead(used + 1); ++used) {
       closed = split(text.append("\n").append(ahead_[used]));
+      require_short_record(lines_, text.size(), row_.line);
     }
     ahead_.erase(ahead_.begin(), ahead_.begin() + static_cast<std::ptrdiff_t>(closed ? used : 1));
     row_.unclosed_quote = !closed;
@@ -83,6 +87,10 @@ bool CsvReader::split(std::string_view text) {
   row_.cells.clear();
   for (bool more = true; more;) {
     std::string& cell = row_.cells.emplace_back();
+    if (row_.cells.size() > most_cells_in_a_row) {
+      cell = text;
+      break;
+    }
     while (text.starts_with(' ')) text.remove_prefix(1);
     // Each turn takes one quoted stretch. Two in a row stand around a doubled quote.
     while (text.starts_with('"')) {

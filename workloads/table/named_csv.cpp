@@ -7,18 +7,31 @@
 #include "models/text/error.hpp"
 #include "models/text/format.hpp"
 #include "models/text/parse.hpp"
+#include "workloads/io/bounds.hpp"
 
 namespace joulesim {
+namespace {
+
+constexpr std::size_t most_cells = 10'000'000;
+
+}  // namespace
 
 NamedCsv::NamedCsv(const std::string& path) {
   Lines lines(path);
+  DocumentSize size(lines);
   name_ = lines.name();
   // A title above the header has one cell.
   CsvReader csv(lines, [](std::string_view line) { return split(line, ",;\t").size() > 1; });
   if (const CsvRow* first = csv.next()) header_ = *first;
-  while (const CsvRow* row = csv.next()) {
+  while (CsvRow* row = csv.next()) {
+    std::size_t length = row->cells.size() - 1;
+    for (const std::string& cell : row->cells) length += cell.size();
+    size.add_line(length);
+    while (row->cells.size() > header().size() && row->cells.back().empty()) row->cells.pop_back();
     std::vector<std::string>& cells = rows_.emplace_back(*row).cells;
-    while (cells.size() > header().size() && cells.back().empty()) cells.pop_back();
+    if (rows() * header().size() > most_cells)
+      fail(rows() - 1, "the table goes on beyond " + format_count(most_cells, "cell"),
+           "Keep only the columns that are needed.");
     if (row->unclosed_quote) fail(rows() - 1, "a quote is never closed", "Close it.");
     if (cells.size() > header().size()) {
       fail(rows() - 1, fmt::format("has {} cells for {} columns", cells.size(), header().size()),

@@ -28,13 +28,6 @@ Jobs own_jobs(const JobList& jobs) {
   return own;
 }
 
-void require_room(const Jobs& jobs, double factor, const char* key) {
-  const double count = static_cast<double>(jobs.size()) * factor;
-  if (count <= most_jobs_made) return;
-  throw InputError("", fmt::format("{} would make {} jobs", key, format_amount(count)),
-                   fmt::format("Give a smaller one, for at most {}.", format_count(most_jobs_made)));
-}
-
 // Whole weeks keep the weekdays, and whole days the hours. Neither is worth a gap of over a tenth of the span.
 Duration round_period(Duration span) {
   for (const Duration unit : std::initializer_list<Duration>{168h, 24h, 1h, 1min}) {
@@ -139,13 +132,27 @@ class Resampler {
 
 }  // namespace
 
+void require_room(const Workload& workload, std::int32_t times, double load) {
+  const auto own = static_cast<double>(std::ranges::count(workload.jobs.all, Carried::no, &Job::carried));
+  const double count = own * times * std::max(load, 1.0);
+  if (count <= std::max<double>(own, most_jobs_made)) return;
+  const std::string_view keys = times == 1 ? "workload.load" : "workload.repeat";
+  throw InputError("",
+                   fmt::format("{}{} would make {} jobs", keys, times > 1 && load > 1 ? " with workload.load" : "",
+                               format_amount(count)),
+                   fmt::format("Give a smaller one, for at most {}.", format_count(most_jobs_made)));
+}
+
 void repeat_jobs(Workload& workload, std::int32_t times, std::optional<Duration> period, Notes& notes) {
   const Jobs own = own_jobs(workload.jobs);
   if (own.empty()) return;
-  require_room(own, times, "workload.repeat");
   Duration span = workload.jobs[own.back()].submit - workload.jobs[own.front()].submit;
   if (span == Duration{}) span = std::ranges::max(workload.recorded, {}, &Recorded::runtime).runtime;
   if (!period) period = round_period(span);
+  if (to_seconds(*period) * (times - 1) > to_seconds(latest_time - workload.jobs[own.back()].submit)) {
+    throw InputError("", "workload.repeat would submit jobs after the year 9998",
+                     "Give a smaller one, or a shorter workload.repeat_every.");
+  }
   Mover mover(workload);
   for (std::int64_t round = 1; round < times; ++round) mover.copy(own, round * *period, round);
   sort_by_submit(workload);
@@ -156,7 +163,6 @@ void repeat_jobs(Workload& workload, std::int32_t times, std::optional<Duration>
 void resample_load(Workload& workload, double factor, std::uint64_t seed, Notes& notes) {
   const Jobs before = own_jobs(workload.jobs);
   if (before.empty()) return;
-  require_room(before, factor, "workload.load");
   Resampler resampler(workload, before, seed);
   factor > 1 ? resampler.add(factor - 1) : resampler.drop(1 - factor);
   const Jobs after = own_jobs(workload.jobs);

@@ -9,6 +9,9 @@
 
 namespace joulesim {
 
+// Throws InputError if the two changes below would together make too many jobs.
+void require_room(const Workload& workload, std::int32_t times, double load);
+
 // So many times in all. Without a `period`, each round follows the one before at a round one.
 void repeat_jobs(Workload& workload, std::int32_t times, std::optional<Duration> period, Notes& notes);
 

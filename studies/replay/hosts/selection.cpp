@@ -177,6 +177,8 @@ class Parser {
   }
 
   Number factor() {
+    constexpr std::int32_t most_terms = 1000;  // A chain of them is evaluated by recursion.
+    if (++terms_ > most_terms) cursor_.fail("it has over 1,000 terms");
     if (cursor_.accept('!')) return [inner = factor()](const HostView& host) { return !is_true(inner(host)); };
     const bool defined = open_call();
     if (defined || cursor_.accept('(')) {
@@ -208,6 +210,7 @@ class Parser {
   Cursor cursor_;
   std::map<std::string, Number, std::less<>> numbers_;
   std::int32_t depth_ = 0;
+  std::int32_t terms_ = 0;
 };
 
 }  // namespace

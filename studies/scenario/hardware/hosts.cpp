@@ -10,6 +10,7 @@
 #include "models/text/format.hpp"
 #include "models/text/frequency_rows.hpp"
 #include "models/text/host_list.hpp"
+#include "models/text/limits.hpp"
 #include "models/text/strings.hpp"
 #include "studies/scenario/hardware/gpus.hpp"
 #include "studies/scenario/hardware/layout.hpp"
@@ -61,6 +62,26 @@ void fit_names_to_count(Setting& table, Pool& pool) {
   for (const std::string& name : pool.host_names) names.append({name, {}});
 }
 
+// A list's items are names as they stand; one string may be a list in itself.
+bool is_plain_name(const Setting& item, const Setting& names) {
+  return names.is<Setting::List>() && !is_host_list(item.as_text());
+}
+
+// Before any name is made.
+void require_few_names(const Setting& hosts) {
+  std::int64_t all = 0;
+  for (const Setting& table : hosts.members()) {
+    const Setting* names = table.is<Setting::Table>() ? table.find("names") : nullptr;
+    if (names == nullptr) continue;
+    std::int64_t own = 0;
+    for (const Setting& item : names->items()) own += is_plain_name(item, *names) ? 1 : count_host_list(item.as_text());
+    const Setting* count = table.find("count");
+    const bool extends = count != nullptr && count->origin().command_line;
+    all += std::max<std::int64_t>(own, extends ? count->as_count(0, most_hosts) : 0);
+    require_few_named_hosts(all, names->origin().where, "[hosts]");
+  }
+}
+
 void read_count_and_names(Setting& table, Pool& pool, Notes& notes) {
   const Setting* count = table.find("count");
   if (count != nullptr) pool.count = count->as_count(0, most_hosts);
@@ -70,10 +91,8 @@ void read_count_and_names(Setting& table, Pool& pool, Notes& notes) {
     return;
   }
   for (const Setting& item : names->items()) {
-    // A list's items are names as they stand; one string may be a list in itself.
-    const auto more = names->is<Setting::List>() && !is_host_list(item.as_text())
-                          ? std::vector{item.as_text()}
-                          : expand_host_list(item.as_text(), most_hosts - pool.host_names.size());
+    const auto more =
+        is_plain_name(item, *names) ? std::vector{item.as_text()} : expand_host_list(item.as_text(), most_hosts);
     if (!more) item.fail("cannot be " + quote(item.as_text()), R"(Give names or ranges, as in "n[01-16],big1".)");
     pool.host_names.insert(pool.host_names.end(), more->begin(), more->end());
   }
@@ -236,6 +255,7 @@ Pool read_pool(Setting& table, const std::string& folder, std::vector<InputRecor
 
 std::vector<Pool> read_pools(Setting& hosts, const std::string& folder, std::vector<InputRecord>& inputs,
                              Notes& notes) {
+  require_few_names(hosts);
   std::vector<Pool> pools;
   std::set<std::string> names;
   std::int64_t count = 0;

@@ -19,6 +19,7 @@ using Numbers = std::vector<std::uint32_t>;
 using Shape = Network::Shape;
 
 constexpr double most_links = 2e6;
+constexpr std::size_t most_levels = 50;
 constexpr std::string_view example_bandwidth = R"("25GB/s")";
 
 Bandwidth as_link(const Setting& value) {
@@ -28,6 +29,16 @@ Bandwidth as_link(const Setting& value) {
 
 double product(std::span<const std::uint32_t> numbers) {
   return std::accumulate(numbers.begin(), numbers.end(), 1.0, std::multiplies<>());
+}
+
+// Before add_levels() makes them. Each switch has one uplink.
+void require_few_switches(const Setting& table, std::uint32_t hosts, std::uint32_t hosts_per_switch,
+                          const Numbers& fanouts) {
+  if (fanouts.size() > most_levels) table.fail("has over 50 levels of switches", "Give fewer.");
+  std::uint32_t on_level = (hosts + hosts_per_switch - 1) / hosts_per_switch;
+  double all = on_level;
+  for (const std::uint32_t fanout : fanouts) all += on_level = (on_level + fanout - 1) / fanout;
+  if (all > most_links) table.fail("makes over two million switches", "Give more hosts_per_switch, or wider levels.");
 }
 
 // Neighbouring hosts hang on one switch, and neighbouring switches on one of the next level. A root joins the last.
@@ -64,6 +75,7 @@ void read_even_tree(const Setting& table, std::uint32_t hosts, Network& network)
                    "Give one for all, or one for each level from the lowest.");
   }
   const auto per_switch = static_cast<std::uint32_t>(table.require("hosts_per_switch", "16").as_count(1, most_hosts));
+  require_few_switches(table, hosts, per_switch, fanouts);
   add_levels(network, hosts, per_switch, fanouts,
              [&](std::size_t level) { return as_link(uplinks[std::min(level, uplinks.size() - 1)]); });
 }
@@ -76,6 +88,7 @@ std::vector<const Setting*> path_to_root(const Setting& own, const Setting& swit
     if (next == nullptr)
       parent->fail("names no switch: " + quote(parent->as_text()), "Give it a table in network.switches.");
     if (std::ranges::count(path, next) > 0) parent->fail("leads in a circle", "Leave it out of the highest switch.");
+    if (path.size() > most_levels) own.fail("has over 50 levels of switches above it", "Give fewer.");
     path.push_back(next);
   }
   return path;
@@ -141,6 +154,7 @@ std::vector<Numbers> read_parameters(const Setting& value, Shape shape) {
     if (shape == which && (!legal || sizes != wanted)) value.fail("cannot be " + quote(text), remedy);
   };
   const std::size_t levels = legal ? lists[0][0] : 0;
+  if (legal && std::ranges::max(sizes) > most_levels) value.fail("has over 50 levels of switches", "Give fewer.");
   expect(Shape::fat_tree, {1, levels, levels, levels},
          R"(Give levels;children;parents;parallel links, as in "2;4,4;1,2;1,2".)");
   expect(Shape::dragonfly, {2, 2, 2, 1},
@@ -186,6 +200,7 @@ void read_shape(const Setting& table, std::uint32_t hosts, Network& network) {
     parameters.fail(fmt::format("has room for {}, but there are {}", format_count(places, "host"), format_count(hosts)),
                     "Give a larger one, or more hosts_per_switch.");
   }
+  require_few_switches(table, hosts, per_switch, fanouts_of(network));
   add_levels(network, hosts, per_switch, fanouts_of(network), [&](std::size_t /*level*/) { return network.link; });
 }
 

@@ -5,6 +5,7 @@
 
 #include "models/cluster/host_choice.hpp"
 #include "models/cluster/sleep_states.hpp"
+#include "models/text/limits.hpp"
 #include "studies/scenario/site/pool_rules.hpp"
 #include "studies/scenario/workload.hpp"
 
@@ -98,8 +99,11 @@ SiteEvent read_event(const Setting& table, const Cluster& cluster, const JobList
 std::vector<SiteEvent> read_events(const Setting& list, const Cluster& cluster, const JobList& jobs,
                                    const TimeZone& zone) {
   std::vector<SiteEvent> events;
+  Allowance hosts(50'000'000, list.origin().where, "the events act on over 50,000,000 hosts in all",
+                  "Give fewer events.");
   for (const Setting& table : list.items()) {
     SiteEvent event = events.emplace_back(read_event(table, cluster, jobs, zone));
+    hosts.spend(std::ssize(event.hosts));
     if (event.until == never) continue;
     event.time = event.until;
     event.undoes = !event.undoes;

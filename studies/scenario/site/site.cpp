@@ -4,6 +4,7 @@
 #include <set>
 
 #include "models/cluster/host_choice.hpp"
+#include "models/text/limits.hpp"
 #include "models/text/strings.hpp"
 #include "studies/scenario/site/events.hpp"
 #include "studies/scenario/site/pool_rules.hpp"
@@ -58,7 +59,12 @@ SharedResource read_resource(const Setting& table, Cluster& cluster) {
 
 void read_host_groups(const Setting& scenario, Cluster& cluster) {
   if (const Setting* tables = scenario.find("host_groups")) {
-    for (const Setting& table : tables->members()) cluster.add_group(read_group(table, cluster));
+    Allowance hosts(50'000'000, tables->origin().where, "the host groups have over 50,000,000 members in all",
+                    "Give fewer groups.");
+    for (const Setting& table : tables->members()) {
+      cluster.add_group(read_group(table, cluster));
+      hosts.spend(std::ssize(cluster.groups().back().hosts));
+    }
   }
   const Setting* tables = scenario.find("compute_units");
   if (tables == nullptr) return;

@@ -1,0 +1,171 @@
+"""One record with a date in 1970 or 2200 among those of November 2023."""
+
+import json
+import re
+import shlex
+
+import pytest
+
+from bounded import BOUNDED
+from harness import OFF, Results, pool
+from records import T0, lsf, sge, swf
+
+Y2200 = 7_258_118_400
+YEAR = 365.25 * 86400
+SINCE, UNTIL = "53.9 years", "176 years"  # T0 / YEAR, and (Y2200 - T0) / YEAR
+
+
+def ocs(id, submit, start, end):
+    keys = {"job_number": id, "slots": 1, "submission_time": submit, "start_time": start, "end_time": end}
+    return json.dumps(keys) + "\n"
+
+
+def qacct(id, submit, start, end):
+    times = f"qsub_time {submit}\nstart_time {start}\nend_time {end}\n"
+    return f"{'=' * 30}\nqname all.q\njobnumber {id}\nslots 1\n{times}failed 0\nexit_status 0\n"
+
+
+FORMATS = {
+    "sge": ("", sge),
+    "ocs": ("", ocs),
+    "qacct": ("", qacct),
+    "lsf": ("", lsf),
+    "slurm": ("JobID|Submit|Start|End|NCPUS\n", lambda id, submit, start, end: f"{id}|{submit}|{start}|{end}|1\n"),
+    "swf": ("", lambda id, submit, start, end: swf(id, submit, start - submit, end - start)),
+    "table": (
+        "id,submit,start,runtime,cores\n",
+        lambda id, submit, start, end: f"{id},{submit},{start},{end - start},1\n",
+    ),
+}
+STRAYS = {
+    "submit in 1970": ({"submit": 1}, f"is submitted at 1970-01-01T00:00:01Z, {SINCE} before the others"),
+    "all in 2200": (
+        {"submit": Y2200, "start": Y2200, "end": Y2200 + 100},
+        f"is submitted at 2200-01-01T00:00:00Z, {UNTIL} after the others",
+    ),
+    "start in 1970": ({"start": 1}, f"runs for {SINCE}"),
+    "end in 2200": ({"end": Y2200}, f"runs for {UNTIL}"),
+}
+LATE_BEGIN = f"id,submit,runtime,cores,begin\n1,{T0},100,1,\n2,{T0},100,1,\n9,{T0},100,1,{Y2200}\n"
+
+
+def trace(format, **stray):
+    """Jobs 1 and 2 run side by side for 100 s. So would job 9."""
+    header, record = FORMATS[format]
+    usual = {"submit": T0, "start": T0, "end": T0 + 100}
+    return header + record(id=1, **usual) + record(id=2, **usual) + record(id=9, **{**usual, **stray})
+
+
+def scenario(sim, text, more=""):
+    return sim.write("site.toml", f"workload.trace = '{sim.write('a', text)}'\n" + (more or pool()))
+
+
+def run(sim, *arguments):
+    return Results(sim.call("run", "--json", "-o", "out.h5", *arguments, **BOUNDED), sim.folder / "out.h5")
+
+
+@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("times, finding", STRAYS.values(), ids=STRAYS)
+def test_it_is_named_with_its_energy_and_advice_that_removes_it(sim, format, times, finding):
+    site = scenario(sim, trace(format, **times))
+    caveat = run(sim, site).caveats.text[0]
+    assert caveat.startswith(f"Job 9 may have a stray timestamp: it {finding}. Those years take")
+    assert re.search(r"take (over 99.9|100.0)% of the energy", caveat)
+    mended = run(sim, site, *shlex.split(re.search("--set.*", caveat)[0]))
+    assert mended.summary["energy_j"] == pytest.approx(200 * 100) and "stray" not in mended.stderr
+
+
+@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("times", [{"start": Y2200}, {"end": 1}])
+def test_one_that_ends_a_job_before_its_start_costs_only_that_record(sim, format, times):
+    summary = run(sim, scenario(sim, trace(format, **times))).summary
+    assert (summary["records_skipped"], summary["makespan_s"]) == (1, 100)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        LATE_BEGIN,
+        trace("lsf", begin=Y2200, start=Y2200, end=Y2200 + 100),
+        f"JobID|Submit|Eligible|Start|End|NCPUS\n9|{T0}|{Y2200}|{Y2200}|{Y2200 + 100}|1\n",
+        swf(submit=T0) + swf(id=9, submit=T0, after=1, think=Y2200 - T0),
+    ],
+    ids=["table", "lsf", "slurm", "swf"],
+)
+def test_a_begin_time_in_2200_is_named(sim, text):
+    caveat = run(sim, scenario(sim, text)).caveats.text[0]
+    assert f"Job 9 may have a stray timestamp: it starts {UNTIL} after its submit. Those years take" in caveat
+
+
+@pytest.mark.parametrize("begin", [1, Y2200])
+def test_a_begin_time_that_the_record_belies_changes_nothing(sim, begin):
+    results = run(sim, scenario(sim, trace("lsf", begin=begin)))
+    assert results.summary["makespan_s"] == 100 and "stray" not in results.stderr
+
+
+def test_a_recorded_start_in_2200_adds_no_energy_but_is_named_for_the_recorded_wait(sim):
+    results = run(sim, scenario(sim, trace("sge", start=Y2200, end=Y2200 + 100)))
+    assert results.summary["makespan_s"] == 100 and results.caveats.empty
+    assert f"it starts {UNTIL} after its submit" in results.stderr
+
+
+def test_the_share_of_the_energy_is_that_of_the_stray_years(sim):
+    jobs = f"submit,runtime,cores\n0,0,1\n{6 * YEAR},4y,4\n{6 * YEAR},0,1\n"
+    assert "take 33.3% of the energy" in run(sim, scenario(sim, jobs)).caveats.text[0]  # 6 x 100 of 600 + 4 x 300
+
+
+def test_four_years_are_no_stray(sim):
+    assert "stray" not in run(sim, scenario(sim, f"submit,runtime,cores\n0,1,1\n{4 * YEAR},4y,1\n")).stderr
+
+
+def test_strays_on_both_sides_are_counted_and_left_out_together(sim):
+    site = scenario(sim, trace("table", submit=1) + f"10,{Y2200},{Y2200},100,1\n")
+    caveat = run(sim, site).caveats.text[0]
+    assert "Job 10 may" in caveat and "(one of 2 such jobs)" in caveat
+    assert list(run(sim, site, *shlex.split(re.search("--set.*", caveat)[0])).jobs.id) == [1, 2]
+
+
+def test_every_command_that_gives_energy_tells_of_it(sim):
+    site = scenario(sim, trace("sge", end=Y2200))
+    told = f"Job 9 may have a stray timestamp: it runs for {UNTIL}."
+    assert f"{told} Those years" in " ".join(sim.call("run", site).stdout.split())
+    assert f"take care: {told}" in run(sim, site).stderr
+    sim.call("report", "out.h5", "-o", "out.html")
+    assert told in (sim.folder / "out.html").read_text()
+    for arguments in (["compare", site, "out.h5"], ["sweep", site, "--vary", "seed=1,2"]):
+        assert told in sim.call(*arguments).stderr
+    assert told in sim.call("check", site, "--rule", "jobs == 3").stderr
+
+
+WINDOW = "dispatch_window = '1-23'\n"
+FEATURES = {
+    "grid": "grid = { file = 'prices.csv', price = 'price', repeat = true, demand_charge = 1 }",
+    "sge": "priority.policy = 'sge'\nbackfill.policy = 'sge'\nschedule.interval = 1",
+    "maui": "priority = { policy = 'maui', fsinterval = 60 }\nschedule.interval = 1",
+    "slurm": "priority = { policy = 'slurm', priority_calc_period = 1 }\nschedule.interval = 1",
+    "lsf": "priority.policy = 'lsf'\nbackfill.policy = 'conservative'\nschedule.interval = 1",
+    "failures": "failures = { mtbf = '1y', repair = '1d', jobs = 'lost' }",
+    "cap": "power = { cap_watts = 9000, windows = [{ from = '08:00', to = '18:00', cap_watts = 5000 }] }",
+    "sleep": "sleep = { policy = 'idle_timeout', after = 60 }",
+    "lsf sleep": "sleep = { policy = 'lsf', policies = [{ time_window = '19-8', min_idle_time = 1, cycle_time = 1 }] }",
+    "slurm sleep": "sleep = { policy = 'slurm', suspend_time = 60 }",
+}
+LONG_RUNS = {"gap": trace("table", submit=1), "job": trace("table", end=Y2200), "begin": LATE_BEGIN}
+
+
+@pytest.mark.parametrize("feature", [*FEATURES, "dispatch window"])
+@pytest.mark.parametrize("stray", LONG_RUNS)
+def test_nothing_that_comes_round_with_time_is_exhausted(sim, feature, stray):
+    sim.write("prices.csv", "time,price\n" + "".join(f"{T0 + 3600 * hour},{hour}\n" for hour in range(24)))
+    hosts = pool(count=10, extra=OFF + (WINDOW if feature == "dispatch window" else ""))
+    site = scenario(sim, LONG_RUNS[stray], FEATURES.get(feature, "") + hosts)
+    results = run(sim, site, "--set", "timezone=Europe/Berlin")
+    assert "stray timestamp" in results.stderr and len(results.series) <= 20_000
+    sim.call("report", "out.h5", "-o", "out.html", **BOUNDED)
+    assert (sim.folder / "out.html").stat().st_size < 5_000_000
+
+
+@pytest.mark.parametrize("text", ["results.bin = '1m'", "failures = { mtbf = '1h', repair = '1h' }"])
+def test_where_it_takes_a_run_past_a_limit_the_refusal_names_it(sim, text):
+    message = sim.error("run", scenario(sim, trace("sge", submit=1), text + pool(count=100)), **BOUNDED)
+    assert "site.toml:2: " in message and "Job 9 may have a stray timestamp" in message
