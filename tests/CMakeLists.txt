@@ -5,7 +5,9 @@ include(GoogleTest)
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER test_sources EXCLUDE REGEX /fixtures/)
 add_executable(joulesim_tests ${test_sources})
-target_link_libraries(joulesim_tests PRIVATE joulesim::studies GTest::gtest_main rapidcheck fmt::fmt)
+target_link_libraries(joulesim_tests PRIVATE joulesim_cli joulesim::studies GTest::gtest_main rapidcheck fmt::fmt)
+set_source_files_properties(fuzz/replay_test.cpp PROPERTIES COMPILE_DEFINITIONS
+                            JOULESIM_FUZZ_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/fuzz")
 gtest_discover_tests(joulesim_tests DISCOVERY_MODE PRE_TEST)
 
 foreach(source fixtures/plugins/copies.cpp fixtures/plugins/faulty.cpp fixtures/plugins/taken.cpp
