@@ -55,15 +55,17 @@ class Bench:
                        max(run.peak_bytes for run in runs), runs[0].output) for runs in zip(*rounds)]
 
     def once(self, command: Command, output: Path) -> Timing:
-        errors = self.scratch / "errors"
+        errors, peak = self.scratch / "errors", self.scratch / "peak"
+        # A child of this process would count all the memory that this one has had.
+        watched = ["/usr/bin/time", "--format=%M", f"--output={peak}", *command]
         (self.scratch / "results.h5").unlink(missing_ok=True)
         with output.open("w") as out, errors.open("w") as err:
             begun = time.monotonic()
-            process = subprocess.Popen(command, stdout=out, stderr=err, cwd=self.scratch)
+            process = subprocess.Popen(watched, stdout=out, stderr=err, cwd=self.scratch)
             _, status, usage = os.wait4(process.pid, 0)
         if status != 0:
             sys.exit(f"Failed: {' '.join(command)}\n{errors.read_text()}")
-        return Timing(usage.ru_utime + usage.ru_stime, time.monotonic() - begun, usage.ru_maxrss * 1024, output)
+        return Timing(usage.ru_utime + usage.ru_stime, time.monotonic() - begun, int(peak.read_text()) * 1024, output)
 
     def row(self, case: str, jobs: int, against: str, base: Timing, ours: Timing, target: Optional[float], *,
             wall: bool = False, most_bytes: Optional[int] = None) -> None:
