@@ -130,7 +130,10 @@ std::optional<JobId> Scheduler::next(const Sieve& sieve) {
   Sieve narrowed = sieve;
   if (seeks_a_fit) gates_.narrow(narrowed);
   while (const auto job = priority_->next(narrowed)) {
-    if (lets_go(*job)) return at_hand_ = *job;
+    if (lets_go(*job)) {
+      at_hand_ = *job;
+      return job;
+    }
     narrowed.repeats = false;
   }
   return std::nullopt;

@@ -51,7 +51,7 @@ class Scheduler final : public QueueView, private Pass {
   Time promise(JobId job, Time earliest) override { return gates_.promise(job, earliest); }
   [[nodiscard]] bool keeps_promise(const Offer& offer) const override { return gates_.keeps_promise(offer); }
 
-  Verdict judge(JobId job) { return gates_.judge_job(job, priority_->judge(job)); }
+  Verdict judge(JobId job) { return gates_.judge_job(job, *priority_); }
   // Sets the job aside if its gates say so.
   bool lets_go(JobId job);
   bool is_first(JobId job);

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
+#include <span>
 
 #include "models/text/error.hpp"
 
@@ -22,6 +24,13 @@ double mean_khz(const Allocation& allocation) {
 
 // A stint has power and a place in the ledger only while this holds.
 bool is_on_its_hosts(const Run& run) { return !run.staged && !run.is_stopped_by(Stop::preempted); }
+
+template <class Value>
+void prefetch(const Value& value) {
+  const char* const first = static_cast<const char*>(static_cast<const void*>(&value));
+  __builtin_prefetch(first);
+  __builtin_prefetch(first + sizeof value - 1);
+}
 
 }  // namespace
 
@@ -55,7 +64,8 @@ void Stints::open(Run& run) {
       throw InputError("", fmt::format("job {} would end after the year 9998", state_.jobs[run.job].id),
                        "Check the trace's run times and the hosts' speed.");
     }
-    ends_.push({stop, run.job, run.slot, progress.edition});
+    ends_.push_back({stop, run.job, run.slot, progress.edition});
+    std::push_heap(ends_.begin(), ends_.end(), std::greater{});
   }
   if (!run.is_stopped_by(Stop::preempted)) state_.timeline.add(run);
   if (is_on_its_hosts(run)) ledger_.open_stint(state_.now, run);
@@ -82,9 +92,25 @@ void Stints::close(Run& run, JobRecord& record) {
 }
 
 Run& Stints::take_next() {
-  Run& run = state_.runs[ends_.top().slot];
-  ends_.pop();
+  Run& run = state_.runs[ends_.front().slot];
+  drop_next();
   return run;
+}
+
+void Stints::drop_next() {
+  std::pop_heap(ends_.begin(), ends_.end(), std::greater{});
+  ends_.pop_back();
+  constexpr std::size_t runs_in_cache = 2000;
+  if (ends_.size() < runs_in_cache) return;
+  // What the next ends will need has long left the processor's caches.
+  const Allocation& allocation = state_.runs[ends_.front().slot].allocation;
+  prefetch(allocation.front());
+  prefetch(allocation.back());
+  for (const End& end : std::span(ends_).subspan(1, 2)) {
+    prefetch(progress_[end.slot]);
+    prefetch(state_.runs[end.slot]);
+    prefetch(state_.jobs[end.job]);
+  }
 }
 
 void Stints::correct_estimates() {

@@ -2,8 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
-#include <queue>
 #include <vector>
 
 #include "models/records.hpp"
@@ -42,8 +40,8 @@ class Stints {
 
   // When the next run ends, is killed or is to be launched, or `never`.
   Time next_end() {
-    while (!ends_.empty() && ends_.top().edition != progress_[ends_.top().slot].edition) ends_.pop();
-    return ends_.empty() ? never : ends_.top().time;
+    while (!ends_.empty() && ends_.front().edition != progress_[ends_.front().slot].edition) drop_next();
+    return ends_.empty() ? never : ends_.front().time;
   }
   // The run of next_end().
   Run& take_next();
@@ -75,6 +73,7 @@ class Stints {
     bool operator>(const End& other) const { return time != other.time ? time > other.time : job > other.job; }
   };
 
+  void drop_next();
   [[nodiscard]] Duration delay_of(const Run& run) const;
   [[nodiscard]] Time expected_end(const Run& run) const;
 
@@ -83,7 +82,7 @@ class Stints {
   const Estimator& estimator_;
   Ledger& ledger_;
   IdVector<RunSlot, Progress> progress_;
-  std::priority_queue<End, std::vector<End>, std::greater<>> ends_;
+  std::vector<End> ends_;  // A heap.
 };
 
 }  // namespace joulesim

@@ -23,6 +23,12 @@ StepSeries::Place StepSeries::locate(Time time) const {
     place.time = times_.front() + ((time - times_.front()) % period + period) % period;
     place.round = (time - place.time) / period;
   }
+  // Steps are mostly of one length, and then need no search.
+  const auto even = static_cast<std::size_t>((place.time - times_.front()) / (times_[1] - times_.front()));
+  if (even < values_.size() && times_[even] <= place.time && place.time < times_[even + 1]) {
+    place.step = even;
+    return place;
+  }
   const auto inner = std::span(times_).subspan(1, values_.size() - 1);
   place.step = static_cast<std::size_t>(std::ranges::upper_bound(inner, place.time) - inner.begin());
   return place;

@@ -1,6 +1,7 @@
 #include "sim/energy/afterwards.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace joulesim {
 namespace {
@@ -97,14 +98,16 @@ void price_afterwards(const Grid& grid, Records& records) {
 
 void note_afterwards(const Cluster& cluster, std::span<const HostStateRecord> later, Records& records) {
   Hosts hosts(cluster);
-  std::vector<RestRecord>& rows = records.afterwards = {hosts.record({})};
+  std::vector<RestRecord>& rows = records.afterwards = {};
+  Duration after{};
   for (const std::span changes : {std::span<const HostStateRecord>(records.host_states), later}) {
     for (const HostStateRecord& change : changes) {
+      if (const Duration own = change.time - records.last_end; own > after)
+        rows.push_back(hosts.record(std::exchange(after, own)));
       hosts.apply(change);
-      const Duration after = std::max(Duration{}, change.time - records.last_end);
-      (rows.back().after == after ? rows.back() : rows.emplace_back()) = hosts.record(after);
     }
   }
+  rows.push_back(hosts.record(after));
   if (rows.size() > most_rows) rows = thinned(rows);
   std::erase_if(records.host_states, [&](const HostStateRecord& row) { return row.time > records.last_end; });
 }

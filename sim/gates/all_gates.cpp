@@ -8,17 +8,25 @@
 namespace joulesim {
 
 template <class Subject, class Parameter>
-Verdict AllGates::ask(Verdict (Gate::*question)(Parameter), const Subject& subject, Verdict strictest) {
+void AllGates::ask(Verdict (Gate::*question)(Parameter), const Subject& subject, Verdict& strictest) {
   for (Gate* gate : gates_) {
     const Verdict verdict = (*gate.*question)(subject);
     if (verdict.kind > strictest.kind) strictest = verdict;
   }
   if (strictest.ask_again <= state_.now) throw std::logic_error("a gate asked to wait until a time that has come");
-  return strictest;
 }
 
-Verdict AllGates::judge_job(JobId job, const Verdict& before) { return ask(&Gate::judge_job, job, before); }
-Verdict AllGates::judge_offer(const Offer& offer) { return ask(&Gate::judge_offer, offer, Verdict::go()); }
+Verdict AllGates::judge_job(JobId job, Priority& priority) {
+  Verdict verdict = priority.judge(job);
+  ask(&Gate::judge_job, job, verdict);
+  return verdict;
+}
+
+Verdict AllGates::judge_offer(const Offer& offer) {
+  Verdict verdict = Verdict::go();
+  ask(&Gate::judge_offer, offer, verdict);
+  return verdict;
+}
 
 HostFilter AllGates::bars(JobId job, HostFilter avoid) {
   for (Gate* gate : gates_) {

@@ -13,8 +13,8 @@ class AllGates {
 
   void add(Gate& gate) { gates_.push_back(&gate); }
 
-  // The first to say "never" decides, or else the first to say "wait". `before` counts as the first of all.
-  Verdict judge_job(JobId job, const Verdict& before);
+  // The first to say "never" decides, or else the first to say "wait". The priority policy is the first of all.
+  Verdict judge_job(JobId job, Priority& priority);
   Verdict judge_offer(const Offer& offer);
   // Together with those that `avoid`, if given, picks.
   HostFilter bars(JobId job, HostFilter avoid);
@@ -29,7 +29,7 @@ class AllGates {
 
  private:
   template <class Subject, class Parameter>
-  Verdict ask(Verdict (Gate::*question)(Parameter), const Subject& subject, Verdict strictest);
+  void ask(Verdict (Gate::*question)(Parameter), const Subject& subject, Verdict& strictest);
 
   const State& state_;
   std::vector<Gate*> gates_;

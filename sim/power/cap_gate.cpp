@@ -126,7 +126,7 @@ Time CapGate::promise(JobId job, Time earliest) {
     promised_start_ = headroom_.earliest(need, earliest, load);
     if (promised_start_ != never) break;
   }
-  load_then_ = headroom_.load_at(promised_start_);
+  if (promised_start_ != never) load_then_ = headroom_.load_at(promised_start_);
   return promised_start_;
 }
 

@@ -8,20 +8,25 @@ void Headroom::commit(const Run& run, Watts power, Time until) {
   if (places_.size() <= run.slot.value) places_.resize(run.slot.value + 1);
   places_[run.slot] = releases_.emplace(until, power);
   committed_ += power.value;
+  if (until <= asked_) released_by_then_ += power.value;
 }
 
 void Headroom::release(const Run& run) {
-  committed_ -= places_[run.slot]->second.value;
+  const auto [until, power] = *places_[run.slot];
+  committed_ -= power.value;
+  if (until <= asked_) released_by_then_ -= power.value;
   releases_.erase(places_[run.slot]);
-  if (releases_.empty()) committed_ = 0;
+  if (releases_.empty()) committed_ = released_by_then_ = 0;
 }
 
 Watts Headroom::load_at(Time time) const {
-  Watts power = load();
-  for (auto release = releases_.begin(); release != releases_.end() && release->first <= time; ++release) {
-    power -= release->second;
-  }
-  return power;
+  const auto [first, last] = std::minmax(time, asked_);
+  long double between = 0;
+  for (auto release = releases_.upper_bound(first); release != releases_.end() && release->first <= last; ++release)
+    between += release->second.value;
+  released_by_then_ += time > asked_ ? between : -between;
+  asked_ = time;
+  return state_.resting_power + Watts{static_cast<double>(committed_ - released_by_then_)};
 }
 
 Time Headroom::earliest(Need need, Time from, Watts load, Time latest) const {

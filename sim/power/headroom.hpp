@@ -23,7 +23,7 @@ class Headroom {
   void commit(const Run& run, Watts power, Time until);
   void release(const Run& run);
 
-  // What the cluster will draw at `time`, which is not before now.
+  // What the cluster will draw at `time`, which is not before now. It goes on from the time last asked for.
   [[nodiscard]] Watts load_at(Time time) const;
   [[nodiscard]] Watts load() const { return state_.resting_power + Watts{static_cast<double>(committed_)}; }
 
@@ -43,6 +43,8 @@ class Headroom {
   Releases releases_;
   IdVector<RunSlot, Releases::iterator> places_;
   long double committed_ = 0;
+  mutable Time asked_ = Time::min();
+  mutable long double released_by_then_ = 0;
 };
 
 }  // namespace joulesim

@@ -29,8 +29,8 @@ class Cycle {
 
   // With `in_full`, all that follows is there, and not only the order.
   void begin(bool in_full = false);
-  // In the order of dispatch. Null beyond the last. Units that a sieve excluded may be missing from then on.
-  const Unit* pending(std::size_t place, const Sieve& sieve = {});
+  // In the order of dispatch. Null beyond the last. Those once excluded or refused may be missing from then on.
+  const Unit* pending(std::size_t place, const Sieve& sieve = {}, const Refused& refused = {});
 
   [[nodiscard]] std::span<const Unit> running() const { return running_; }
   [[nodiscard]] Priority priority(const Unit& unit) const;
@@ -46,6 +46,16 @@ class Cycle {
     }
   };
 
+  // All that the order follows from.
+  struct Moment {
+    Time time = never;
+    std::uint64_t roster = 0;
+    std::int64_t free_cores = 0;
+
+    bool operator==(const Moment&) const = default;
+  };
+
+  void begin_ranking();
   [[nodiscard]] Priority urgency(JobId job) const;
   void list_units();
   void give_tickets();
@@ -63,6 +73,8 @@ class Cycle {
   bool tree_alone_decides_;
   bool has_override_tickets_;
   bool in_full_ = false;
+  Moment moment_;
+  bool ranking_is_stale_ = false;
   std::vector<Unit> dispatched_;  // The order as far as it was asked for.
   std::vector<Unit> pending_;
   std::vector<std::pair<double, const Unit*>> left_;  // The rest of them by priority, as a heap.

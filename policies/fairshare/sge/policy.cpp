@@ -51,7 +51,7 @@ class GridEngine final : public Metered<Priority> {
     for (; tier_ != tiers_.end(); ++tier_, begin_tier()) {
       if (!tier_has_more(sieve)) continue;
       if (!std::exchange(begun_, true)) cycle_.begin();
-      while (const Unit* unit = cycle_.pending(unit_, sieve)) {
+      while (const Unit* unit = cycle_.pending(unit_, sieve, like_a_refusal_)) {
         given_ = next_task(*unit, sieve);
         if (given_) return given_;
         ++unit_;
@@ -167,6 +167,10 @@ class GridEngine final : public Metered<Priority> {
   std::optional<JobId> given_;
   std::optional<JobId> witness_;  // A job that may be wanted. The line's cursor is on it.
   IdVector<NodeId, Refusal> refusals_;
+  Refused like_a_refusal_ = [this](JobId job) {
+    const Refusal& refusal = refusals_[accounts_.leaf_of(job)];
+    return refusal.sweep == sweep_ && state_.alike(refusal.job, job);
+  };
 };
 
 const Registration<GridEngine> sge(

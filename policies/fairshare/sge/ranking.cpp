@@ -114,11 +114,11 @@ std::optional<Ranking::Entry> Ranking::pop(Node& node) {
   return best;
 }
 
-std::optional<Unit> Ranking::next(const Sieve& sieve) {
+std::optional<Unit> Ranking::next(const Sieve& sieve, const Refused& refused) {
   // Below the top, a leaf's jobs also dilute those of other leaves, and must be ranked among them.
   for (const NodeId source : top_.sources) {
     Node& node = nodes_[source];
-    if (node.is_leaf) node.divisor += static_cast<double>(node.walk.skip(roster_, source, sieve));
+    if (node.is_leaf) node.divisor += static_cast<double>(node.walk.skip(roster_, source, sieve, refused));
   }
   const auto entry = pop(top_);
   return entry ? std::optional(units_[entry->unit]) : std::nullopt;

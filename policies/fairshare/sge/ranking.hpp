@@ -19,8 +19,8 @@ class Ranking {
   // Takes what it needs of the roster's counts and the entitlements, which may change afterwards.
   void begin();
   // Units by falling tickets. Only if no unit has a carry or a job share.
-  // It may leave out those that the sieve excludes.
-  std::optional<Unit> next(const Sieve& sieve);
+  // It may leave out those that the sieve excludes, or that are refused.
+  std::optional<Unit> next(const Sieve& sieve, const Refused& refused);
   // In place of next(), for any units. They must be all the pending ones.
   void give_tickets(std::span<Unit> units);
 

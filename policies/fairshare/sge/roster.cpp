@@ -29,32 +29,49 @@ void Roster::add_pending(JobId job) {
   };
   if ((place != jobs.begin() && differs(*std::prev(place))) || (place != jobs.end() && differs(*place)))
     irregular_.insert(state_.jobs[job].id);
-  jobs.insert(place, {job, state_.jobs[job].request, state_.estimate(job), state_.jobs.request(job).cores,
-                      state_.jobs[job].task > 0});
-  active_.add(leaf_of(job), 1);
+  const bool is_task = state_.jobs[job].task > 0;
+  const Entry* before = place != jobs.begin() ? &*std::prev(place) : nullptr;
+  const bool joins = before != nullptr && !is_task && !before->is_task && state_.alike(before->job, job);
+  if (!joins && before != nullptr) {  // It may cut a streak in two.
+    ++streaks_;
+    for (auto after = place; after != jobs.end() && after->streak == before->streak; ++after) after->streak = streaks_;
+  }
+  jobs.insert(place, {job, state_.jobs[job].request, state_.estimate(job), state_.jobs.request(job).cores, is_task,
+                      joins ? before->streak : ++streaks_});
+  count_active(job, 1);
 }
 
 void Roster::settle() {
   for (const JobId job : leaving_) {
     pending_[leaf_of(job)].erase(place_of(job));
-    active_.add(leaf_of(job), -1);
+    count_active(job, -1);
   }
   leaving_.clear();
 }
 
-void Roster::count_running(JobId job, int sign) {
+void Roster::count_active(JobId job, int sign) {
   active_.add(leaf_of(job), sign);
+  ++edition_;
+}
+
+void Roster::count_running(JobId job, int sign) {
+  count_active(job, sign);
   for (NodeId node = leaf_of(job); node != NodeId{}; node = shares_.tree[node].parent)
     running_slots_[node] += std::int64_t{sign} * state_.jobs.request(job).cores;
 }
 
-std::int64_t Roster::Walk::skip(const Roster& roster, NodeId leaf, const Sieve& sieve) {
+std::int64_t Roster::Walk::skip(const Roster& roster, NodeId leaf, const Sieve& sieve, const Refused& refused) {
   const std::deque<Entry>& pending = roster.pending(leaf);
   const std::size_t end = std::min(pending.size(), std::size_t{place_} * 2);
   std::int64_t slots = 0;
-  for (auto entry = pending.begin() + place_; place_ < end; ++entry, ++place_) {
-    if (entry->is_task || sieve.admits(roster.sizes_[entry->request], entry->estimate)) break;
-    slots += entry->slots;
+  for (auto entry = pending.begin() + place_; place_ < end && !entry->is_task;) {
+    if (sieve.admits(roster.sizes_[entry->request], entry->estimate) && !(refused && refused(entry->job))) break;
+    const auto in_its_streak = [&](const Entry& other) { return other.streak == entry->streak; };
+    auto next = std::next(entry);
+    if (next != pending.end() && in_its_streak(*next)) next = std::partition_point(next, pending.end(), in_its_streak);
+    slots += entry->slots * (next - entry);
+    place_ += static_cast<std::uint32_t>(next - entry);
+    entry = next;
   }
   return slots;
 }
