@@ -9,13 +9,12 @@
 
 #include "models/text/parse.hpp"
 #include "models/topology/mask.hpp"
+#include "studies/scenario/hardware/quantities.hpp"
 
 namespace joulesim {
 namespace {
 
 constexpr std::string_view fallback_model = "v100";
-
-Watts as_watts(const Setting& value) { return Watts{value.as_number(0, 1e9)}; }
 
 void read_count(const Setting& table, const HwlocFile* file, Pool& pool) {
   const Setting* given = table.find("gpus");

@@ -14,6 +14,7 @@
 #include "models/text/strings.hpp"
 #include "studies/scenario/hardware/gpus.hpp"
 #include "studies/scenario/hardware/layout.hpp"
+#include "studies/scenario/hardware/quantities.hpp"
 #include "studies/scenario/site/pool_rules.hpp"
 #include "studies/scenario/site_files.hpp"
 
@@ -21,9 +22,6 @@ namespace joulesim {
 namespace {
 
 constexpr std::string_view fallback_preset = "taurus";
-
-Watts as_watts(const Setting& value) { return Watts{value.as_number(0, 1e9)}; }
-Joules as_joules(const Setting& value) { return Joules{value.as_number(0, 1e12)}; }
 
 const Preset* chosen_preset(const Setting& table) {
   const Setting* name = table.find("preset");
