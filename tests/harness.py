@@ -15,6 +15,9 @@ ROOT = Path(__file__).resolve().parent.parent
 FIXTURES = ROOT / "tests/fixtures"
 PROGRAM = Path(os.environ.get("JOULESIM", ROOT / "build/joulesim"))
 PLUGINS = PROGRAM.parent / "plugins"
+# What Python needs to import the package. Under scripts/sanitize, that includes a library to preload, which is kept
+# from all other programs.
+WITH_PACKAGE = {"PYTHONPATH": str(PROGRAM.parent / "python"), "LD_PRELOAD": os.environ.pop("LD_PRELOAD", "")}
 
 
 def pool(name="n", count=1, cores=4, extra=""):

@@ -7,7 +7,7 @@ import sys
 import joulesim
 import pytest
 
-from harness import PROGRAM, pool, read_runs, table
+from harness import PROGRAM, WITH_PACKAGE, pool, read_runs, table
 
 # The first job first: the second waits 100 s. The second first: the first waits 300 s.
 JOBS = table({"cores": 4}, {"cores": 4, "runtime": 300, "limit": 300})
@@ -98,6 +98,7 @@ def test_a_plugin_begins_each_run_with_new_globals_also_if_it_only_imports(sim):
         assert [joulesim.run(scenario).summary["wait_mean_s"] for _ in range(2)] == [150, 150]
 
 
+@pytest.mark.threads
 def test_threads_of_a_program_take_turns_with_python(sim):
     good = with_plugin(sim, "a", "counts", COUNTS)
     bad = with_plugin(sim, "b", "bad", "@joulesim.priority\ndef NAME(job): return 1 / 0")
@@ -115,8 +116,7 @@ def test_a_file_that_a_policy_leaves_open_is_flushed(sim, site, way):
         "module": [sys.executable, "-m", "joulesim", "run", scenario],
         "script": [sys.executable, "-c", script],
     }[way]
-    environment = {**os.environ, "PYTHONPATH": os.path.dirname(joulesim.__path__[0])}
-    subprocess.run(command, cwd=sim.folder, env=environment, check=True, capture_output=True)
+    subprocess.run(command, cwd=sim.folder, env={**os.environ, **WITH_PACKAGE}, check=True, capture_output=True)
     assert (sim.folder / "log").read_text() == "1\n2\n"
 
 

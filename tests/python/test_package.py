@@ -14,7 +14,7 @@ import numpy
 import pandas
 import pytest
 
-from harness import PROGRAM, ROOT, busy_jobs, pool, read_runs, table
+from harness import PROGRAM, ROOT, WITH_PACKAGE, busy_jobs, pool, read_runs, table
 
 PACKAGE = Path(joulesim.__file__).parent
 
@@ -127,6 +127,7 @@ def test_a_sweep_tells_closures_apart_and_keeps_a_failure_as_a_row(sim):
     assert list(runs.makespan_s[:2]) == [100, 170] and "3 GHz" in runs.error[2]
 
 
+@pytest.mark.threads
 def test_threads_take_turns(sim):
     scenario, waits = sim.folder / sim.scenario(busy_jobs(1), pool(count=4)), []
 
@@ -173,7 +174,7 @@ try:
 except KeyboardInterrupt:
     print('then', joulesim.run({str(ROOT / 'examples/lsf.toml')!r}).summary['jobs'])
 """
-    command, environment = [sys.executable, "-c", script], {**os.environ, "PYTHONPATH": str(PACKAGE.parent)}
+    command, environment = [sys.executable, "-c", script], {**os.environ, **WITH_PACKAGE}
     with interruptible(command, cwd=sim.folder, env=environment, stdout=subprocess.PIPE) as process:
         try:
             assert process.stdout.readline() == "begun\n"

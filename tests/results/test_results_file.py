@@ -51,6 +51,7 @@ def test_two_runs_give_the_same_bytes_whatever_the_machines_zone(sim):
     assert (sim.folder / "a.h5").read_bytes() == (sim.folder / "b.h5").read_bytes()
 
 
+@pytest.mark.threads
 def test_a_large_file_has_every_row_and_the_same_bytes_on_one_thread_as_on_several(sim):
     count = 200_000
     rows = "".join(f"{i},1,1,{'late and long' if i == count - 2 else i % 7}\n" for i in range(count))
