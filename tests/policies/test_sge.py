@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from harness import pool
+from harness import OFF, pool, table
 
 SGE = "[priority]\npolicy = 'sge'\n"
 
@@ -144,3 +144,22 @@ def test_ranking_on_demand_gives_the_schedule_of_ranking_everything(sim, shares,
     on_demand = sim.simulate(table, scenario, *overrides)
     assert on_demand.starts == sim.simulate(table, scenario, *overrides, "priority.weight_urgency=1e-300").starts
     assert on_demand.summary["jobs_done"] == on_demand.summary["jobs"] and on_demand.summary["wait_mean_s"] > 100
+
+
+@pytest.mark.parametrize("backfill", ["none", "easy", "conservative"])
+@pytest.mark.parametrize("more", [[], ["sleep.policy=idle_timeout", "sleep.after=10"], ["power.cap_watts=1000"]])
+@pytest.mark.parametrize("shares", ["{ default = 1 }", "{ a = 3, b = { shares = 2, children = { default = 1 } } }"])
+def test_ranking_only_what_a_pass_reaches_gives_the_schedule_of_ranking_all(sim, backfill, more, shares):
+    """A POSIX priority with a weight has every job ranked in each pass. Being the same for all, it orders nothing."""
+    rng, submit, jobs = random.Random(1), 0, []
+    while len(jobs) < 3000:
+        submit += rng.choice([0, 0, 10, 100, 600, 2000])
+        job = {"submit": submit, "limit": rng.choice([300, 1500]), "cores": rng.choice([1, 1, 4, 8, 12])}
+        job.update(user=rng.choice("abcd"), priority=1)
+        jobs += [{**job, "runtime": rng.choice([10, 100, 300])} for _ in range(rng.choice([1, 1, 1, 3, 12]))]
+    keys = ["priority.policy=sge", f"priority.shares={shares}", f"backfill.policy={backfill}", *more]
+    lazy, full = (
+        sim.simulate(table(*jobs), pool(count=4, extra=OFF), *keys, f"priority.weight_priority={weight}")
+        for weight in (0, 1e-6)
+    )
+    assert lazy.summary["jobs_done"] == len(jobs) and lazy.starts == full.starts

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <utility>
 
 #include "policies/fairshare/sge/holdings.hpp"
 #include "policies/priority/ties.hpp"
@@ -44,31 +43,20 @@ Cycle::Cycle(const State& state, const Config& config, Accounts& accounts, const
       has_override_tickets_(has_override_tickets(config, state.jobs)) {}
 
 void Cycle::begin(bool in_full) {
-  in_full_ = in_full || !tree_alone_decides_;
-  const Moment moment{state_.now, roster_.edition(), state_.vacancy.free_cores()};
-  if (std::exchange(moment_, in_full_ ? Moment{} : moment) == moment && !in_full_) {
-    // No sieve leaves out the first, and it is often all that is asked for again.
-    if (!dispatched_.empty()) dispatched_.resize(1);
-    ranking_is_stale_ = true;
-    return;
+  if (const std::pair moment(state_.now, roster_.edition()); std::exchange(entitled_at_, moment) != moment) {
+    accounts_.read(roster_.active());
+    entitlements_.compute(roster_.active());
   }
-  accounts_.read(roster_.active());
-  entitlements_.compute(roster_.active());
-  begin_ranking();
+  ranking_.begin();
+  dispatched_.clear();
+  in_full_ = in_full || !tree_alone_decides_;
   if (!in_full_) return;
   list_units();
   give_tickets();
   weigh_pending();
 }
 
-void Cycle::begin_ranking() {
-  ranking_.begin();
-  ranking_is_stale_ = false;
-  dispatched_.clear();
-}
-
 const Unit* Cycle::pending(std::size_t place, const Sieve& sieve, const Refused& refused) {
-  if (place >= dispatched_.size() && ranking_is_stale_) begin_ranking();
   while (place >= dispatched_.size()) {
     const auto unit = in_full_ ? best_left(sieve) : ranking_.next(sieve, refused);
     if (!unit) return nullptr;

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "policies/fairshare/sge/ranking.hpp"
@@ -46,16 +47,6 @@ class Cycle {
     }
   };
 
-  // All that the order follows from.
-  struct Moment {
-    Time time = never;
-    std::uint64_t roster = 0;
-    std::int64_t free_cores = 0;
-
-    bool operator==(const Moment&) const = default;
-  };
-
-  void begin_ranking();
   [[nodiscard]] Priority urgency(JobId job) const;
   void list_units();
   void give_tickets();
@@ -73,9 +64,8 @@ class Cycle {
   bool tree_alone_decides_;
   bool has_override_tickets_;
   bool in_full_ = false;
-  Moment moment_;
-  bool ranking_is_stale_ = false;
-  std::vector<Unit> dispatched_;  // The order as far as it was asked for.
+  std::pair<Time, std::uint64_t> entitled_at_{never, 0};  // With the roster's edition.
+  std::vector<Unit> dispatched_;                          // The order as far as it was asked for.
   std::vector<Unit> pending_;
   std::vector<std::pair<double, const Unit*>> left_;  // The rest of them by priority, as a heap.
   std::vector<Unit> running_;
