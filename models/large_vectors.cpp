@@ -16,7 +16,9 @@ std::size_t next_capacity(std::size_t size, double share) {
   constexpr std::size_t too_few_to_tell = 1 << 15;
   if (size < too_few_to_tell || !(share > 0)) return std::max<std::size_t>(2 * size, 64);
   constexpr double margin = 1.15;
-  return static_cast<std::size_t>(static_cast<double>(size) * std::clamp(margin / share, 1.25, 32.0));
+  const auto rows = static_cast<double>(size);
+  // A far higher guess could fail under a limit on addresses, though most of it is never touched.
+  return static_cast<std::size_t>(std::clamp(rows * margin / share, 1.25 * rows, std::max(4 * rows, 1.5e6)));
 }
 
 }  // namespace joulesim

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "models/large_vectors.hpp"
+#include "models/text/error.hpp"
 
 namespace joulesim {
 namespace {
@@ -82,6 +83,7 @@ void Execution::start(const Offer& offer) {
   run.suspended = run.staged = !are_awake(state_, run.allocation);
   state_.vacancy.take(run.allocation);
 
+  host_states_at_last_start_ = records_.host_states.size();
   stints_.begin(run);
   if (attempts_.size() <= run.slot.value) attempts_.emplace_back();
   attempts_[run.slot].given = state_.now;
@@ -274,13 +276,19 @@ void Execution::set_host_state(HostRange hosts, const HostState& state) {
             before.power_state != state.power_state || before.closures != state.closures;
   }
   state_.vacancy.set_tier(hosts, state.tier());
-  if (shows) {
-    const HostStateRecord row{state_.now,        hosts,         resting_power(pool, state), state.mode,
-                              state.power_state, state.closures};
-    records_.host_states.push_back(row);
-    ledger_.set_hosts(row);
-  }
+  if (shows)
+    record_host_state({state_.now, hosts, resting_power(pool, state), state.mode, state.power_state, state.closures});
   audience_.tell(&Listener::on_host_change, hosts);
+}
+
+// What comes round with the clock could otherwise fill all memory between two jobs.
+void Execution::record_host_state(const HostStateRecord& row) {
+  if (records_.host_states.size() >= host_states_at_last_start_ + 4'000'000 + std::size_t{10} * state_.hosts.size()) {
+    throw InputError("", "hosts change state over 4,000,000 times while no job starts",
+                     "Give fewer time windows or failures, or a shorter run with workload.from and workload.to.");
+  }
+  records_.host_states.push_back(row);
+  ledger_.set_hosts(row);
 }
 
 void Execution::count_resume(HostId host, bool failed) {

@@ -74,6 +74,7 @@ class Execution {
   void release(const Run& run);
   void conclude(const Run& run, JobState state, std::string_view reason);
   void record_fate(JobId job, JobState state, std::string_view reason, Duration left);
+  void record_host_state(const HostStateRecord& row);
   void count_pending(std::int32_t change);
 
   State& state_;
@@ -88,6 +89,7 @@ class Execution {
   std::vector<JobId> due_;                      // To be launched.
   std::int64_t pending_ = 0;                    // With those that are staged.
   std::int64_t staged_ = 0;
+  std::size_t host_states_at_last_start_ = 0;
 };
 
 }  // namespace joulesim

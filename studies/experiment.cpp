@@ -8,6 +8,7 @@
 #include "studies/scenario/hardware/hosts.hpp"
 #include "studies/scenario/site/site.hpp"
 #include "studies/span.hpp"
+#include "studies/stray_notes.hpp"
 #include "workloads/dependencies/graph.hpp"
 #include "workloads/transforms/as_recorded.hpp"
 
@@ -77,7 +78,8 @@ Result prepare(Scenario& scenario, Trace trace) {
   scenario.applications.review(workload, notes);
   result.zone = scenario.zone.value_or(TimeZone());
   result.plan = read_site_plan(scenario.settings, result.cluster, workload.jobs, result.zone);
-  review_span(scenario, result);
+  warn_of_strays(workload, result.zone, notes);
+  naming_strays(workload, result.zone, [&] { require_modest_span(scenario, result); });
   add_inputs(scenario, trace.files, result);
   return result;
 }

@@ -25,6 +25,7 @@
 #include "sim/tags/tag_keeper.hpp"
 #include "studies/inside.hpp"
 #include "studies/site_features.hpp"
+#include "studies/stray_notes.hpp"
 
 namespace joulesim {
 namespace {
@@ -75,7 +76,8 @@ Features::Features(Scenario& scenario, Result& result) : scenario_(scenario), re
   }
   if (scenario.grid) {
     grid_ = scenario.grid->grid(result.zone, jobs.all.front().submit, scenario.notes);
-    grid_->require_cover(jobs.all.front().submit, jobs.all.back().submit);
+    naming_strays(result.workload, result.zone,
+                  [&] { grid_->require_cover(jobs.all.front().submit, jobs.all.back().submit); });
   }
 }
 

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "studies/prepare.hpp"
+#include "studies/stray_notes.hpp"
 #include "workloads/dependencies/graph.hpp"
 
 namespace joulesim {
@@ -46,6 +47,7 @@ Inspection inspect(Scenario& scenario, const ReadOptions& options) {
   Trace trace = read_scenario_traces(scenario, options);
   Inspection found;
   reshape_workload(scenario, trace.workload, found.skipped);
+  warn_of_strays(trace.workload, scenario.zone.value_or(TimeZone()), scenario.notes);
   add_files(trace.files, found);
   add_jobs(trace.workload, found);
   found.load = profile_of(trace.workload);

@@ -71,7 +71,8 @@ Trace read_scenario_traces(Scenario& scenario, ReadOptions options) {
 void reshape_workload(Scenario& scenario, Workload& workload, std::map<std::string_view, std::int64_t>& skipped) {
   if (const std::int64_t outside = apply_window(scenario, workload); outside > 0)
     skipped["outside the window"] = outside;
-  const std::int64_t filtered = apply_what_ifs(scenario.workload.what_ifs, scenario.seed, workload, scenario.notes);
+  const std::int64_t filtered = apply_what_ifs(scenario.workload.what_ifs, scenario.seed,
+                                               scenario.zone.value_or(TimeZone()), workload, scenario.notes);
   if (filtered > 0) skipped["filtered out"] = filtered;
 }
 

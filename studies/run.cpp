@@ -3,6 +3,7 @@
 #include "results/caveats.hpp"
 #include "studies/experiment.hpp"
 #include "studies/scenario/toml.hpp"
+#include "studies/stray_notes.hpp"
 
 namespace joulesim {
 namespace {
@@ -28,7 +29,8 @@ RunOutcome run_scenario(LoadedScenario loaded, const RunOptions& options) {
   Experiment experiment(std::move(loaded));
   auto& [scenario, result, features, simulation] = experiment;
   Notes& notes = scenario.notes;
-  result.records = simulate(*simulation, options);
+  result.records =
+      naming_strays(result.workload, result.zone, [&] { return simulate(*experiment.simulation, options); });
   features.finish(*simulation);
   simulation.reset();  // The audit needs SimGrid's one engine.
   result.summary = summarize(result.cluster, result.workload, result.records, result.bill);

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "models/text/format.hpp"
-#include "results/strays.hpp"
 #include "sim/energy/meter.hpp"
 #include "sim/hosts/failures.hpp"
 
@@ -36,13 +35,10 @@ double changes_within(Duration span, const WeekWindows& windows) {
 
 }  // namespace
 
-void review_span(Scenario& scenario, const Result& result) {
-  const std::vector<Stray> strays = find_strays(result.workload, result.zone);
-  for (const Stray& stray : strays) scenario.notes.warn(stray.finding + " " + stray.remedy);
+void require_modest_span(const Scenario& scenario, const Result& result) {
   const Duration span = span_of(result.workload);
   const auto refuse = [&](const Setting& setting, const std::string& cause, const std::string& remedy) {
-    setting.fail(fmt::format("{} in the {} that the jobs span", cause, format_duration(span)),
-                 strays.empty() ? remedy : strays.front().finding + " " + strays.front().remedy);
+    setting.fail(fmt::format("{} in the {} that the jobs span", cause, format_duration(span)), remedy);
   };
   if (scenario.bin && span / *scenario.bin > most_chosen_bins) {
     refuse(*scenario.settings.find("results")->find("bin"), "makes more than " + format_count(most_chosen_bins, "bin"),

@@ -6,7 +6,8 @@
 
 namespace joulesim {
 
-// Warns of stray timestamps. Throws InputError if so long a span would have too many bins, failures or window changes.
-void review_span(Scenario& scenario, const Result& result);
+// Throws InputError if it would have too many bins, failures or window changes. The simulation has bounds of its own,
+// since waits can draw the span out, but it comes to them late and knows no line of the scenario.
+void require_modest_span(const Scenario& scenario, const Result& result);
 
 }  // namespace joulesim

@@ -63,6 +63,7 @@ struct Collector::Indexes {
   std::vector<Condition> conditions;
   std::map<std::int64_t, std::int32_t> array_limits;
   tsl::robin_map<std::uint64_t, std::size_t> file_of_job;
+  bool has_cut_a_name = false;
   SeenHashes records;  // Among ten million records, two collide in one trace of 370,000.
 };
 
@@ -111,6 +112,7 @@ void Collector::add(JobDraft& job) {
   }
   if (!source_->user_prefix.empty()) job.user = indexes_->user = source_->user_prefix + std::string(job.user);
   if (options_.amend) options_.amend(job);
+  cut_long_names(job);
   add_wishes(job);
   if (job.request.array_limit > 0) job.request.array = job.id;
   if (!job.condition.empty()) {
@@ -139,6 +141,21 @@ void Collector::add(JobDraft& job) {
                       .limit_source = job.limit ? LimitSource::job : LimitSource::assumed});
   trace_.workload.recorded.push_back(job.recorded);
   ++file().jobs;
+}
+
+// In the results, every row of a column is as wide as its longest text.
+void Collector::cut_long_names(JobDraft& job) {
+  constexpr std::size_t longest = 4096;
+  for (std::string_view* name : {&job.name, &job.user, &job.group, &job.project, &job.account, &job.department,
+                                 &job.qos, &job.queue, &job.pe, &job.energy_tag}) {
+    if (name->size() <= longest) continue;
+    const auto continues_a_letter = [](char c) { return (static_cast<unsigned char>(c) & 0xC0) == 0x80; };
+    std::size_t end = longest;
+    while (end > longest - 3 && continues_a_letter((*name)[end])) --end;
+    *name = name->substr(0, end);
+    if (!std::exchange(indexes_->has_cut_a_name, true))
+      notes_.warn(fmt::format("{}: names over 4,096 bytes are cut to that, first in job {}.", shown_name_, job.id));
+  }
 }
 
 void Collector::make_room() {

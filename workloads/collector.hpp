@@ -65,6 +65,7 @@ class Collector {
  private:
   void skip_damaged(std::int64_t line, const Damage& damage);
   void make_room();
+  void cut_long_names(JobDraft& job);
   void add_resources(JobDraft& job);
   void add_wishes(JobDraft& job);
   void apply_array_limits();

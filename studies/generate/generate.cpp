@@ -12,6 +12,7 @@
 #include "studies/generate/model_file.hpp"
 #include "studies/prepare.hpp"
 #include "studies/scenario/toml.hpp"
+#include "studies/stray_notes.hpp"
 #include "workloads/infer_hosts.hpp"
 #include "workloads/io/lines.hpp"
 
@@ -114,6 +115,7 @@ void Generator::fit(const std::vector<std::string>& inputs) {
   model_.hosts = static_cast<std::int32_t>((cores + model_.cores - 1) / model_.cores);
   std::map<std::string_view, std::int64_t> skipped;
   reshape_workload(loaded.scenario, loaded.trace.workload, skipped);
+  require_no_stray_submit(loaded.trace.workload, loaded.scenario.zone.value_or(TimeZone()), "the fit");
   fit_model(loaded.trace.workload, loaded.scenario.zone.value_or(TimeZone()), model_);
   source_ = figures_of(model_.specimens, model_.users.size(), *model_.span);
   source_->load = model_.load;

@@ -11,6 +11,7 @@
 #include "studies/init/pools.hpp"
 #include "studies/init/text.hpp"
 #include "studies/scenario/toml.hpp"
+#include "studies/stray_notes.hpp"
 
 namespace joulesim {
 namespace {
@@ -116,7 +117,8 @@ InitOutcome make_scenario(const InitRequest& request) {
   });
   InitOutcome outcome;
   {
-    const LoadedScenario loaded(load_scenario(request.traces, for_reading), false);
+    LoadedScenario loaded(load_scenario(request.traces, for_reading), false);
+    warn_of_strays(loaded.trace.workload, loaded.scenario.zone.value_or(TimeZone()), loaded.of_reading);
     outcome = {.input_paths = loaded.scenario.input_paths(), .warnings = loaded.of_reading.warnings};
     for (const auto& step : draft.before_pools) step();
     add_workload(request, loaded.trace, draft);

@@ -65,7 +65,7 @@ Setting parse_value(std::string_view text, const Setting::Origin& origin) {
   return keep_parsed ? convert(*value, origin) : Setting(std::string(text), origin);
 }
 
-std::string quoted(std::string_view text) {
+std::string in_quotes(std::string_view text) {
   std::string out = "\"";
   for (const char c : to_utf8(text)) {
     const auto byte = static_cast<unsigned char>(c);
@@ -86,7 +86,7 @@ std::string inline_text(const Setting& setting) {
     for (const Setting& item : setting.items()) parts.push_back(inline_text(item));
     return fmt::format("[{}]", fmt::join(parts, ", "));
   }
-  return setting.is<std::string>() ? quoted(setting.as_text()) : setting.as_text();
+  return setting.is<std::string>() ? in_quotes(setting.as_text()) : setting.as_text();
 }
 
 // Tables down to [hosts.NAME] get a header, and deeper ones are inline.
@@ -146,7 +146,7 @@ void apply_override(Setting& scenario, std::string_view assignment, const std::s
 
 std::string key_text(const std::string& key) {
   constexpr std::string_view bare = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-";
-  return !key.empty() && key.find_first_not_of(bare) == std::string::npos ? key : quoted(key);
+  return !key.empty() && key.find_first_not_of(bare) == std::string::npos ? key : in_quotes(key);
 }
 
 std::string to_inline_toml(const Setting& value) { return inline_text(value); }

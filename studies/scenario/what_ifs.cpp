@@ -5,6 +5,7 @@
 #include <array>
 
 #include "models/text/error.hpp"
+#include "studies/stray_notes.hpp"
 #include "workloads/transforms/resample.hpp"
 #include "workloads/transforms/scale.hpp"
 
@@ -85,7 +86,8 @@ WhatIfs read_what_ifs(const Setting& table) {
   return what_ifs;
 }
 
-std::int64_t apply_what_ifs(const WhatIfs& what_ifs, std::uint64_t seed, Workload& workload, Notes& notes) {
+std::int64_t apply_what_ifs(const WhatIfs& what_ifs, std::uint64_t seed, const TimeZone& zone, Workload& workload,
+                            Notes& notes) {
   const std::int64_t filtered =
       what_ifs.keep.empty() && what_ifs.drop.empty() ? 0 : apply_filters(what_ifs, workload, notes);
   if (workload.jobs.all.empty())
@@ -100,7 +102,10 @@ std::int64_t apply_what_ifs(const WhatIfs& what_ifs, std::uint64_t seed, Workloa
     notes.assume(
         fmt::format("Jobs and their limits are {} times as long (workload.scale_runtime).", what_ifs.scale_runtime));
   }
-  if (what_ifs.repeat > 1 || what_ifs.load > 1) require_room(workload, what_ifs.repeat, what_ifs.load);
+  if (what_ifs.repeat > 1 || what_ifs.load > 1) {
+    require_no_stray_submit(workload, zone, what_ifs.repeat > 1 ? "workload.repeat" : "workload.load");
+    require_room(workload, what_ifs.repeat, what_ifs.load);
+  }
   if (what_ifs.repeat > 1) repeat_jobs(workload, what_ifs.repeat, what_ifs.repeat_every, notes);
   if (what_ifs.load != 1) resample_load(workload, what_ifs.load, seed, notes);
   change_limits(what_ifs, workload, notes);

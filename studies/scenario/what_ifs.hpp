@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "models/text/calendar.hpp"
 #include "workloads/transforms/select.hpp"
 
 namespace joulesim {
@@ -29,6 +30,7 @@ std::span<const std::string_view> what_if_keys();
 WhatIfs read_what_ifs(const Setting& table);
 
 // All but the warm start and feedback, in the order of the members. Returns how many jobs the filters took out.
-std::int64_t apply_what_ifs(const WhatIfs& what_ifs, std::uint64_t seed, Workload& workload, Notes& notes);
+std::int64_t apply_what_ifs(const WhatIfs& what_ifs, std::uint64_t seed, const TimeZone& zone, Workload& workload,
+                            Notes& notes);
 
 }  // namespace joulesim

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <fstream>
+#include <stdexcept>
 
 #include "models/text/error.hpp"
 #include "models/text/format.hpp"
@@ -192,7 +193,11 @@ void Sweeper::run(Shard shard, const Effort& effort) {
     if (effort.on_progress) effort.on_progress(static_cast<double>(done) / static_cast<double>(variants.size()));
   };
   const auto in_worker = [&](std::size_t at, const Result& result) {
-    if (results_) write_results(result, OutputFile(path_of(numbers[at]), inputs, OutputFile::results("--results")));
+    try {
+      if (results_) write_results(result, OutputFile(path_of(numbers[at]), inputs, OutputFile::results("--results")));
+    } catch (const InputError& error) {
+      throw std::runtime_error(error.what());  // A full disk is no fault of the run, and may pass.
+    }
     return to_line(outcome_of(numbers[at], result, variants_.method().trim));
   };
   variants_.run(variants, effort.workers,
@@ -202,13 +207,21 @@ void Sweeper::run(Shard shard, const Effort& effort) {
 
 Sweep Sweeper::finish() {
   Sweep sweep = collection_.finish();
-  if (sweep.runs_done() == 0 && finished_sweep(file_.path()).value_or(Sweep{}).runs_done() > 0)
-    throw InputError(fmt::format("every run failed, so {} is left as it was. The first: {}", printable(file_.path()),
-                                 sweep.runs.front().error));
+  std::size_t lacking = 0;
+  while (lacking < sweep.runs.size() && !collection_.lacks(lacking)) ++lacking;
+  const bool is_whole = lacking == sweep.runs.size();
+  if (sweep.runs_done() == 0 || !is_whole) {
+    const Sweep old = finished_sweep(file_.path()).value_or(Sweep{});
+    if (old.runs_done() > 0 && sweep.runs_done() == 0)
+      throw InputError(fmt::format("every run failed, so {} is left as it was. The first: {}", printable(file_.path()),
+                                   sweep.runs.front().error));
+    if (old.runs_done() > 0 && old.identity != sweep.identity)
+      throw InputError(
+          file_.path(), fmt::format("is left as it was, since run {} could not be finished", lacking),
+          "Run the sweep again for what is missing, or remove the file first. The cause: " + sweep.runs[lacking].error);
+  }
   write_sweep(sweep, file_);
-  bool keeps_logs = false;
-  for (std::size_t run = 0; run < sweep.runs.size(); ++run) keeps_logs = keeps_logs || collection_.lacks(run);
-  if (!keeps_logs) journal_.remove();
+  if (is_whole) journal_.remove();
   return sweep;
 }
 

@@ -5,6 +5,7 @@ import itertools
 import json
 import os
 import re
+import resource
 import shutil
 import signal
 import subprocess
@@ -173,6 +174,18 @@ def test_a_file_system_that_fills_up_changes_no_earlier_file(site, command):
     assert (process.returncode, process.stdout) == (2, ""), process.stderr
     site.folder = site.folder.parent / "after"
     assert site.files().items() >= site.before.items() and site.scraps() <= {"sweep.txt"}
+
+
+def test_a_sweep_with_room_for_only_some_results_leaves_the_old_file_until_it_is_finished(site):
+    def with_little_room():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
+
+    command = ["sweep", "scenario.toml", "-o", "sweep.h5", "--vary", "hosts.n.count=2,500000", "--results", "runs"]
+    message = site.call(*command, status=2, preexec_fn=with_little_room).stderr
+    assert "sweep.h5: is left as it was, since run 1 could not be finished" in message
+    assert site.files()["sweep.h5"] == site.before["sweep.h5"]
+    assert json.loads(site.call(*command, "--json").stdout).items() >= {"runs_failed": 0, "runs_reused": 1}.items()
 
 
 def test_results_of_a_sweep_that_was_given_up_do_not_pass_for_those_of_the_finished_one(site):

@@ -169,3 +169,27 @@ def test_nothing_that_comes_round_with_time_is_exhausted(sim, feature, stray):
 def test_where_it_takes_a_run_past_a_limit_the_refusal_names_it(sim, text):
     message = sim.error("run", scenario(sim, trace("sge", submit=1), text + pool(count=100)), **BOUNDED)
     assert "site.toml:2: " in message and "Job 9 may have a stray timestamp" in message
+
+
+@pytest.mark.parametrize(
+    "text, cause",
+    [
+        ("sleep = { policy = 'lsf', time_window = '23:00-8:00' }", "change state over 4,000,000 times"),
+        ("grid = { file = 'prices.csv', price = 'price' }", "prices.csv: covers"),
+        ("workload.repeat = 3", "workload.repeat would take in years without a job"),
+        ("workload.load = 2", "workload.load would take in years without a job"),
+    ],
+)
+def test_so_does_every_other_refusal_that_it_leads_to(sim, text, cause):
+    sim.write("prices.csv", f"time,price\n{T0},1\n{T0 + 3600},2\n")
+    jobs = trace("table", submit=Y2200, start=Y2200, end=Y2200 + 100)
+    site = scenario(sim, jobs, text + pool(count=300, extra=OFF))
+    message = sim.error("run", site, **BOUNDED)
+    assert cause in message and "Job 9 may have a stray timestamp" in message
+    assert "stray" not in run(sim, site, *shlex.split(re.search("--set.*", message)[0])).stderr
+
+
+def test_the_commands_that_only_read_a_trace_name_it(sim):
+    jobs, told = sim.write("a", trace("table", submit=1)), "Job 9 may have a stray timestamp"
+    assert told in sim.call("inspect", jobs).stderr and told in sim.call("init", jobs).stderr
+    assert told in sim.error("generate", "--fit", jobs, "-o", "twin.csv")

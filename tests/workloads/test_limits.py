@@ -176,10 +176,19 @@ def test_slots_on_a_host_are_counted_and_not_expanded(sim):
     assert sim.inspect(sim.write("a", lsf(hosts=["999999999*a"])), **BOUNDED)["core_seconds"] == 999_999_999 * 100
 
 
-def test_many_wide_node_lists_are_refused_unless_the_cluster_is_given(sim):
+def test_of_many_wide_node_lists_only_some_are_expanded(sim):
     trace = sim.write("a", SACCT + "".join(sacct(id, "n[1-100000]") for id in range(1000)))
-    assert "a:52: the NodeLists up to here name over 5,000,000 hosts" in refusal(sim, "run", trace)  # The 51st job.
-    sim.call("run", trace, "--set", "hosts.n.cores=4", **BOUNDED)
+    inferred = sim.call("run", trace, "--json", **BOUNDED)
+    assert "only some of them are used" in inferred.stderr and '"hosts": 100000,' in inferred.stdout
+    assert "NodeList" not in sim.call("run", trace, "--json", "--set", "hosts.n.cores=4", **BOUNDED).stderr
+
+
+@pytest.mark.parametrize("column", ["name", "user", "queue"])
+@pytest.mark.parametrize("text, kept", [("é" * 2048, "é" * 2048), ("x" + "é" * MB, "x" + "é" * 2047)], ids=["fits", "cut"])
+def test_a_name_is_cut_between_letters_at_4096_bytes(sim, column, text, kept):
+    results = sim.run(sim.write("a", table({column: "a"}, {"id": 7, column: text})))
+    assert list(results.jobs[column]) == ["a", kept]
+    assert ("are cut to that, first in job 7" in results.stderr) == (kept != text)
 
 
 def test_an_array_that_has_not_begun_is_not_expanded(sim):

@@ -35,8 +35,7 @@ class Proportionate final : public Stream {
     const std::size_t count = decoder_->read(buffer);
     size_ += Bytes{static_cast<std::int64_t>(count)};
     if (size_ > std::max(mebibyte * 16, file_.size_read() * 1000)) {
-      throw InputError(name(), "unpacks to over 1,000 times its size, which no real file does",
-                       "If it is the right one, unpack it first.");
+      throw InputError(name(), "unpacks to over 1,000 times its size", "If it is the right one, unpack it first.");
     }
     return count;
   }

@@ -137,11 +137,12 @@ class Reader {
   std::vector<std::string> hosts() {
     constexpr std::int64_t for_each_record = 200;
     const std::int64_t count = count_hosts();
-    hosts_listed_ += count;
-    if (hosts_listed_ > 5 * most_named_hosts + for_each_record * out_.file().records) {
-      throw Damage{"bad value", "the NodeLists up to here name over 5,000,000 hosts and 200 more for each record",
-                   "Describe the cluster in [hosts], or export the trace without NodeList."};
+    if (hosts_listed_ + count > 5 * most_named_hosts + for_each_record * out_.file().records) {
+      if (!std::exchange(sampling_noted_, true))
+        out_.notes().assume("The NodeLists name so many hosts that only some of them are used to infer the cluster.");
+      return {};
     }
+    hosts_listed_ += count;
     return expand_host_list(row_[Column::node_list], static_cast<std::size_t>(count))
         .value_or(std::vector<std::string>{});
   }
@@ -208,6 +209,7 @@ class Reader {
   Collector& out_;
   std::string condition_;  // Of the job at hand.
   std::int64_t hosts_listed_ = 0;
+  bool sampling_noted_ = false;
   mutable bool eligible_noted_ = false;
 };
 
