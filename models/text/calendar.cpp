@@ -14,10 +14,9 @@ namespace {
 
 using LocalTime = date::local_time<Duration>;
 
-template <class Point>
-std::optional<Point> parse_as(const std::string& text, const std::string& layout) {
+std::optional<LocalTime> parse_as(const std::string& text, const std::string& layout) {
   std::istringstream in(text);
-  Point point;
+  LocalTime point;
   in >> date::parse(layout, point);
   if (in.fail() || (!in.eof() && in.peek() != std::istringstream::traits_type::eof())) return std::nullopt;
   return point;
@@ -63,6 +62,20 @@ std::string layout_of(std::string_view iso) {
   return iso.size() > date_length ? "%FT%R" : "%F";
 }
 
+// "+01:00", "+0100", "+01" or "+1". date::parse overflows when it comes to a minus sign after an error.
+std::optional<Duration> parse_offset(std::string_view text) {
+  const int sign = text.front() == '-' ? -1 : 1;
+  text.remove_prefix(1);
+  const std::size_t colon = text.find(':');
+  const std::string_view hours = text.substr(0, text.size() == 4 ? std::min<std::size_t>(colon, 2) : colon);
+  const std::string_view minutes =
+      hours == text ? "00" : text.substr(hours.size() + (text[hours.size()] == ':' ? 1 : 0));
+  if (hours.empty() || hours.size() > 2 || minutes.size() != 2 || !std::ranges::all_of(hours, is_digit) ||
+      !std::ranges::all_of(minutes, is_digit))
+    return std::nullopt;
+  return sign * std::chrono::minutes{60 * parse_integer(hours).value_or(0) + parse_integer(minutes).value_or(0)};
+}
+
 }  // namespace
 
 std::optional<TimeZone> TimeZone::named(std::string_view name) {
@@ -104,12 +117,13 @@ std::optional<Time> TimeZone::parse_iso(std::string_view text) const {
       !std::ranges::all_of(text.substr(0, 4), is_digit))
     return std::nullopt;
   const std::string iso = normalised(text);
-  const std::string layout = layout_of(iso);
-  if (const auto local = parse_as<LocalTime>(iso, layout)) return in_zone(*local);
-  for (const char* offset : {"%Ez", "%z"}) {
-    if (const auto time = parse_as<Time>(iso, layout + offset)) return time;
-  }
-  return std::nullopt;
+  const std::size_t sign = iso.find_first_of("+-", date_length);
+  const std::string on_the_clock = iso.substr(0, sign);
+  const auto local = parse_as(on_the_clock, layout_of(on_the_clock));
+  if (!local) return std::nullopt;
+  if (sign == std::string::npos) return in_zone(*local);
+  const auto offset = parse_offset(std::string_view(iso).substr(sign));
+  return offset ? std::optional(Time{local->time_since_epoch() - *offset}) : std::nullopt;
 }
 
 std::optional<Time> TimeZone::parse(std::string_view text, Time origin) const {

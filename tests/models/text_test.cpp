@@ -49,6 +49,11 @@ TEST(Calendar, LocalTimesFollowTheZoneUnlessTheyHaveAnOffset) {
   EXPECT_EQ(berlin.parse("2024-01-01"), Time{1704063600s});
   EXPECT_EQ(berlin.parse("2024-07-01T12:00:00Z"), Time{1719835200s});
   EXPECT_EQ(berlin.parse("2024-07-01T12:00:00.250000000-04:00"), Time{1719849600s + 250ms});
+  for (const std::string offset : {"+01:00", "+0100", "+01", "+1", "+1:00"})
+    EXPECT_EQ(berlin.parse("2024-07-01T12:00" + offset), Time{1719835200s - 1h}) << offset;
+  EXPECT_EQ(berlin.parse("2024-07-01-0330"), Time{1719835200s - 12h + 210min});
+  for (const std::string end : {"0-:00", "00-", "00+100", "00+1:0", "00+01:00:00", "00+-1", "00+:00"})
+    EXPECT_EQ(berlin.parse("2024-07-01T12:" + end), std::nullopt) << end;
   EXPECT_EQ(berlin.parse("2024-10-27T02:30"), Time{1729989000s});  // The first of two.
   EXPECT_EQ(berlin.iso(Time{1719828000s}), "2024-07-01T12:00:00+02:00");
 }
