@@ -27,9 +27,9 @@ bool is_on_its_hosts(const Run& run) { return !run.staged && !run.is_stopped_by(
 
 template <class Value>
 void prefetch(const Value& value) {
-  const char* const first = static_cast<const char*>(static_cast<const void*>(&value));
-  __builtin_prefetch(first);
-  __builtin_prefetch(first + sizeof value - 1);
+  const auto bytes = std::as_bytes(std::span(&value, 1));
+  __builtin_prefetch(&bytes.front());
+  __builtin_prefetch(&bytes.back());
 }
 
 }  // namespace
@@ -65,7 +65,7 @@ void Stints::open(Run& run) {
                        "Check the trace's run times and the hosts' speed.");
     }
     ends_.push_back({stop, run.job, run.slot, progress.edition});
-    std::push_heap(ends_.begin(), ends_.end(), std::greater{});
+    std::ranges::push_heap(ends_, std::greater{});
   }
   if (!run.is_stopped_by(Stop::preempted)) state_.timeline.add(run);
   if (is_on_its_hosts(run)) ledger_.open_stint(state_.now, run);
@@ -98,7 +98,7 @@ Run& Stints::take_next() {
 }
 
 void Stints::drop_next() {
-  std::pop_heap(ends_.begin(), ends_.end(), std::greater{});
+  std::ranges::pop_heap(ends_, std::greater{});
   ends_.pop_back();
   constexpr std::size_t runs_in_cache = 2000;
   if (ends_.size() < runs_in_cache) return;

@@ -22,6 +22,20 @@ struct Range {
   std::size_t width = 0;
 };
 
+// Of "01-16,20". False if it is malformed.
+bool walk_ranges(std::string_view text, auto& out) {
+  const std::vector<std::string_view> ranges = split(text, ", ");
+  for (std::string_view range : ranges) {
+    const bool single = range.find('-') == std::string_view::npos;
+    const std::string_view first_text = take_until(range, "-");
+    const auto first = parse_integer(first_text);
+    const auto last = single ? first : parse_integer(range);
+    if (!first || !last || *last < *first) return false;
+    out.add_range({*first, *last, first_text.size()});
+  }
+  return !ranges.empty();
+}
+
 // Hands each part of the list to `out`: its plain text, each range in brackets, and the end of those and of a name.
 // False if it is malformed.
 bool walk(std::string_view text, auto& out) {
@@ -33,16 +47,7 @@ bool walk(std::string_view text, auto& out) {
       if (text.starts_with(']')) return false;
       if (!text.starts_with('[')) break;
       if (text.find(']') == std::string_view::npos) return false;
-      const std::vector<std::string_view> ranges = split(take_until(text, "]").substr(1), ", ");
-      if (ranges.empty()) return false;
-      for (std::string_view range : ranges) {
-        const bool single = range.find('-') == std::string_view::npos;
-        const std::string_view first_text = take_until(range, "-");
-        const auto first = parse_integer(first_text);
-        const auto last = single ? first : parse_integer(range);
-        if (!first || !last || *last < *first) return false;
-        out.add_range({*first, *last, first_text.size()});
-      }
+      if (!walk_ranges(take_until(text, "]").substr(1), out)) return false;
     }
     out.end_name();
   }

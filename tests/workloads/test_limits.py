@@ -184,7 +184,7 @@ def test_of_many_wide_node_lists_only_some_are_expanded(sim):
 
 
 @pytest.mark.parametrize("column", ["name", "user", "queue"])
-@pytest.mark.parametrize("text, kept", [("é" * 2048, "é" * 2048), ("x" + "é" * MB, "x" + "é" * 2047)], ids=["fits", "cut"])
+@pytest.mark.parametrize("text, kept", [("é" * 2048,) * 2, ("x" + "é" * MB, "x" + "é" * 2047)], ids=["fits", "cut"])
 def test_a_name_is_cut_between_letters_at_4096_bytes(sim, column, text, kept):
     results = sim.run(sim.write("a", table({column: "a"}, {"id": 7, column: text})))
     assert list(results.jobs[column]) == ["a", kept]

@@ -24,7 +24,7 @@ std::uint64_t marks_of(std::string_view text, Test test) {
   if (text.size() >= sizeof block) {
     std::memcpy(block.data(), text.data(), sizeof block);
   } else {
-    std::ranges::copy(text, static_cast<char*>(static_cast<void*>(block.data())));
+    std::ranges::copy(text, reinterpret_cast<char*>(block.data()));
   }
   std::uint64_t marks = 0;
   for (const Letters& letters : block) {

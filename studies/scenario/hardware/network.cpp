@@ -37,7 +37,10 @@ void require_few_switches(const Setting& table, std::uint32_t hosts, std::uint32
   if (fanouts.size() > most_levels) table.fail("has over 50 levels of switches", "Give fewer.");
   std::uint32_t on_level = (hosts + hosts_per_switch - 1) / hosts_per_switch;
   double all = on_level;
-  for (const std::uint32_t fanout : fanouts) all += on_level = (on_level + fanout - 1) / fanout;
+  for (const std::uint32_t fanout : fanouts) {
+    on_level = (on_level + fanout - 1) / fanout;
+    all += on_level;
+  }
   if (all > most_links) table.fail("makes over two million switches", "Give more hosts_per_switch, or wider levels.");
 }
 

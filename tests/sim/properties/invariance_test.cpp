@@ -46,7 +46,7 @@ TEST(AllFeatures, AShiftInTimeChangesNoSchedule) {
   for_many_cases(250, [] {
     const Site site = draw_site();
     Telling telling;
-    telling.origin += std::int64_t{7 * 86400} * one_of({1, -2000, 9000});
+    telling.origin += std::int64_t{7} * 86400 * one_of({1, -2000, 9000});
     if (!site.follows_calendar) telling.origin += draw(0, 7 * 86400);
     require_no_change(site, telling);
   });

@@ -11,7 +11,7 @@ namespace {
 
 std::string filled_in(std::string text, const Telling& telling) {
   for (std::size_t at = text.find('<'); at != std::string::npos; at = text.find('<', at)) {
-    const int number = std::atoi(&text[at + 2]);
+    const int number = std::stoi(text.substr(at + 2));
     const std::string value = text[at + 1] == 'u' ? telling.users.at(static_cast<std::size_t>(number))
                                                   : std::to_string(telling.origin + number);
     text.replace(at, text.find('>', at) + 1 - at, value);
