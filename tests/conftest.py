@@ -18,6 +18,11 @@ def pytest_runtest_makereport(item):
         report.longrepr = f"skipped under --no-skips: {report.longrepr}"
 
 
+@pytest.fixture(scope="session", autouse=True)
+def preload_into_no_other_program():
+    os.environ.pop("LD_PRELOAD", None)
+
+
 @pytest.fixture
 def sim(tmp_path):
     return Joulesim(tmp_path)

@@ -15,9 +15,8 @@ ROOT = Path(__file__).resolve().parent.parent
 FIXTURES = ROOT / "tests/fixtures"
 PROGRAM = Path(os.environ.get("JOULESIM", ROOT / "build/joulesim"))
 PLUGINS = PROGRAM.parent / "plugins"
-# What Python needs to import the package. Under scripts/sanitize, that includes a library to preload, which is kept
-# from all other programs.
-WITH_PACKAGE = {"PYTHONPATH": str(PROGRAM.parent / "python"), "LD_PRELOAD": os.environ.pop("LD_PRELOAD", "")}
+# What Python needs to import the package. Under scripts/sanitize, that includes libraries to preload.
+WITH_PACKAGE = {"PYTHONPATH": str(PROGRAM.parent / "python"), "LD_PRELOAD": os.environ.get("LD_PRELOAD", "")}
 
 
 def pool(name="n", count=1, cores=4, extra=""):

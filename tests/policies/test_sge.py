@@ -149,7 +149,7 @@ def test_ranking_on_demand_gives_the_schedule_of_ranking_everything(sim, shares,
 @pytest.mark.parametrize("backfill", ["none", "easy", "conservative"])
 @pytest.mark.parametrize("more", [[], ["sleep.policy=idle_timeout", "sleep.after=10"], ["power.cap_watts=1000"]])
 @pytest.mark.parametrize("shares", ["{ default = 1 }", "{ a = 3, b = { shares = 2, children = { default = 1 } } }"])
-def test_ranking_only_what_a_pass_reaches_gives_the_schedule_of_ranking_all(sim, backfill, more, shares):
+def test_so_it_does_with_many_alike_jobs_and_with_sleep_or_a_cap(sim, backfill, more, shares):
     """A POSIX priority with a weight has every job ranked in each pass. Being the same for all, it orders nothing."""
     rng, submit, jobs = random.Random(1), 0, []
     while len(jobs) < 3000:

@@ -27,6 +27,11 @@ def test_the_promise_to_the_head_covers_watts(sim):
     assert sim.simulate(jobs, pool(count=4), "power.cap_watts=600").starts == [0, 100, 110, 3, 4, 110]
 
 
+def test_the_watts_that_the_head_leaves_are_given_once_within_a_pass(sim):
+    jobs = f"{HEADER} / 0,100,100,2 / 1,10,10,3 / 2,500,500,1 / 2,600,600,1"
+    assert sim.simulate(jobs, pool(count=4), "power.cap_watts=600").starts == [0, 100, 2, 110]
+
+
 def test_a_job_goes_to_the_pool_that_the_cap_allows(sim):
     cool = "[hosts.cool]\ncount = 1\ncores = 4\nidle_watts = 0\nfrequencies = [{ ghz = 2, busy_watts = 40 }]"
     assert sim.simulate(f"{HEADER} / 0,9,9,4", pool() + cool, "power.cap_watts=200").shares(0) == {"cool1": 4}

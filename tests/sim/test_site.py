@@ -72,8 +72,14 @@ def test_a_failure_wastes_the_energy_of_the_attempt(sim, fate, state, end, used)
     assert (results.summary["energy_j"], results.summary["energy_wasted_j"]) == (used, 12000)
 
 
-def test_random_failures_come_at_their_rate_and_follow_the_seed(sim):
-    text = pool(count=50) + "[failures]\nmtbf = 9000\nrepair = 1000"
+def test_each_of_several_failures_wastes_only_its_own_attempt(sim):
+    failures = "".join(event(at, "down", duration=10, jobs="requeue") for at in (40, 80))
+    assert sim.simulate(table(FULL), pool() + failures).summary["energy_wasted_j"] == 300 * (40 + 30)
+
+
+@pytest.mark.parametrize("mtbf, repair", [(9000, 1000), (1000, 9000)])
+def test_random_failures_come_at_their_rate_and_follow_the_seed(sim, mtbf, repair):
+    text = pool(count=50) + f"[failures]\nmtbf = {mtbf}\nrepair = {repair}"
     counts = [
         sim.simulate(table({}, {"submit": 200_000}), text, f"seed={seed}").summary["host_failures"]
         for seed in (1, 1, 2)
