@@ -77,7 +77,9 @@ class Site(Joulesim):
         counts, calls = Counter(), []
         for name, subject in re.findall(r"^(\w+)\(([^,)]*)", self.log.read_text(), re.MULTILINE):
             counts[name] += 1
-            if "pipe:" not in subject:
+            # A sanitizer makes the folders on the way to its report.
+            elsewhere = name == "mkdir" and subject.startswith('"/') and str(self.folder) not in subject
+            if "pipe:" not in subject and not elsewhere:
                 calls.append((name, counts[name], subject))
         rows = [list(row) for _, row in itertools.groupby(calls, lambda call: (call[0], call[2]))]
         return [call[:2] for row in rows for call in sorted({row[0], row[-1]})]
