@@ -19,6 +19,9 @@ ROOT = Path(__file__).resolve().parent.parent
 FAIRSHARE = ("sge", "maui", "lsf", "slurm")
 TAGS = ("frequency.policy=minimize_energy", "frequency.threshold_runtime_var=10")
 SLEEP = ("sleep.policy=idle_timeout", "hosts.n.states.off={ watts = 1, down = 6, up = 150 }")
+PLANNING = "backfill.policy=conservative"
+STOCK_SGE = ("priority.policy=sge", "priority.weight_ticket=0.01", "priority.weight_urgency=0.1",
+             "priority.weight_priority=1")
 TO_A_MILLION = 35
 
 
@@ -63,6 +66,11 @@ def jobs_of(run: Timing) -> int:
     summary = run.summary()
     require(summary["jobs_done"] >= 0.99 * summary["jobs"], "Over 1% of a run's jobs were not done.")
     return int(summary["jobs"])
+
+
+def near_peak(bench: Bench, plain: Command) -> float:
+    """Watts for a cap that binds."""
+    return 0.95 * float(bench.once(plain, bench.scratch / "plain").summary()["power_peak_w"])
 
 
 def beside_floor(bench: Bench, log: Log, file: Path) -> list[Timing]:
@@ -128,7 +136,7 @@ def features(bench: Bench) -> None:
     grid = bench.write("grid.csv", traces.hourly_grid(52 * 7 * 24))
     for log, copies, for_fairshare in ((kth(bench), TO_A_MILLION, 3), (ricc(bench), 1, 10)):
         plain = bench.run(log.file(bench, copies), log.hosts, log.cores)
-        cap = 0.95 * bench.once(plain, bench.scratch / "plain").summary()["power_peak_w"]
+        cap = near_peak(bench, plain)
         together = ("priority.policy=sge", *TAGS, *SLEEP, f"power.cap_watts={cap}", f"grid.file={grid}",
                     "grid.price=price", "grid.carbon=carbon", "grid.repeat=true")
         variants = [("`minimize_energy`", TAGS, 1.5), ("`idle_timeout`", SLEEP, 2),
@@ -137,6 +145,32 @@ def features(bench: Bench) -> None:
         base, *all_ours = bench.in_turn(plain, *(plain + [f"--set={key}" for key in keys] for _, keys, _ in variants))
         for (name, _, target), ours in zip(variants, all_ours):
             bench.row(f"{log.name}, {name}", jobs_of(ours), "The plain run", base, ours, target)
+
+
+def costly(bench: Bench) -> None:
+    """Settings whose cost grows with the queue or the running jobs. They have no target."""
+    def compare(name: str, plain: Command, variants: dict[str, tuple[str, ...]]) -> None:
+        commands = [plain + [f"--set={key}" for key in keys] for keys in variants.values()]
+        base, *all_ours = bench.in_turn(plain, *commands)
+        for variant, ours in zip(variants, all_ours):
+            require(ours.summary()["wait_mean_s"] != base.summary()["wait_mean_s"], f"{variant} changed no wait.")
+            bench.row(f"{name}, {variant}", jobs_of(ours), "The plain run", base, ours, None)
+
+    log = kth(bench)
+    compare(log.name, bench.run(log.file(bench, TO_A_MILLION), log.hosts, log.cores), {"`conservative`": (PLANNING,)})
+    log = ricc(bench)
+    plain = bench.run(log.file(bench), log.hosts, log.cores)
+    cap = near_peak(bench, plain)
+    working_hours = f"power.windows=[{{ days = 'Mon-Fri', from = '08:00', to = '18:00', cap_watts = {cap} }}]"
+    compare(log.name, plain, {"`conservative` with a `depth` of 10": (PLANNING, "backfill.depth=10"),
+                              "`sge` with a stock installation's weights": STOCK_SGE,
+                              "a constant cap": (f"power.cap_watts={cap}",),
+                              "a cap in working hours": (working_hours,),
+                              "a cap by throttling": (f"power.cap_watts={cap}", "power.enforce=throttle")})
+    rows = traces.steady_load(20_000, [1, 2, 4, 8, 32], 2 * 300 * 32, {"hosts": "1", "reserve": "true"})
+    compare("A backlog of one-host jobs", bench.run(bench.write("backlog.csv", rows), 300, 32),
+            {"`conservative` with a `depth` of 20": (PLANNING, "backfill.depth=20"),
+             "`sge` with 20 reservations": ("backfill.policy=sge", "backfill.max_reservation=20")})
 
 
 def reading(bench: Bench) -> None:
@@ -198,4 +232,4 @@ def sweep(bench: Bench) -> None:
 
 
 CASES = {case.__name__: case
-         for case in (floor, jobs, hosts, arrays, users, features, reading, contention, python, sweep)}
+         for case in (floor, jobs, hosts, arrays, users, features, costly, reading, contention, python, sweep)}
