@@ -77,6 +77,11 @@ def test_an_uneven_tree_with_a_missing_level(sim, saved):
         (UNEVEN.replace('"2.0"', '"3.0"'), "--export-xml-flags v2"),
         (UNEVEN.replace("complete_cpuset", "other"), "lstopo.xml:3"),
         (UNEVEN.replace("Package", "Pckage"), "no topology that hwloc can read"),
+        (UNEVEN.replace('"PU" os_index="0"', '"PU"'), "lstopo.xml:7: has a PU object without an os_index"),
+        (UNEVEN.replace('"PU" os_index="0"', '"PU" os_index="-1"'), "without an os_index from 0 to 65535"),
+        (UNEVEN.replace('"NUMANode" os_index="0"', '"NUMANode" os_index="65536"'), "without an os_index from 0 to"),
+        (UNEVEN.replace('"NUMANode" os_index="0" cpuset', '"NUMANode" os_index="0" other'), "without cpuset"),
+        (UNEVEN.replace(" cpuset", " other", 1), "lstopo.xml:4: has a NUMANode object outside any"),
     ],
 )
 def test_a_broken_file_is_an_error(sim, xml, cause):

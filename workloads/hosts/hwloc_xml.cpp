@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <memory>
+#include <optional>
 #include <pugixml.hpp>
 #include <span>
 #include <sstream>
@@ -15,6 +16,7 @@
 #include "models/text/parse.hpp"
 #include "workloads/io/bounds.hpp"
 #include "workloads/io/lines.hpp"
+#include "workloads/io/trial.hpp"
 
 namespace joulesim {
 namespace {
@@ -24,17 +26,34 @@ constexpr const char* remedy = "Make it on the host with: lstopo --of xml FILE";
 using Objects = std::vector<hwloc_obj_t>;
 using Handle = std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)>;
 
-// hwloc takes these for granted, and crashes without them.
+// hwloc takes these for granted. Without them it crashes, or makes masks of 500 MB.
+std::optional<std::string> flaw_of(const pugi::xml_node& object) {
+  constexpr unsigned highest_index = 65'535;
+  const auto has = [&](const std::string& name) { return !object.attribute(name.c_str()).empty(); };
+  for (const std::string set : {"cpuset", "nodeset"}) {
+    if (has(set) && !has("complete_" + set)) return "without complete_" + set;
+  }
+  hwloc_obj_type_t type{};
+  if (hwloc_type_sscanf(object.attribute("type").value(), &type, nullptr, 0) != 0) return std::nullopt;
+  if (type != HWLOC_OBJ_PU && type != HWLOC_OBJ_NUMANODE) return std::nullopt;
+  if (!has("cpuset")) return "without cpuset";
+  if (object.parent().attribute("cpuset").empty()) return "outside any object with a cpuset";
+  const std::string_view index = object.attribute("os_index").value();
+  if (index.empty() || index.find_first_not_of("0123456789") != std::string_view::npos ||
+      object.attribute("os_index").as_uint() > highest_index) {
+    return fmt::format("without an os_index from 0 to {}", highest_index);
+  }
+  return std::nullopt;
+}
+
 void check_objects(const pugi::xml_node& parent, std::int32_t depth, const auto& fail) {
   constexpr std::int32_t deepest = 100;
   for (const pugi::xml_node& object : parent.children("object")) {
     const std::string_view type = object.attribute("type").value();
     if (type.empty() || depth > deepest)
       fail(object.offset_debug(), "has an object without a type, or nested too deeply");
-    for (const std::string set : {"cpuset", "nodeset"}) {
-      if (!object.attribute(set.c_str()).empty() && object.attribute(("complete_" + set).c_str()).empty())
-        fail(object.offset_debug(), fmt::format("has a {} object without complete_{}", printable(type), set));
-    }
+    if (const std::optional<std::string> flaw = flaw_of(object))
+      fail(object.offset_debug(), fmt::format("has a {} object {}", printable(type), *flaw));
     check_objects(object, depth + 1, fail);
   }
 }
@@ -71,8 +90,8 @@ Handle load(const std::string& xml, const std::string& path) {
   hwloc_topology_set_io_types_filter(raw, HWLOC_TYPE_FILTER_KEEP_ALL);
   // Were the buffer refused, loading would describe this machine.
   if (hwloc_topology_set_xmlbuffer(raw, xml.c_str(), static_cast<int>(xml.size() + 1)) != 0 ||
-      hwloc_topology_load(raw) != 0) {
-    throw InputError(path, "is XML, but no topology that hwloc can read (lstopo -i FILE says why)", remedy);
+      would_crash([&] { hwloc_topology_load(raw); }) || hwloc_topology_load(raw) != 0) {
+    throw InputError(path, "is XML, but no topology that hwloc can read (lstopo -i FILE may say why)", remedy);
   }
   return topology;
 }
