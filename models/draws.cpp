@@ -16,7 +16,7 @@ std::uint64_t Draws::next() {
   return XXH3_64bits_withSeed(&count_, sizeof count_, seed_);
 }
 
-double Draws::uniform() { return (static_cast<double>(next() >> 12U) + 0.5) * 0x1p-52; }
+double Draws::uniform() { return uniform_from(next()); }
 
 std::size_t Draws::below(std::size_t count) { return next() % count; }
 

@@ -9,6 +9,9 @@
 
 namespace joulesim {
 
+// From 64 random bits: between 0 and 1, and neither.
+constexpr double uniform_from(std::uint64_t bits) { return (static_cast<double>(bits >> 12U) + 0.5) * 0x1p-52; }
+
 class Draws {
  public:
   // Those of one seed and different purposes are independent.

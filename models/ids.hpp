@@ -67,6 +67,12 @@ class IdVector : public std::vector<Value> {
   const Value& operator[](IdType id) const { return Base::operator[](id.value); }
   [[nodiscard]] IdRange<IdType> ids() const { return {IdType{0}, IdType{Base::size()}}; }
 
+  // For ids that turn up one by one, such as the slots of runs.
+  Value& grow_to(IdType id) {
+    if (Base::size() <= id.value) Base::resize(id.value + 1);
+    return (*this)[id];
+  }
+
   IdType add(Value value) {
     Base::push_back(std::move(value));
     return IdType{Base::size() - 1};

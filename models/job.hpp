@@ -144,6 +144,8 @@ struct Recorded {
   std::int32_t exit_status = 0;
   ApplicationId application;
   Joules energy;  // Zero if the record has none.
+
+  [[nodiscard]] Time start_or(Time submit) const { return start != never ? start : submit; }
 };
 
 struct Workload {

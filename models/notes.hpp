@@ -8,6 +8,8 @@
 
 namespace joulesim {
 
+inline constexpr const char* about_assumed_watts = "The watts are assumed, so kWh may be off severalfold.";
+
 struct Notes {
   std::vector<std::string> assumptions;
   std::vector<std::string> caveats;   // About the run's figures.

@@ -1,5 +1,8 @@
 #include "models/cluster/demand.hpp"
 
+#include <functional>
+#include <vector>
+
 #include "models/binding/binder.hpp"
 
 namespace joulesim {
@@ -79,6 +82,24 @@ void Demand::bind(Slice& slice, const Parts& free) const {
 bool any_job_needs_hosts(const JobList& jobs, const Cluster& cluster) {
   return !std::ranges::all_of(jobs.requests,
                               [&](const Request& request) { return Demand(request, cluster).only_cores(); });
+}
+
+std::int32_t Demand::fewest_hosts() const {
+  if (has_shape()) return hosts_of_shape();
+  std::vector<Share> shares;
+  for (const PoolId pool : cluster->pools().ids()) {
+    if (can_run_in(pool)) shares.push_back({hosts_in(pool), largest_share(pool)});
+  }
+  std::ranges::sort(shares, std::greater{}, &Share::cores);
+  std::int32_t hosts = 0;
+  std::int32_t left = cores;
+  for (const Share& share : shares) {
+    const std::int32_t needed = (left + share.cores - 1) / share.cores;
+    if (needed <= share.hosts) return hosts + needed;
+    hosts += share.hosts;
+    left -= share.hosts * share.cores;
+  }
+  return hosts;
 }
 
 }  // namespace joulesim

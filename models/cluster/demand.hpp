@@ -122,6 +122,9 @@ struct Demand {
     return has_shape() ? hosts_of_shape() : (cores + share - 1) / share;
   }
 
+  // The fewest that could hold it on an empty cluster, or all that it may use if those are too few.
+  [[nodiscard]] std::int32_t fewest_hosts() const;
+
   // The least that `share` cores of a host keep from other jobs.
   [[nodiscard]] Resources counted(std::int32_t share, PoolId pool) const {
     return {exclusive ? cluster->capacity(pool).cores : share, whole_gpus(), memory_per_host + memory_per_core * share};

@@ -7,15 +7,16 @@
 #include <numbers>
 #include <string>
 
+#include "models/draws.hpp"
+
 namespace joulesim {
 namespace {
 
 // Two independent standard normal numbers (Box and Muller). The standard library's would differ between systems.
 std::pair<double, double> normal_pair(const std::string& label, std::uint64_t seed) {
   const XXH128_hash_t bits = XXH3_128bits_withSeed(label.data(), label.size(), seed);
-  const auto uniform = [](std::uint64_t word) { return (static_cast<double>(word >> 12U) + 0.5) * 0x1p-52; };
-  const double radius = std::sqrt(-2 * std::log(uniform(bits.high64)));
-  const double angle = 2 * std::numbers::pi * uniform(bits.low64);
+  const double radius = std::sqrt(-2 * std::log(uniform_from(bits.high64)));
+  const double angle = 2 * std::numbers::pi * uniform_from(bits.low64);
   return {radius * std::cos(angle), radius * std::sin(angle)};
 }
 

@@ -6,11 +6,13 @@
 #include <array>
 #include <cmath>
 
+#include "models/draws.hpp"
+
 namespace joulesim {
 
 double Chance::uniform(HostId host, std::uint64_t nth) const {
   const std::array<std::uint64_t, 3> words{static_cast<std::uint64_t>(what), host.value, nth};
-  return (static_cast<double>(XXH3_64bits_withSeed(words.data(), sizeof words, seed) >> 12U) + 0.5) * 0x1p-52;
+  return uniform_from(XXH3_64bits_withSeed(words.data(), sizeof words, seed));
 }
 
 Duration Chance::wait(Duration mean, HostId host, std::uint64_t nth) const {

@@ -26,7 +26,10 @@ struct State {
         cycle(between_passes),
         zone(std::move(local)),
         seed(chance) {
-    for (const Pool& pool : cluster.pools()) resting_power += pool.resting_power() * pool.count;
+    for (const Pool& pool : cluster.pools()) {
+      resting_power += pool.resting_power() * pool.count;
+      if (pool.cloud) cloud_power += pool.resting_power() * pool.count;
+    }
   }
 
   // The run time that the scheduler expects of a job that was submitted. No more than its limit.
@@ -40,6 +43,7 @@ struct State {
   Time now;
   IdVector<HostId, HostState> hosts;
   Watts resting_power;  // Of all hosts, without what jobs add. One that a job could wake counts as idle at least.
+  Watts cloud_power;    // The part of that which goes when the cloud hosts are given back.
   Vacancy vacancy;
   Runs runs;
   Timeline timeline;

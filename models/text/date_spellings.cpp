@@ -103,8 +103,11 @@ DateOrder date_order_in(std::string_view text) {
   for (const std::string_view word : split(text, " \t,;\"")) {
     const std::vector<std::string_view> parts = split(word, "/-");
     if (parts.size() != 3 || parts[0].size() > 2 || !std::ranges::all_of(parts, is_number)) continue;
-    if (parse_integer(parts[0]) > 12) return DateOrder::day_first;
-    if (parse_integer(parts[1]) > 12) return DateOrder::month_first;
+    const std::int64_t first = parse_integer(parts[0]).value_or(0);
+    const std::int64_t second = parse_integer(parts[1]).value_or(0);
+    if ((parts[2].size() != 2 && parts[2].size() != 4) || first > 31 || second > 31) continue;
+    if (first > 12 && second <= 12) return DateOrder::day_first;
+    if (second > 12 && first <= 12) return DateOrder::month_first;
   }
   return DateOrder::unknown;
 }

@@ -30,6 +30,8 @@ std::string format_percent(double share) {
 
 std::string format_duration(Duration duration) { return format_duration(duration, duration); }
 
+std::string format_seconds(double seconds) { return format_duration(from_seconds(seconds)); }
+
 std::string format_duration(Duration duration, Duration beside) {
   const double seconds = to_seconds(duration);
   const double scale = to_seconds(std::max(duration, beside));

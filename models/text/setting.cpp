@@ -163,4 +163,24 @@ void Setting::place_at(std::string path) {
   for (Setting& child : children_) child.place_at(is<List>() ? path_ : path_ + "." + child.key_);
 }
 
+namespace {
+
+Setting with_texts_under(std::string_view key, const Setting& setting, const ReplaceText& replace) {
+  if (setting.is<std::string>()) return {replace(key, setting.as_text()), setting.origin()};
+  Setting copy(setting.value(), setting.origin());
+  if (setting.is<Setting::List>()) {
+    for (const Setting& item : setting.items()) copy.append(with_texts_under(key, item, replace));
+  } else if (setting.is<Setting::Table>()) {
+    for (const Setting& member : setting.members())
+      copy.set(member.key(), with_texts_under(member.key(), member, replace));
+  }
+  return copy;
+}
+
+}  // namespace
+
+Setting with_texts(const Setting& setting, const ReplaceText& replace) {
+  return with_texts_under(setting.key(), setting, replace);
+}
+
 }  // namespace joulesim

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <initializer_list>
 #include <span>
 #include <string>
@@ -87,5 +88,9 @@ class Setting {
   std::string path_;
   std::vector<Setting> children_;
 };
+
+// A copy with each text as `replace` gives it. It also hears the text's key, or that of its list.
+using ReplaceText = std::function<std::string(std::string_view key, const std::string& text)>;
+Setting with_texts(const Setting& setting, const ReplaceText& replace);
 
 }  // namespace joulesim
