@@ -102,10 +102,11 @@ Trace Collector::finish() {
 }
 
 void Collector::add(JobDraft& job) {
+  if (job.request.cores < 1) throw Damage{"bad value", "it has no cores"};
   if (job.recorded.runtime < Duration{}) throw Damage{"ends before it starts", "the end is before the start"};
   if (job.recorded.runtime > longest_duration) throw Damage{"bad value", "the run time is over 1,000 years"};
   job.recorded.start = std::max(job.recorded.start, job.submit);  // Clocks of hosts can be behind the master's.
-  job.memory_per = source_->memory_per.value_or(job.memory_per);
+  if (!job.states_memory_per) job.memory_per = source_->memory_per.value_or(job.memory_per);
   if (source_->memory != MemorySource::requested) {
     job.memory_requested = source_->memory == MemorySource::used ? job.memory_used : Bytes{};
     job.memory_per = MemoryPer::job;
@@ -254,7 +255,7 @@ bool Collector::is_repeat(std::uint64_t fingerprint) { return !indexes_->records
 bool Collector::is_in_another_file(const JobDraft& job) {
   if (!has_several_files_) return false;
   const auto seconds = [](Time time) { return time.time_since_epoch() / std::chrono::seconds{1}; };
-  const Time start = job.recorded.start != never ? job.recorded.start : job.submit;
+  const Time start = job.recorded.start_or(job.submit);
   const std::size_t hash = hash_of(job.id, job.task, job.request.cores, seconds(job.submit), seconds(start),
                                    seconds(start + job.recorded.runtime));
   const std::uint64_t key = XXH3_64bits_withSeed(job.user.data(), job.user.size(), hash) ^ indexes_->log;

@@ -42,6 +42,7 @@ class Collector {
   void add(JobDraft& job);
   // For a format that has no properties of its own: add(), and tell `on_record` of the job.
   void add_and_tell(JobDraft& job);
+  // `reason` is a literal: records are counted by it.
   void skip(std::string_view reason) { ++file().skipped[reason]; }
 
   void warn_at(std::int64_t line, std::string_view text);

@@ -14,6 +14,7 @@ struct Format {
   std::string_view name;
   std::string_view title;
   // How many of a file's opening lines speak for this format. The most wins, so a damaged line does not mislead.
+  // A header that settles it counts as `sample.size() + 2`, to outweigh that of a job table.
   std::size_t (*evidence)(std::span<const std::string_view> sample);
   void (*read)(Lines& lines, Collector& out);
 };

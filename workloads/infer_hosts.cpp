@@ -161,7 +161,7 @@ std::int64_t peak_use(const Workload& workload) {
   Peak peak;
   for (const JobId job : workload.jobs.all.ids()) {
     const Recorded& recorded = workload.recorded[job];
-    const Time start = recorded.start != never ? recorded.start : workload.jobs[job].submit;
+    const Time start = recorded.start_or(workload.jobs[job].submit);
     peak.add(start, start + recorded.runtime, workload.jobs.request(job).cores);
   }
   return peak.slots();

@@ -47,6 +47,7 @@ struct JobDraft {
   std::string_view after;
   std::string_view condition;  // In the words of LSF's -w. It becomes `after` once all jobs are known.
   RequestStrings strings;
+  bool states_memory_per = false;  // The record itself does, so no setting changes it.
 };
 
 // Thrown by a reader for one record, which is then skipped.

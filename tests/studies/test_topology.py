@@ -1,10 +1,11 @@
 """Hosts from counts and from hwloc's XML."""
 
 import re
+import signal
 
 import pytest
 
-from harness import pool, table
+from harness import ROOT, pool, table
 
 
 def objects(kind, first, count, inside=""):
@@ -81,6 +82,7 @@ def test_an_uneven_tree_with_a_missing_level(sim, saved):
         (UNEVEN.replace('"PU" os_index="0"', '"PU" os_index="-1"'), "without an os_index from 0 to 65535"),
         (UNEVEN.replace('"NUMANode" os_index="0"', '"NUMANode" os_index="65536"'), "without an os_index from 0 to"),
         (UNEVEN.replace('"NUMANode" os_index="0" cpuset', '"NUMANode" os_index="0" other'), "without cpuset"),
+        (UNEVEN.replace('"PU" os_index="0"', '"PU" os_index="0" os_index="65536"'), "with an attribute twice"),
         (UNEVEN.replace(" cpuset", " other", 1), "lstopo.xml:4: has a NUMANode object outside any"),
     ],
 )
@@ -106,3 +108,8 @@ def test_counts_that_do_not_go_together_are_an_error(sim, extra, cause):
 @pytest.mark.parametrize("threads", [2, 24])
 def test_threads_are_the_hosts_unless_they_can_only_be_a_cores(sim, threads):
     assert sim.simulate(table({}), pool(cores=12, extra=f"threads = {threads}")).hosts.threads[0] == 24
+
+
+def test_a_file_that_crashes_hwloc_is_refused_under_a_parent_that_ignores_its_children(sim):
+    scenario = sim.scenario(table({}), from_file(ROOT / "tests/fuzz/finds/hwloc-cache-as-root"))
+    assert "hwloc" in sim.error("run", scenario, preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN))

@@ -48,3 +48,20 @@ def test_a_grid_series_likewise(sim):
     sim.write("grid.csv", "time,price\n1/1/1970,100\n2/1/1970,200\n")
     assert "grid.csv:3" in sim.error("run", scenario) and "date_order" in sim.error("run", scenario)
     assert sim.run(scenario, "--set", "date_order=day_first").summary["cost"] == approx(0.0072 * 300)
+
+
+@pytest.mark.parametrize("column, text", [("name", "16-02-24"), ("note", "16-2-4"), ("note", "64-32-16")])
+def test_what_is_no_date_does_not_settle_their_order(sim, column, text):
+    trace = sim.write("a.csv", f"submit,runtime,cores,{column}\n02/01/1970,1,1,{text}\n")
+    assert "could have its day or its month first" in sim.call("inspect", trace, status=2).stderr
+
+
+@pytest.mark.parametrize("title, note, day", [("Saved 13/02/1970", "", 1), ("Jobs", "02/13/1970", 31)])
+def test_a_date_in_a_title_or_in_another_column_settles_the_order(sim, title, note, day):
+    trace = sim.write("a.csv", f"{title}\nsubmit,runtime,cores,note\n02/01/1970,1,1,{note}\n")
+    assert sim.inspect(trace)["first_submit_s"] == day * 86400
+
+
+def test_the_jobs_own_dates_outrank_any_other(sim):
+    trace = sim.write("a.csv", "# 13/02/1970\nsubmit,runtime,cores\n02/01/1970,1,1\n02/13/1970,1,1\n")
+    assert sim.inspect("--strict", trace)["first_submit_s"] == 31 * 86400

@@ -81,3 +81,11 @@ def test_a_record_cut_off_within_quotes_costs_only_itself(sim):
 def test_resources_that_nothing_counts_are_listed(sim):
     results = sim.run(sim.write("lsb.acct", lsf(effective="rusage[matlab=1.00:duration=1m]")))
     assert any("'matlab'" in text and "duration" not in text for text in results.assumptions.text)
+
+
+@pytest.mark.parametrize("scope, size", [("/task", 8 * 1024 * MIB), ("/job", 2048 * MIB), ("", 2048 * MIB)])
+def test_a_memory_scope_that_the_job_states_outranks_the_sites(sim, scope, size):
+    trace = sim.write("a", lsf(hosts=["4*a"], effective=f"rusage[mem=2048{scope}]"))
+    assert sim.run(trace, "--set", "workload.memory_per=host").jobs.memory_bytes[0] == size
+    hosts = "hosts.n={ count = 1, cores = 4, memory = '9G' }"
+    assert ("for each host" in sim.run(trace, "--set", hosts).stderr) == (scope == "")

@@ -151,6 +151,7 @@ def test_usage_and_identity_are_kept(sim):
         ("smp", [], {}),
         ("OpenMP", [], {}),
         ("compute", [], {"n1": 4, "n2": 2}),
+        ("compute_omp", [], {}),
         ("openmpi", [], {"n1": 4, "n2": 2}),
         ("mpi", ["workload.pe.mpi=host"], {}),
         ("smp", ["workload.pe.smp=any"], {"n1": 4, "n2": 2}),
@@ -180,3 +181,13 @@ def test_the_reporting_file_is_read_too(sim):
 def test_a_request_that_does_not_parse_is_listed_and_a_pe_that_no_job_has_is_warned_of(sim):
     results = sim.run(sim.write("a", sge(category="-l gpu=a100,h_vmem=4Q")), "--set", "workload.pe.smpp=any")
     assert "'gpu', 'h_vmem'" in results.stderr and "workload.pe has 'smpp'" in results.stderr
+
+
+def test_qacct_tells_a_task_from_its_job_when_only_one_has_a_fraction_of_a_second(sim):
+    def block(start, end):
+        times = {"qsub_time": "00.000", "start_time": start, "end_time": end}
+        lines = "".join(f"{key} 03/25/2024 10:00:{second}\n" for key, second in times.items())
+        return f"{'=' * 30}\nqname all.q\njobnumber 1\nslots 2\ngranted_pe mpi\n{lines}failed 0\nexit_status 0\n"
+
+    jobs = sim.run(sim.write("a", block("01.000", "08.250") + block("00.500", "09.000"))).jobs
+    assert list(jobs.end_s - jobs.start_s) == [8.5]

@@ -128,3 +128,9 @@ def test_saved_qacct_output_gives_the_jobs_of_the_accounting_file_and_counts_the
 def test_overlapping_swf_files_count_each_job_once(sim):
     lines = (FIXTURES / "swf-same-instant.swf").read_text().splitlines(keepends=True)
     assert sim.inspect(sim.write("a.swf", "".join(lines[:-1])), sim.write("b.swf", "".join(lines)))["jobs"] == 4
+
+
+@pytest.mark.parametrize("memory, per_core", [("3Gc", 3 * 2**30), ("2147486648M", 3000 * 2**20), ("3G", 0)])
+def test_a_memory_scope_that_the_job_states_outranks_the_sites(sim, memory, per_core):
+    [record] = sim.records(sim.write("a.txt", sacct({"ReqMem": memory})), "--set", "workload.memory_per=host")
+    assert record["memory_per_core_bytes"] == per_core

@@ -8,6 +8,7 @@
 #include <memory>
 #include <optional>
 #include <pugixml.hpp>
+#include <set>
 #include <span>
 #include <sstream>
 #include <vector>
@@ -29,7 +30,11 @@ using Handle = std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)
 // hwloc takes these for granted. Without them it crashes, or makes masks of 500 MB.
 std::optional<std::string> flaw_of(const pugi::xml_node& object) {
   constexpr unsigned highest_index = 65'535;
-  const auto has = [&](const std::string& name) { return !object.attribute(name.c_str()).empty(); };
+  std::set<std::string_view> names;
+  for (const pugi::xml_attribute& attribute : object.attributes()) {
+    if (!names.insert(attribute.name()).second) return "with an attribute twice";
+  }
+  const auto has = [&](const std::string& name) { return names.contains(name); };
   for (const std::string set : {"cpuset", "nodeset"}) {
     if (has(set) && !has("complete_" + set)) return "without complete_" + set;
   }

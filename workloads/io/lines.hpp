@@ -18,10 +18,10 @@ class Lines {
   explicit Lines(const std::string& path);
 
   [[nodiscard]] const std::string& name() const { return file_.name(); }
-  // The opening lines that are not blank, to tell the format by. Only before next().
+  // The coming lines that are in the buffer and not blank, to tell the format by. Valid until next().
   [[nodiscard]] std::vector<std::string_view> sample() const;
 
-  // Without its ending, and valid until the next call. The rest of a line of many megabytes is dropped.
+  // Without its ending, and valid until the next call. Throws InputError for one of over 16 MB.
   std::optional<std::string_view> next();
   // All the lines that are left, as UTF-8.
   std::string rest();

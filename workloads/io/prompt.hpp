@@ -12,13 +12,18 @@ namespace joulesim {
 inline bool is_prompt(std::string_view line) {
   constexpr std::string_view commands =
       "bhosts cat diagnose lshosts mdiag qacct qconf qhost sacct sge_share_mon ssh sudo";
-  const std::string_view before = take_until(line = trim(line), "$#%>");
+  const std::string_view whole = line = trim(line);
+  const std::string_view before = take_until(line, "$#%>");
   if (line.data() == before.data() + before.size() || before.find_first_of("=|<") != std::string_view::npos)
     return false;
   if (line.empty())
     return before.find('@') != std::string_view::npos || before.find_first_of(" \t") == std::string_view::npos;
+  const std::size_t words = split(before, " \t").size();
+  // As in "FSDEPTH 7 # diagnose -f shows them".
+  const bool is_comment = whole[before.size()] == '#' && words > 1 && trim(before) != before &&
+                          before.find_first_of("@~") == std::string_view::npos;
   line = trim(line);
-  return std::ranges::count(split(commands, " "), take_until(line, " ")) > 0 && split(before, " \t").size() <= 3;
+  return !is_comment && words <= 3 && std::ranges::count(split(commands, " "), take_until(line, " ")) > 0;
 }
 
 }  // namespace joulesim

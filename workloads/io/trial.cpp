@@ -7,6 +7,8 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "workloads/io/children.hpp"
+
 namespace joulesim {
 namespace {
 
@@ -21,6 +23,7 @@ namespace {
 }  // namespace
 
 bool would_crash(const std::function<void()>& task) {
+  keep_statuses_of_children();
   const pid_t copy = fork();
   if (copy < 0) return false;
   if (copy == 0) try_out(task);

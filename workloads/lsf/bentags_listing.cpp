@@ -11,7 +11,7 @@
 #include "models/text/parse.hpp"
 #include "workloads/io/bounds.hpp"
 #include "workloads/io/lines.hpp"
-#include "workloads/lsf/requirement.hpp"
+#include "workloads/lsf/bsub.hpp"
 
 namespace joulesim::lsf {
 namespace {

@@ -6,7 +6,7 @@
 #include <filesystem>
 
 #include "models/text/parse.hpp"
-#include "workloads/lsf/requirement.hpp"
+#include "workloads/lsf/bsub.hpp"
 #include "workloads/lsf/sections.hpp"
 #include "workloads/lsf/threshold_file.hpp"
 #include "workloads/lsf/user_shares.hpp"
@@ -268,8 +268,8 @@ void read(const SiteText& text, Draft& draft) {
 void read_thresholds(const SiteText& text, Draft& draft) {
   const SiteLine line = text.statements().front();
   draft.assume({"frequency"}, "policy", text_setting("requested"), "LSF manages only the jobs that ask for it");
-  const ThresholdFile file = read_threshold_file(text.path);
-  for (const Setting& value : file.values.members()) draft.read({"frequency"}, value.key(), value, line);
+  const Setting values = thresholds_in(text);
+  for (const Setting& value : values.members()) draft.read({"frequency"}, value.key(), value, line);
 }
 
 }  // namespace

@@ -171,10 +171,13 @@ class Reader {
       job.resources = resources_ = shared_resources_in(record.effective_requirement, record.requirement);
     job.memory_requested = requirement.memory;
     job.memory_per = requirement.memory_per.value_or(MemoryPer::host);
+    job.states_memory_per = requirement.memory_per.has_value();
     for (const std::string_view resource : requirement.other_resources) out_.asks_for(resource);
-    if (requirement.memory == Bytes{} || std::exchange(memory_guessed_, true)) return;
-    if (!source.memory_unit) out_.guess_memory("LSF memory requests are in MB (workload.memory_unit).");
-    if (!source.memory_per) out_.guess_memory("LSF memory requests are for each host (workload.memory_per).");
+    if (requirement.memory == Bytes{}) return;
+    if (!source.memory_unit && !std::exchange(unit_guessed_, true))
+      out_.guess_memory("LSF memory requests are in MB (workload.memory_unit).");
+    if (!source.memory_per && !job.states_memory_per && !std::exchange(scope_guessed_, true))
+      out_.guess_memory("LSF memory requests are for each host (workload.memory_per).");
   }
 
   Collector& out_;
@@ -183,7 +186,8 @@ class Reader {
   std::string resources_;  // Of the job at hand.
   std::int64_t first_line_ = 0;
   std::int64_t unparsed_ = 0;
-  bool memory_guessed_ = false;
+  bool unit_guessed_ = false;
+  bool scope_guessed_ = false;
 };
 
 std::size_t evidence(std::span<const std::string_view> sample) {

@@ -1,4 +1,4 @@
-// What an LSF job asked for, from its resource requirement string and the #BSUB lines of its script.
+// What an LSF job asked for, from its resource requirement string.
 #pragma once
 
 #include <cstdint>
@@ -9,6 +9,7 @@
 
 #include "models/units.hpp"
 #include "workloads/job_draft.hpp"
+#include "workloads/lsf/bsub.hpp"
 
 namespace joulesim::lsf {
 
@@ -31,24 +32,5 @@ Requirement parse_requirement(std::string_view effective, std::string_view submi
 
 // Its rusage[] items as resource_request.hpp has them. A duration holds for the items before it, back to a comma.
 std::string shared_resources_in(std::string_view effective, std::string_view submitted);
-
-// The word after `option` in the script's first #BSUB line that has it. Records join a script's lines with ';'.
-std::optional<std::string_view> bsub_option(std::string_view script, std::string_view option);
-
-// The same for -gpu, whose value may have blanks within its quotes.
-std::optional<std::string_view> gpu_option_in(std::string_view script);
-
-// The arguments of `-a "eas(TAG, POLICY)"` in the script's #BSUB lines, as they stand.
-struct EasOption {
-  std::string_view tag;
-  std::string_view policy;
-};
-std::optional<EasOption> eas_option(std::string_view script);
-
-// "2.5GHz", "2500MHz" or "2500000KHz", as -freq takes it. GHz without a unit.
-std::optional<Frequency> parse_frequency(std::string_view text);
-
-// "[hours:]minutes", as -W takes it.
-std::optional<Duration> parse_run_limit(std::string_view text);
 
 }  // namespace joulesim::lsf

@@ -4,9 +4,8 @@
 
 #include "models/text/error.hpp"
 #include "models/text/parse.hpp"
-#include "workloads/io/bounds.hpp"
 #include "workloads/io/lines.hpp"
-#include "workloads/lsf/requirement.hpp"
+#include "workloads/lsf/bsub.hpp"
 
 namespace joulesim::lsf {
 namespace {
@@ -40,17 +39,15 @@ void read_min_time(const Words& words, const std::string& where, Setting& values
 
 }  // namespace
 
-ThresholdFile read_threshold_file(const std::string& path) {
-  Lines lines(path);
-  DocumentSize size(lines);
+Setting thresholds_in(const SiteText& file) {
+  const std::string& path = file.path;
   Setting values;
   std::string section;
   bool any_section = false;
-  while (auto line = lines.next()) {
-    size.add_line(line->size());
-    const std::string text = to_lower(take_until(*line, "#"));
+  for (const SiteLine& line : file.lines) {
+    const std::string text = to_lower(line.text.substr(0, line.text.find('#')));
     const Words words = split(text, " \t=%");
-    const std::string where = fmt::format("{}:{}", path, lines.number());
+    const std::string where = fmt::format("{}:{}", path, line.number);
     if (words.empty()) continue;
     if (section.empty() && (words == Words{"begin", "min_energy"} || words == Words{"begin", "min_time"})) {
       section = words[1];
@@ -66,6 +63,12 @@ ThresholdFile read_threshold_file(const std::string& path) {
   if (!section.empty())
     throw InputError(path, "ends within a section", "Close it with End Min_Energy or End Min_Time.");
   if (!any_section) throw InputError(path, "has no section Min_Energy or Min_Time", "Give LSF's lsb.threshold.");
+  return values;
+}
+
+ThresholdFile read_threshold_file(const std::string& path) {
+  Lines lines(path);
+  Setting values = thresholds_in(read_site_text(lines, path));
   return {lines.describe("lsb.threshold"), std::move(values)};
 }
 

@@ -5,6 +5,7 @@
 
 #include "models/records.hpp"
 #include "models/text/setting.hpp"
+#include "workloads/site/site_file.hpp"
 
 namespace joulesim::lsf {
 
@@ -14,5 +15,7 @@ struct ThresholdFile {
 };
 
 ThresholdFile read_threshold_file(const std::string& path);
+// Its `values`, from lines that are read already.
+Setting thresholds_in(const SiteText& file);
 
 }  // namespace joulesim::lsf

@@ -147,9 +147,9 @@ PeShape guess_pe_shape(std::string_view name) {
   if (lower.find("mpi") != std::string::npos) return {};
   for (const std::string_view word : one_host) {
     // "omp" must open a word, or "compute" would match.
-    const std::size_t found = lower.find(word);
-    if (found == std::string::npos) continue;
-    if (word != "omp" || found == 0 || lower[found - 1] < 'a') return {.hosts = 1};
+    for (std::size_t found = lower.find(word); found != std::string::npos; found = lower.find(word, found + 1)) {
+      if (word != "omp" || found == 0 || lower[found - 1] < 'a') return {.hosts = 1};
+    }
   }
   return {};
 }

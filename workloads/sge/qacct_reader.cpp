@@ -86,7 +86,10 @@ Block block_of(std::int64_t line, std::map<std::string, std::string, std::less<>
 // A task's record lies within that of its job, which has the same numbers and comes later.
 void mark_sub_tasks(std::deque<Block>& blocks) {
   std::map<std::string, const Block*> last_of_job;
-  const auto time = [](const Record& record, Field field) { return parse_integer(record[field]).value_or(0); };
+  const auto time = [](const Record& record, Field field) {
+    const std::int64_t count = parse_integer(record[field]).value_or(0);  // Seconds if they are whole. See epoch_of().
+    return count >= 0 && count < 100'000'000'000 ? count * 1'000'000 : count;
+  };
   for (Block& block : std::views::reverse(blocks)) {
     const Record own = block.record();
     if (block.damage || own.text(Field::granted_pe).empty() || !own[Field::pe_task].empty()) continue;

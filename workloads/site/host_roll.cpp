@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
 #include "models/cluster/cluster.hpp"
 #include "models/text/host_list.hpp"
@@ -31,6 +30,24 @@ std::vector<std::string> items_of(std::string_view list) {
   }
   std::erase(items, "");
   return items;
+}
+
+constexpr int deepest_group = 8;
+
+// Without its "~", and without LSF's preferences.
+std::string_view name_in(std::string_view item) {
+  if (item.starts_with('~')) item.remove_prefix(1);
+  return take_until(item, "+!");
+}
+
+std::vector<std::string> expand(std::string_view name, const SiteLine& from, Allowance& allowance) {
+  std::vector<std::string> names{std::string(name)};
+  if (is_host_list(name)) {
+    require_few_named_hosts(count_host_list(name), from.place(), quote(name));
+    names = expand_host_list(name, most_hosts).value_or(names);
+  }
+  for (const std::string& any : names) allowance.spend(cost_of_name(any));
+  return names;
 }
 
 }  // namespace
@@ -101,47 +118,56 @@ std::vector<std::string> HostRoll::names_in(std::string_view list, const SiteLin
 
 std::vector<std::string> HostRoll::spell_out(std::string_view list, int depth, const SiteLine& from,
                                              Allowance& allowance) const {
-  constexpr int deepest = 8;
   std::vector<std::string> names;
   allowance.spend(cost_of_name(list));
   for (const std::string& item : items_of(list)) {
-    const bool excludes = item.starts_with('~');
-    std::string_view name = std::string_view(item).substr(excludes ? 1 : 0);
-    name = take_until(name, "+!");  // LSF's preferences.
-    const auto group = groups.find(name);
-    std::vector<std::string> more{std::string(name)};
-    if (group != groups.end()) {
-      more = depth < deepest ? spell_out(group->second, depth + 1, from, allowance) : std::vector<std::string>{};
-    } else {
-      if (is_host_list(name)) {
-        require_few_named_hosts(count_host_list(name), from.place(), quote(name));
-        more = expand_host_list(name, most_hosts).value_or(more);
-      }
-      for (const std::string& any : more) allowance.spend(cost_of_name(any));
+    const std::string_view name = name_in(item);
+    std::vector<std::string> more;
+    if (const auto group = groups.find(name); group == groups.end()) {
+      more = expand(name, from, allowance);
+    } else if (depth < deepest_group) {
+      more = spell_out(group->second, depth + 1, from, allowance);
     }
-    for (std::string& any : more) names.push_back(excludes ? "~" + any : std::move(any));
+    for (std::string& any : more) names.push_back(item.starts_with('~') ? "~" + any : std::move(any));
   }
   return names;
 }
 
-std::vector<ListedHost*> HostRoll::select(std::string_view list, const SiteLine& from) {
-  std::set<const ListedHost*> wanted;
-  std::set<const ListedHost*> barred;
-  for (const std::string& item : names_in(list, from)) {
-    auto& chosen = item.starts_with('~') ? barred : wanted;
-    const std::string name = item.substr(item.starts_with('~') ? 1 : 0);
-    const bool is_all = to_lower(name) == "all" || name == "others" || name == "@allhosts";
-    if (!is_all && name.find('*') == std::string::npos) {
-      chosen.insert(find(name));
-      continue;
-    }
-    for (const ListedHost& host : all) {
-      if (is_all || matches_glob(name, host.name)) chosen.insert(&host);
+// What a group leaves out is left out of that group alone, so each is settled before the list that names it.
+HostRoll::Chosen HostRoll::members(std::string_view list, int depth, const SiteLine& from, Allowance& allowance) {
+  Chosen wanted;
+  Chosen barred;
+  allowance.spend(cost_of_name(list));
+  for (const std::string& item : items_of(list)) {
+    Chosen& chosen = item.starts_with('~') ? barred : wanted;
+    const std::string_view name = name_in(item);
+    if (const auto group = groups.find(name); group == groups.end()) {
+      for (const std::string& any : expand(name, from, allowance)) add_matches(any, chosen);
+    } else if (depth < deepest_group) {
+      chosen.merge(members(group->second, depth + 1, from, allowance));
     }
   }
+  for (const ListedHost* host : barred) wanted.erase(host);
+  return wanted;
+}
+
+void HostRoll::add_matches(const std::string& name, Chosen& chosen) {
+  const bool is_all = to_lower(name) == "all" || name == "others" || name == "@allhosts";
+  if (!is_all && name.find('*') == std::string::npos) {
+    chosen.insert(find(name));
+    return;
+  }
+  for (const ListedHost& host : all) {
+    if (is_all || matches_glob(name, host.name)) chosen.insert(&host);
+  }
+}
+
+std::vector<ListedHost*> HostRoll::select(std::string_view list, const SiteLine& from) {
+  Allowance allowance = allowance_for_list(list, from.place());
+  const Chosen chosen = members(list, 0, from, allowance);
   std::vector<ListedHost*> hosts;
   for (ListedHost& host : all) {
-    if (wanted.contains(&host) && !barred.contains(&host)) hosts.push_back(&host);
+    if (chosen.contains(&host)) hosts.push_back(&host);
   }
   return hosts;
 }

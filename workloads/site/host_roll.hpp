@@ -5,6 +5,7 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -70,9 +71,13 @@ class HostRoll {
   std::map<std::string, std::string, std::less<>> groups;  // Each with its list.
 
  private:
+  using Chosen = std::set<const ListedHost*>;
+
   ListedHost& add(std::string name, bool may_be_cut, const SiteLine& line);
   [[nodiscard]] std::vector<std::string> spell_out(std::string_view list, int depth, const SiteLine& from,
                                                    Allowance& allowance) const;
+  Chosen members(std::string_view list, int depth, const SiteLine& from, Allowance& allowance);
+  void add_matches(const std::string& name, Chosen& chosen);
 
   std::int64_t listing_ = 0;
   std::multimap<std::string, ListedHost*, std::less<>> by_key_;

@@ -19,6 +19,10 @@ constexpr std::array kinds{&lsb_threshold_kind, &lsf_config_kind, &bhosts_kind, 
                            &qhost_xml_kind,     &qconf_kind,      &share_tree_kind, &share_mon_kind,
                            &maui_config_kind,   &mdiag_kind,      &slurm_conf_kind, &hwloc_kind};
 
+std::string short_name(const Lines& lines) {
+  return printable(std::filesystem::path(lines.name()).filename().string());
+}
+
 }  // namespace
 
 std::vector<std::string_view> SiteLine::words() const { return split(text, " \t"); }
@@ -54,9 +58,19 @@ const SiteFileKind* identify_site_file(std::span<const std::string_view> sample)
   return nullptr;
 }
 
+SiteText read_site_text(Lines& lines, const std::string& path) {
+  DocumentSize size(lines);
+  SiteText text{path};
+  const std::string name = short_name(lines);
+  while (const auto line = lines.next()) {
+    size.add_line(line->size());
+    if (!trim(*line).empty() && !is_prompt(*line)) text.lines.push_back({name, lines.number(), to_utf8(*line)});
+  }
+  return text;
+}
+
 void read_site_file(const std::string& path, bool must_list_hosts, Draft& draft) {
   Lines lines(path);
-  DocumentSize size(lines);
   const SiteFileKind* kind = identify_site_file(lines.sample());
   if (const Format* format = kind == nullptr ? best_format(lines.sample()) : nullptr) {
     throw InputError(
@@ -64,12 +78,7 @@ void read_site_file(const std::string& path, bool must_list_hosts, Draft& draft)
         fmt::format("is a trace ({}), and not a {}", format->title, must_list_hosts ? "host listing" : "configuration"),
         "Give it as the first argument of init.");
   }
-  SiteText text{path};
-  const std::string name = printable(std::filesystem::path(lines.name()).filename().string());
-  while (const auto line = lines.next()) {
-    size.add_line(line->size());
-    if (!trim(*line).empty() && !is_prompt(*line)) text.lines.push_back({name, lines.number(), to_utf8(*line)});
-  }
+  const SiteText text = read_site_text(lines, path);
   if (kind == nullptr && must_list_hosts) {
     throw InputError(
         lines.name(),
@@ -78,7 +87,7 @@ void read_site_file(const std::string& path, bool must_list_hosts, Draft& draft)
   }
   draft.hosts.begin_listing();
   if (kind != nullptr) return kind->read(text, draft);
-  draft.leave_out({name}, "all of it, which is in no known form");
+  draft.leave_out({short_name(lines)}, "all of it, which is in no known form");
   draft.warnings.push_back(printable(lines.name()) + " is no configuration that init knows, and is left out.");
 }
 

@@ -10,6 +10,7 @@
 namespace joulesim {
 
 class Draft;
+class Lines;
 
 struct SiteLine {
   std::string file;  // Without its folder.
@@ -29,6 +30,8 @@ struct SiteText {
   // Without # comments, and with lines that end in a backslash joined to the next.
   [[nodiscard]] std::vector<SiteLine> statements() const;
 };
+
+SiteText read_site_text(Lines& lines, const std::string& path);
 
 struct SiteFileKind {
   std::string_view title;                                  // "a bhosts listing"

@@ -171,10 +171,12 @@ class Reader {
     if (text.empty()) text = tres_value(tres(), "mem");
     job.memory_per = !has_scope ? MemoryPer::job : MemoryPer::host;
     if (text.ends_with('c')) job.memory_per = MemoryPer::slot;
+    job.states_memory_per = has_scope;
     text.remove_suffix(has_scope ? 1 : 0);
     if (const auto megabytes = text.ends_with('M') ? parse_integer(text.substr(0, text.size() - 1)) : std::nullopt;
         megabytes >= for_each_cpu) {
       job.memory_per = MemoryPer::slot;
+      job.states_memory_per = true;
       job.memory_requested = checked_size(static_cast<double>(*megabytes - for_each_cpu), mebibyte).value_or(Bytes{});
     } else {
       job.memory_requested = parse_size(text, out_.source().memory_unit.value_or(mebibyte)).value_or(Bytes{});

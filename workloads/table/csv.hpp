@@ -42,6 +42,11 @@ class CsvReader {
 
   // Null at the end. Valid until the next call.
   CsvRow* next();
+  // Of a line that is not yet read, for a look ahead. The row that next() gave is lost.
+  const std::vector<std::string>& cells_of(std::string_view line) {
+    split(line);
+    return row_.cells;
+  }
   // Told by the first row.
   [[nodiscard]] char delimiter() const { return delimiter_; }
   [[nodiscard]] const DecimalMark& decimal_mark() const { return decimal_mark_; }

@@ -122,15 +122,35 @@ std::size_t evidence(std::span<const std::string_view> sample) {
   return 0;
 }
 
-void read(Lines& lines, Collector& out) {
-  TimeZone zone = out.options().zone;
-  for (const std::string_view line : lines.sample()) {
-    if (zone.order() == DateOrder::unknown) zone = zone.or_order(date_order_in(line));
+DateOrder order_in_title(std::span<const std::string_view> sample) {
+  for (const std::string_view line : sample) {
+    if (is_header(line) || date_order_in(line) != DateOrder::unknown) return date_order_in(line);
   }
+  return DateOrder::unknown;
+}
+
+// The jobs' own dates outrank those of other columns. A text, such as a job's name, says nothing.
+DateOrder order_in_rows(std::span<const std::string_view> sample, const Header& header, CsvReader& csv) {
+  DateOrder elsewhere = DateOrder::unknown;
+  for (const std::string_view line : sample) {
+    if (date_order_in(line) == DateOrder::unknown) continue;
+    const std::vector<std::string>& cells = csv.cells_of(line);
+    for (std::size_t at = 0; at < std::min(cells.size(), header.size()); ++at) {
+      const DateOrder order = date_order_in(cells[at]);
+      if (header[at] != nullptr && !header[at]->is_text && order != DateOrder::unknown) return order;
+      if (header[at] == nullptr && elsewhere == DateOrder::unknown) elsewhere = order;
+    }
+  }
+  return elsewhere;
+}
+
+void read(Lines& lines, Collector& out) {
+  const DateOrder in_title = order_in_title(lines.sample());
   CsvReader csv(lines, is_header);
   const CsvRow* first = csv.next();
   if (first == nullptr) return;
   const Header header = read_header(*first, lines.name(), out.notes());
+  const TimeZone zone = out.options().zone.or_order(order_in_rows(lines.sample(), header, csv)).or_order(in_title);
   SubmitRange submits;
   while (CsvRow* row = csv.next()) {
     if (lines.ended_within_a_line() && row->line == lines.number() && row->cells.size() < header.size()) {

@@ -13,7 +13,7 @@ namespace {
 
 // Nothing if it was over by then.
 Carried carry(Job& job, Recorded& recorded, Time from) {
-  const Time start = recorded.start != never ? recorded.start : job.submit;
+  const Time start = recorded.start_or(job.submit);
   if (start >= from) return Carried::queued;
   const Duration done = from - start;
   if (done >= recorded.runtime) return Carried::no;
