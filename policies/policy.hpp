@@ -65,7 +65,8 @@ class Pass {
  public:
   virtual ~Pass() = default;
 
-  // Moves on to the next job, in order of priority, that its gates let go.
+  // Moves on to the next job, in order of priority, that its gates let go. Unless the policy keeps_plans(), there is
+  // none once no waiting job fits the free cores.
   virtual std::optional<JobId> next(const Sieve& sieve) = 0;
   // Has next() begin again.
   virtual void rewind() = 0;
@@ -97,7 +98,8 @@ class Backfill : public Listener {
   virtual void schedule(Pass& pass) = 0;
   // True if it needs a pass even when no job can start.
   [[nodiscard]] virtual bool keeps_plans() const { return false; }
-  // After a pass. It may move the pass's cursor, but starts nothing.
+  // After a pass. It may move the pass's cursor, but starts nothing. One that returns what schedule() planned needs
+  // keeps_plans().
   virtual std::vector<Reservation> reservations(Pass& /*pass*/) { return {}; }
 
  protected:

@@ -59,6 +59,7 @@ std::span<const DecisionInfo> decisions();
 std::vector<const PolicyInfo*> policies_for(Decision decision);
 // Null if there is none of that name.
 const PolicyInfo* find_policy(Decision decision, std::string_view name);
+// It is in outside/admission.cpp, since a policy that is not built in is checked first.
 void register_policy(PolicyInfo policy);
 // Takes out of a resolved scenario the parameters that its policy for this decision has by default.
 void erase_defaults(const DecisionInfo& decision, Setting& scenario);

@@ -85,8 +85,7 @@ void Execution::start(const Offer& offer) {
 
   host_states_at_last_start_ = records_.host_states.size();
   stints_.begin(run);
-  if (attempts_.size() <= run.slot.value) attempts_.emplace_back();
-  attempts_[run.slot].given = state_.now;
+  attempts_.grow_to(run.slot).given = state_.now;
   if (run.staged) {
     ++staged_;
     stints_.open(run);
@@ -271,7 +270,9 @@ void Execution::set_host_state(HostRange hosts, const HostState& state) {
   bool shows = false;
   for (const HostId host : hosts) {
     const HostState before = std::exchange(state_.hosts[host], state);
-    state_.resting_power += counted_power(pool, state) - counted_power(pool, before);
+    const Watts change = counted_power(pool, state) - counted_power(pool, before);
+    state_.resting_power += change;
+    if (pool.cloud) state_.cloud_power += change;
     shows = shows || before.mode != state.mode || before.power != state.power ||
             before.power_state != state.power_state || before.closures != state.closures;
   }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "policies/placement/pack.hpp"
+#include "sim/worst_stretch.hpp"
 
 namespace joulesim {
 
@@ -130,13 +131,7 @@ Duration OfferMaker::estimate_at(JobId job, double stretch) const {
 
 Duration OfferMaker::longest_estimate(JobId job) const {
   const Demand& demand = wants_[state_.jobs[job].request].demand;
-  double worst = 1;
-  for (const PoolId pool : levels_.ids()) {
-    if (!demand.can_run_in(pool)) continue;
-    worst =
-        std::max(worst, speed_.stretch(job, pool, frequencies_.choose(job, pool), frequencies_.choose_gpu(job, pool)));
-  }
-  return estimate_at(job, worst);
+  return estimate_at(job, worst_stretch(job, demand, speed_, frequencies_));
 }
 
 }  // namespace joulesim

@@ -35,8 +35,7 @@ void prefetch(const Value& value) {
 }  // namespace
 
 void Stints::begin(const Run& run) {
-  if (progress_.size() <= run.slot.value) progress_.emplace_back();
-  Progress& progress = progress_[run.slot];
+  Progress& progress = progress_.grow_to(run.slot);
   progress.work_left = static_cast<double>(speed_.recorded(run.job).runtime.count());
   progress.limit_left = static_cast<double>(state_.jobs[run.job].limit.count());
   progress.estimate_left = static_cast<double>(state_.estimate(run.job).count());

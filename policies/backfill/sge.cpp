@@ -38,30 +38,31 @@ class GridEngineBackfill final : public Backfill {
 
   void schedule(Pass& pass) override {
     made_.clear();
-    std::int32_t made = 0;
     bool planned = false;
     bool just_reserved = false;
     const auto sieve = [&] {
-      const Size room{made < most_reservations_ ? Size::any : state_.vacancy.free_cores()};
+      const Size room{may_reserve() ? Size::any : state_.vacancy.free_cores()};
       return Sieve{.room = room, .repeats = just_reserved};
     };
     while (const auto job = pass.next(sieve())) {
       just_reserved = false;
       if (planned ? plan_.try_to_start(*job) : start_unplanned(pass)) continue;
-      if (made == most_reservations_ || !state_.jobs.request(*job).reserve) continue;
+      if (!may_reserve() || !state_.jobs.request(*job).reserve) continue;
       if (!std::exchange(planned, true)) plan_.begin(pass);
-      const auto place = made == 0 ? plan_.earliest_promised(*job) : plan_.earliest(*job, state_.now);
+      const auto place = made_.empty() ? plan_.earliest_promised(*job) : plan_.earliest(*job, state_.now);
       if (!place) continue;
       plan_.book(*place);
       made_.push_back({*job, place->start});
-      ++made;
       just_reserved = true;
     }
   }
 
+  [[nodiscard]] bool keeps_plans() const override { return most_reservations_ > 0; }
   std::vector<Reservation> reservations(Pass& /*pass*/) override { return made_; }
 
  private:
+  [[nodiscard]] bool may_reserve() const { return std::ssize(made_) < most_reservations_; }
+
   static bool start_unplanned(Pass& pass) {
     const bool fits = pass.offer({}) != nullptr;
     if (fits) pass.start();

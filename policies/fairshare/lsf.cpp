@@ -76,8 +76,7 @@ class Scope {
   [[nodiscard]] NodeId leaf_of(JobId job) const { return shares_.leaf_of[state_.jobs[job].owner]; }
 
   void begin(const Run& run) {
-    if (runs_.size() <= run.slot.value) runs_.resize(run.slot.value + 1);
-    runs_[run.slot] = {};
+    runs_.grow_to(run.slot) = {};
     const double limit = has_limit(run.job) ? to_seconds(state_.jobs[run.job].limit) : 0;
     runs_[run.slot][committed_time].add(limit, state_.now, {});
     for_each_account(run.job, [&](Account& account) {

@@ -74,7 +74,7 @@ class Metered : public Base {
 
  private:
   void open(const Run& run) {
-    if (draws_.size() <= run.slot.value) draws_.resize(run.slot.value + 1);
+    draws_.grow_to(run.slot);
     if (!run.suspended) charge(run, draws_[run.slot].emplace(run, metered_), 1);
   }
 

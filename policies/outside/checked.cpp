@@ -24,7 +24,7 @@ void require_later(const State& state, Time time) {
   if (time <= state.now)
     throw Misconduct({}, "asked to be called again, but not at a later time", "Add to the time now.");
   if (time > latest_time && time != never)
-    throw Misconduct({}, "asked to be called again after the year 9999", "Give an earlier time.");
+    throw Misconduct({}, "asked to be called again after the year 9998", "Give an earlier time.");
 }
 
 void require_free(const State& state, const Allocation& allocation) {

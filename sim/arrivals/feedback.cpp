@@ -47,8 +47,7 @@ void Feedback::link_jobs(double runtime_scale, Notes& notes) {
     without_start += recorded.start == never ? 1 : 0;
     const Duration runtime = from_seconds(to_seconds(recorded.runtime) / runtime_scale);
     // What came in one instant did not wait for each other.
-    user.ends.emplace(std::max((recorded.start != never ? recorded.start : submit) + runtime, submit + Duration{1}),
-                      place);
+    user.ends.emplace(std::max(recorded.start_or(submit) + runtime, submit + Duration{1}), place);
   }
   if (without_start > 0)
     notes.assume(

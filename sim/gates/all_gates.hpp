@@ -13,7 +13,7 @@ class AllGates {
 
   void add(Gate& gate) { gates_.push_back(&gate); }
 
-  // The first to say "never" decides, or else the first to say "wait". The priority policy is the first of all.
+  // The first to say "reject" decides, or else the first to say "wait". The priority policy is the first of all.
   Verdict judge_job(JobId job, Priority& priority);
   Verdict judge_offer(const Offer& offer);
   // Together with those that `avoid`, if given, picks.

@@ -13,8 +13,7 @@ Sharing::Sharing(const State& state, const SpeedModel& speed, ContentionRecords&
       hosts_(state.cluster.hosts().size()) {}
 
 void Sharing::on_start(const Run& run) {
-  if (residents_.size() <= run.slot.value) residents_.resize(run.slot.value + 1);
-  Resident& resident = residents_[run.slot];
+  Resident& resident = residents_.grow_to(run.slot);
   resident.tenants.resize(run.allocation.size());
   resident.pace = 1;
   resident.loss = resident.coming_loss = {};

@@ -23,19 +23,6 @@ double gpus_in(const Demand& demand, std::int32_t share) {
   return each * demand.gpus * (demand.gpus_per_core ? demand.cores : demand.hosts_needed(share));
 }
 
-// A cloud host counts only from its request on.
-Watts power_to_lease(const State& state, const Allocation& allocation) {
-  Watts power;
-  for (const Slice& slice : allocation) {
-    const Pool& pool = state.cluster.pool(slice.pool);
-    if (!pool.cloud) continue;
-    for (const HostId host : slice.hosts) {
-      if (state.vacancy.tier(host) == Tier::remote) power += pool.resting_power();
-    }
-  }
-  return power;
-}
-
 Watts fill_in_order(const auto& pools, std::int64_t cores) {
   Watts power;
   for (const PoolOutlook& pool : pools) {
@@ -57,6 +44,7 @@ CapGate::CapGate(const State& state, const SpeedModel& speed, const FrequencyCon
       rules_(rules),
       lift_(state, speed, frequencies),
       headroom_(state, schedule, rules.looks_ahead),
+      leases_(state),
       hopeless_(state.jobs.all.size()) {}
 
 void CapGate::on_submit(JobId job) {
@@ -71,7 +59,8 @@ void CapGate::on_submit(JobId job) {
 }
 
 void CapGate::on_start(const Run& run) {
-  if (commit(run) > promised_start_) load_then_ += counted(run.job, run.allocation);
+  if (commit(run) > promised_start_) load_then_ += added_by(run.job, run.allocation);
+  leases_.add(run.allocation);
 }
 
 void CapGate::on_pace_change(const Run& run) {
@@ -109,9 +98,10 @@ void CapGate::on_end(const Run& run) { headroom_.release(run); }
 Verdict CapGate::judge_job(JobId job) { return hopeless_[job] != 0 ? Verdict::reject(too_much) : Verdict::go(); }
 
 Verdict CapGate::judge_offer(const Offer& offer) {
-  const Headroom::Need need{counted(offer.job, offer.allocation) + power_to_lease(state_, offer.allocation),
+  const Headroom::Need need{added_by(offer.job, offer.allocation),
                             offer.ready - state_.now + longest(offer.job, offer.allocation, offer.limit)};
-  if (headroom_.earliest(need, state_.now, headroom_.load(), state_.now) != never) return Verdict::go();
+  if (headroom_.earliest(need, state_.now, headroom_.load() + leases_.uncounted(), state_.now) != never)
+    return Verdict::go();
   // While other jobs run, better hosts may yet become free.
   if (state_.runs.size() == 0 && !headroom_.ever_fits(need)) return Verdict::reject(too_much);
   return Verdict::wait(Cause::cap, "the power cap leaves too little");
@@ -120,20 +110,20 @@ Verdict CapGate::judge_offer(const Offer& offer) {
 // For the worst hosts if that can be done, so that the promise holds wherever the job is placed.
 Time CapGate::promise(JobId job, Time earliest) {
   const Outlook needs = outlook(job);
-  const Watts load = headroom_.load_at(earliest);
+  const Watts load = headroom_.load_at(earliest) + leases_.uncounted();
   for (const Headroom::Need& need : {needs.most, needs.least}) {
     promised_ = need;
     promised_start_ = headroom_.earliest(need, earliest, load);
     if (promised_start_ != never) break;
   }
-  if (promised_start_ != never) load_then_ = headroom_.load_at(promised_start_);
+  if (promised_start_ != never) load_then_ = headroom_.load_at(promised_start_) + leases_.uncounted();
   return promised_start_;
 }
 
 bool CapGate::keeps_promise(const Offer& offer) const {
   const Time end = offer.ready + offer.limit;
   if (end <= promised_start_) return true;
-  const Headroom::Need both{promised_.power + counted(offer.job, offer.allocation),
+  const Headroom::Need both{promised_.power + added_by(offer.job, offer.allocation),
                             std::min(promised_.length, end - promised_start_)};
   return headroom_.earliest(both, promised_start_, load_then_, promised_start_) != never;
 }

@@ -22,6 +22,8 @@ class CapClock final : public Process {
     if (const Time change = schedule_.at(state_.now).until; change != never) control_->wake_at(change, *this);
   }
 
+  [[nodiscard]] bool repeats() const override { return schedule_.is_weekly(); }
+
  private:
   const State& state_;
   const CapSchedule& schedule_;

@@ -5,8 +5,7 @@
 namespace joulesim {
 
 void Headroom::commit(const Run& run, Watts power, Time until) {
-  if (places_.size() <= run.slot.value) places_.resize(run.slot.value + 1);
-  places_[run.slot] = releases_.emplace(until, power);
+  places_.grow_to(run.slot) = releases_.emplace(until, power);
   committed_ += power.value;
   if (until <= asked_) released_by_then_ += power.value;
 }
@@ -35,7 +34,7 @@ Time Headroom::earliest(Need need, Time from, Watts load, Time latest) const {
 }
 
 bool Headroom::ever_fits(Need need) const {
-  return search(need, state_.now, state_.resting_power, never, releases_.end()) != never;
+  return search(need, state_.now, state_.resting_power - state_.cloud_power, never, releases_.end()) != never;
 }
 
 // Walks through the spans in which neither cap nor load changes. A span without room moves the start behind it.

@@ -8,7 +8,11 @@ namespace joulesim {
 
 Throttle::Throttle(const State& state, const SpeedModel& speed, const FrequencyControl& frequencies,
                    CapRecords& records)
-    : state_(state), speed_(speed), lift_(state, speed, frequencies), records_(records) {
+    : state_(state),
+      speed_(speed),
+      lift_(state, speed, frequencies),
+      records_(records),
+      ever_slowed_(state.jobs.all.size()) {
   std::set<Frequency> all;
   for (const Pool& pool : state.cluster.pools()) {
     for (const Level& level : pool.levels) all.insert(level.frequency);
@@ -88,7 +92,7 @@ void Throttle::apply(JobId job, Throttled& run, std::size_t ceiling) {
   if (ceiling == run.ceiling) return;
   const std::size_t top = ceilings_.size() - 1;
   below_top_ += (ceiling < top ? 1 : 0) - (run.ceiling < top ? 1 : 0);
-  if (ceiling < top && !std::exchange(run.counted, true)) ++records_.jobs_throttled;
+  if (ceiling < top && std::exchange(ever_slowed_[job], 1) == 0) ++records_.jobs_throttled;
   run.ceiling = ceiling;
   std::optional<PoolId> last;
   for (const Slice& slice : run.as_chosen) {

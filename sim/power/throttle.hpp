@@ -22,6 +22,7 @@ class Throttle final : public Process {
   void on_end(const Run& run) override;
   void on_host_change(HostRange /*hosts*/) override { review_soon(); }
   void on_timer() override;
+  [[nodiscard]] bool repeats() const override { return records_.schedule.is_weekly(); }
 
  private:
   // One run. A ceiling is a place in ceilings_.
@@ -29,7 +30,6 @@ class Throttle final : public Process {
     Allocation as_chosen;
     std::vector<Watts> power;  // Under each ceiling. It never falls as the ceiling rises.
     std::size_t ceiling = 0;
-    bool counted = false;
   };
 
   // Steps down from the chosen level to the ceiling, by those levels that save power.
@@ -44,6 +44,7 @@ class Throttle final : public Process {
   Control* control_ = nullptr;
   std::vector<Frequency> ceilings_;  // Every pool's frequencies, lowest first.
   std::map<JobId, Throttled> runs_;
+  IdVector<JobId, std::uint8_t> ever_slowed_;
   std::vector<long double> totals_;  // Of all runs, under each ceiling.
   std::int64_t below_top_ = 0;       // Runs that are held down now.
   bool review_due_ = false;

@@ -3,22 +3,10 @@
 #include <algorithm>
 
 namespace joulesim {
-namespace {
-
-std::int32_t fewest_hosts(const Demand& demand, const Cluster& cluster) {
-  std::int32_t share = 1;
-  for (const PoolId pool : cluster.pools().ids()) {
-    if (demand.hosts_in(pool) > 0) share = std::max(share, demand.largest_share(pool));
-  }
-  return demand.hosts_needed(share);
-}
-
-}  // namespace
 
 QueueGate::QueueGate(const State& state, const QueueRules& rules)
     : state_(state), rules_(rules), quotas_(state.jobs, rules.quotas) {
-  for (const Request& request : state.jobs.requests)
-    fewest_hosts_.add(fewest_hosts(Demand(request, state.cluster), state.cluster));
+  for (const Request& request : state.jobs.requests) fewest_hosts_.add(Demand(request, state.cluster).fewest_hosts());
 }
 
 Load QueueGate::load_on(JobId job, std::int64_t hosts) const {

@@ -45,13 +45,21 @@ Verdict UserSlotsGate::judge_job(JobId job) {
 }
 
 void LoadGate::charge(const Run& run, const Draw& draw, int sign) {
-  const double for_a_core = std::min(1.0, draw.cpu_load / static_cast<double>(cores_computing(run.allocation)));
+  add_load(run, sign * std::min(1.0, draw.cpu_load / static_cast<double>(cores_computing(run.allocation))));
+}
+
+void LoadGate::on_end(const Run& run) {
+  Metered::on_end(run);
+  add_load(run, 0);  // One that was suspended has no load to take off, but it frees memory.
+}
+
+void LoadGate::add_load(const Run& run, double for_a_core) {
   for (const Slice& slice : run.allocation) {
     const Pool& pool = state_.cluster.pool(slice.pool);
     if (!pool.rules.load.any()) continue;
     for (const HostId id : slice.hosts) {
       Host& host = hosts_[id];
-      host.busy_cores += sign * for_a_core * slice.cores;
+      host.busy_cores += for_a_core * slice.cores;
       const bool closed = pool.rules.load.exceeded(host.busy_cores, pool.cores, state_.vacancy.free(id).memory).any();
       if (std::exchange(host.closed, closed) != closed) control_->set_closed({id, id + 1}, Closure::busy, closed);
     }

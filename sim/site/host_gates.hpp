@@ -37,6 +37,7 @@ class LoadGate final : public Metered<Gate> {
   explicit LoadGate(const State& state) : Metered(state), state_(state), hosts_(state.hosts.size()) {}
 
   void begin(Control& control) override { control_ = &control; }
+  void on_end(const Run& run) override;
   HostFilter bars(JobId job) override;
   [[nodiscard]] Verdict why_barred() const override {
     return Verdict::wait(Cause::hosts, "the free hosts are beyond a load threshold");
@@ -49,6 +50,7 @@ class LoadGate final : public Metered<Gate> {
   };
 
   void charge(const Run& run, const Draw& draw, int sign) override;
+  void add_load(const Run& run, double for_a_core);
 
   const State& state_;
   Control* control_ = nullptr;

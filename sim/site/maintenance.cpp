@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/worst_stretch.hpp"
+
 namespace joulesim {
 
 MaintenanceGate::MaintenanceGate(const State& state, const SpeedModel& speed, const FrequencyControl& frequencies,
@@ -16,13 +18,7 @@ MaintenanceGate::MaintenanceGate(const State& state, const SpeedModel& speed, co
 
 Duration MaintenanceGate::longest_limit(JobId job) const {
   const Demand demand(state_.jobs.request(job), state_.cluster);
-  double worst = 1;
-  for (const PoolId pool : state_.cluster.pools().ids()) {
-    if (!demand.can_run_in(pool)) continue;
-    worst =
-        std::max(worst, speed_.stretch(job, pool, frequencies_.choose(job, pool), frequencies_.choose_gpu(job, pool)));
-  }
-  return speed_.limit_at(job, worst);
+  return speed_.limit_at(job, worst_stretch(job, demand, speed_, frequencies_));
 }
 
 std::vector<const MaintenanceGate::Outage*> MaintenanceGate::outages_within(Time from, Time to) const {

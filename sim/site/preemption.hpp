@@ -24,6 +24,9 @@ class Preemption final : public Gate {
   void on_pace_change(const Run& run) override;
   void on_end(const Run& run) override { suspended_.erase(run.job); }
   HostFilter bars(JobId job) override;
+  [[nodiscard]] Verdict why_barred() const override {
+    return Verdict::wait(Cause::hosts, "the free hosts are kept for a preempted job");
+  }
 
  private:
   [[nodiscard]] std::vector<const Run*> victims_for(JobId job, const PreemptionRule& rule) const;

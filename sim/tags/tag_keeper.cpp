@@ -10,8 +10,7 @@ TagKeeper::TagKeeper(const State& state, const SpeedModel& speed, TagBook& book,
 }
 
 void TagKeeper::on_start(const Run& run) {
-  if (measuring_.size() <= run.slot.value) measuring_.resize(run.slot.value + 1);
-  measuring_[run.slot] = may_create(run) ? 1 : 0;
+  measuring_.grow_to(run.slot) = may_create(run) ? 1 : 0;
   const double core_time = to_seconds(speed_.recorded(run.job).runtime) * state_.jobs.request(run.job).cores;
   core_time_ += core_time;
   if (expect(run)) tagged_core_time_ += core_time;

@@ -120,3 +120,9 @@ def test_slurms_rates_and_exclusions(sim):
 )
 def test_bad_settings_are_errors(sim, text, cause):
     assert cause in sim.error("run", sim.scenario(TWO, text))
+
+
+def test_hosts_wake_ahead_of_a_grid_engine_reservation_when_no_other_job_waits(sim):
+    jobs = table({**FULL, "runtime": 1000, "limit": 1000}, {"cores": 12, "submit": 500, "reserve": 1})
+    backfill = "backfill={ policy = 'sge', max_reservation = 1, duration_offset = 0 }"
+    assert sim.simulate(jobs, sleepy(3), backfill).starts == [0, 1000]

@@ -6,7 +6,7 @@ import pandas
 import pytest
 from pytest import approx
 
-from harness import pool
+from harness import event, pool, table
 
 HEADER = "submit,runtime,limit,cores"
 ONE_HOST = pool(cores=4) + "[applications.default]\nbeta = 1\n"
@@ -176,3 +176,42 @@ def test_a_job_whose_tag_is_yet_to_come_is_not_rejected_at_its_submit(sim):
 def test_a_cap_file_in_other_units_is_refused(sim, text, message):
     scenario = sim.scenario(f"{HEADER} / 2024-01-01,1,1,1", f"power.cap_watts = '{sim.write('cap.csv', text)}'")
     assert message in sim.error("run", scenario)
+
+
+@pytest.mark.parametrize("mode", ["delay", "throttle"])
+def test_a_weekly_cap_does_not_keep_a_stuck_cluster_going(sim, mode):
+    cap = f"[power]\nwindows = [{{ from = '08:00', to = '18:00', cap_watts = 5000 }}]\nenforce = '{mode}'\n"
+    results = sim.simulate(table({}, {"submit": 200}), pool() + cap + event(150, "close"))
+    assert list(results.jobs.state) == ["done", "unfinished"]
+
+
+def test_a_job_that_is_throttled_in_two_attempts_counts_once(sim):
+    text = ONE_HOST + event(40, "down", duration=10, jobs="requeue")
+    summary = sim.simulate(table({"cores": 4}), text, "power.cap_watts=200", "power.enforce=throttle").summary
+    assert (summary["requeues"], summary["jobs_throttled"]) == (1, 1)
+
+
+CLOUD = pool(count=2) + pool("c", 2, extra="cloud = { delay = 10, idle_time = 0 }")
+
+
+@pytest.mark.parametrize("cap, starts", [(900, [0, 100, 12, 12]), (850, [0, 100, 12, 120]), (700, [0, 100, 120, 120])])
+def test_the_promise_to_the_head_covers_the_cloud_hosts_of_those_that_pass_it(sim, cap, starts):
+    # The head needs both hosts, and 600 W. A job that passes it adds 50 W, and 100 W for its cloud host.
+    passing = {"submit": 2, "runtime": 500, "limit": 500, "exclusive": 1, "queue": "any"}
+    head = {"submit": 1, "cores": 8, "runtime": 20, "limit": 20, "queue": "own"}
+    jobs = table({"cores": 2, "hosts": 2, "limit": 100}, head, passing, passing)
+    queues = "[queues]\nany = {}\nown.hosts = 'n'"
+    assert sim.simulate(jobs, CLOUD + queues, f"power.cap_watts={cap}").starts == starts
+
+
+def test_cloud_hosts_that_are_asked_for_in_one_pass_all_count(sim):
+    # 600 W on the own hosts, and 300 W for each cloud host.
+    summary = sim.simulate(table(*[{"cores": 4}] * 4), CLOUD, "power.cap_watts=1150").summary
+    assert (summary["power_peak_w"], summary["cap_exceeded_s"]) == (900, 0)
+
+
+def test_a_job_is_not_rejected_for_the_watts_of_a_cloud_host_that_will_be_given_back(sim):
+    # The last job needs 600 W with the own hosts, and comes while a cloud host idles at 100 W until 110 + 500 + 60 s.
+    jobs = table({"queue": "far"}, {"submit": 200, "cores": 8, "queue": "own"})
+    text = CLOUD + "[queues]\nfar.hosts = 'c'\nown.hosts = 'n'"
+    assert sim.simulate(jobs, text, "power.cap_watts=650", "hosts.c.cloud.idle_time=500").starts == [10, 670]

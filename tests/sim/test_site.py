@@ -289,3 +289,17 @@ def test_sleep_failures_and_preemption_together(sim, seed, backfill):
     useful = sum(job["runtime"] * job["cores"] for job, state in zip(jobs, done.state) if state == "done")
     assert summary["core_seconds"] - summary["core_seconds_wasted"] == approx(useful)
     sim.call("bhosts", "-l", "--from", results.path, "--at", "+6000")
+
+
+def test_a_host_opens_again_when_a_suspended_job_that_filled_its_memory_is_lost(sim):
+    text = pool(extra="memory = '8G'\nload_sched.mem = '2G'")
+    events = event(10, "stop", job=1) + event(20, "down", duration=10, jobs="lost")
+    assert sim.simulate(table({"memory": "7G"}, {"submit": 50}), text + events).starts == [0, 50]
+
+
+@pytest.mark.parametrize("count, state", [(4, "rejected"), (5, "done")])
+def test_a_resource_for_each_host_is_counted_on_the_hosts_that_there_are(sim, count, state):
+    # 32 cores are at least the large host and four small ones.
+    text = f"resources.lic = {{ count = {count}, per = 'host' }}\n" + pool("large", cores=16) + pool(count=8)
+    results = sim.simulate(table({"cores": 32, "resources": "lic=1"}, {}), text, "backfill.policy=none")
+    assert (results.jobs.state[0], results.starts[1]) == (state, 0)

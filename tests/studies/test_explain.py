@@ -119,3 +119,10 @@ def test_tasks_and_unknown_jobs(sim):
     assert "The next is 7.2" in process.stderr and "\x1b" not in process.stdout
     assert "no job '8'" in sim.error("explain", 8, "--from", scenario)
     assert "names no job" in sim.error("explain", "x", "--from", scenario)
+
+
+def test_hosts_that_are_kept_for_a_preempted_job_are_named(sim):
+    urgent = {"cores": 2, "queue": "high", "submit": 40, "runtime": 20}
+    jobs = table({"cores": 4, "queue": "low"}, urgent, {"queue": "low", "submit": 45})
+    text = pool() + "[queues]\nlow.priority = 1\nhigh = { priority = 2, preempts = 'low' }"
+    assert "kept for a preempted job" in sim.call("explain", 3, "--from", sim.scenario(jobs, text)).stdout
