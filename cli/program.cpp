@@ -66,7 +66,10 @@ std::vector<std::string> arguments_of(std::span<char*> argv) {
   const std::string name = argv.empty() ? "" : std::filesystem::path(argv.front()).filename().string();
   if (name != "bhosts" && name != "bentags" && name != "mdiag") return arguments;
   const auto has = [&](std::string_view option) {
-    return std::ranges::any_of(arguments, [&](const std::string& any) { return any.starts_with(option); });
+    return std::ranges::any_of(arguments, [&](const std::string& any) {
+      const bool is_short = option.size() == 2;  // More may be glued to it.
+      return is_short ? any.starts_with(option) : any.substr(0, any.find('=')) == option;
+    });
   };
   const auto inherit = [&](const std::string& option, const char* variable) {
     const char* value = std::getenv(variable);  // NOLINT(concurrency-mt-unsafe)

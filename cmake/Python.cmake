@@ -5,7 +5,7 @@ endif()
 if(NOT Python_EXECUTABLE AND EXISTS /usr/bin/python3)
   set(Python_EXECUTABLE /usr/bin/python3)  # The system's has the system's pandas, and one on the PATH may not.
 endif()
-find_package(Python 3.10 COMPONENTS Interpreter Development.Module OPTIONAL_COMPONENTS Development.Embed)
+find_package(Python 3.11 COMPONENTS Interpreter Development.Module OPTIONAL_COMPONENTS Development.Embed)
 if(Python_FOUND)
   find_package(pybind11 2.10 CONFIG)
 endif()

@@ -117,6 +117,7 @@ std::string leaving_out_tail(const Result& result, Time tail) {
   const auto& records = result.records.jobs;
   const auto runs_into_tail = [&](const JobRecord& job) { return job.end != never && job.end > tail; };
   const auto first = std::ranges::find_if(records, runs_into_tail);
+  if (first == records.end()) return "No job ends in it, so no workload.to leaves it out.";
   const Time to = result.workload.jobs.all[JobId{static_cast<std::size_t>(first - records.begin())}].submit;
   const auto& jobs = result.workload.jobs.all;
   const std::int64_t kept = std::ranges::lower_bound(jobs, to, {}, &Job::submit) - jobs.begin();

@@ -87,8 +87,10 @@ void OutputFile::fail_to_write(const std::error_code& error) const {
 
 OutputFile::OutputFile(std::string path, std::span<const std::string> inputs, Kind kind)
     : kind_(std::move(kind)), path_(std::move(path)) {
-  if (path_ == "-")
-    throw InputError(kind_.option, "cannot be standard output", "Name a file. --json prints the summary.");
+  if (path_ == "-") {
+    throw InputError(kind_.option, "cannot be standard output",
+                     kind_.noun == "results file" ? "Name a file. --json prints the summary." : "Name a file.");
+  }
   const std::string another = "Name another file with " + kind_.option + ".";
   try {
     target_ = fs::weakly_canonical(fs::absolute(path_));

@@ -8,7 +8,7 @@ RecordFigures record_figures(const Result& result) {
     const JobRecord& run = result.records.jobs[job];
     const Recorded& recorded = result.workload.recorded[job];
     if (run.start == never) continue;
-    if (const Time due = recorded.start != never ? recorded.start : result.workload.jobs[job].submit; run.start > due) {
+    if (const Time due = recorded.start_or(result.workload.jobs[job].submit); run.start > due) {
       ++figures.jobs_late;
       figures.late_seconds += to_seconds(run.start - due);
     }

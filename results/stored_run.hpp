@@ -1,4 +1,4 @@
-// What is read back from a results file.
+// Tells a results file, and reads what a replay needs of it. For its figures, see stored/finished_run.hpp.
 #pragma once
 
 #include <string>

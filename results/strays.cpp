@@ -67,8 +67,7 @@ std::vector<Stray> find_strays(const Workload& workload, const TimeZone& zone) {
     const Recorded& recorded = workload.recorded[job];
     const Request& request = jobs.request(job);
     const Time submit = jobs[job].submit;
-    const Time start =
-        std::max({submit + request.think_time, request.begin, recorded.start != never ? recorded.start : submit});
+    const Time start = std::max({submit + request.think_time, request.begin, recorded.start_or(submit)});
     run.consider(job, recorded.runtime);
     wait.consider(job, start - submit);
   }

@@ -10,6 +10,7 @@
 #include "models/cluster/cluster.hpp"
 #include "models/energy/energy_records.hpp"
 #include "models/job.hpp"
+#include "models/ranks.hpp"
 #include "models/records.hpp"
 
 namespace joulesim {
@@ -25,7 +26,7 @@ struct Waits {
 };
 
 // Of so many in order, by nearest rank.
-constexpr std::size_t place_of_p95(std::size_t count) { return (count * 95 + 99) / 100 - 1; }
+constexpr std::size_t place_of_p95(std::size_t count) { return place_of_percentile(count, 95); }
 
 // The times from submit to end of jobs that started, in seconds. Its figures are NaN without any.
 class Responses {

@@ -20,12 +20,15 @@ class Features {
   void finish(const Simulation& simulation);
 
  private:
-  void prepare_tags();
-  void make_governed_jobs_exclusive();
   void plug_in_what_ifs(Simulation& simulation);
   void plug_in_inside(Simulation& simulation);
   void plug_in_cap(Simulation& simulation);
   void plug_in_grid(Simulation& simulation);
+
+  // In frequency_features.cpp.
+  void prepare_tags();
+  void make_governed_jobs_exclusive();
+  void finish_frequencies();
   void review_tags();
 
   Scenario& scenario_;

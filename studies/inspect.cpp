@@ -31,8 +31,7 @@ void add_jobs(const Workload& workload, Inspection& found) {
     core_microseconds += static_cast<long double>(recorded.runtime.count()) * cores;
     found.jobs_with_limit += jobs[job].limit_source != LimitSource::assumed ? 1 : 0;
     found.widest_job = std::max(found.widest_job, cores);
-    found.last_end =
-        std::max(found.last_end, (recorded.start != never ? recorded.start : jobs[job].submit) + recorded.runtime);
+    found.last_end = std::max(found.last_end, recorded.start_or(jobs[job].submit) + recorded.runtime);
   }
   users.erase(Name{});
   found.jobs = std::ssize(jobs.all);

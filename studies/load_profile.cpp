@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "models/ranks.hpp"
 #include "workloads/infer_hosts.hpp"
 
 namespace joulesim {
@@ -22,7 +23,7 @@ std::optional<LoadProfile::Quantiles> quantiles_of(const JobList& jobs, Figure f
   auto sorted_to = all.begin();
   for (std::size_t at = 0; at < quantiles.size(); ++at) {
     const auto place =
-        all.begin() + static_cast<std::ptrdiff_t>((all.size() * LoadProfile::percents.at(at) + 99) / 100 - 1);
+        all.begin() + static_cast<std::ptrdiff_t>(place_of_percentile(all.size(), LoadProfile::percents.at(at)));
     std::nth_element(std::exchange(sorted_to, place), place, all.end());
     quantiles.at(at) = *place;
   }
@@ -50,7 +51,7 @@ void add_users_and_gaps(const Workload& workload, LoadProfile& profile) {
       profile.empty += gap;
       profile.longest_gaps.push_back({busy_until, gap});
     }
-    busy_until = std::max(busy_until, (recorded.start != never ? recorded.start : jobs[job].submit) + recorded.runtime);
+    busy_until = std::max(busy_until, recorded.start_or(jobs[job].submit) + recorded.runtime);
   }
   users.erase(Name{});
   for (auto& [name, user] : users) profile.top_users.emplace_back(std::move(user)).name = jobs.names[name];

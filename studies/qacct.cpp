@@ -160,7 +160,7 @@ void add_draft(const JobDraft& job, Summer& summer) {
     made.text(field, text);
   }
   const Recorded& recorded = job.recorded;
-  const Time start = recorded.start != never ? recorded.start : job.submit;
+  const Time start = recorded.start_or(job.submit);
   made.number(Field::job_number, job.id);
   made.number(Field::task, job.task);
   made.number(Field::slots, job.request.cores);

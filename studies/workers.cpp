@@ -20,6 +20,7 @@
 #include "models/interrupt.hpp"
 #include "models/text/error.hpp"
 #include "studies/fork_hooks.hpp"
+#include "workloads/io/children.hpp"
 
 namespace joulesim {
 namespace {
@@ -141,9 +142,7 @@ void run_in_workers(std::size_t tasks, std::size_t workers, const std::function<
                     const std::function<void(std::size_t, std::string)>& on_done,
                     const std::function<void(std::size_t, const std::exception&)>& on_failure) {
   if (workers == 0) workers = available_cores();
-  // If it were inherited as ignored, no status could be read.
-  if (struct sigaction action{}; sigaction(SIGCHLD, nullptr, &action) == 0 && action.sa_handler == SIG_IGN)
-    std::signal(SIGCHLD, SIG_DFL);
+  keep_statuses_of_children();
   std::list<Worker> running;
   for (std::size_t next = 0; next < tasks || !running.empty();) {
     while (next < tasks && running.size() < workers) running.emplace_back(next++, task);

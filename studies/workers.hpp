@@ -1,4 +1,4 @@
-// Runs tasks in forked processes. Each simulation needs a SimGrid engine of its own, with a clock that starts at 0.
+// Runs tasks in forked processes. A process can have only one SimGrid engine at a time.
 #pragma once
 
 #include <cstddef>

@@ -71,7 +71,7 @@ class PresetsCommand final : public Command {
   Usage usage() override {
     return {.name = "presets",
             .purpose = "List the host and GPU presets, and which of their figures are measured",
-            .arguments = {{"--json", &json_, "Print every figure, as JSON"}},
+            .arguments = {{"--json", &json_, "Print every figure of the host presets, as JSON"}},
             .examples = {"joulesim presets"}};
   }
 

@@ -134,9 +134,9 @@ void print_explanation(const Explanation& job) {
   for (const auto& [time, text] : job.changes) lines.push_back(job.zone.iso(time) + " " + text);
   print_lines("Then", lines);
   if (job.lost.total() == 0) return;
-  const auto shown = [](double seconds) { return format_duration(from_seconds(seconds)); };
-  print_row("Contention", fmt::format("lost {} for memory, {} for GPUs and {} for the network", shown(job.lost.memory),
-                                      shown(job.lost.gpu), shown(job.lost.network)));
+  print_row("Contention",
+            fmt::format("lost {} for memory, {} for GPUs and {} for the network", format_seconds(job.lost.memory),
+                        format_seconds(job.lost.gpu), format_seconds(job.lost.network)));
 }
 
 void print_explanation_as_json(const Explanation& job) {

@@ -68,6 +68,7 @@ void print_fidelity(std::span<const Side> sides, const Trim& trim) {
 }
 
 void print_fidelity_as_json(std::span<const Side> sides, const Trim& trim) {
+  for (const Side& side : sides) print_notes("warning", side.run.warnings);
   Json json = as_json(sides.front(), trim);
   json["others"] = Json::array();
   for (const Side& side : sides.subspan(1)) json["others"].push_back(as_json(side, trim));

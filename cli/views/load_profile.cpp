@@ -24,10 +24,9 @@ void print_quantiles(const LoadProfile& load) {
     rows.push_back({label});
     std::ranges::transform(*quantiles, std::back_inserter(rows.back()), format);
   };
-  const auto duration = [](double seconds) { return format_duration(from_seconds(seconds)); };
   add("Cores", load.cores, format_amount);
-  add("Run time", load.runtime_seconds, duration);
-  add("Wait", load.wait_seconds, duration);
+  add("Run time", load.runtime_seconds, format_seconds);
+  add("Wait", load.wait_seconds, format_seconds);
   add("Limit used", load.limit_used, format_percent);
   std::vector<bool> left(rows[0].size());
   left[0] = true;

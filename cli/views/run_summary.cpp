@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "cli/views/terminal.hpp"
+#include "models/notes.hpp"
 #include "models/text/format.hpp"
 #include "results/ownership.hpp"
 #include "results/record_figures.hpp"
@@ -15,8 +16,6 @@
 
 namespace joulesim::cli {
 namespace {
-
-std::string format_seconds(double seconds) { return format_duration(from_seconds(seconds)); }
 
 void print_jobs(const Result& result) {
   const Summary& summary = result.summary;
@@ -56,7 +55,7 @@ void print_energy(const Result& result) {
   if (energy.sleep > Joules{}) parts += ", asleep " + format_energy(energy.sleep);
   if (energy.transition > Joules{}) parts += ", switching " + format_energy(energy.transition);
   print_row("Energy", fmt::format("{} ({})", format_energy(energy.total()), parts));
-  if (result.notes.watts_assumed) print_row("", "The watts are assumed, so kWh may be off severalfold.");
+  if (result.notes.watts_assumed) print_row("", about_assumed_watts);
   if (result.summary.makespan == Duration{}) return;
   print_row("Power", fmt::format("mean {}, peak {}",
                                  format_power(Watts{energy.total().value / to_seconds(result.summary.makespan)}),

@@ -67,7 +67,7 @@ void ProgressBar::show_time_left(std::string_view activity, double share) {
   if (share <= first_->second) return show(activity, share);
   const double seconds =
       std::chrono::duration<double>(now - first_->first).count() * (1 - share) / (share - first_->second);
-  show(fmt::format("{}, {} left", bar_text(activity, share), format_duration(from_seconds(std::ceil(seconds)))));
+  show(fmt::format("{}, {} left", bar_text(activity, share), format_seconds(std::ceil(seconds))));
 }
 
 }  // namespace joulesim::cli

@@ -34,7 +34,7 @@ struct CheckOutcome {
 
   [[nodiscard]] std::int64_t count(Ruling::Status status) const;
   [[nodiscard]] bool passed() const { return count(Ruling::Status::broken) == 0; }
-  // "Failed: 1 of 3 rules is broken."
+  // "Failed: 1 of 3 rules broken."
   [[nodiscard]] std::string conclusion() const;
 };
 

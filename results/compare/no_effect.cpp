@@ -59,7 +59,8 @@ class Evidence {
   [[nodiscard]] std::string never_asked(std::string_view table, std::string_view key) const {
     const bool passes = table == "priority" || key == "backfill.policy";
     if (passes && rivalry_ == Rivalry::no_waits) return "no job ever waited";
-    if (passes && rivalry_ == Rivalry::one_at_a_time) return "no two jobs ever waited together";
+    // A policy can also hold back a lone job, or have hosts woken for it.
+    if (passes && rivalry_ == Rivalry::one_at_a_time && !contrast_.parting) return "no two jobs ever waited together";
     if (table == "placement" && a_.hosts.cores.size() == 1 && b_.hosts.cores.size() == 1 && key == "placement.policy")
       return "there is only one host";
     if (table == "sleep" && !any_host_slept(a_) && !any_host_slept(b_))

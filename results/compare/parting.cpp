@@ -46,7 +46,7 @@ std::string describe(const FinishedRun& run, const Divergence& first) {
   const StoredJobs& jobs = run.jobs;
   const std::size_t job = first.job;
   const auto after = [&](double time) {
-    return time == first.time ? "" : " " + format_duration(from_seconds(time - first.time)) + " later";
+    return time == first.time ? "" : " " + format_seconds(time - first.time) + " later";
   };
   if (!jobs.started(job)) return "is " + printable(jobs.state[job]);
   switch (first.kind) {

@@ -74,9 +74,9 @@ Window window_of(const FinishedRun& run, const Trim& trim) {
   const Window window{run.first_submit() + to_seconds(trim.warmup.value_or(Duration{})),
                       last_submit - to_seconds(trim.drain.value_or(Duration{}))};
   if (window.from < window.to) return window;
-  throw InputError("", "the warm-up and the drain leave no time",
-                   fmt::format("Jobs are submitted over {}: give shorter ones.",
-                               format_duration(from_seconds(last_submit - run.first_submit()))));
+  throw InputError(
+      "", "the warm-up and the drain leave no time",
+      fmt::format("Jobs are submitted over {}: give shorter ones.", format_seconds(last_submit - run.first_submit())));
 }
 
 void trim_figures(const FinishedRun& run, Window window, const Figures& of_jobs, Figures& figures) {

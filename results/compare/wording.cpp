@@ -82,7 +82,7 @@ std::vector<std::string> describe_method(const Comparison& comparison) {
   } else if (!comparison.contrasts.empty()) {
     lines.push_back(
         fmt::format("Energy, cost and carbon cover the same {}: a cluster that is done sooner stands empty.",
-                    format_duration(from_seconds(comparison.window_seconds))));
+                    format_seconds(comparison.window_seconds)));
   }
   return lines;
 }

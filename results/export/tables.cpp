@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "models/text/error.hpp"
 #include "models/text/parse.hpp"
@@ -68,8 +69,10 @@ class Anonymizer {
                        "Leave it out, and check them yourself.");
     // So that a user has one name in all tables.
     if (!file.has("jobs")) return;
-    for (const std::string& user : file.frame("jobs", {"user"}).take<hdf5::Texts>("user").distinct)
+    for (const std::string& user : file.frame("jobs", {"user"}).take<hdf5::Texts>("user").distinct) {
       names_.of("user", user);
+      if (table_ == "usage") users_.insert(user);
+    }
   }
 
   void apply(Frame& frame) {
@@ -80,13 +83,14 @@ class Anonymizer {
       if (texts == nullptr || std::ranges::count(own_words, field.name) > 0) continue;
       const std::string kind =
           field.name != "name" ? field.name : table_.substr(0, table_.size() - (table_.ends_with('s') ? 1 : 0));
-      for (std::string& text : texts->distinct) text = names_.of(kind, text);
+      for (std::string& text : texts->distinct) text = names_.of(users_.contains(text) ? "user" : kind, text);
     }
   }
 
  private:
   std::string table_;
   Pseudonyms names_;
+  std::set<std::string> users_;  // For a table whose parties may be users or not.
 };
 
 }  // namespace

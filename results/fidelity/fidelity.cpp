@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "models/bins.hpp"
+#include "models/ranks.hpp"
 #include "models/text/error.hpp"
 #include "models/text/format.hpp"
 #include "models/text/strings.hpp"
@@ -35,7 +36,7 @@ class WaitPairs {
   // By nearest rank.
   Beside quantile(std::size_t percent) {
     const auto of = [&](std::vector<double>& all) {
-      const auto place = all.begin() + static_cast<std::ptrdiff_t>((all.size() * percent + 99) / 100 - 1);
+      const auto place = all.begin() + static_cast<std::ptrdiff_t>(place_of_percentile(all.size(), percent));
       std::ranges::nth_element(all, place);
       return *place;
     };
@@ -96,14 +97,12 @@ std::vector<Fidelity::Period> periods_of(const FinishedRun& run, const Schedule&
   return periods;
 }
 
-std::string shown(double seconds) { return format_duration(from_seconds(seconds)); }
-
 TextTable parts_table(std::string title, const std::vector<Fidelity::Part>& parts) {
   constexpr std::size_t most_rows = 15;
   TextTable table{{std::move(title), "jobs", "mean wait, recorded", "simulated", "p95, recorded", "simulated"}};
   for (const auto& [name, jobs, mean, p95] : std::span(parts).first(std::min(parts.size(), most_rows)))
-    table.push_back({name.empty() ? "(none)" : printable(name), format_count(jobs), shown(mean.recorded),
-                     shown(mean.simulated), shown(p95.recorded), shown(p95.simulated)});
+    table.push_back({name.empty() ? "(none)" : printable(name), format_count(jobs), format_seconds(mean.recorded),
+                     format_seconds(mean.simulated), format_seconds(p95.recorded), format_seconds(p95.simulated)});
   return table;
 }
 
@@ -133,14 +132,14 @@ Fidelity fidelity_of(const FinishedRun& run, const Trim& trim, const std::string
 std::string finding_of(const Fidelity& fidelity) {
   const Beside mean = fidelity.waits.front().wait;
   return fmt::format("The mean wait is {} here, and was {}. Of {}, {} start within a minute of the record.",
-                     shown(mean.simulated), shown(mean.recorded), format_count(fidelity.jobs, "job"),
+                     format_seconds(mean.simulated), format_seconds(mean.recorded), format_count(fidelity.jobs, "job"),
                      format_percent(fidelity.same_start));
 }
 
 std::vector<TextTable> tables_of(const Fidelity& fidelity, const TimeZone& zone) {
   TextTable waits{{"wait", "recorded", "simulated"}};
   for (const auto& [name, wait] : fidelity.waits)
-    waits.push_back({std::string(name), shown(wait.recorded), shown(wait.simulated)});
+    waits.push_back({std::string(name), format_seconds(wait.recorded), format_seconds(wait.simulated)});
   TextTable periods{{"from", "utilization, recorded", "simulated", "jobs waiting, recorded", "simulated"}};
   for (const auto& [time, duration, utilization, pending] : fidelity.periods) {
     periods.push_back({zone.brief(Time{from_seconds(time)}), format_percent(utilization.recorded),

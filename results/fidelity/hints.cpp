@@ -18,8 +18,6 @@ using Stall = Fidelity::Stall;
 
 constexpr double hour = 3600;
 
-std::string shown(double seconds) { return format_duration(from_seconds(seconds)); }
-
 // Calls `visit(step, busy, until)` after each step, with the busy cores that hold until the next.
 template <class Visit>
 void walk(const Schedule& schedule, const StoredJobs& jobs, Visit visit) {
@@ -88,11 +86,11 @@ void hint_at_outages(const FinishedRun& run, const Schedule& recorded, const Sch
   std::vector<std::string> texts;
   for (const auto& [from, length] : stalls) {
     total += length;
-    texts.push_back(fmt::format("{} from {}", shown(length), run.zone.brief(Time{from_seconds(from)})));
+    texts.push_back(fmt::format("{} from {}", format_seconds(length), run.zone.brief(Time{from_seconds(from)})));
   }
   hints.push_back({"outage", fmt::format("An outage? For {} in all, jobs waited and the cluster stood nearly empty: "
                                          "{}. [[events]] can close it then.",
-                                         shown(total), list_some(texts, 3))});
+                                         format_seconds(total), list_some(texts, 3))});
 }
 
 // What one user or queue had running, in jobs or in cores.
@@ -141,9 +139,9 @@ bool hint_at_limits(const FinishedRun& run, const Schedule& recorded, const Sche
     }
     if (owners.distinct[at].empty() || at_ceiling < std::max(hour, all / 3) || own[at].peak <= 1.1 * real[at].peak)
       continue;
-    found.emplace(at_ceiling,
-                  fmt::format("{} at {} for {}", quote(owners.distinct[at]),
-                              format_count(std::llround(real[at].peak), in_cores ? "core" : "job"), shown(at_ceiling)));
+    found.emplace(at_ceiling, fmt::format("{} at {} for {}", quote(owners.distinct[at]),
+                                          format_count(std::llround(real[at].peak), in_cores ? "core" : "job"),
+                                          format_seconds(at_ceiling)));
   }
   std::vector<std::string> texts;
   for (auto& [time, text] : found) texts.push_back(std::move(text));
@@ -169,7 +167,7 @@ void hint_at_cycle(const StoredJobs& jobs, Hints& hints) {
   if (delays[delays.size() / 5] == 0 || median < 2 || median > 600) return;
   hints.push_back({"cycle", fmt::format("A scheduling cycle? Jobs that start at once here waited a median of {}, as "
                                         "with schedule.interval = {:.0f}.",
-                                        shown(median), 2 * median)});
+                                        format_seconds(median), 2 * median)});
 }
 
 // The share of all waiting during which the job's cores were free.
@@ -197,8 +195,8 @@ void hint_at_queues(const Fidelity& fidelity, Hints& hints) {
   for (const auto& [name, jobs, own, p95] : fidelity.queues) {
     const double bias = (own.recorded + 60) / (own.simulated + 60) / ((mean.recorded + 60) / (mean.simulated + 60));
     if (jobs >= std::max<std::int64_t>(20, fidelity.jobs / 100) && (bias > 3 || bias < 1.0 / 3))
-      texts.push_back(
-          fmt::format("{} waited {} against {} here", quote(name), shown(own.recorded), shown(own.simulated)));
+      texts.push_back(fmt::format("{} waited {} against {} here", quote(name), format_seconds(own.recorded),
+                                  format_seconds(own.simulated)));
   }
   if (!texts.empty())
     hints.push_back(

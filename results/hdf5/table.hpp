@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -46,7 +47,8 @@ class Table {
   Table& column(std::string_view name, const Get& get) {
     using Value = decltype(get(std::size_t{}));
     if constexpr (std::is_arithmetic_v<Value>) {
-      static_assert(std::is_signed_v<Value> && std::endian::native == std::endian::little);
+      static_assert(std::is_same_v<Value, double> || std::signed_integral<Value>, "give a signed integer or a double");
+      static_assert(std::endian::native == std::endian::little);
       const auto type = std::is_integral_v<Value> ? Column::Type::integer : Column::Type::real;
       columns_.push_back({std::string(name), type, sizeof(Value), [get](const Planes& to) { fill_numbers(get, to); }});
     } else {

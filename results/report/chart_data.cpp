@@ -9,6 +9,7 @@
 
 #include "models/bins.hpp"
 #include "models/text/strings.hpp"
+#include "results/compare/window.hpp"
 #include "results/fidelity/schedule.hpp"
 #include "results/report/hosts_picture.hpp"
 #include "results/summary.hpp"
@@ -86,7 +87,7 @@ Json series_of(const FinishedRun& run, const Grid& grid) {
 
 // In kWh. A trimmed sample has no parts, so this is always of the whole run.
 Json energy_of(const FinishedRun& run, double window) {
-  const Figures figures = Sample{.parts = {{Group{}, {run.summary}}}, .afterwards = run.afterwards}.over_window(window);
+  const Figures figures = drawn_out(run.summary, run.afterwards, window);
   Json parts = Json::array();
   for (const char* name : {"energy_jobs_j", "energy_idle_j", "energy_sleep_j", "energy_transition_j"})
     parts.push_back(rounded(figures[name] / joules_in_a_kwh));

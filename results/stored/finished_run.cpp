@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "models/notes.hpp"
 #include "models/text/strings.hpp"
 #include "results/stored/open.hpp"
 
@@ -160,7 +161,7 @@ FinishedRun read_run(const Reader& file) {
   const auto is_about_watts = [](const std::string& line) { return line.starts_with("Watts:"); };
   if (file.has_attribute("watts_assumed") ? file.attribute("watts_assumed") != 0
                                           : std::ranges::any_of(run.assumptions, is_about_watts)) {
-    run.assumptions.emplace_back("The watts are assumed, so kWh may be off severalfold.");
+    run.assumptions.emplace_back(about_assumed_watts);
   }
   return run;
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "models/notes.hpp"
 #include "models/text/format.hpp"
 #include "models/text/strings.hpp"
 #include "results/compare/metrics.hpp"
@@ -54,7 +55,7 @@ std::vector<std::string> describe_failures(const Sweep& sweep) {
 
 std::vector<std::string> assumptions_of(const Sweep& sweep) {
   std::vector<std::string> lines = sweep.notes.assumptions;
-  if (sweep.notes.watts_assumed) lines.emplace_back("The watts are assumed, so kWh may be off severalfold.");
+  if (sweep.notes.watts_assumed) lines.emplace_back(about_assumed_watts);
   return lines;
 }
 

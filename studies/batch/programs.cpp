@@ -7,16 +7,16 @@
 
 #include <algorithm>
 #include <array>
-#include <csignal>
 #include <system_error>
 #include <utility>
 
 #include "models/text/strings.hpp"
+#include "workloads/io/children.hpp"
 
 namespace joulesim {
 
 std::optional<ProgramOutput> call_program(std::vector<std::string> words, const std::string& input) {
-  std::signal(SIGCHLD, SIG_DFL);  // If it were inherited as ignored, no status could be read.
+  keep_statuses_of_children();
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category(), "cannot open a pipe");
   posix_spawn_file_actions_t actions;

@@ -11,17 +11,10 @@ namespace {
 
 // A file counts by its content, wherever it lies.
 Setting by_content(const Setting& setting, const FinishedRun& run) {
-  if (setting.is<std::string>()) {
-    const auto input = std::ranges::find(run.inputs, setting.as_text(), &InputRecord::path);
-    return input != run.inputs.end() ? Setting(input->hash, {}) : setting;
-  }
-  Setting copy(setting.value(), {});
-  if (setting.is<Setting::List>()) {
-    for (const Setting& item : setting.items()) copy.append(by_content(item, run));
-  } else if (setting.is<Setting::Table>()) {
-    for (const Setting& member : setting.members()) copy.set(member.key(), by_content(member, run));
-  }
-  return copy;
+  return with_texts(setting, [&](std::string_view, const std::string& text) {
+    const auto input = std::ranges::find(run.inputs, text, &InputRecord::path);
+    return input != run.inputs.end() ? input->hash : text;
+  });
 }
 
 class Differences {

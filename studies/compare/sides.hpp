@@ -33,7 +33,7 @@ class Sides {
   // Every file that the sides are or were made from.
   [[nodiscard]] const std::vector<std::string>& input_paths() const { return input_paths_; }
 
-  // Call it once, before this process has made any simulation.
+  // Call it once, while no simulation exists.
   std::vector<Side> run(const Effort& effort);
 
  private:

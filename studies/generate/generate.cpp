@@ -7,6 +7,7 @@
 #include <set>
 
 #include "models/cluster/presets.hpp"
+#include "models/ranks.hpp"
 #include "models/text/strings.hpp"
 #include "studies/experiment.hpp"
 #include "studies/generate/model_file.hpp"
@@ -25,7 +26,7 @@ TraceFigures figures_of(std::vector<JobNeeds> jobs, std::size_t users, Duration 
   const auto fill = [&](auto& quantiles, auto field) {
     std::ranges::sort(jobs, {}, field);
     for (std::size_t at = 0; at < quantiles.size(); ++at)
-      quantiles.at(at) = jobs[(jobs.size() * TraceFigures::percents.at(at) + 99) / 100 - 1].*field;
+      quantiles.at(at) = jobs[place_of_percentile(jobs.size(), TraceFigures::percents.at(at))].*field;
   };
   fill(figures.runtimes, &JobNeeds::runtime);
   fill(figures.cores, &JobNeeds::cores);

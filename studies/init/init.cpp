@@ -7,6 +7,7 @@
 #include "models/text/error.hpp"
 #include "models/text/format.hpp"
 #include "models/text/parse.hpp"
+#include "models/text/strings.hpp"
 #include "studies/experiment.hpp"
 #include "studies/init/pools.hpp"
 #include "studies/init/text.hpp"
@@ -43,6 +44,16 @@ void add_workload(const InitRequest& request, const Trace& trace, Draft& draft) 
     draft.assume({"workload"}, "affinity", scalar("false"), "no listing gives sockets to bind jobs to");
 }
 
+// A path in a scenario is relative to that file, and one in --set to the shell.
+std::string absolute_if_path(std::string_view key, const std::string& text) {
+  const auto key_is = [&](std::string_view keys) { return std::ranges::count(split(keys, " "), key) > 0; };
+  std::error_code error;
+  const bool is_input =
+      key_is("cap_watts file lsb_threshold path plugins topology trace") && std::filesystem::exists(text, error);
+  const bool may_be_new = key_is("baseline database") && !text.empty() && !text.starts_with('~');
+  return is_input || may_be_new ? std::filesystem::absolute(text).lexically_normal().string() : text;
+}
+
 void add_overrides(const std::vector<std::string>& overrides, Draft& draft) {
   for (const std::string& assignment : overrides) {
     Setting root;
@@ -51,7 +62,7 @@ void add_overrides(const std::vector<std::string>& overrides, Draft& draft) {
     const Setting* value = &root;
     for (const std::string& part : table) value = value->find(part);
     table.pop_back();
-    draft.put({table, value->key(), *value, "read: --set"});
+    draft.put({table, value->key(), with_texts(*value, absolute_if_path), "read: --set"});
   }
 }
 

@@ -46,6 +46,7 @@ class Planner {
                                          request_.objective.starts_with("max") ? "--maximize" : "--minimize")},
         search_(dimensions_of(axes_, plan_.objective)),
         variants_(std::move(text), axes_, request_.method) {
+    variants_.add_inputs_of({});  // The scenario as it is may be the baseline, or the reference.
     const std::string usual = plan_.objective.name == "wait_mean_s" ? "energy_j" : "wait_mean_s";
     const auto rule = std::ranges::find_if(request_.rules, [&](const Rule& any) {
       return any.metric != plan_.objective.name && !any.metric.starts_with("jobs_");

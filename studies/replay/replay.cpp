@@ -57,15 +57,8 @@ Paths find_inputs(const StoredRun& run, const ReplayRequest& request) {
 }
 
 Setting with_paths(const Setting& setting, const Paths& moved) {
-  if (setting.is<std::string>() && moved.contains(setting.as_text()))
-    return {moved.at(setting.as_text()), setting.origin()};
-  Setting copy(setting.value(), setting.origin());
-  if (setting.is<Setting::List>()) {
-    for (const Setting& item : setting.items()) copy.append(with_paths(item, moved));
-  } else if (setting.is<Setting::Table>()) {
-    for (const Setting& member : setting.members()) copy.set(member.key(), with_paths(member, moved));
-  }
-  return copy;
+  return with_texts(
+      setting, [&](std::string_view, const std::string& text) { return moved.contains(text) ? moved.at(text) : text; });
 }
 
 // A results file may come from anyone, so the plug-ins that it names are never loaded.

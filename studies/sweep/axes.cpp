@@ -169,12 +169,14 @@ std::string value_text(const Setting& value) {
 
 void read_axes_under(const Setting& table, const std::string& prefix, std::vector<Axis>& axes) {
   for (const Setting& member : table.members()) {
+    // At the top, a whole key may stand in quotes.
+    const std::string key = prefix + (prefix.empty() ? member.key() : key_text(member.key()));
     if (member.is<Setting::Table>()) {
-      read_axes_under(member, prefix + member.key() + ".", axes);
+      read_axes_under(member, key + ".", axes);
       continue;
     }
     if (axes.size() == most_axes) member.fail("is one of over 100 keys that are varied", "Vary fewer.");
-    ValueReader reader(prefix + member.key(), member.origin().where);
+    ValueReader reader(key, member.origin().where);
     if (member.is<Setting::List>()) {
       for (const Setting& item : member.items()) reader.add(value_text(item));
     } else {

@@ -58,11 +58,11 @@ std::optional<Outcome> parse_outcome(std::string_view line) {
 
 void NoteDigest::add(std::size_t run, const Notes& notes) {
   const auto add_all = [&](const std::vector<std::string>& texts, Entries& entries) {
+    std::map<std::string, int> seen;
     for (std::size_t at = 0; at < texts.size(); ++at) {
       std::string shape = texts[at];
       std::erase_if(shape, [](char c) { return is_digit(c) || c == ',' || c == '.'; });
-      const auto twin = entries.find(shape);
-      if (twin != entries.end() && twin->second.place.first == run) shape = texts[at];  // Two of one run are two notes.
+      shape += std::to_string(seen[shape]++);  // Two of one run are two notes.
       const Entry fresh{{run, at}, texts[at]};
       Entry& entry = entries.try_emplace(shape, fresh).first->second;
       const bool varies = entry.varies || entry.text != fresh.text;

@@ -247,6 +247,9 @@ Sweep merge_sweep(const std::vector<std::string>& sources, std::optional<Sweep> 
   Collection collection(*wanted);
   for (const Sweep& any : found) {
     if (any.runs_done() > 0) collection.add_all_of(any);
+    for (std::size_t run = 0; any.identity == wanted->identity && run < any.runs.size(); ++run) {
+      if (!any.runs[run].error.empty()) collection.add({.run = run, .error = any.runs[run].error});
+    }
   }
   for (const std::string& source : sources) {
     Journal journal(source, wanted->identity);

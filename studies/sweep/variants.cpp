@@ -88,6 +88,10 @@ void Variants::find_inputs(const std::vector<Axis>& axes, const Point& valid) {
     for (std::uint32_t place = 0; place < axes[at].values.size(); ++place) points.emplace_back(valid)[at] = place;
   }
   if (points.size() > 1) std::ranges::move(pick_points(axes, most_mixed, 1), std::back_inserter(points));
+  for (const Point& point : points) add_inputs_of(assignments_at(axes, point));
+}
+
+void Variants::add_inputs_of(const std::vector<std::string>& assignments) {
   const auto add = [&](const std::string& path) {
     const std::string absolute = fs::absolute(path);
     if (std::ranges::count(inputs_, absolute, &InputRecord::path) > 0) return;
@@ -95,19 +99,17 @@ void Variants::find_inputs(const std::vector<Axis>& axes, const Point& valid) {
       throw InputError(path, "is not a regular file, so a study could not go on with it", "Save it first.");
     inputs_.push_back(describe_file(absolute, "input"));
   };
-  for (const Point& point : points) {
-    std::optional<Scenario> scenario;
-    try {
-      scenario.emplace(scenario_with(assignments_at(axes, point)));
-    } catch (const InputError&) {
-      continue;  // Its runs will say so.
-    }
-    for (const TraceSource& source : scenario->workload.sources) add(source.path);
-    for (const InputRecord& file : scenario->site_files) add(file.path);
-    for (const DecisionInfo& decision : decisions()) {
-      const PolicyInfo& policy = *scenario->policies[decision.decision].policy;
-      if (!policy.built_in && plugin_of(policy) == nullptr) unrecorded_policy_ = policy.name;
-    }
+  std::optional<Scenario> scenario;
+  try {
+    scenario.emplace(scenario_with(assignments));
+  } catch (const InputError&) {
+    return;  // Its runs will say so.
+  }
+  for (const TraceSource& source : scenario->workload.sources) add(source.path);
+  for (const InputRecord& file : scenario->site_files) add(file.path);
+  for (const DecisionInfo& decision : decisions()) {
+    const PolicyInfo& policy = *scenario->policies[decision.decision].policy;
+    if (!policy.built_in && plugin_of(policy) == nullptr) unrecorded_policy_ = policy.name;
   }
 }
 
@@ -141,6 +143,10 @@ std::string Variants::reading_of(const Variant& variant) const {
   bool gives_hosts = false;
   for (const std::string& assignment : variant.assignments) {
     if (changes_reading(assignment)) reading += assignment + "\n";
+    // Requests for a resource are read only if it is declared.
+    if (const auto key = parts_of_key(assignment.substr(0, assignment.find('=')));
+        key[0] == "resources" && key.size() > 2)
+      reading += "resource " + key[1] + "\n";
     gives_hosts = gives_hosts || assignment.starts_with("hosts.");
   }
   const Setting* hosts = text_.settings.find("hosts");

@@ -26,6 +26,8 @@ class Variants {
   [[nodiscard]] const Method& method() const { return method_; }
   // That of the scenario as it was written.
   [[nodiscard]] std::uint64_t seed() const { return seed_; }
+  // For a variant that is to run, though it is no point of the axes.
+  void add_inputs_of(const std::vector<std::string>& assignments);
   // Every file that some point reads.
   [[nodiscard]] std::vector<std::string> input_paths() const;
   // The name of one whose code is in no input, if any. No other sweep has the identity of one with such a policy.

@@ -218,3 +218,11 @@ def test_usage_and_version_go_to_standard_error(sim):
     for option, text in [("-h", "rconly"), ("-V", "bhosts, of joulesim")]:
         process = sim.call("bhosts", option)
         assert process.stdout == "" and text in process.stderr
+
+
+def test_an_option_that_begins_like_another_leaves_the_links_time_alone(sim):
+    (sim.folder / "bhosts").symlink_to(PROGRAM)
+    run = sim.simulate(table({}), pool())
+    environment = {**os.environ, "JOULESIM_FROM": str(run.path), "JOULESIM_AT": "soon"}
+    process = subprocess.run([sim.folder / "bhosts", "--attr"], env=environment, capture_output=True, text=True)
+    assert process.returncode == 2 and "soon" in process.stderr

@@ -1,7 +1,7 @@
 import re
 import shlex
 
-from harness import pool
+from harness import event, pool
 from records import sge
 
 HEADER = "submit,runtime,cores"
@@ -55,3 +55,9 @@ def test_a_gap_does_not_hide_a_ragged_start(sim):
         f"{HEADER} / 0,{9 * DAY},1 / {7 * DAY},{2 * DAY},15 / {11 * DAY},{DAY},16", pool(count=4)
     ).caveats.text
     assert "1 gap" in gap and "with 2 jobs" in gap and "the first 7 days" in start
+
+
+def test_a_ragged_end_in_which_no_job_ends_gets_no_window(sim):
+    jobs = f"{HEADER} / 0,{10 * 3600},16 / 0,{100 * 3600},1"
+    results = sim.simulate(jobs, pool(cores=17) + event(50 * 3600, "down", jobs="requeue"))
+    assert any("No job ends in it" in caveat for caveat in results.caveats.text)

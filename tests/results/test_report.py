@@ -220,3 +220,8 @@ def test_a_run_with_a_record_is_drawn_beside_it(sim, page):
     assert [sum((row[1] - row[0]) * row[at] for row in rows) for at in (2, 3)] == approx([15000, 12500])
     for chart in ("record-quantiles", "record-queues", "record-sizes"):
         assert page.driver.execute_script(COLOURED_PIXELS, chart) > 50, chart
+
+
+def test_a_report_is_not_told_to_use_an_option_of_run(sim):
+    error = sim.error("report", sim.simulate(table({}), pool()).path, "-o", "-")
+    assert "cannot be standard output" in error and "--json" not in error

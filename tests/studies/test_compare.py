@@ -290,3 +290,8 @@ def test_a_file_that_is_no_result_or_is_too_new_is_refused(sim, command):
 )
 def test_bad_options(sim, options, message):
     assert message in sim.error("compare", sim.scenario(table({}), pool()), *options)
+
+
+def test_a_policy_that_holds_back_a_lone_job_did_decide_something(sim):
+    output = sim.call("compare", sim.scenario(table({"start": 100}), pool()), "--with", "priority.policy=recorded")
+    assert "decided nothing" not in output.stdout and "waited together" not in output.stdout

@@ -110,3 +110,8 @@ def test_the_manuals_tables_are_what_the_traces_give(sim, data):
     compared(kth, cycle + "".join(closing.format(**outage) for outage in compared(kth)["outages"]))
     assert "'honbu' at 1 job" in compared("xdmod-phillips.sacct.gz")["hints"][0]["text"]
     assert compared("xdmod-phillips.sacct.gz", "quotas.one = { users = 'honbu', jobs = 1 }")["hints"] == []
+
+
+def test_json_comes_with_the_warnings_of_the_run(sim):
+    results = sim.simulate(table({"start": 5, "colour": "red"}), pool())
+    assert "'colour' is unknown" in sim.call("compare", "--recorded", "--json", results.path).stderr

@@ -6,7 +6,7 @@ import tomllib
 
 import pytest
 
-from harness import FIXTURES, table
+from harness import FIXTURES, settings, table
 
 CELL = FIXTURES / "gridengine/cell"
 ACCOUNTING = FIXTURES / "gridengine-8.1.9.acct"
@@ -329,3 +329,31 @@ def test_it_replaces_no_file(sim):
     sim.call("init", ACCOUNTING, "--set", "timezone=Europe/Oslo", "-o", "site.toml")
     assert "site.toml" in sim.error("init", ACCOUNTING, "-o", "site.toml")
     assert tomllib.loads((sim.folder / "site.toml").read_text())["timezone"] == "Europe/Oslo"
+
+
+@pytest.mark.parametrize("hosts, cores", [("others_ small", 48), ("all ~others_", 16), ("others_", 32)])
+def test_what_a_group_leaves_out_is_left_out_of_that_group_alone(sim, hosts, cores):
+    listing = "".join(line for line in BHOSTS.splitlines(keepends=True) if "gpu1" not in line)
+    groups = "Begin HostGroup\nGROUP_NAME GROUP_MEMBER\nsmall (n8 n9)\nothers_ (all ~small)\nEnd HostGroup\n"
+    queue = f"Begin Queue\nQUEUE_NAME = q\nHOSTS = {hosts}\nEnd Queue\n"
+    trace = sim.write("t.csv", table(*[{"queue": "q", "user": f"u{at}"} for at in range(60)]))
+    assert Site(sim, [listing], [groups, queue], trace).results.starts.count(0) == cores
+
+
+def test_a_comment_that_names_a_command_is_no_prompt(sim):
+    config = "head:~ # cat maui.cfg\nFSPOLICY DEDICATEDPS\nFSWEIGHT 1\nFSDEPTH 3 {}\n"
+    site = Site(sim, config=[config.format("# diagnose -f shows them")])
+    assert site.toml == Site(sim, config=[config.format("")]).toml and "cat" not in site.left_out
+
+
+def test_thresholds_may_come_through_a_pipe_and_with_a_prompt(sim):
+    trace = sim.write("jobs.csv", table({}))
+    process = sim.call("init", trace, "--config", "-", stdin=b"$ cat lsb.threshold\n" + THRESHOLD.encode())
+    assert tomllib.loads(process.stdout)["frequency"]["threshold_runtime_var"] == 10
+
+
+@pytest.mark.parametrize("given", [["grid.file=h.csv", "grid.price=eur"], ["grid={ file = 'h.csv', price = 'eur' }"]])
+def test_a_path_that_is_set_holds_wherever_the_scenario_is_saved(sim, given):
+    sim.write("h.csv", "time,eur\n1970-01-01T00:00,10\n1970-01-01T01:00,10\n")
+    text = sim.call("init", sim.write("jobs.csv", table({})), *settings(given)).stdout
+    assert sim.run(sim.write("elsewhere/site.toml", text)).summary["cost"] > 0

@@ -169,3 +169,18 @@ def test_a_job_that_never_fits_does_not_limit_the_growth_that_is_found(sim):
     scenario = sim.scenario(table({"cores": 99}, {"submit": 1000}), pool())
     found = plan(sim, scenario, "--vary", "workload.repeat=1..3", "--maximize", "workload.repeat")
     assert (found["best"]["workload.repeat"], found["best"]["jobs_rejected"]) == (3, 3)
+
+
+def test_a_resource_that_only_the_points_declare_is_asked_for(sim):
+    scenario = sim.scenario(table(*[{"resources": "lic=1"}] * 3), pool())
+    key = "resources.lic.count"
+    found = plan(sim, scenario, "--vary", f"{key}=1..8", "--require", "makespan_s <= +10%", "--minimize", key)
+    assert found["best"][key] == 3
+
+
+def test_a_percentage_may_refer_to_a_file_that_no_point_reads(sim):
+    for price in (10, 20, 30):
+        sim.write(f"{price}.csv", f"time,eur\n1970-01-01T00:00,{price}\n1970-01-01T01:00,{price}\n")
+    scenario = sim.scenario(table({}), "grid = { file = '30.csv', price = 'eur' }\n" + pool())
+    found = plan(sim, scenario, "--vary", "grid.file=20.csv,10.csv", "--require", "cost <= -50%", "--minimize", "cost")
+    assert found["best"]["grid.file"] == "10.csv"

@@ -116,6 +116,7 @@ def test_anonymous_results_have_no_name_in_any_table(sim):
     everything = "".join(exports.values()) + sim.call("export", path, "--anonymize", "--format", "batsim").stdout
     assert [name for name in SECRETS if name in everything] == [] and ",done," in exports["jobs"]
     assert f"\nuser1,{exports['jobs'].count(',user1,')}," in exports["users"]
+    assert ",user1," in exports["usage"]
     assert "cannot tell the names" in sim.error("export", path, "--anonymize", "--table", "inputs")
 
 

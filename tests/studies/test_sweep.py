@@ -215,3 +215,22 @@ def test_a_sweep_whose_runs_all_fail_leaves_the_file_of_an_earlier_one(sim):
     before = sweep(sim, scenario, "--vary", "hosts.n.speed=1,2")[0]
     refusal = sim.call("sweep", scenario, "--vary", "hosts.n.speed=0.1,0.2", "-o", "s.h5", status=2).stderr
     assert "is left as it was" in refusal and read_runs(sim.folder / "s.h5").equals(before)
+
+
+def test_notes_that_differ_only_in_digits_stay_apart_in_every_run(sim):
+    hosts = "hosts.c16 = { count = 1, cores = 16 }\nhosts.c32 = { count = 1, cores = 32 }"
+    scenario = sim.scenario(table({}), hosts)
+    sweep(sim, scenario, "--vary", "backfill.policy=easy,none", "--workers", 1)
+    assumed = list(Results(None, sim.folder / "s.h5").assumptions.text)
+    assert assumed == list(sim.run(scenario).assumptions.text) and len(assumed) >= 2
+
+
+def test_a_name_with_a_dot_may_be_varied_in_a_sweep_table(sim):
+    scenario = sim.scenario(table({"queue": "short.q"}), pool() + "[sweep.vary]\nqueues.'short.q'.priority = [1, 2]")
+    assert list(sweep(sim, scenario)[0]['queues."short.q".priority']) == [1, 2]
+
+
+def test_a_failed_run_is_not_missing_from_a_second_merge(sim, scenario):
+    sim.call("sweep", scenario, "--vary", "hosts.n.speed=1,0", "--shard", "1/1", "-o", "s.h5", status=1)
+    first, second = (sweep(sim, "--merge", status=1)[0] for _ in range(2))
+    assert first.equals(second)
