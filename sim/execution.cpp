@@ -35,6 +35,10 @@ Watts counted_power(const Pool& pool, const HostState& state) {
   return may_return ? std::max(pool.resting_power(), resting_power(pool, state)) : resting_power(pool, state);
 }
 
+Watts passing_power(const Pool& pool, const HostState& state) {
+  return std::max(Watts{}, counted_power(pool, state) - (pool.cloud ? Watts{} : pool.resting_power()));
+}
+
 }  // namespace
 
 Execution::Execution(State& state, const SpeedModel& speed, Estimator estimator, const Audience& audience,
@@ -270,9 +274,8 @@ void Execution::set_host_state(HostRange hosts, const HostState& state) {
   bool shows = false;
   for (const HostId host : hosts) {
     const HostState before = std::exchange(state_.hosts[host], state);
-    const Watts change = counted_power(pool, state) - counted_power(pool, before);
-    state_.resting_power += change;
-    if (pool.cloud) state_.cloud_power += change;
+    state_.resting_power += counted_power(pool, state) - counted_power(pool, before);
+    state_.passing_power += passing_power(pool, state) - passing_power(pool, before);
     shows = shows || before.mode != state.mode || before.power != state.power ||
             before.power_state != state.power_state || before.closures != state.closures;
   }

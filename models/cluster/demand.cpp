@@ -84,11 +84,12 @@ bool any_job_needs_hosts(const JobList& jobs, const Cluster& cluster) {
                               [&](const Request& request) { return Demand(request, cluster).only_cores(); });
 }
 
-std::int32_t Demand::fewest_hosts() const {
+std::int32_t Demand::fewest_hosts(const HostSet* among) const {
   if (has_shape()) return hosts_of_shape();
   std::vector<Share> shares;
   for (const PoolId pool : cluster->pools().ids()) {
-    if (can_run_in(pool)) shares.push_back({hosts_in(pool), largest_share(pool)});
+    const std::int32_t usable = among != nullptr ? std::min(hosts_in(pool), among->count[pool]) : hosts_in(pool);
+    if (can_run_in(pool)) shares.push_back({usable, largest_share(pool)});
   }
   std::ranges::sort(shares, std::greater{}, &Share::cores);
   std::int32_t hosts = 0;

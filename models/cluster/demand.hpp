@@ -123,7 +123,7 @@ struct Demand {
   }
 
   // The fewest that could hold it on an empty cluster, or all that it may use if those are too few.
-  [[nodiscard]] std::int32_t fewest_hosts() const;
+  [[nodiscard]] std::int32_t fewest_hosts(const HostSet* among = nullptr) const;
 
   // The least that `share` cores of a host keep from other jobs.
   [[nodiscard]] Resources counted(std::int32_t share, PoolId pool) const {

@@ -28,7 +28,7 @@ struct State {
         seed(chance) {
     for (const Pool& pool : cluster.pools()) {
       resting_power += pool.resting_power() * pool.count;
-      if (pool.cloud) cloud_power += pool.resting_power() * pool.count;
+      if (pool.cloud) passing_power += pool.resting_power() * pool.count;
     }
   }
 
@@ -43,7 +43,7 @@ struct State {
   Time now;
   IdVector<HostId, HostState> hosts;
   Watts resting_power;  // Of all hosts, without what jobs add. One that a job could wake counts as idle at least.
-  Watts cloud_power;    // The part of that which goes when the cloud hosts are given back.
+  Watts passing_power;  // The part of that which will go: that of cloud hosts, and what others draw above idle.
   Vacancy vacancy;
   Runs runs;
   Timeline timeline;

@@ -36,7 +36,20 @@ class GridEngineBackfill final : public Backfill {
     if (!asked_for) most_reservations_ = 0;
   }
 
-  void schedule(Pass& pass) override {
+  void schedule(Pass& pass) override { go_through(pass, true); }
+
+  // A pass ends once no job fits the free cores, so the reservations behind that are made only when asked for.
+  std::vector<Reservation> reservations(Pass& pass) override {
+    if (most_reservations_ == 0) return {};
+    pass.rewind();
+    if (pass.next({.room = Size{state_.vacancy.free_cores()}})) return made_;
+    pass.rewind();
+    go_through(pass, false);
+    return made_;
+  }
+
+ private:
+  void go_through(Pass& pass, bool may_start) {
     made_.clear();
     bool planned = false;
     bool just_reserved = false;
@@ -46,7 +59,7 @@ class GridEngineBackfill final : public Backfill {
     };
     while (const auto job = pass.next(sieve())) {
       just_reserved = false;
-      if (planned ? plan_.try_to_start(*job) : start_unplanned(pass)) continue;
+      if (may_start && (planned ? plan_.try_to_start(*job) : start_unplanned(pass))) continue;
       if (!may_reserve() || !state_.jobs.request(*job).reserve) continue;
       if (!std::exchange(planned, true)) plan_.begin(pass);
       const auto place = made_.empty() ? plan_.earliest_promised(*job) : plan_.earliest(*job, state_.now);
@@ -57,10 +70,6 @@ class GridEngineBackfill final : public Backfill {
     }
   }
 
-  [[nodiscard]] bool keeps_plans() const override { return most_reservations_ > 0; }
-  std::vector<Reservation> reservations(Pass& /*pass*/) override { return made_; }
-
- private:
   [[nodiscard]] bool may_reserve() const { return std::ssize(made_) < most_reservations_; }
 
   static bool start_unplanned(Pass& pass) {

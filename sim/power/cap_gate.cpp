@@ -23,6 +23,20 @@ double gpus_in(const Demand& demand, std::int32_t share) {
   return each * demand.gpus * (demand.gpus_per_core ? demand.cores : demand.hosts_needed(share));
 }
 
+// If it got as many new cloud hosts as it could.
+Watts most_to_lease(const State& state, const Demand& demand) {
+  Watts most;
+  for (const PoolId id : state.cluster.pools().ids()) {
+    const Pool& pool = state.cluster.pool(id);
+    if (!pool.cloud || !demand.can_run_in(id)) continue;
+    const std::int64_t hosts =
+        std::min<std::int64_t>({demand.hosts_needed(demand.largest_share(id)), demand.hosts_in(id),
+                                state.vacancy.free_cores(Tier::remote) / pool.cores});
+    most = std::max(most, pool.resting_power() * static_cast<double>(hosts));
+  }
+  return most;
+}
+
 Watts fill_in_order(const auto& pools, std::int64_t cores) {
   Watts power;
   for (const PoolOutlook& pool : pools) {
@@ -164,7 +178,7 @@ CapGate::Outlook CapGate::outlook(JobId job, bool any_level) const {
   if (pools.empty()) return {};  // Another gate turns it away.
   std::ranges::sort(pools, {}, &PoolOutlook::for_a_core);
   needs.least.power += fill_in_order(pools, demand.cores);
-  needs.most.power += fill_in_order(pools | std::views::reverse, demand.cores);
+  needs.most.power += fill_in_order(pools | std::views::reverse, demand.cores) + most_to_lease(state_, demand);
   return needs;
 }
 

@@ -34,7 +34,7 @@ Time Headroom::earliest(Need need, Time from, Watts load, Time latest) const {
 }
 
 bool Headroom::ever_fits(Need need) const {
-  return search(need, state_.now, state_.resting_power - state_.cloud_power, never, releases_.end()) != never;
+  return search(need, state_.now, state_.resting_power - state_.passing_power, never, releases_.end()) != never;
 }
 
 // Walks through the spans in which neither cap nor load changes. A span without room moves the start behind it.

@@ -29,7 +29,7 @@ class Headroom {
 
   // The first start from `from` to `latest` at which the need fits, or `never`. `load` is load_at(from).
   [[nodiscard]] Time earliest(Need need, Time from, Watts load, Time latest = never) const;
-  // The same from now on, for a cluster that runs nothing else and has given back its cloud hosts.
+  // The same from now on, for a cluster that runs nothing else, wakes no host and has given back its cloud hosts.
   [[nodiscard]] bool ever_fits(Need need) const;
 
  private:

@@ -50,7 +50,7 @@ bool ResourceGate::could_serve(const Need& need, const Demand& demand, bool if_u
     return (if_unused ? resource.count + rounding : left(need.resource, stock)) / need.amount;
   };
   if (!resource.on_each_host) {
-    const std::array times{1, demand.cores, resource.per == Per::host ? demand.fewest_hosts() : 0};
+    const std::array times{1, demand.cores, resource.per == Per::host ? demand.fewest_hosts(hosts) : 0};
     if (fitting(HostId{}) < times[static_cast<std::size_t>(resource.per)]) return false;
     return !if_unused || !demand.fits_empty() ||
            demand.fits_empty_among([&](HostId host) { return is_among(host, hosts); });

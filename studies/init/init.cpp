@@ -48,10 +48,10 @@ void add_workload(const InitRequest& request, const Trace& trace, Draft& draft) 
 std::string absolute_if_path(std::string_view key, const std::string& text) {
   const auto key_is = [&](std::string_view keys) { return std::ranges::count(split(keys, " "), key) > 0; };
   std::error_code error;
-  const bool is_input =
-      key_is("cap_watts file lsb_threshold path plugins topology trace") && std::filesystem::exists(text, error);
-  const bool may_be_new = key_is("baseline database") && !text.empty() && !text.starts_with('~');
-  return is_input || may_be_new ? std::filesystem::absolute(text).lexically_normal().string() : text;
+  const bool is_input = key_is("cap_watts file lsb_threshold plugins topology") && std::filesystem::exists(text, error);
+  const bool need_not_exist =
+      key_is("baseline database path trace") && !text.empty() && text != "-" && !text.starts_with('~');
+  return is_input || need_not_exist ? std::filesystem::absolute(text).lexically_normal().string() : text;
 }
 
 void add_overrides(const std::vector<std::string>& overrides, Draft& draft) {

@@ -6,7 +6,7 @@ import pandas
 import pytest
 from pytest import approx
 
-from harness import event, pool, table
+from harness import OFF, event, pool, table
 
 HEADER = "submit,runtime,limit,cores"
 ONE_HOST = pool(cores=4) + "[applications.default]\nbeta = 1\n"
@@ -215,3 +215,19 @@ def test_a_job_is_not_rejected_for_the_watts_of_a_cloud_host_that_will_be_given_
     jobs = table({"queue": "far"}, {"submit": 200, "cores": 8, "queue": "own"})
     text = CLOUD + "[queues]\nfar.hosts = 'c'\nown.hosts = 'n'"
     assert sim.simulate(jobs, text, "power.cap_watts=650", "hosts.c.cloud.idle_time=500").starts == [10, 670]
+
+
+@pytest.mark.parametrize("backfill", ["easy", "conservative"])
+def test_the_promise_to_the_head_covers_its_own_cloud_host(sim, backfill):
+    # The head needs 300 W beside the idle own host, so no long job of 50 W may pass it.
+    long = {"queue": "own", "submit": 2, "runtime": 500, "limit": 500}
+    jobs = table({"queue": "own", "cores": 3, "limit": 100}, {"queue": "far", "submit": 1, "cores": 4}, long)
+    text = CLOUD + "[queues]\nfar.hosts = 'c'\nown.hosts = 'n'"
+    results = sim.simulate(jobs, text, "hosts.n.count=1", "power.cap_watts=420", f"backfill.policy={backfill}")
+    assert results.starts[1] == 110
+
+
+def test_a_job_is_not_rejected_for_the_watts_of_a_host_that_is_waking(sim):
+    jobs = table({}, {"submit": 200, "cores": 4, "runtime": 10}, {"submit": 250, "cores": 8})
+    text = pool(count=2, extra=OFF) + "[sleep]\npolicy = 'idle_timeout'\nafter = 10"
+    assert list(sim.simulate(jobs, text, "power.cap_watts=600").jobs.state) == ["done"] * 3

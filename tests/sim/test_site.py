@@ -303,3 +303,9 @@ def test_a_resource_for_each_host_is_counted_on_the_hosts_that_there_are(sim, co
     text = f"resources.lic = {{ count = {count}, per = 'host' }}\n" + pool("large", cores=16) + pool(count=8)
     results = sim.simulate(table({"cores": 32, "resources": "lic=1"}, {}), text, "backfill.policy=none")
     assert (results.jobs.state[0], results.starts[1]) == (state, 0)
+
+
+def test_a_resource_for_each_host_is_counted_on_the_hosts_that_have_it(sim):
+    text = "resources.lic = { count = 2, per = 'host', hosts = 'n' }\n" + pool("large", cores=16) + pool(count=8)
+    results = sim.simulate(table({"cores": 16, "resources": "lic=1"}, {}), text, "backfill.policy=none")
+    assert (results.jobs.state[0], results.starts[1]) == ("rejected", 0)

@@ -357,3 +357,14 @@ def test_a_path_that_is_set_holds_wherever_the_scenario_is_saved(sim, given):
     sim.write("h.csv", "time,eur\n1970-01-01T00:00,10\n1970-01-01T01:00,10\n")
     text = sim.call("init", sim.write("jobs.csv", table({})), *settings(given)).stdout
     assert sim.run(sim.write("elsewhere/site.toml", text)).summary["cost"] > 0
+
+
+def test_a_pattern_that_is_set_holds_wherever_the_scenario_is_saved(sim):
+    traces = [sim.write(f"t{id}.csv", table({"id": id})) for id in (1, 2)]
+    text = sim.call("init", traces[0], "--set", "workload.trace=t*.csv").stdout
+    assert sim.run(sim.write("elsewhere/site.toml", text)).summary["jobs"] == 2
+
+
+@pytest.mark.parametrize("prompt", ["(base) head:/etc #", "head /etc #", "head:~ #", "[root@head ~]#"])
+def test_a_prompt_of_root_may_stand_between_two_listings(sim, prompt):
+    assert Site(sim, [f"{BHOSTS}{prompt} lshosts -w\n{LSHOSTS}"]).toml == Site(sim, [BHOSTS + LSHOSTS]).toml

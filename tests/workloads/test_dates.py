@@ -62,6 +62,7 @@ def test_a_date_in_a_title_or_in_another_column_settles_the_order(sim, title, no
     assert sim.inspect(trace)["first_submit_s"] == day * 86400
 
 
-def test_the_jobs_own_dates_outrank_any_other(sim):
-    trace = sim.write("a.csv", "# 13/02/1970\nsubmit,runtime,cores\n02/01/1970,1,1\n02/13/1970,1,1\n")
+@pytest.mark.parametrize("above, name", [("# 13/02/1970\n", "a"), ("", "a\n# 13/02/1970"), ("", '"a\n13/02/1970"')])
+def test_the_jobs_own_dates_outrank_any_other(sim, above, name):
+    trace = sim.write("a.csv", f"{above}submit,runtime,cores,name\n02/01/1970,1,1,{name}\n02/13/1970,1,1,b\n")
     assert sim.inspect("--strict", trace)["first_submit_s"] == 31 * 86400

@@ -19,9 +19,9 @@ inline bool is_prompt(std::string_view line) {
   if (line.empty())
     return before.find('@') != std::string_view::npos || before.find_first_of(" \t") == std::string_view::npos;
   const std::size_t words = split(before, " \t").size();
-  // As in "FSDEPTH 7 # diagnose -f shows them".
+  // As in "FSDEPTH 7 # diagnose -f shows them", but not "(base) head:/etc # qhost".
   const bool is_comment = whole[before.size()] == '#' && words > 1 && trim(before) != before &&
-                          before.find_first_of("@~") == std::string_view::npos;
+                          before.find_first_of("@~/)]") == std::string_view::npos;
   line = trim(line);
   return !is_comment && words <= 3 && std::ranges::count(split(commands, " "), take_until(line, " ")) > 0;
 }

@@ -129,11 +129,16 @@ DateOrder order_in_title(std::span<const std::string_view> sample) {
   return DateOrder::unknown;
 }
 
-// The jobs' own dates outrank those of other columns. A text, such as a job's name, says nothing.
+// The jobs' own dates outrank those of comments and other columns. A text, such as a job's name, says nothing.
 DateOrder order_in_rows(std::span<const std::string_view> sample, const Header& header, CsvReader& csv) {
   DateOrder elsewhere = DateOrder::unknown;
+  bool within_quotes = false;
   for (const std::string_view line : sample) {
-    if (date_order_in(line) == DateOrder::unknown) continue;
+    const bool opens_a_row = !within_quotes && !CsvReader::is_preamble(line);
+    within_quotes = within_quotes != (std::ranges::count(line, '"') % 2 == 1);
+    const DateOrder in_line = date_order_in(line);
+    if (!opens_a_row && elsewhere == DateOrder::unknown) elsewhere = in_line;
+    if (!opens_a_row || in_line == DateOrder::unknown) continue;
     const std::vector<std::string>& cells = csv.cells_of(line);
     for (std::size_t at = 0; at < std::min(cells.size(), header.size()); ++at) {
       const DateOrder order = date_order_in(cells[at]);
