@@ -29,9 +29,8 @@ Watts most_to_lease(const State& state, const Demand& demand) {
   for (const PoolId id : state.cluster.pools().ids()) {
     const Pool& pool = state.cluster.pool(id);
     if (!pool.cloud || !demand.can_run_in(id)) continue;
-    const std::int64_t hosts =
-        std::min<std::int64_t>({demand.hosts_needed(demand.largest_share(id)), demand.hosts_in(id),
-                                state.vacancy.free_cores(Tier::remote) / pool.cores});
+    const auto hosts = std::min<std::int64_t>({demand.hosts_needed(demand.largest_share(id)), demand.hosts_in(id),
+                                               state.vacancy.free_cores(Tier::remote) / pool.cores});
     most = std::max(most, pool.resting_power() * static_cast<double>(hosts));
   }
   return most;
