@@ -21,6 +21,11 @@ struct Argument {
   bool optional = false;  // Options always are.
 };
 
+// Every command that writes a file has it.
+inline Argument force_argument(bool& force) {
+  return {"--force", &force, "Replace an existing file even if it is of another kind"};
+}
+
 struct Usage {
   std::string name;
   std::string purpose;
@@ -36,8 +41,11 @@ class Command {
   virtual Usage usage() = 0;
   // May respell the arguments before they are parsed.
   virtual void adapt(std::vector<std::string>& /*arguments*/) {}
-  // After the arguments have been stored.
+  // After the arguments have been stored, and before any plug-in is loaded.
+  virtual void begin() {}
   virtual Exit execute() = 0;
+  // Hears of the error that ends the program, also of one from before execute(). It must not throw.
+  virtual void on_error(const char* /*message*/) {}
 };
 
 std::unique_ptr<Command> make_run_command();

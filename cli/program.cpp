@@ -1,6 +1,7 @@
 #include "cli/program.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
@@ -18,10 +19,13 @@
 #include "models/text/error.hpp"
 #include "models/text/strings.hpp"
 #include "models/version.hpp"
+#include "policies/outside/crash.hpp"
 #include "studies/plugins/plugins.hpp"
 
 namespace joulesim::cli {
 namespace {
+
+constexpr const char* error_prefix = "joulesim: error: ";
 
 void declare(CLI::App& parser, const Argument& argument) {
   if (auto* const* flag = std::get_if<bool*>(&argument.target)) {
@@ -81,6 +85,24 @@ std::vector<std::string> arguments_of(std::span<char*> argv) {
   return arguments;
 }
 
+// After a parse error, the command still gets the values that were understood.
+void store_parsed_values(CLI::App& parser) {
+  for (CLI::Option* option : parser.get_options()) {
+    if (!option->empty()) option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)->run_callback();
+  }
+}
+
+Exit execute(Command& command) {
+  try {
+    command.begin();
+    for (const std::string& path : given_plugins()) load_plugin(path);
+    return command.execute();
+  } catch (const std::exception& error) {
+    command.on_error(error.what());
+    throw;
+  }
+}
+
 Exit dispatch(std::vector<std::string> arguments) {
   const std::array commands{
       make_run_command(),     make_init_command(),    make_compare_command(),   make_check_command(),
@@ -119,22 +141,25 @@ Exit dispatch(std::vector<std::string> arguments) {
     app.exit(request, known && commands[place]->usage().help_on_stderr ? std::cerr : std::cout);
     return Exit::success;
   } catch (const CLI::ParseError& error) {
+    if (known) {
+      store_parsed_values(*app.get_subcommand(first));
+      commands[place]->on_error(error.what());
+    }
     throw InputError("", error.what(), fmt::format("See joulesim {}--help.", known ? first + " " : ""));
   }
   if (wants_man_page || wants_completion) {
     fmt::print("{}", wants_man_page ? man_page(app.get_description(), usages) : bash_completion(usages));
     return Exit::success;
   }
-  for (const std::string& path : given_plugins()) load_plugin(path);
   for (std::size_t i = 0; i < commands.size(); ++i) {
-    if (app.got_subcommand(std::string(names[i]))) return commands[i]->execute();
+    if (app.got_subcommand(std::string(names[i]))) return execute(*commands[i]);
   }
   std::fputs(app.help().c_str(), stderr);
   return Exit::bad_input;
 }
 
 Exit fail(Exit status, const char* message) {
-  std::fprintf(stderr, "joulesim: error: %s\n", message);
+  std::fprintf(stderr, "%s%s\n", error_prefix, message);
   return status;
 }
 
@@ -142,6 +167,7 @@ Exit fail(Exit status, const char* message) {
 
 Exit run_program(std::span<char*> argv) {
   std::signal(SIGXFSZ, SIG_IGN);  // A file size limit is then an ordinary failure to write.
+  exit_on_plugin_crash(STDERR_FILENO, error_prefix, static_cast<int>(Exit::other_failure));
   try {
     const Exit status = dispatch(arguments_of(argv));
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)

@@ -10,7 +10,7 @@ install(DIRECTORY models workloads policies sim results studies ${stamp_folder}/
 install(DIRECTORY examples DESTINATION share/joulesim
         PATTERN __pycache__ EXCLUDE PATTERN build EXCLUDE PATTERN *.h5 EXCLUDE)
 install(DIRECTORY docs DESTINATION share/doc/joulesim)
-install(FILES README.md CITATION.cff DESTINATION share/doc/joulesim)
+install(FILES README.md CHANGELOG.md CITATION.cff DESTINATION share/doc/joulesim)
 install(FILES LICENSE DESTINATION share/doc/joulesim RENAME copyright)
 install(FILES ${uplot}/LICENSE DESTINATION share/doc/joulesim RENAME copyright.uplot)
 if(JOULESIM_WHEEL)

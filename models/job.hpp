@@ -65,6 +65,10 @@ struct Request {
   HostSetId host_set;
   std::int32_t queue_priority = 0;
 
+  // If it starts before then, all its hosts must lie in one of the cluster's speed bands. It follows from the
+  // placement.
+  Time one_speed_until = Time::min();
+
   [[nodiscard]] std::int64_t gpus_on(std::int64_t host_count) const {
     return gpus * (gpus_per_core ? cores : host_count);
   }

@@ -1,6 +1,7 @@
 // What a simulation leaves behind, as plain values.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <string>
@@ -64,6 +65,8 @@ struct SeriesRecord {
   double jobs_pending = 0;
   double hosts_awake = 0;
   double hosts_asleep = 0;
+  Watts cloud_power;  // These two are the cloud hosts' parts of `power` and `cores_busy`.
+  double cloud_cores_busy = 0;
 };
 
 // Neighbouring hosts from one time on.
@@ -82,9 +85,17 @@ struct RestRecord {
   Watts idle;
   Watts sleep;
   Watts transition;
-  // For a joule of the hosts, as means until the next row. NaN: the run's mean.
+  // For a joule of the site's hosts, as means until the next row. NaN: the run's mean.
   double cost = std::numeric_limits<double>::quiet_NaN();
   double carbon_kg = std::numeric_limits<double>::quiet_NaN();
+  Watts cloud;  // The cloud hosts' part of the three powers.
+  // What each second adds. NaN: as much as a second of the run did.
+  double demand_cost = 0;
+  double hardware_cost = std::numeric_limits<double>::quiet_NaN();
+  double embodied_kg = std::numeric_limits<double>::quiet_NaN();
+
+  [[nodiscard]] Watts total() const { return idle + sleep + transition; }
+  [[nodiscard]] Watts of_site() const { return std::max(Watts{}, total() - cloud); }
 };
 
 // What sleep, failures and preemption cost the jobs. Each list is empty until it has an entry.
@@ -118,6 +129,8 @@ struct GpuRecords {
   Joules energy;  // Of all GPUs, also the idle ones, while their hosts are on.
   double held_seconds = 0;
   double busy_seconds = 0;
+  double cloud_held_seconds = 0;  // The cloud hosts' parts of these two.
+  double cloud_busy_seconds = 0;
   IdVector<JobId, Joules> jobs;  // Empty unless the cluster counts GPUs.
 };
 
@@ -136,7 +149,7 @@ struct Records {
   std::vector<SeriesRecord> series;
   std::vector<Gap> gaps;
   EnergySplit energy;
-  Watts peak_power;
+  Watts peak_power;                // Without the cloud hosts.
   double core_seconds_undone = 0;  // Of recorded run time, left of the jobs that are not done.
   Names reasons;
   bool steady = true;  // No job changed pace or was requeued.

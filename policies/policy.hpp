@@ -81,8 +81,12 @@ class Pass {
 
   // The job's estimate on the slowest hosts that it could get.
   [[nodiscard]] virtual Duration longest_estimate(JobId job) const = 0;
-  // Asks for a pass at a later time, even if nothing happens then.
+  // Sets a timer. The policy gets a pass at that later time, or in the first scheduling cycle from then on, even if
+  // nothing happens, no job waits or none fits. Every timer fires, unless all jobs have ended by then.
   virtual void call_again_at(Time time) = 0;
+  // Asks for a pass no later than that time, if jobs still wait then. Only the earliest such request is remembered,
+  // so this suits a policy that asks anew in every pass.
+  virtual void review_by(Time time) = 0;
 
   // The first time from `earliest` on at which the gates would let a blocked job start, or `never`.
   virtual Time promise(JobId job, Time earliest) = 0;

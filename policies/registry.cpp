@@ -87,7 +87,10 @@ std::span<const DecisionInfo> decisions() {
   static const std::vector<Parameter> for_placement{
       {.name = "distribute",
        .type = ParameterType::choice({"any", "pack", "balance"}),
-       .help = "Inside a host: the first free cores, the fullest sockets and NUMA nodes, or the emptiest."}};
+       .help = "Inside a host: the first free cores, the fullest sockets and NUMA nodes, or the emptiest."},
+      {.name = "mix_speeds",
+       .type = ParameterType::boolean(),
+       .help = "A job may span hosts whose speeds differ by over 10%. The default is false for built-in policies."}};
   static const std::vector<Parameter> for_backfill{
       {.name = "estimates",
        .type = ParameterType::choice({"limit", "exact", "recent"}),

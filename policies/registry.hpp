@@ -41,6 +41,7 @@ struct PolicyInfo {
   Decision decision = Decision::priority;
   std::function<std::unique_ptr<Listener>(const Setup&)> make;
   bool built_in = false;
+  std::string origin;  // For one from outside: the path of its plug-in, or words for where else it was defined.
 
   [[nodiscard]] bool declares(std::string_view parameter) const;
 };

@@ -15,6 +15,7 @@ namespace {
 
 constexpr double notable_energy_share = 0.05;
 constexpr Duration shortest_ragged_edge = std::chrono::hours{1};
+constexpr std::int64_t jobs_for_one_left_out = 20;
 constexpr double ragged_load = 0.25;  // Of the load at which the average core-second ran.
 
 std::string window_setting(const Result& result, Time from, Time to) {
@@ -112,18 +113,52 @@ std::optional<std::string> describe_edge(const Result& result, std::span<const S
                      format_percent(share));
 }
 
+std::int64_t jobs_submitted_before(const Result& result, Time time) {
+  const auto& jobs = result.workload.jobs.all;
+  return std::ranges::lower_bound(jobs, time, {}, &Job::submit) - jobs.begin();
+}
+
+std::int64_t jobs_outside(const Result& result, Time from, Time to) {
+  return jobs_submitted_before(result, from) + std::ssize(result.workload.jobs.all) - jobs_submitted_before(result, to);
+}
+
+bool are_few(std::int64_t jobs, const Result& result) {
+  const std::int64_t all = std::ssize(result.workload.jobs.all);
+  return jobs < all && jobs <= std::max<std::int64_t>(1, all / jobs_for_one_left_out);
+}
+
+// Nothing if the window would cost too many jobs.
+std::optional<std::string> by_window(const Result& result, Time from, Time to) {
+  const std::int64_t lost = jobs_outside(result, from, to);
+  if (lost == 0 || !are_few(lost, result)) return std::nullopt;
+  return fmt::format("To leave it out, with {}: {}", format_count(lost, "job"), window_setting(result, from, to));
+}
+
+// All jobs still run under a trim, but those that are submitted in the tail have no part in the waits.
+std::string by_trim(const Result& result, Time tail) {
+  if (const std::int64_t within = jobs_outside(result, Time::min(), tail); !are_few(within, result))
+    return fmt::format("No window leaves it out, since it has {} of the jobs.", format_count(within));
+  const Duration drain = std::max(result.workload.jobs.all.back().submit - tail, Duration{});
+  return fmt::format("No window leaves it out and keeps nearly all jobs. To leave it out of a comparison: --drain {}",
+                     std::chrono::ceil<std::chrono::seconds>(drain).count());
+}
+
+std::string leaving_out_head(const Result& result, Time until) {
+  const Time from = std::min(until, result.workload.jobs.all.back().submit);
+  return by_window(result, from, never)
+      .value_or(fmt::format("No window leaves it out, since it has {} of the jobs.",
+                            format_count(jobs_submitted_before(result, until))));
+}
+
 // A window goes by submit time, so it must close before the first job that runs into the tail.
 std::string leaving_out_tail(const Result& result, Time tail) {
   const auto& records = result.records.jobs;
-  const auto runs_into_tail = [&](const JobRecord& job) { return job.end != never && job.end > tail; };
-  const auto first = std::ranges::find_if(records, runs_into_tail);
-  if (first == records.end()) return "No job ends in it, so no workload.to leaves it out.";
-  const Time to = result.workload.jobs.all[JobId{static_cast<std::size_t>(first - records.begin())}].submit;
   const auto& jobs = result.workload.jobs.all;
-  const std::int64_t kept = std::ranges::lower_bound(jobs, to, {}, &Job::submit) - jobs.begin();
-  if (kept == 0) return "The very first job runs into it, so no workload.to leaves it out.";
-  return fmt::format("To leave it out, with {}: {}", format_count(std::ssize(jobs) - kept, "job"),
-                     window_setting(result, result.records.first_submit, to));
+  const auto first =
+      std::ranges::find_if(records, [&](const JobRecord& job) { return job.end != never && job.end > tail; });
+  const Time to =
+      first != records.end() ? jobs[JobId{static_cast<std::size_t>(first - records.begin())}].submit : never;
+  return by_window(result, result.records.first_submit, to).value_or(by_trim(result, tail));
 }
 
 }  // namespace
@@ -139,14 +174,11 @@ std::vector<std::string> find_caveats(const Result& result) {
     if (auto text = about_stray(result, stray)) caveats.push_back(std::move(*text));
   }
   if (auto gaps = about_gaps(result)) caveats.push_back(std::move(*gaps));
-  if (const auto edge = describe_edge(result, {series.begin(), first})) {
-    const Time from = std::min(first->time, result.workload.jobs.all.back().submit);
-    caveats.push_back(fmt::format("The start is ragged: the first {}. To leave it out: {}", *edge,
-                                  "--set workload.from=" + result.zone.iso(from)));
-  }
-  if (const auto edge = describe_edge(result, {last, series.end()})) {
-    caveats.push_back(fmt::format("The end is ragged: the last {}. {}", *edge, leaving_out_tail(result, last->time)));
-  }
+  // Whoever has set an edge has chosen it. Every cut leaves a new ragged edge, so the advice would never end.
+  if (const auto edge = describe_edge(result, {series.begin(), first}); edge && !result.window.has_start)
+    caveats.push_back(fmt::format("{}: the first {}. {}", ragged_start, *edge, leaving_out_head(result, first->time)));
+  if (const auto edge = describe_edge(result, {last, series.end()}); edge && !result.window.has_end)
+    caveats.push_back(fmt::format("{}: the last {}. {}", ragged_end, *edge, leaving_out_tail(result, last->time)));
   return caveats;
 }
 

@@ -2,11 +2,16 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "results/result.hpp"
 
 namespace joulesim {
+
+// How those two caveats begin.
+inline constexpr std::string_view ragged_start = "The start is ragged";
+inline constexpr std::string_view ragged_end = "The end is ragged";
 
 // Stray timestamps, long empty gaps and a ragged start or end, each with its share of the energy and the setting that
 // leaves it out.

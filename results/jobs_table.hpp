@@ -11,8 +11,8 @@ hdf5::Table jobs_table(const Result& result);
 // Other tables have these columns too.
 template <class GetShare>
 void add_bill_columns(const Bill& bill, hdf5::Table& table, GetShare share) {
-  if (bill.has_cost) table.column("cost", [=](std::size_t row) { return share(row).cost; });
-  if (bill.has_carbon) table.column("carbon_kg", [=](std::size_t row) { return share(row).carbon_kg; });
+  if (bill.has_cost()) table.column("cost", [=](std::size_t row) { return share(row).cost; });
+  if (bill.has_carbon()) table.column("carbon_kg", [=](std::size_t row) { return share(row).carbon_kg; });
 }
 
 }  // namespace joulesim

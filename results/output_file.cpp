@@ -15,7 +15,6 @@
 
 #include "models/text/error.hpp"
 #include "models/text/strings.hpp"
-#include "results/stored_run.hpp"
 
 namespace joulesim {
 namespace {
@@ -63,51 +62,77 @@ class Scratch {
   sigset_t signals_before_{};
 };
 
-}  // namespace
-
-OutputFile::Kind OutputFile::results(std::string option) {
-  return {"results file", std::move(option),
-          [](const std::string& file) { return names_results(file) || file.ends_with(".hdf5"); }};
+// Whoever names a file so expects that format in it.
+bool names_a_format(std::string_view extension) {
+  static const auto known = split(
+      ".bz2 .csv .db .doc .docx .eps .feather .gif .gz .h5 .hdf5 .htm .html .ipynb .jpeg .jpg .json .jsonl .md .ndjson "
+      ".odp .ods .odt .parquet .pdf .png .ppt .pptx .ps .rst .rtf .sqlite .svg .swf .tex .toml .tsv .txt .xls .xlsx "
+      ".xml "
+      ".xz .yaml .yml .zip .zst",
+      " ");
+  return std::ranges::count(known, extension) > 0;
 }
 
-OutputFile::Kind OutputFile::text(std::string noun, std::string option, std::string opening,
-                                  std::vector<std::string> extensions) {
-  return {std::move(noun), std::move(option),
-          [opening = std::move(opening), extensions = std::move(extensions)](const std::string& file) {
-            std::string first(opening.size(), '\0');
-            std::ifstream(file, std::ios::binary).read(first.data(), std::ssize(first));
-            return (!opening.empty() && first == opening) ||
-                   std::ranges::count(extensions, to_lower(fs::path(file).extension().string())) > 0;
-          }};
+}  // namespace
+
+std::string opening_of(const std::string& path, std::size_t size) {
+  std::string text(size, '\0');
+  std::ifstream file(path, std::ios::binary);
+  text.resize(static_cast<std::size_t>(file.read(text.data(), std::ssize(text)).gcount()));
+  return text;
+}
+
+std::string first_line_of(const std::string& path) {
+  constexpr std::size_t longest = 1 << 16;
+  const std::string text = opening_of(path, longest);
+  return text.substr(0, text.find('\n'));
 }
 
 void OutputFile::fail_to_write(const std::error_code& error) const {
-  throw InputError(path_, "cannot be written: " + error.message(), "Choose another place with " + kind_.option + ".");
+  throw InputError(path(), "cannot be written: " + error.message(),
+                   "Choose another place with " + destination_.option + ".");
 }
 
-OutputFile::OutputFile(std::string path, std::span<const std::string> inputs, Kind kind)
-    : kind_(std::move(kind)), path_(std::move(path)) {
-  if (path_ == "-") {
-    throw InputError(kind_.option, "cannot be standard output",
+void OutputFile::refuse_other_kind() const {
+  throw InputError(path(), "exists, and is no " + kind_.noun,
+                   fmt::format("Name another file with {}, or add {} to replace it.", destination_.option,
+                               destination_.force_option));
+}
+
+void OutputFile::check_extension() const {
+  const std::string extension = to_lower(fs::path(path()).extension().string());
+  if (kind_.extensions.empty() || !names_a_format(extension) || std::ranges::count(kind_.extensions, extension) > 0)
+    return;
+  throw InputError(path(), fmt::format("is named as a {} file, which it would not be", extension),
+                   fmt::format("End the name in {}.", kind_.extensions.front()));
+}
+
+bool OutputFile::would_replace_content() const {
+  return !destination_.force && fs::exists(target_) && !fs::is_empty(target_);
+}
+
+OutputFile::OutputFile(Destination destination, FileKind kind, std::span<const std::string> inputs)
+    : destination_(std::move(destination)), kind_(std::move(kind)) {
+  const std::string& option = destination_.option;
+  if (path() == "-") {
+    throw InputError(option, "cannot be standard output",
                      kind_.noun == "results file" ? "Name a file. --json prints the summary." : "Name a file.");
   }
-  const std::string another = "Name another file with " + kind_.option + ".";
   try {
-    target_ = fs::weakly_canonical(fs::absolute(path_));
+    target_ = fs::weakly_canonical(fs::absolute(path()));
     const auto is_target = [&](const std::string& input) {
       std::error_code no_such_input;
       return fs::weakly_canonical(fs::absolute(input), no_such_input) == target_;
     };
-    if (std::ranges::any_of(inputs, is_target)) {
-      throw InputError(path_, "is an input of this run", another);
-    }
+    if (std::ranges::any_of(inputs, is_target))
+      throw InputError(path(), "is an input of this run", "Name another file with " + option + ".");
     if (fs::exists(target_) || !fs::path(target_).has_filename()) {
       if (!fs::is_regular_file(target_))
-        throw InputError(path_, "is not a regular file", "Name a file with " + kind_.option + ".");
-      if (!fs::is_empty(target_) && !kind_.may_replace(target_))
-        throw InputError(path_, "exists, and is no " + kind_.noun, another);
+        throw InputError(path(), "is not a regular file", "Name a file with " + option + ".");
       check_call(access(target_.c_str(), W_OK));
     }
+    check_extension();
+    if (would_replace_content() && kind_.recognizes && !kind_.recognizes(target_)) refuse_other_kind();
     Scratch(target_).create();
   } catch (const std::system_error& error) {
     fail_to_write(error.code());
@@ -117,7 +142,9 @@ OutputFile::OutputFile(std::string path, std::span<const std::string> inputs, Ki
 void OutputFile::write(const std::function<void(const std::string&)>& fill) const {
   try {
     Scratch scratch(target_);
-    fill(scratch.create());
+    const std::string written = scratch.create();
+    fill(written);
+    if (kind_.matches && would_replace_content() && !kind_.matches(target_, written)) refuse_other_kind();
     scratch.rename_to(target_);
   } catch (const std::system_error& error) {
     fail_to_write(error.code());

@@ -1,32 +1,49 @@
-// A file that appears whole or not at all, so that a failed run never harms an earlier result.
+// The guard through which every command writes. A file appears whole or not at all, and it replaces only a file of its
+// own kind, so that neither a failed run nor a slip such as `run -o accounting*` destroys anything.
 #pragma once
 
 #include <cstdio>
 #include <functional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <system_error>
 #include <vector>
 
 namespace joulesim {
 
+// Where the user wants a file.
+struct Destination {
+  std::string path;
+  bool force = false;  // Whether it may replace a file of another kind. It never replaces an input.
+  // The user's own words for the two, which error messages repeat.
+  std::string option = "-o";
+  std::string force_option = "--force";
+};
+
+// What a command writes.
+struct FileKind {
+  std::string noun;  // Completes "exists, and is no ...".
+  // The extensions that suit it, the usual one first. A name with that of another well-known format is refused.
+  // If there are none, any name will do.
+  std::vector<std::string> extensions;
+  // Tells by content whether an existing file is of this kind.
+  std::function<bool(const std::string& path)> recognizes;
+  // For a kind that shows only in what was written, as a CSV's header does. It is asked before the file is replaced.
+  std::function<bool(const std::string& existing, const std::string& written)> matches;
+};
+
+// At most `size` bytes from the start of a file, for telling its kind.
+std::string opening_of(const std::string& path, std::size_t size);
+// The first line of a file, without its line feed.
+std::string first_line_of(const std::string& path);
+
 class OutputFile {
  public:
-  // What it holds, so that a slip such as `run -o accounting*` destroys nothing.
-  struct Kind {
-    std::string noun;
-    std::string option;
-    std::function<bool(const std::string&)> may_replace;  // Asked of a file that exists and is not empty.
-  };
+  // Throws InputError at once if the file could not be written, is one of `inputs`, or is of another kind.
+  OutputFile(Destination destination, FileKind kind, std::span<const std::string> inputs = {});
 
-  static Kind results(std::string option = "-o");
-  // It replaces only a file that begins with `opening`, or has one of the extensions.
-  static Kind text(std::string noun, std::string option, std::string opening, std::vector<std::string> extensions = {});
-
-  // Throws InputError at once if the file could not be written, or is one of `inputs`.
-  OutputFile(std::string path, std::span<const std::string> inputs, Kind kind = results());
-
-  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] const std::string& path() const { return destination_.path; }
 
   // `fill` writes to the path that it is given, beside the target, which is then renamed into place.
   // It reports a failure of the file system as std::system_error.
@@ -36,10 +53,13 @@ class OutputFile {
 
  private:
   [[noreturn]] void fail_to_write(const std::error_code& error) const;
+  [[noreturn]] void refuse_other_kind() const;
+  void check_extension() const;
+  [[nodiscard]] bool would_replace_content() const;
 
-  Kind kind_;
-  std::string path_;    // As the user gave it.
-  std::string target_;  // With links followed.
+  Destination destination_;
+  FileKind kind_;
+  std::string target_;  // The path with its links followed.
 };
 
 }  // namespace joulesim

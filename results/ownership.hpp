@@ -11,8 +11,9 @@ namespace joulesim {
 // Of money, or of kilograms.
 struct Total {
   double at_purchase = 0;
-  double of_hosts = 0;  // The makespan's share of that.
-  double all = 0;       // With electricity, and for money with the cloud's bill.
+  double of_hosts = 0;               // The share of that for the time in which each host was in the cluster.
+  double all = 0;                    // With electricity, and for money with the cloud's bill.
+  std::optional<double> for_a_year;  // At the run's rate, with twelve demand charges. None for a run of no length.
 };
 
 // Nothing unless some pool has a purchase price or is a cloud's.

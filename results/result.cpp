@@ -8,6 +8,12 @@ namespace joulesim {
 
 namespace {
 
+double share_of_gpus(double seconds, const Result& result) {
+  const double all =
+      integral(result.summary.fleet, &FleetRecord::gpus, result.records.first_submit, result.records.last_end);
+  return result.cluster.gpus() > 0 ? share_of_capacity(seconds, all, result.summary.makespan) : 0;
+}
+
 void add_energy_features(const Result& result, std::vector<Metric>& metrics) {
   const auto add = [&](std::initializer_list<Metric> more) { metrics.insert(metrics.end(), more); };
   if (const auto& tags = result.tags) {
@@ -22,9 +28,9 @@ void add_energy_features(const Result& result, std::vector<Metric>& metrics) {
   if (const auto& bill = result.bill) {
     const Bill::Month all = bill->total();
     add({{"energy_facility_j", all.energy.value}});
-    if (bill->has_cost)
+    if (bill->has_cost())
       add({{"cost", all.use.cost + all.demand_cost}, {"cost_energy", all.use.cost}, {"cost_demand", all.demand_cost}});
-    if (bill->has_carbon) add({{"carbon_kg", all.use.carbon_kg}});
+    if (bill->has_carbon()) add({{"carbon_kg", all.use.carbon_kg}});
   }
   if (const auto& holds = result.holds) {
     add({{"jobs_held", holds->jobs},
@@ -37,8 +43,8 @@ void add_inside_features(const Result& result, std::vector<Metric>& metrics) {
   if (const GpuRecords& gpus = result.records.gpus; result.cluster.counts_gpus()) {
     add({{"gpus", result.cluster.gpus()},
          {"gpu_seconds", gpus.busy_seconds},
-         {"gpu_utilization", share_of_gpus(gpus.busy_seconds, result)},
-         {"gpu_allocation", share_of_gpus(gpus.held_seconds, result)},
+         {"gpu_utilization", gpu_utilization(result)},
+         {"gpu_allocation", gpu_allocation(result)},
          {"energy_gpu_j", gpus.energy.value}});
   }
   if (result.contention) {
@@ -58,9 +64,12 @@ TimeLost time_lost(const ContentionRecords& jobs) {
   return all;
 }
 
-double share_of_gpus(double seconds, const Result& result) {
-  const double all = static_cast<double>(result.cluster.gpus()) * to_seconds(result.summary.makespan);
-  return all > 0 ? seconds / all : 0;
+double gpu_utilization(const Result& result) {
+  return share_of_gpus(result.records.gpus.busy_seconds - result.records.gpus.cloud_busy_seconds, result);
+}
+
+double gpu_allocation(const Result& result) {
+  return share_of_gpus(result.records.gpus.held_seconds - result.records.gpus.cloud_held_seconds, result);
 }
 
 std::vector<Metric> metrics_of(const Result& result) {

@@ -47,6 +47,11 @@ struct Result {
   std::optional<double> submit_delay_seconds;  // By feedback, summed over the jobs.
   DependencyCounts dependencies;
   bool follows_record = false;  // Jobs were to start as recorded.
+  // Which edges of the workload the scenario has set.
+  struct {
+    bool has_start = false;
+    bool has_end = false;
+  } window;
   Summary summary;
   std::map<std::string_view, std::int64_t> skipped;  // Records of the traces, by reason.
   std::int64_t damaged = 0;                          // Among those.
@@ -59,8 +64,9 @@ struct Result {
 
 // Summed over the jobs.
 TimeLost time_lost(const ContentionRecords& jobs);
-// So many GPU seconds, as a share of all that the run had.
-double share_of_gpus(double seconds, const Result& result);
+// The shares of the fleet's GPU time in which jobs kept the GPUs busy, and held them.
+double gpu_utilization(const Result& result);
+double gpu_allocation(const Result& result);
 
 // The one flat list behind `run --json` and /summary.
 std::vector<Metric> metrics_of(const Result& result);

@@ -1,9 +1,13 @@
 #include "results/results_file.hpp"
 
+#include <fmt/core.h>
+
 #include "models/text/strings.hpp"
 #include "models/version.hpp"
 #include "results/hdf5/writer.hpp"
 #include "results/jobs_table.hpp"
+#include "results/site_figures.hpp"
+#include "results/stored/billing_tables.hpp"
 #include "results/tags/tags_table.hpp"
 
 namespace joulesim {
@@ -31,7 +35,7 @@ Table months_table(const Bill& bill) {
   add_bill_columns(bill, table, [&](Row row) {
     return Bill::Share{rows[row].use.cost + rows[row].demand_cost, rows[row].use.carbon_kg};
   });
-  if (bill.has_cost) table.column("cost_demand", [&](Row row) { return rows[row].demand_cost; });
+  if (bill.has_cost()) table.column("cost_demand", [&](Row row) { return rows[row].demand_cost; });
   return table;
 }
 
@@ -123,18 +127,11 @@ Table series_table(const Result& result) {
       .column("jobs_pending", [&](Row row) { return rows[row].jobs_pending; })
       .column("hosts_awake", [&](Row row) { return rows[row].hosts_awake; })
       .column("hosts_asleep", [&](Row row) { return rows[row].hosts_asleep; });
+  if (has_cloud(result)) {
+    table.column("cloud_power_w", [&](Row row) { return rows[row].cloud_power.value; })
+        .column("cloud_cores_busy", [&](Row row) { return rows[row].cloud_cores_busy; });
+  }
   if (result.cap) table.column("cap_w", [&](Row row) { return cap_during(result.cap->schedule, rows[row]); });
-  return table;
-}
-
-Table afterwards_table(const std::vector<RestRecord>& rows) {
-  Table table(rows.size());
-  table.column("after_s", [&](Row row) { return to_seconds(rows[row].after); })
-      .column("idle_w", [&](Row row) { return rows[row].idle.value; })
-      .column("sleep_w", [&](Row row) { return rows[row].sleep.value; })
-      .column("transition_w", [&](Row row) { return rows[row].transition.value; })
-      .column("cost_per_j", [&](Row row) { return rows[row].cost; })
-      .column("carbon_kg_per_j", [&](Row row) { return rows[row].carbon_kg; });
   return table;
 }
 
@@ -185,7 +182,9 @@ Table text_table(const std::vector<std::string>& rows) {
 
 void write_tables(const Result& result, hdf5::Writer& out) {
   write_provenance(result.inputs, result.notes, result.scenario, out);
+  out.attribute("model_revision", model_revision);
   out.attribute("timezone", result.zone.name());
+  out.attribute("slowdown_bound", fmt::format("{}s", to_seconds(result.summary.slowdown_bound)));
   out.table("summary", summary_table(result));
   out.table("jobs", jobs_table(result));
   out.table("allocations", allocations_table(result.records.allocations));
@@ -199,6 +198,7 @@ void write_tables(const Result& result, hdf5::Writer& out) {
   const TagRecords no_tags;
   out.table("tags", tags_table(result.tags ? *result.tags : no_tags));
   if (result.bill) out.table("months", months_table(*result.bill));
+  write_billing_tables(result, out);
 }
 
 }  // namespace

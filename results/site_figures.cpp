@@ -17,6 +17,17 @@ bool may_waste(const Result& result) {
          std::ranges::any_of(result.plan.events, evicts);
 }
 
+std::vector<LeaseBill> lease_bills(const Result& result) {
+  std::vector<LeaseBill> bills;
+  for (const Lease& lease : result.site.leases) {
+    const auto& terms = result.cluster.pool(result.cluster.pool_of(lease.host)).cloud;
+    if (!terms || lease.steps.front().time > result.records.last_end) continue;
+    const Duration billed = lease.billed(*terms, result.records.last_end);
+    bills.push_back({lease.host, lease.steps.front().time, billed, to_seconds(billed) / 3600 * terms->price_per_hour});
+  }
+  return bills;
+}
+
 SiteFigures site_figures(const Result& result) {
   const UpsetRecords& upsets = result.records.upsets;
   const Time end = result.records.last_end;
@@ -27,15 +38,13 @@ SiteFigures site_figures(const Result& result) {
     figures.boot_wait_seconds += to_seconds(wait);
   }
   for (const Lease& lease : result.site.leases) {
-    if (lease.steps.front().time > end) continue;
-    const auto& terms = result.cluster.pool(result.cluster.pool_of(lease.host)).cloud;
-    if (!terms) continue;
-    const double seconds = to_seconds(lease.billed(*terms, end));
-    ++figures.leases;
     const auto reclaim = std::ranges::find(lease.steps, RcStatus::reclaim_received, &Lease::Step::status);
     figures.reclaims += reclaim != lease.steps.end() && reclaim->time <= end ? 1 : 0;
-    figures.billed_seconds += seconds;
-    figures.cloud_cost += seconds / 3600 * terms->price_per_hour;
+  }
+  for (const LeaseBill& lease : lease_bills(result)) {
+    ++figures.leases;
+    figures.billed_seconds += to_seconds(lease.billed);
+    figures.cloud_cost += lease.cost;
   }
   return figures;
 }
@@ -60,7 +69,8 @@ void add_site_metrics(const Result& result, std::vector<Metric>& metrics) {
     add({{"cloud_leases", figures.leases},
          {"cloud_reclaims", figures.reclaims},
          {"cloud_billed_s", figures.billed_seconds},
-         {"cloud_cost", figures.cloud_cost}});
+         {"cloud_cost", figures.cloud_cost},
+         {"energy_cloud_j", result.summary.cloud_energy.value}});
   }
 }
 

@@ -22,6 +22,7 @@ struct SiteFigures {
   double cloud_cost = 0;
 };
 
+std::vector<LeaseBill> lease_bills(const Result& result);
 SiteFigures site_figures(const Result& result);
 void add_site_metrics(const Result& result, std::vector<Metric>& metrics);
 

@@ -16,6 +16,7 @@ struct StoredRun {
   std::vector<EnergyTag> starting_tags;
   std::vector<double> starts;  // Of each job, in Unix seconds. NaN if it never started.
   std::vector<double> ends;
+  std::int64_t revision = 1;  // Of the model.
 };
 
 // By its first bytes. False for a pipe, which cannot be looked into twice.

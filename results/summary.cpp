@@ -50,7 +50,7 @@ class Tally {
     recorded_wait_sum_ += static_cast<long double>((recorded.start - job.submit).count());
   }
 
-  void add(const Bill::Share& share) { bill_ = {bill_.cost + share.cost, bill_.carbon_kg + share.carbon_kg}; }
+  void add(const Bill::Share& share) { bill_ += share; }
 
   void add_sums(const Tally& other) {
     jobs_ += other.jobs_;
@@ -104,9 +104,11 @@ void add_states_and_means(const Workload& workload, const Records& records, Summ
     cycles += own_core_time * record.mean_khz;
     if (record.start == never) continue;
     const double cores = records.cores_of(job, jobs);
+    const double recorded = to_seconds(workload.recorded[job].runtime);
     if (jobs[job].carried == Carried::no)
-      summary.responses.add(cores, to_seconds(record.end - record.start), to_seconds(record.end - jobs[job].submit));
-    if (record.state == JobState::done) summary.work_core_seconds += cores * to_seconds(workload.recorded[job].runtime);
+      summary.responses.add(cores, to_seconds(record.end - record.start), recorded,
+                            to_seconds(record.end - jobs[job].submit));
+    if (record.state == JobState::done) summary.work_core_seconds += cores * recorded;
   }
   if (core_time > 0) summary.ghz_mean = static_cast<double>(cycles / core_time) / 1e6;
   summary.bounded_slowdown_mean = summary.responses.bounded_slowdown();
@@ -114,8 +116,13 @@ void add_states_and_means(const Workload& workload, const Records& records, Summ
 
 }  // namespace
 
+double share_of_capacity(double busy, double capacity, Duration length) {
+  if (capacity > 0) return std::max(0.0, busy) / capacity;
+  return length > Duration{} ? no_figure : 0;
+}
+
 Summary summarize(const Cluster& cluster, const Workload& workload, const Records& records,
-                  const std::optional<Bill>& bill) {
+                  const std::optional<Bill>& bill, Duration slowdown_bound) {
   const JobList& jobs = workload.jobs;
   IdVector<Name, std::uint32_t> jobs_of(jobs.names.size());
   for (const Job& job : jobs.all) ++jobs_of[jobs.owners[job.owner].user];
@@ -134,7 +141,7 @@ Summary summarize(const Cluster& cluster, const Workload& workload, const Record
     if (bill) tally.add(bill->jobs[job]);
   }
 
-  Summary summary;
+  Summary summary{.slowdown_bound = slowdown_bound, .responses = Responses(to_seconds(slowdown_bound))};
   for (auto& [user, tally] : users) {
     everyone.add_sums(tally);
     summary.users.push_back(tally.finish(user));
@@ -146,9 +153,14 @@ Summary summarize(const Cluster& cluster, const Workload& workload, const Record
   summary.core_seconds = all.core_seconds;
   summary.waits = all.waits;
   summary.makespan = records.last_end - records.first_submit;
-  if (summary.makespan > Duration{}) {
-    summary.utilization = summary.core_seconds / (static_cast<double>(cluster.cores()) * to_seconds(summary.makespan));
+  for (const SeriesRecord& bin : records.series) {
+    summary.cloud_core_seconds += bin.cloud_cores_busy * to_seconds(bin.duration);
+    summary.cloud_energy += bin.cloud_power * bin.duration;
   }
+  summary.fleet = fleet_over_time(cluster, records);
+  summary.utilization = share_of_capacity(
+      summary.core_seconds - summary.cloud_core_seconds,
+      integral(summary.fleet, &FleetRecord::cores, records.first_submit, records.last_end), summary.makespan);
   add_states_and_means(workload, records, summary);
   return summary;
 }

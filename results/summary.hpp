@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "models/cluster/cluster.hpp"
+#include "models/cluster/fleet.hpp"
 #include "models/energy/energy_records.hpp"
 #include "models/job.hpp"
 #include "models/ranks.hpp"
@@ -16,6 +16,8 @@
 namespace joulesim {
 
 inline constexpr double no_figure = std::numeric_limits<double>::quiet_NaN();
+
+inline constexpr Duration usual_slowdown_bound = std::chrono::seconds{10};
 
 // In seconds, over the jobs that started, and NaN if none did.
 struct Waits {
@@ -31,11 +33,14 @@ constexpr std::size_t place_of_p95(std::size_t count) { return place_of_percenti
 // The times from submit to end of jobs that started, in seconds. Its figures are NaN without any.
 class Responses {
  public:
-  void add(double cores, double run, double response) {
-    constexpr double slowdown_bound = 10;
+  // A job's slowdown divides by its recorded run time, or by `slowdown_bound` seconds if that is longer.
+  Responses() = default;
+  explicit Responses(double slowdown_bound) : slowdown_bound_(slowdown_bound) {}
+
+  void add(double cores, double run, double recorded_run, double response) {
     ++count_;
     sum_ += response;
-    slowdowns_ += std::max(1.0, response / std::max(run, slowdown_bound));
+    slowdowns_ += std::max(1.0, response / std::max(recorded_run, slowdown_bound_));
     area_ += cores * run;
     weighted_ += cores * run * response;
   }
@@ -46,6 +51,7 @@ class Responses {
   [[nodiscard]] double area_weighted() const { return area_ > 0 ? weighted_ / area_ : no_figure; }
 
  private:
+  double slowdown_bound_ = to_seconds(usual_slowdown_bound);
   double count_ = 0;
   double sum_ = 0;
   double slowdowns_ = 0;
@@ -76,7 +82,11 @@ struct Summary {
   double core_seconds = 0;
   double work_core_seconds = 0;  // Of the jobs that are done, by their recorded run times.
   Duration makespan{};
-  double utilization = 0;
+  std::vector<FleetRecord> fleet;
+  double utilization = 0;  // Of the fleet's cores, and NaN if it has none.
+  double cloud_core_seconds = 0;
+  Joules cloud_energy;
+  Duration slowdown_bound = usual_slowdown_bound;
   Waits waits;
   double bounded_slowdown_mean = no_figure;
   Responses responses;
@@ -85,6 +95,9 @@ struct Summary {
 };
 
 Summary summarize(const Cluster& cluster, const Workload& workload, const Records& records,
-                  const std::optional<Bill>& bill);
+                  const std::optional<Bill>& bill, Duration slowdown_bound);
+
+// `busy` seconds as a share of those that there were. NaN if time went by without any.
+double share_of_capacity(double busy, double capacity, Duration length);
 
 }  // namespace joulesim

@@ -27,16 +27,15 @@ bool are_awake(const State& state, const Allocation& allocation) {
   return true;
 }
 
-// A host that could be back at any time counts as idle at least.
+// Under the cap. A host that could be back at any time counts as idle at least.
 Watts counted_power(const Pool& pool, const HostState& state) {
-  const bool is_gone = state.closures.has(Closure::absent) ||
-                       (pool.cloud && state.power_state == PowerState::off && state.dormant != Tier::waking);
-  const bool may_return = !is_gone && (state.dormant != Tier::none || state.closures.any());
+  if (pool.cloud) return {};
+  const bool may_return = !state.closures.has(Closure::absent) && (state.dormant != Tier::none || state.closures.any());
   return may_return ? std::max(pool.resting_power(), resting_power(pool, state)) : resting_power(pool, state);
 }
 
 Watts passing_power(const Pool& pool, const HostState& state) {
-  return std::max(Watts{}, counted_power(pool, state) - (pool.cloud ? Watts{} : pool.resting_power()));
+  return std::max(Watts{}, counted_power(pool, state) - pool.resting_power());
 }
 
 }  // namespace

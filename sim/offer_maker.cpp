@@ -1,6 +1,7 @@
 #include "sim/offer_maker.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 #include <vector>
 
@@ -32,7 +33,13 @@ std::optional<Verdict> OfferMaker::make(JobId job, const HostFilter& avoid, cons
   room_ = room;
   if (HostLimit limit = gates_.limits(job)) limit_room(std::move(limit), room);
   const HostFilter barred = gates_.bars(job, avoid);
-  if (!place_on_unused_gpus(barred) && !place(barred)) return std::nullopt;
+  mixes_as_last_resort_ = false;
+  if (!place_on_unused_gpus(barred) && !place(barred)) {
+    // A gate may keep it out of every speed band that is large enough, as when its queues each have a part of one.
+    mixes_as_last_resort_ = state_.now < state_.jobs.request(job).one_speed_until && (barred || room_ != room) &&
+                            !avoid && room == nullptr && nothing_more_can_be_free();
+    if (!mixes_as_last_resort_ || !place(barred)) return std::nullopt;
+  }
   const Verdict verdict = judge_placed();
   return verdict.kind != Verdict::Kind::go && levels_.size() > 1 ? try_each_pool(barred, verdict) : verdict;
 }
@@ -70,15 +77,54 @@ bool OfferMaker::place(const HostFilter& avoid) {
   Want& want = wants_[state_.jobs[offer_.job].request];
   if (want.failed_at == state_.vacancy.releases()) return false;
   for (const PoolId pool : levels_.ids()) levels_[pool] = frequencies_.choose(offer_.job, pool);
-  selection_.begin(want.demand, avoid, room_);
-  if (want.demand.round_robin) {
+  if (!select(want.demand, avoid, true)) {
+    if (!avoid && room_ == nullptr) want.failed_at = state_.vacancy.releases();
+    return false;
+  }
+  return !want.demand.keeps_one_speed(state_.now) || mixes_as_last_resort_ || select_in_one_band(want.demand, avoid);
+}
+
+bool OfferMaker::select(const Demand& demand, const HostFilter& avoid, bool may_wake) {
+  selection_.begin(demand, avoid, room_);
+  if (demand.round_robin) {
     selection_.deal();
-  } else if (want.demand.cores <= state_.vacancy.free_cores(Tier::awake)) {
+  } else if (demand.cores <= state_.vacancy.free_cores(Tier::awake)) {
     placement_->place(offer_.job, selection_);
   }
-  if (!selection_.complete() && state_.vacancy.has_dormant_hosts()) pack_and_wake(state_, selection_);
-  if (!selection_.complete() && !avoid && room_ == nullptr) want.failed_at = state_.vacancy.releases();
+  if (!selection_.complete() && may_wake && state_.vacancy.has_dormant_hosts()) pack_and_wake(state_, selection_);
   return selection_.complete();
+}
+
+// The selection holds the policy's free choice. The bands that have most of that are tried first.
+bool OfferMaker::select_in_one_band(const Demand& demand, const HostFilter& avoid) {
+  const Cluster& cluster = state_.cluster;
+  std::vector<std::pair<std::int64_t, SpeedBand>> bands;
+  for (const SpeedBand& band : cluster.speed_bands()) {
+    std::int64_t outside = 0;
+    for (const Slice& slice : selection_.allocation())
+      outside += band.holds(cluster.pool(slice.pool).speed) ? 0 : std::int64_t{slice.cores} * slice.hosts.size();
+    if (outside == 0) return true;
+    bands.emplace_back(outside, band);
+  }
+  std::ranges::stable_sort(bands, {}, [](const auto& entry) { return entry.first; });
+  for (const bool may_wake : {false, true}) {
+    for (const auto& entry : bands) {
+      outside_band_ = [&cluster, &avoid, band = entry.second](HostId host) {
+        return !band.holds(cluster.pool(cluster.pool_of(host)).speed) || (avoid && avoid(host));
+      };
+      if (select(demand, outside_band_, may_wake)) return true;
+    }
+    if (!state_.vacancy.has_dormant_hosts()) break;
+  }
+  return false;
+}
+
+bool OfferMaker::nothing_more_can_be_free() const {
+  const auto is_there_or_gone = [&](std::size_t host) {
+    return state_.hosts[HostId{host}].tier() != Tier::none || state_.cluster.lost_at(HostId{host}) <= state_.now;
+  };
+  return state_.runs.size() == 0 &&
+         std::ranges::all_of(std::views::iota(std::size_t{0}, state_.hosts.size()), is_there_or_gone);
 }
 
 Verdict OfferMaker::judge_placed() {

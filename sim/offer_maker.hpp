@@ -39,6 +39,9 @@ class OfferMaker {
   void limit_room(HostLimit limit, const HostRoom* room);
   [[nodiscard]] Time ready_time() const;
   bool place(const HostFilter& avoid);
+  bool select(const Demand& demand, const HostFilter& avoid, bool may_wake);
+  bool select_in_one_band(const Demand& demand, const HostFilter& avoid);
+  [[nodiscard]] bool nothing_more_can_be_free() const;
   Verdict judge_placed();
   Verdict try_each_pool(const HostFilter& avoid, Verdict verdict);
 
@@ -52,6 +55,8 @@ class OfferMaker {
   Selection selection_;
   const HostRoom* room_ = nullptr;
   HostRoom limited_room_;
+  HostFilter outside_band_;  // The selection refers to it.
+  bool mixes_as_last_resort_ = false;
   Offer offer_;
 };
 

@@ -1,19 +1,20 @@
 #include "sim/scarcity.hpp"
 
 #include "models/cluster/demand.hpp"
+#include "models/cluster/supply_tally.hpp"
 
 namespace joulesim {
 namespace {
 
 bool fits_among(const State& state, const Demand& demand, const HostFilter& counts, const HostLimit& limit = {}) {
-  Supply supply;
+  SupplyTally supply(demand, state.now);
   for (const HostId host : state.cluster.hosts()) {
     if (!demand.may_use(host) || !counts(host)) continue;
     const PoolId pool = state.cluster.pool_of(host);
     Portion free = state.vacancy.free(host);
     if (limit) free.cores = demand.cores_of_slots(limit(host), free.cores, pool);
-    supply = supply + demand.supply(free, pool);
-    if (demand.met_by(supply)) return true;
+    supply.add(pool, demand.supply(free, pool));
+    if (supply.is_enough()) return true;
   }
   return false;
 }
@@ -40,6 +41,9 @@ Verdict what_is_scarce(const State& state, JobId job) {
   for (const PoolId pool : state.cluster.pools().ids()) suits.add(whole.can_run_in(pool) ? 1 : 0);
   const auto counts = [&](HostId host) { return is_open(host) && suits[state.cluster.pool_of(host)] != 0; };
   Demand part = whole;
+  part.one_speed_until = Time::min();
+  if (whole.keeps_one_speed(state.now) && fits_among(state, part, counts))
+    return Verdict::wait(Cause::cores, "enough cores are free, but on hosts of unlike speeds (placement.mix_speeds)");
   part.gpus = 0;
   part.gpu = nullptr;
   part.memory_per_core = part.memory_per_host = Bytes{};

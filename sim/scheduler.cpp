@@ -53,7 +53,10 @@ void Scheduler::set_aside(JobId job, const Verdict& verdict) {
   }
 }
 
-Time Scheduler::next_recall() const { return std::min(next_pass_, held_.empty() ? never : held_.begin()->first); }
+Time Scheduler::next_recall() const {
+  return std::min(
+      {next_pass_, held_.empty() ? never : held_.begin()->first, any_job_might_fit() ? next_timer() : never});
+}
 
 bool Scheduler::any_job_might_fit() const {
   return !queued_by_cores_.empty() && queued_by_cores_.begin()->first <= state_.vacancy.free_cores();
@@ -70,14 +73,16 @@ Time Scheduler::cycle_from(Time time) const {
 bool Scheduler::run_pass() {
   if (next_pass_ <= state_.now) next_pass_ = never;
   while (!held_.empty() && held_.begin()->first <= state_.now) enqueue(held_.extract(held_.begin()).value().second);
-  if (queued_by_cores_.empty()) return true;
+  timer_is_due_ = timer_is_due_ || next_timer() <= state_.now;
+  timers_.erase(timers_.begin(), timers_.upper_bound(state_.now));
+  if (queued_by_cores_.empty() && !timer_is_due_) return true;
   const Time due = cycle_from(state_.now);
   pass_put_off_ = due != state_.now;
   if (pass_put_off_) {
-    call_again_at(due);
+    review_by(due);
     return false;
   }
-  if (!any_job_might_fit() && !backfill_->keeps_plans()) return true;
+  if (!std::exchange(timer_is_due_, false) && !any_job_might_fit() && !backfill_->keeps_plans()) return true;
   execution_.correct_estimates();
   do {
     restart_ = false;
@@ -85,10 +90,10 @@ bool Scheduler::run_pass() {
     backfill_->schedule(*this);
   } while (restart_);
   last_cycle_ = state_.now;
-  call_again_at(priority_->next_review());
+  review_by(priority_->next_review());
   // Time alone can change the order, so cycles go on while that could matter.
   if (state_.cycle != Duration{} && execution_.next_end() != never && any_job_might_fit())
-    call_again_at(cycle_from(state_.now));
+    review_by(cycle_from(state_.now));
   return true;
 }
 
@@ -158,7 +163,7 @@ const Offer* Scheduler::make_offer(const HostFilter& avoid, const HostRoom* room
     set_aside(at_hand_, *verdict);
     restart_ = true;
   }
-  call_again_at(verdict->ask_again);
+  review_by(verdict->ask_again);
   return offered_ ? &offers_.offer() : nullptr;
 }
 
@@ -227,6 +232,8 @@ void Scheduler::blame_for_standstill() {
 }
 
 void Scheduler::give_up() {
+  timers_.clear();
+  timer_is_due_ = false;
   if (execution_.pending() == 0) return;
   for (const JobId job : state_.jobs.all.ids()) {
     if (!execution_.is_pending(job)) continue;

@@ -32,6 +32,8 @@ class Scheduler final : public QueueView, private Pass {
   void enqueue(JobId job);
   // When a pass is next due although nothing happens, or `never`.
   [[nodiscard]] Time next_recall() const;
+  // The backfill policy's next timer, or `never`. Unless a job might start by it, it is not part of next_recall().
+  [[nodiscard]] Time next_timer() const { return timers_.empty() ? never : *timers_.begin(); }
   // False if the pass has to wait for its cycle.
   bool run_pass();
   // Once nothing more will happen. Throws PolicyError if a policy from outside leaves a job that could run.
@@ -47,7 +49,8 @@ class Scheduler final : public QueueView, private Pass {
   const Offer* offer_within(const HostRoom& room) override;
   void start() override;
   [[nodiscard]] Duration longest_estimate(JobId job) const override { return offers_.longest_estimate(job); }
-  void call_again_at(Time time) override { next_pass_ = std::min(next_pass_, time); }
+  void call_again_at(Time time) override { timers_.insert(time); }
+  void review_by(Time time) override { next_pass_ = std::min(next_pass_, time); }
   Time promise(JobId job, Time earliest) override { return gates_.promise(job, earliest); }
   [[nodiscard]] bool keeps_promise(const Offer& offer) const override { return gates_.keeps_promise(offer); }
 
@@ -74,6 +77,8 @@ class Scheduler final : public QueueView, private Pass {
   Time last_cycle_ = Time::min();
   std::set<std::pair<Time, JobId>> held_;  // Out of the queue until that time.
   Time next_pass_ = never;
+  std::set<Time> timers_;
+  bool timer_is_due_ = false;  // It rang, and the policy has had no pass since.
   bool pass_put_off_ = false;  // Until its cycle.
   bool restart_ = false;       // The job at hand was rejected, which voids what backfill knows.
   bool out_of_order_ = false;  // Priority's cursor must be rewound.

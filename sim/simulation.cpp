@@ -100,13 +100,14 @@ class Simulation::Engine final : public Control {
     if (is_over() && !resting_) return never;
     if (!requests_.empty()) return state.now;
     const Time next = std::min({next_arrival(), execution_.next_end(), scheduler_.next_recall()});
+    const Time timer = std::min(timers_.next(), scheduler_.next_timer());
     if (next != never || timers_.any_dated()) {
       stalled_since_ = never;
     } else {
       stalled_since_ = std::min(stalled_since_, state.now);
-      if (timers_.next() > stalled_since_ + patience) return never;
+      if (timer > stalled_since_ + patience) return never;
     }
-    return std::min(next, timers_.next());
+    return std::min(next, timer);
   }
 
   // What the hosts go on to do without any job.

@@ -8,6 +8,7 @@
 #include "studies/scenario/hardware/hosts.hpp"
 #include "studies/scenario/site/site.hpp"
 #include "studies/span.hpp"
+#include "studies/speed_bands.hpp"
 #include "studies/stray_notes.hpp"
 #include "workloads/dependencies/graph.hpp"
 #include "workloads/transforms/as_recorded.hpp"
@@ -69,7 +70,8 @@ Result prepare(Scenario& scenario, Trace trace) {
   if (result.follows_record) free_of_constraints(workload, notes);
   prepare_inside(scenario, result);
   give_default_limits(workload, scenario.workload.limits);
-  reshape_workload(scenario, workload, result.skipped);
+  reshape_workload(scenario, workload, WorkloadUse::simulation, result.skipped);
+  result.window = {scenario.workload.from.has_value(), scenario.workload.to.has_value()};
   apply_shakes(scenario, workload);
   result.dependencies =
       review_dependencies(workload.jobs, result.follows_record ? 0 : trace.dependencies_outside, notes);
@@ -78,6 +80,7 @@ Result prepare(Scenario& scenario, Trace trace) {
   scenario.applications.review(workload, notes);
   result.zone = scenario.zone.value_or(TimeZone());
   result.plan = read_site_plan(scenario.settings, result.cluster, workload.jobs, result.zone);
+  keep_jobs_to_one_speed(scenario, result);
   warn_of_strays(workload, result.zone, notes);
   naming_strays(workload, result.zone, [&] { require_modest_span(scenario, result); });
   add_inputs(scenario, trace.files, result);

@@ -113,7 +113,7 @@ void Features::plug_in_grid(Simulation& simulation) {
 
 void Features::finish(const Simulation& simulation) {
   result_.usage = usage_over_time(result_.workload.jobs, result_.records, simulation.shares(), scenario_.usage_bin);
-  if (grid_) price_afterwards(*grid_, result_.records);
+  if (result_.bill) price_afterwards(*result_.bill, result_.records);
   note_gaps_in_totals(result_, scenario_.notes);
   finish_frequencies();
 }

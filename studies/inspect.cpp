@@ -45,7 +45,7 @@ void add_jobs(const Workload& workload, Inspection& found) {
 Inspection inspect(Scenario& scenario, const ReadOptions& options) {
   Trace trace = read_scenario_traces(scenario, options);
   Inspection found;
-  reshape_workload(scenario, trace.workload, found.skipped);
+  reshape_workload(scenario, trace.workload, WorkloadUse::description, found.skipped);
   warn_of_strays(trace.workload, scenario.zone.value_or(TimeZone()), scenario.notes);
   add_files(trace.files, found);
   add_jobs(trace.workload, found);

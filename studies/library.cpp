@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "models/text/strings.hpp"
+#include "results/file_kinds.hpp"
 #include "results/results_file.hpp"
 #include "studies/plugins/plugins.hpp"
 #include "studies/plugins/shared_object.hpp"
@@ -31,11 +32,11 @@ double metric(const Result& result, std::string_view name) {
   throw InputError("", "unknown metric " + quote(name), suggest(name, names));
 }
 
-void save(const Result& result, const std::string& path) {
+void save(const Result& result, const std::string& path, bool force) {
   const std::scoped_lock turn(one_at_a_time);
   std::vector<std::string> inputs(result.inputs.size());
   std::ranges::transform(result.inputs, inputs.begin(), &InputRecord::path);
-  write_results(result, OutputFile(path, inputs));
+  write_results(result, OutputFile({path, force, "path", "force = true"}, results_kind(), inputs));
 }
 
 }  // namespace joulesim

@@ -18,7 +18,7 @@ Result run(const std::string& input, const std::vector<std::string>& overrides =
 
 // A figure of the summary, such as "energy_j". Throws InputError if the run has none of that name.
 double metric(const Result& result, std::string_view name);
-// Writes the HDF5 file.
-void save(const Result& result, const std::string& path);
+// Writes the HDF5 file. Unless `force` is true, it throws InputError rather than replace a file of another kind.
+void save(const Result& result, const std::string& path, bool force = false);
 
 }  // namespace joulesim

@@ -32,17 +32,17 @@ void note_pe_shapes(const Trace& trace, Notes& notes) {
   }
 }
 
-std::int64_t apply_window(Scenario& scenario, Workload& workload) {
+std::int64_t apply_window(Scenario& scenario, Workload& workload, WorkloadUse use) {
   const WorkloadPlan& plan = scenario.workload;
   const auto& bound = plan.from ? plan.from : plan.to;
   if (!bound) return 0;
   const TimeZone zone = scenario.zone.value_or(TimeZone());
   const Time first = workload.jobs.all.front().submit;
   const Time last = workload.jobs.all.back().submit;
-  const std::int64_t outside =
-      cut_window(workload, plan.from ? as_time(*plan.from, zone, first) : first,
-                 plan.to ? as_time(*plan.to, zone, first) : never, plan.what_ifs.warm_start, scenario.notes);
-  if (workload.jobs.all.empty()) {
+  const bool warm = plan.from && plan.what_ifs.warm_start.value_or(use == WorkloadUse::simulation);
+  const std::int64_t outside = cut_window(workload, plan.from ? as_time(*plan.from, zone, first) : first,
+                                          plan.to ? as_time(*plan.to, zone, first) : never, warm, scenario.notes);
+  if (std::ranges::count(workload.jobs.all, Carried::no, &Job::carried) == 0) {
     bound->fail(plan.from && plan.to ? "and workload.to leave no job" : "leaves no job",
                 fmt::format("Jobs are submitted from {} to {}.", zone.iso(first), zone.iso(last)));
   }
@@ -68,8 +68,9 @@ Trace read_scenario_traces(Scenario& scenario, ReadOptions options) {
   return trace;
 }
 
-void reshape_workload(Scenario& scenario, Workload& workload, std::map<std::string_view, std::int64_t>& skipped) {
-  if (const std::int64_t outside = apply_window(scenario, workload); outside > 0)
+void reshape_workload(Scenario& scenario, Workload& workload, WorkloadUse use,
+                      std::map<std::string_view, std::int64_t>& skipped) {
+  if (const std::int64_t outside = apply_window(scenario, workload, use); outside > 0)
     skipped["outside the window"] = outside;
   const std::int64_t filtered = apply_what_ifs(scenario.workload.what_ifs, scenario.seed,
                                                scenario.zone.value_or(TimeZone()), workload, scenario.notes);

@@ -33,7 +33,7 @@ RunOutcome run_scenario(LoadedScenario loaded, const RunOptions& options) {
       naming_strays(result.workload, result.zone, [&] { return simulate(*experiment.simulation, options); });
   features.finish(*simulation);
   simulation.reset();  // The audit needs SimGrid's one engine.
-  result.summary = summarize(result.cluster, result.workload, result.records, result.bill);
+  result.summary = summarize(result.cluster, result.workload, result.records, result.bill, scenario.slowdown_bound);
 
   const std::optional<Audit> second_opinion =
       options.audit ? std::optional(audit(features.input(), result.records)) : std::nullopt;

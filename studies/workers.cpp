@@ -19,6 +19,8 @@
 #include "models/available_cores.hpp"
 #include "models/interrupt.hpp"
 #include "models/text/error.hpp"
+#include "models/text/strings.hpp"
+#include "policies/outside/crash.hpp"
 #include "studies/fork_hooks.hpp"
 #include "workloads/io/children.hpp"
 
@@ -49,6 +51,7 @@ std::pair<Answer, std::string> attempt(const std::function<std::string()>& task)
 [[noreturn]] void serve(int pipe, const std::function<std::string()>& task) {
   std::signal(stop_signal, SIG_DFL);
   prctl(PR_SET_PDEATHSIG, stop_signal);
+  exit_on_plugin_crash(pipe, "", static_cast<int>(Answer::failure));
   fork_hooks().in_child();
   const auto [answer, bytes] = attempt(task);
   fork_hooks().before_exit();
@@ -108,7 +111,7 @@ class Worker {
     if (answer == Answer::result) return std::move(bytes_);
     if (answer == Answer::bad_input) throw InputError(bytes_);
     if (answer == Answer::out_of_memory) throw std::bad_alloc();
-    if (answer == Answer::failure && !bytes_.empty()) throw std::runtime_error(bytes_);
+    if (answer == Answer::failure && !bytes_.empty()) throw std::runtime_error(std::string(trim(bytes_)));
     throw std::runtime_error(fmt::format("a worker exited with status {} before its run ended", WEXITSTATUS(status)));
   }
 

@@ -50,14 +50,14 @@ def table(*jobs):
     return text.getvalue()
 
 
-def busy_jobs(seed, count=300):
-    """A job table of three users that keeps 16 cores busy and a queue waiting."""
+def busy_jobs(seed, count=300, stretch=1):
+    """A job table of three users that keeps 16 cores busy and a queue waiting, for 100 s x count x stretch."""
     rng = random.Random(seed)
     jobs = [
         {
-            "submit": submit,
-            "runtime": runtime,
-            "limit": 2 * runtime,
+            "submit": submit * stretch,
+            "runtime": runtime * stretch,
+            "limit": 2 * runtime * stretch,
             "cores": rng.randint(1, 8),
             "user": rng.choice("abc"),
         }

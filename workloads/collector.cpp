@@ -11,9 +11,11 @@
 
 #include "models/hosts/resource_request.hpp"
 #include "models/large_vectors.hpp"
-#include "models/text/error.hpp"
 #include "models/text/format.hpp"
 #include "models/text/strings.hpp"
+#include "workloads/cleaning/cleaning.hpp"
+#include "workloads/cleaning/damage.hpp"
+#include "workloads/dependencies/contradictions.hpp"
 #include "workloads/requests/wish_book.hpp"
 #include "workloads/seen_hashes.hpp"
 #include "workloads/transforms/merge.hpp"
@@ -21,8 +23,6 @@
 
 namespace joulesim {
 namespace {
-
-constexpr std::int64_t damaged_records_shown = 5;
 
 template <class... Parts>
 std::size_t hash_of(Parts... parts) {
@@ -58,7 +58,8 @@ struct Collector::Indexes {
   tsl::robin_map<Owner, OwnerId, Hash> owners;
   WishBook wishes;
   std::vector<FileRows> files;
-  std::uint64_t log = 0;  // A hash of the source's.
+  IdVector<JobId, std::uint32_t> lines;  // Of each job's record.
+  std::uint64_t log = 0;                 // A hash of the source's.
   std::string user;
   std::vector<Condition> conditions;
   std::map<std::int64_t, std::int32_t> array_limits;
@@ -80,20 +81,23 @@ void Collector::begin_file(const TraceSource& source, std::string shown_name, st
   trace_.files.emplace_back();
   const std::string log = source.log();
   indexes_->log = XXH3_64bits(log.data(), log.size());
-  indexes_->files.push_back({&source, {JobId{trace_.workload.jobs.all.size()}}, trace_.host_uses.size()});
+  indexes_->files.push_back({&source, {JobId{trace_.workload.jobs.all.size()}}, shown_name_});
 }
 
 void Collector::end_file(InputRecord input) {
   file().input = std::move(input);
   indexes_->files.back().jobs.last = JobId{trace_.workload.jobs.all.size()};
-  indexes_->files.back().last_use = trace_.host_uses.size();
   apply_array_limits();
-  if (file().damaged == 0) return;
-  notes_.warn(fmt::format("{}: skipped {} of {}. --strict makes this an error.", shown_name_,
-                          format_count(file().damaged, "damaged record"), format_count(file().records)));
 }
 
 Trace Collector::finish() {
+  clean_trace(trace_, indexes_->files, indexes_->conditions, std::move(indexes_->lines), options_, notes_);
+  for (std::size_t at = 0; at < trace_.files.size(); ++at) {
+    const FileReport& report = trace_.files[at];
+    if (report.damaged == 0) continue;
+    notes_.warn(fmt::format("{}: skipped {} of {}. --strict makes this an error.", indexes_->files[at].name,
+                            format_count(report.damaged, "damaged record"), format_count(report.records)));
+  }
   shift_files(trace_, indexes_->files, notes_);
   link_jobs(trace_, indexes_->files, indexes_->conditions, notes_);
   indexes_.reset();
@@ -141,6 +145,7 @@ void Collector::add(JobDraft& job) {
                       .name = names.intern(job.name),
                       .limit_source = job.limit ? LimitSource::job : LimitSource::assumed});
   trace_.workload.recorded.push_back(job.recorded);
+  indexes_->lines.push_back(static_cast<std::uint32_t>(line_));
   ++file().jobs;
 }
 
@@ -262,6 +267,13 @@ bool Collector::is_in_another_file(const JobDraft& job) {
   return indexes_->file_of_job.try_emplace(key, trace_.files.size()).first->second != trace_.files.size();
 }
 
+void Collector::set_provenance(Provenance provenance) { indexes_->files.back().provenance = provenance; }
+
+void Collector::drop_dependencies_of_file() {
+  JobList& jobs = trace_.workload.jobs;
+  drop_dependencies({indexes_->files.back().jobs.first, JobId{jobs.all.size()}}, jobs);
+}
+
 void Collector::limit_array(std::int64_t id, std::int32_t most_running) {
   if (most_running > 0) indexes_->array_limits[id] = most_running;
 }
@@ -281,7 +293,8 @@ void Collector::apply_array_limits() {
 
 void Collector::ran_on(std::string_view host, std::int32_t slots, Time start, Time end) {
   if (!options_.keep_hosts || host.empty()) return;
-  trace_.host_uses.push_back({trace_.workload.jobs.names.intern(host), slots, start, end});
+  trace_.host_uses.push_back(
+      {trace_.workload.jobs.names.intern(host), JobId{trace_.workload.jobs.all.size() - 1}, slots, start, end});
 }
 
 void Collector::asks_for(std::string_view other_request) {
@@ -294,15 +307,8 @@ void Collector::guess_memory(std::string guess) {
 }
 
 void Collector::skip_damaged(std::int64_t line, const Damage& damage) {
-  const std::string where = fmt::format("{}:{}", shown_name_, line);
-  if (!damage.remedy.empty()) throw InputError(where, damage.detail, std::string(damage.remedy));
-  if (options_.strict) {
-    throw InputError(where, "damaged record: " + damage.detail, "Mend it, or leave out --strict to skip it.");
-  }
-  skip(damage.reason);
-  ++file().damaged;
+  count_damage(damage, fmt::format("{}:{}", shown_name_, line), options_.strict, *source_, file(), notes_);
   if (file().damaged == 1) first_damage_ = fmt::format("line {}: {}", line, damage.detail);
-  if (file().damaged <= damaged_records_shown) warn_at(line, "skipped: " + damage.detail);
 }
 
 }  // namespace joulesim

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "workloads/cleaning/copied_jobs.hpp"
 #include "workloads/trace.hpp"
 
 namespace joulesim {
@@ -19,7 +20,7 @@ class Collector {
   // `share_read` tells how much of all the files is read, or zero if that is unknown.
   void begin_file(const TraceSource& source, std::string shown_name, std::function<double()> share_read = {});
   void end_file(InputRecord input);
-  // Puts the jobs in submit order.
+  // Cleans the trace, and puts the jobs in submit order.
   Trace finish();
 
   [[nodiscard]] const ReadOptions& options() const { return options_; }
@@ -32,6 +33,7 @@ class Collector {
   template <class Read>
   void record(std::int64_t line, Read read) {
     ++file().records;
+    line_ = line;
     try {
       read();
     } catch (const Damage& damage) {
@@ -55,8 +57,13 @@ class Collector {
   // True if another file had this job, perhaps in another format.
   bool is_in_another_file(const JobDraft& job);
   [[nodiscard]] bool has_several_files() const { return has_several_files_; }
+  // Says how near this file is to the scheduler's own record, which decides between copies of a job.
+  void set_provenance(Provenance provenance);
+  // For a file whose dependencies turn out to be none.
+  void drop_dependencies_of_file();
   // For the tasks of that array in this file, whether they came before or are yet to come.
   void limit_array(std::int64_t id, std::int32_t most_running);
+  // Of the job that was added last.
   void ran_on(std::string_view host, std::int32_t slots, Time start, Time end);
   void asks_for(std::string_view other_request);
   void guess_memory(std::string guess);
@@ -81,6 +88,7 @@ class Collector {
   const TraceSource* source_ = nullptr;
   std::string shown_name_;
   std::function<double()> share_read_;
+  std::int64_t line_ = 0;     // Of the record at hand.
   std::string first_damage_;  // In this file.
 };
 

@@ -29,18 +29,25 @@ struct PeShape {
   bool round_robin = false;
 };
 
+// How a job table writes what would be ambiguous otherwise.
+enum class TimeNotation : std::uint8_t { seconds, days };
+enum class DurationNotation : std::uint8_t { hours_minutes, minutes_seconds, seconds, days };
+
 // One file, and what may differ from file to file.
 struct TraceSource {
   std::string path;
   bool skip_slave_job = true;
   bool skip_failed_job = false;
   bool skip_sub_task = true;
+  bool strict = false;   // A damaged record is an error.
   bool affinity = true;  // False: affinities and bindings are left out.
   MemorySource memory = MemorySource::requested;
   std::optional<Bytes> memory_unit;  // These two default to what is usual for the format.
   std::optional<MemoryPer> memory_per;
   std::map<std::string, PeShape, std::less<>> pe_shapes;
   std::string columns;  // Those of sacct's output without a header, between commas.
+  std::optional<TimeNotation> times;
+  std::optional<DurationNotation> durations;
   std::string user_prefix;
   std::optional<Duration> shift = Duration{};  // None: by the whole weeks that lay it over the other traces.
 
@@ -85,6 +92,7 @@ struct FileReport {
 // A job's recorded stay on a host.
 struct HostUse {
   Name host;
+  JobId job;               // Its place in the order of reading, which holds only until the trace is sorted.
   std::int32_t slots = 0;  // 0 when the record does not tell.
   Time start;
   Time end;

@@ -10,7 +10,7 @@
 #include "models/text/error.hpp"
 #include "models/text/setting.hpp"
 #include "models/text/strings.hpp"
-#include "results/output_file.hpp"
+#include "results/file_kinds.hpp"
 #include "results/stored/open.hpp"
 #include "results/stored_run.hpp"
 #include "studies/prepare.hpp"
@@ -36,7 +36,8 @@ class ExportCommand final : public Command {
                       {"--table", &table_, "jobs (default), summary, series, hosts, users, or any other", "NAME"},
                       {"--format", &format_, "csv, jsonl, swf or batsim (default: by the name of -o, or csv)",
                        "FORMAT"},
-                      {"-o,--output", &output_, "The file (default: standard output)", "FILE"}},
+                      {"-o,--output", &output_, "The file (default: standard output)", "FILE"},
+                      force_argument(force_)},
         .examples = {"joulesim export site.h5 --table series -o power.csv", "joulesim export site.h5 -o schedule.swf",
                      "joulesim export site.h5 --format batsim -o jobs.csv",
                      "joulesim export accounting --anonymize -o shared.csv"}};
@@ -76,7 +77,7 @@ class ExportCommand final : public Command {
     Scenario scenario = load_scenario(inputs_, overrides_);
     Trace trace = read_scenario_traces(scenario, {});
     std::map<std::string_view, std::int64_t> skipped;
-    reshape_workload(scenario, trace.workload, skipped);
+    reshape_workload(scenario, trace.workload, WorkloadUse::description, skipped);
     write(format, scenario.input_paths(), [&](const Export& to) { export_workload(trace.workload, to); });
     print_notes("warning", scenario.notes.warnings);
   }
@@ -89,9 +90,7 @@ class ExportCommand final : public Command {
       fill({format, anonymize_, sink});
     };
     if (output_.value_or("-") == "-") return into(stdout);
-    OutputFile(output_.value_or(""), inputs,
-               OutputFile::text("export", "-o", "", {".csv", ".jsonl", ".ndjson", ".json", ".swf"}))
-        .write_stream(into);
+    OutputFile({output_.value_or(""), force_}, export_kind(format), inputs).write_stream(into);
   }
 
   [[nodiscard]] ExportFormat chosen_format() const {
@@ -105,6 +104,7 @@ class ExportCommand final : public Command {
 
   std::vector<std::string> inputs_, overrides_;
   std::optional<std::string> table_, format_, output_;
+  bool force_ = false;
   bool anonymize_ = false;
 };
 

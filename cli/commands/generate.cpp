@@ -12,16 +12,15 @@
 #include "models/text/setting.hpp"
 #include "models/text/strings.hpp"
 #include "results/output_file.hpp"
-#include "workloads/io/lines.hpp"
 
 namespace joulesim::cli {
 namespace {
 
-// A real trace cannot be made again.
-bool is_synthetic(const std::string& path) {
-  const Lines lines(path);
-  const std::vector<std::string_view> sample = lines.sample();
-  return !sample.empty() && sample.front().substr(1).starts_with(synthetic_notice);
+// Its first line is a comment that says so. A real trace cannot be made again.
+FileKind trace_kind() {
+  return {"trace that generate wrote", {".csv", ".swf", ".txt"}, [](const std::string& path) {
+            return opening_of(path, 1 + synthetic_notice.size()).ends_with(synthetic_notice);
+          }};
 }
 
 double load_of(const TraceFigures& figures, const TraceModel& model) {
@@ -64,6 +63,7 @@ class GenerateCommand final : public Command {
         .arguments = {{"MODEL", &request_.model, "A TOML file that describes the jobs", "", true},
                       {"--fit", &request_.fit, "Draw jobs like those of a trace or scenario; may be repeated", "FILE"},
                       {"-o,--output", &output_, "The trace (default: standard output)", "FILE"},
+                      force_argument(force_),
                       {"--format", &format_, "table, swf, sge or lsf (default: by the name of -o, or table)", "FORMAT"},
                       {"--span", &keys_["span"], "How long jobs are submitted for (default: 4w)", "DURATION"},
                       {"--jobs", &keys_["jobs"], "How many jobs, in place of the span or the load", "N"},
@@ -93,9 +93,7 @@ class GenerateCommand final : public Command {
     request_.format = chosen_format();
     Generator generator(request_);
     std::optional<OutputFile> target;
-    if (to_file)
-      target.emplace(*output_, generator.input_paths(),
-                     OutputFile::Kind{"trace that generate wrote", "-o", is_synthetic});
+    if (to_file) target.emplace(Destination{*output_, force_}, trace_kind(), generator.input_paths());
     const TraceFigures made = generator.draw();
     const auto write = [&](std::FILE* file) {
       generator.write([file](std::string_view text) { std::fwrite(text.data(), 1, text.size(), file); });
@@ -143,6 +141,7 @@ class GenerateCommand final : public Command {
   std::optional<std::string> output_, format_;
   std::map<std::string, std::optional<std::string>> keys_;
   std::vector<std::string> overrides_;
+  bool force_ = false;
   bool json_ = false;
 };
 

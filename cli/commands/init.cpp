@@ -5,7 +5,7 @@
 
 #include "cli/command.hpp"
 #include "cli/views/terminal.hpp"
-#include "results/output_file.hpp"
+#include "results/file_kinds.hpp"
 
 namespace joulesim::cli {
 namespace {
@@ -24,7 +24,8 @@ class InitCommand final : public Command {
                        "FILE"},
                       {"--set", &request_.overrides, "Give a key yourself, such as timezone; may be repeated",
                        "KEY=VALUE"},
-                      {"-o,--output", &output_, "A new file (default: standard output)", "FILE"}},
+                      {"-o,--output", &output_, "A new file (default: standard output)", "FILE"},
+                      {"--force", &force_, "Replace the file if it exists"}},
         .examples = {"joulesim init accounting --hosts qhost.txt --config ssconf.txt --config sstree.txt > site.toml",
                      "joulesim init sacct.txt --config slurm.conf --set timezone=Europe/Oslo -o site.toml"}};
   }
@@ -34,10 +35,7 @@ class InitCommand final : public Command {
     if (output_.value_or("-") == "-") {
       std::fputs(outcome.scenario.c_str(), stdout);
     } else {
-      // One that exists may have been edited since.
-      OutputFile(*output_, outcome.input_paths,
-                 {"file that init may replace", "-o", [](const std::string&) { return false; }})
-          .write_text(outcome.scenario);
+      OutputFile({*output_, force_}, scenario_kind(), outcome.input_paths).write_text(outcome.scenario);
     }
     print_notes("warning", outcome.warnings);
     return Exit::success;
@@ -46,6 +44,7 @@ class InitCommand final : public Command {
  private:
   InitRequest request_;
   std::optional<std::string> output_;
+  bool force_ = false;
 };
 
 }  // namespace

@@ -25,7 +25,8 @@ class PlanCommand final : public Command {
              {"--maximize", &maximize_, "The same, where more is better", "NAME"},
              {"--pareto", &request_.measures,
               "The two metrics of the Pareto front (default: the objective and a rule's)", "A,B"},
-             {"-o,--output", &request_.output, "Also write the runs, as sweep does", "FILE"},
+             {"-o,--output", &output_, "Also write the runs, as sweep does", "FILE"},
+             force_argument(force_),
              {"--json", &json_, "Print JSON"}},
             false),
         .examples = {"joulesim plan site.toml --vary hosts.cpu.count=16..512 --require 'wait_p95_s <= 4h' --minimize "
@@ -38,6 +39,7 @@ class PlanCommand final : public Command {
     add_axes(varied_, request_.axes);
     for (const std::string& rule : rules_) request_.rules.push_back(parse_rule({rule, {"--require"}}));
     request_.objective = objective();
+    if (output_) request_.output = {*output_, force_};
     request_.method = study_.method();
     const CapacityPlan plan = search();
     print_notes("warning", plan.notes.warnings);
@@ -66,8 +68,9 @@ class PlanCommand final : public Command {
   }
 
   std::vector<std::string> inputs_, varied_, rules_;
-  std::optional<std::string> minimize_, maximize_;
+  std::optional<std::string> minimize_, maximize_, output_;
   PlanRequest request_;
+  bool force_ = false;
   bool json_ = false;
   StudyOptions study_;
 };

@@ -9,7 +9,7 @@
 #include "models/text/error.hpp"
 #include "models/text/strings.hpp"
 #include "results/fidelity/fidelity.hpp"
-#include "results/output_file.hpp"
+#include "results/file_kinds.hpp"
 #include "results/sweep/sweep_file.hpp"
 #include "studies/compare/compare.hpp"
 
@@ -24,6 +24,7 @@ class ReportCommand final : public Command {
             .arguments = study_.added_to(
                 {{"RESULTS", &inputs_, "Results files, scenarios to run, or the file of a sweep"},
                  {"-o,--output", &output_, "The page (default: the first input's name with .html)", "FILE"},
+                 force_argument(force_),
                  {"--with", &variants_, "One more run: the first, with this key changed; may be repeated", "KEY=VALUE"},
                  {"--recorded", &recorded_, "Set the first run beside what really happened, as a single one always is"},
                  {"--pareto", &pareto_, "For a sweep: the two metrics to draw (default: its own)", "A,B"}}),
@@ -40,16 +41,12 @@ class ReportCommand final : public Command {
   }
 
  private:
-  static OutputFile::Kind kind() {
-    return OutputFile::text("report", "-o", std::string(report_opening), {".html", ".htm"});
-  }
-
   void write_of_sweep(const std::string& path) const {
     if (inputs_.size() + variants_.size() > 1 || study_.any_given() || recorded_)
       throw InputError("", "a sweep is reported by itself, as it was run", "Give only its file, -o and --pareto.");
     Sweep sweep = read_sweep(inputs_.front());
     if (pareto_) sweep.measures = *pareto_;
-    OutputFile(path, inputs_, kind()).write_text(report_page(inputs_.front(), sweep));
+    OutputFile({path, force_}, report_kind(), inputs_).write_text(report_page(inputs_.front(), sweep));
   }
 
   void write(const std::string& path) const {
@@ -60,7 +57,7 @@ class ReportCommand final : public Command {
     if (sides.method().replicas > 0 && inputs_.size() + variants_.size() < 2)
       throw InputError("--replicas", "needs two runs to compare", "Name another, or add --with KEY=VALUE.");
     study_.add_sides(inputs_, variants_, sides);
-    const OutputFile file(path, sides.input_paths(), kind());
+    const OutputFile file({path, force_}, report_kind(), sides.input_paths());
     const Comparison comparison = compare(sides, effort);
     bar.show("Writing");
     file.write_text(report_page(
@@ -70,6 +67,7 @@ class ReportCommand final : public Command {
   std::vector<std::string> inputs_;
   std::vector<std::string> variants_;
   std::optional<std::string> output_, pareto_;
+  bool force_ = false;
   bool recorded_ = false;
   StudyOptions study_;
 };

@@ -7,6 +7,7 @@
 #include "cli/views/json.hpp"
 #include "cli/views/run_summary.hpp"
 #include "cli/views/terminal.hpp"
+#include "results/file_kinds.hpp"
 #include "results/results_file.hpp"
 
 namespace joulesim::cli {
@@ -43,6 +44,7 @@ class RunCommand final : public Command {
             .arguments = {{"INPUT", &inputs_, "A scenario, or traces: files, globs, or - for standard input"},
                           {"--set", &overrides_, "Override a key of the scenario; may be repeated", "KEY=VALUE"},
                           {"-o,--output", &output_, "The results file (default: the input's name with .h5)", "FILE"},
+                          force_argument(force_),
                           {"--json", &json_, "Print the summary as JSON"},
                           {"--audit", &options_.audit, "Check the energy against SimGrid's host_energy plugin"},
                           {"--strict", &options_.strict, "Stop at a damaged record instead of skipping it"}},
@@ -51,7 +53,7 @@ class RunCommand final : public Command {
 
   Exit execute() override {
     Scenario scenario = load_scenario(inputs_, overrides_);
-    const OutputFile file(output_.value_or(default_output(scenario)), scenario.input_paths());
+    const OutputFile file({output_.value_or(default_output(scenario)), force_}, results_kind(), scenario.input_paths());
     const std::string policies = describe_policies(scenario.policies);
     const RunOutcome outcome = run_and_write(std::move(scenario), file);
     print_notes("warning", outcome.result.notes.warnings);
@@ -79,6 +81,7 @@ class RunCommand final : public Command {
   std::vector<std::string> inputs_;
   std::vector<std::string> overrides_;
   std::optional<std::string> output_;
+  bool force_ = false;
   bool json_ = false;
   RunOptions options_;
 };

@@ -45,6 +45,7 @@ class SweepCommand final : public Command {
             {{"SCENARIO", &inputs_, "A scenario, or traces", "", true},
              {"--vary", &varied_, "A key and its values: A,B,C or FIRST..LAST[:STEP]; may be repeated", "KEY=VALUES"},
              {"-o,--output", &output_, "The file (default: the input's name with -sweep.h5)", "FILE"},
+             force_argument(force_),
              {"--sample", &sample_, "Only so many points, picked by the scenario's seed", "N"},
              {"--results", &results_, "Also write each run's own results file there", "FOLDER"},
              {"--pareto", &pareto_, "The two metrics of the Pareto front (default: energy_j,wait_mean_s)", "A,B"},
@@ -70,8 +71,8 @@ class SweepCommand final : public Command {
     if (!output_) output_ = std::filesystem::path(inputs_.front()).stem().string() + "-sweep.h5";
     ScenarioText text = read_scenario_text(inputs_, study_.overrides());
     const SweepPlan plan = plan_of(text.settings);
-    Sweeper sweeper(std::move(text), plan, *output_);
-    if (merge_) return report(merge_sweep({*output_}, sweeper.blank(), *output_, {}), 0);
+    Sweeper sweeper(std::move(text), plan, {*output_, force_});
+    if (merge_) return report(merge_sweep({*output_}, sweeper.blank(), {*output_, force_}, {}), 0);
     if (expected_ && expected_ != sweeper.blank().identity)
       throw InputError("", "the inputs have changed since the array was submitted", "Run the sweep again.");
     const auto change = sweeper.look_back(!shard_ && !dry_run_);
@@ -120,6 +121,7 @@ class SweepCommand final : public Command {
     arguments.insert(arguments.end(), inputs_.begin(), inputs_.end());
     for (const std::string& assignment : varied_) arguments.push_back("--vary=" + assignment);
     for (const std::string& path : given_plugins()) arguments.push_back("--plugin=" + path);
+    if (force_) arguments.emplace_back("--force");
     std::ranges::move(study_.as_arguments(), std::back_inserter(arguments));
     for (const auto& [name, value] :
          {std::pair{"--output=", output_}, {"--sample=", sample_}, {"--results=", results_}, {"--pareto=", pareto_}}) {
@@ -181,7 +183,7 @@ class SweepCommand final : public Command {
     if (!output_) throw InputError("--merge", "needs the file to write", "Add -o FILE, as the shards had it.");
     if (!varied_.empty() || sample_ || results_ || study_.any_given())
       throw InputError("--merge", "has options of a sweep, but no scenario", "Give the scenario too, or only -o.");
-    return report(merge_sweep(inputs_.empty() ? std::vector{*output_} : inputs_, {}, *output_, pareto_), 0);
+    return report(merge_sweep(inputs_.empty() ? std::vector{*output_} : inputs_, {}, {*output_, force_}, pareto_), 0);
   }
 
   [[nodiscard]] Exit report(const Sweep& sweep, std::int64_t reused) const {
@@ -195,6 +197,7 @@ class SweepCommand final : public Command {
   std::optional<std::string> output_, sample_, results_, pareto_, system_, tasks_, shard_, expected_;
   bool dry_run_ = false;
   bool merge_ = false;
+  bool force_ = false;
   bool json_ = false;
   StudyOptions study_;
 };

@@ -18,16 +18,18 @@ namespace {
 using Row = std::vector<std::string>;
 
 constexpr std::size_t users_shown = 5;
+constexpr std::size_t columns_of_a_side = 5;
 constexpr std::size_t longest_value = 100;
 
 // A first column for names, A's, and then those of each other side.
 class ChangeTable {
  public:
-  ChangeTable(const Method& method, const std::string& title, const std::vector<std::string>& letters)
-      : method_(method), rows_{{title, "A"}} {
+  ChangeTable(bool has_blocks, const std::string& title, const std::vector<std::string>& letters)
+      : rows_{{title, "A"}} {
     for (const std::string& letter : letters) {
-      rows_[0].insert(rows_[0].end(), {letter, "change", method.replicas > 0 ? "95% interval" : "", ""});
-      left_.insert(left_.end(), {false, false, false, true});
+      rows_[0].insert(rows_[0].end(),
+                      {letter, "change", has_blocks ? "95% interval" : "", has_blocks ? "blocks won" : "", ""});
+      left_.insert(left_.end(), {false, false, false, false, true});
     }
   }
 
@@ -35,11 +37,15 @@ class ChangeTable {
     const Change& any = **std::ranges::find_if(changes, [](const Change* change) { return change != nullptr; });
     Row& row = rows_.emplace_back(Row{name, format_metric(any.metric, any.a, nearest_to_a(changes, any.a))});
     for (const Change* change : changes) {
-      const Change own = change != nullptr ? *change : Change{any.metric, NAN, NAN};
+      if (change == nullptr) {
+        row.resize(row.size() + columns_of_a_side);
+        continue;
+      }
+      const Change& own = *change;
       row.insert(row.end(),
                  {format_metric(own.metric, own.b, own.verdict == Finding::same ? nearest_to_a(changes, any.a) : own.a),
                   own.verdict == Finding::same ? "" : format_change(own.metric, own.difference.mean, own.a),
-                  format_interval(own), std::string(shown_verdict(own, method_))});
+                  format_interval(own), format_blocks_won(own), std::string(shown_verdict(own))});
     }
   }
 
@@ -50,7 +56,6 @@ class ChangeTable {
   }
 
  private:
-  const Method& method_;
   std::vector<Row> rows_;
   std::vector<bool> left_{true, false};
 };
@@ -65,11 +70,11 @@ std::string shown(const std::optional<std::string>& value) {
   return printable(text);
 }
 
-void print_groups(const Contrast& contrast, const Method& method, const std::string& letter) {
+void print_groups(const Contrast& contrast, const std::string& letter) {
   const auto gains = [](const GroupChange& user) { return user.wait.difference.mean < 0; };
   const auto loses = [](const GroupChange& user) { return user.wait.difference.mean > 0; };
   const auto print = [&](const std::string& title, auto&& groups) {
-    ChangeTable table(method, title, {letter});
+    ChangeTable table(contrast.has_blocks, title, {letter});
     for (const GroupChange& group : groups)
       table.add(fmt::format("{} ({})", group.group.label(), format_count(group.jobs, "job")), {&group.wait});
     table.print();
@@ -100,10 +105,13 @@ void print_contrast(const Comparison& comparison, std::size_t at) {
   } else if (contrast.same_workload) {
     fmt::print("\nThe runs never part: the schedule is the same.\n");
   }
-  print_groups(contrast, comparison.method, letter);
+  print_groups(contrast, letter);
 }
 
-void print_warnings(const Comparison& comparison) { print_notes("warning", warnings_of(comparison)); }
+void print_warnings(const Comparison& comparison) {
+  print_notes("warning", warnings_of(comparison));
+  print_notes("take care", caveats_of(comparison));
+}
 
 Json to_json(const Change& change) {
   return {{"a", change.a},
@@ -112,7 +120,11 @@ Json to_json(const Change& change) {
           {"change_percent", change.difference.mean == 0 ? 0 : 100 * change.difference.mean / std::abs(change.a)},
           {"low", change.difference.low},
           {"high", change.difference.high},
-          {"verdict", to_text(change.verdict)}};
+          {"verdict", to_text(change.verdict)},
+          {"blocks", change.blocks},
+          {"blocks_won", change.blocks_won},
+          {"a_alone", change.a_alone},
+          {"b_alone", change.b_alone}};
 }
 
 Json to_json(const std::vector<GroupChange>& groups) {
@@ -145,6 +157,7 @@ Json to_json(const Comparison& comparison, std::size_t at) {
           {"b", to_utf8(comparison.sides[at + 1].name)},
           {"finding", finding_of(comparison, at)},
           {"same_workload", contrast.same_workload},
+          {"window_s", comparison.method.trim.any() ? Json() : Json(contrast.window_seconds)},
           {"metrics", metrics},
           {"settings", settings},
           {"first_difference", parting},
@@ -165,8 +178,8 @@ void print_comparison(const Comparison& comparison) {
   fmt::print("\n");
   for (std::size_t at = 0; at < comparison.contrasts.size(); ++at) fmt::print("{}\n", finding_of(comparison, at));
   for (const std::string& line : describe_method(comparison)) fmt::print("{}\n", line);
-  ChangeTable table(comparison.method, "", letters);
-  for (const MetricRow& row : metric_rows(comparison)) table.add(printable(row.metric), row.changes);
+  ChangeTable table(std::ranges::any_of(comparison.contrasts, &Contrast::has_blocks), "", letters);
+  for (const MetricRow& row : metric_rows(comparison)) table.add(printable(row.metric) + row.pairs, row.changes);
   table.print();
   for (std::size_t at = 0; at < comparison.contrasts.size(); ++at) print_contrast(comparison, at);
   const std::vector<std::string> assumed = notes_of(comparison, &FinishedRun::assumptions);
@@ -190,7 +203,6 @@ std::vector<std::string> warnings_of(const Comparison& comparison) {
 std::string comparison_as_json(const Comparison& comparison) {
   Json json = to_json(comparison, 0);
   json["replicas"] = comparison.method.replicas;
-  json["window_s"] = comparison.method.trim.any() ? Json() : Json(comparison.window_seconds);
   json["others"] = Json::array();
   for (std::size_t at = 1; at < comparison.contrasts.size(); ++at) json["others"].push_back(to_json(comparison, at));
   return json.dump(2);

@@ -17,6 +17,8 @@
 namespace joulesim::cli {
 namespace {
 
+std::string share_of_own(double share) { return std::isnan(share) ? "none of the site's own" : format_percent(share); }
+
 void print_jobs(const Result& result) {
   const Summary& summary = result.summary;
   print_row("Jobs",
@@ -57,9 +59,11 @@ void print_energy(const Result& result) {
   print_row("Energy", fmt::format("{} ({})", format_energy(energy.total()), parts));
   if (result.notes.watts_assumed) print_row("", about_assumed_watts);
   if (result.summary.makespan == Duration{}) return;
-  print_row("Power", fmt::format("mean {}, peak {}",
-                                 format_power(Watts{energy.total().value / to_seconds(result.summary.makespan)}),
-                                 format_power(result.records.peak_power)));
+  print_row("Power",
+            fmt::format("mean {}, peak {}",
+                        format_power(Watts{std::max(0.0, (energy.total() - result.summary.cloud_energy).value) /
+                                           to_seconds(result.summary.makespan)}),
+                        format_power(result.records.peak_power)));
 }
 
 void print_skipped(const Result& result) {
@@ -104,13 +108,12 @@ std::string format_money(double amount, const std::string& currency) {
 void print_totals(const Result& result) {
   const auto print = [&](std::string_view label, const std::optional<Total>& total, const auto& format) {
     if (!total) return;
-    const double years = to_seconds(result.summary.makespan) / to_seconds(one_year);
     print_row(label, fmt::format("{}{}; owning the hosts is {} of that, from {} at purchase", format(total->all),
-                                 years > 0 ? fmt::format(", or {} a year", format(total->all / years)) : "",
+                                 total->for_a_year ? fmt::format(", or {} a year", format(*total->for_a_year)) : "",
                                  format(total->of_hosts), format(total->at_purchase)));
   };
   print("Total cost", total_cost(result),
-        [&](double amount) { return format_money(amount, result.bill ? result.bill->currency : ""); });
+        [&](double amount) { return format_money(amount, result.bill ? result.bill->grid.currency : ""); });
   print("Total carbon", total_carbon(result), [](double kg) { return format_amount(kg) + " kg"; });
 }
 
@@ -135,14 +138,15 @@ void print_against_record(const Result& result) {
 
 void print_bill(const Bill& bill) {
   const Bill::Month all = bill.total();
-  const auto money = [&](double amount) { return format_money(amount, bill.currency); };
-  if (bill.pue != 1) print_row("Facility", fmt::format("{} at a PUE of {}", format_energy(all.energy), bill.pue));
-  if (bill.has_cost) {
+  const auto money = [&](double amount) { return format_money(amount, bill.grid.currency); };
+  if (bill.grid.pue != 1)
+    print_row("Facility", fmt::format("{} at a PUE of {}", format_energy(all.energy), bill.grid.pue));
+  if (bill.has_cost()) {
     const std::string parts =
         fmt::format(" (energy {}, demand charge {})", money(all.use.cost), money(all.demand_cost));
     print_row("Cost", money(all.use.cost + all.demand_cost) + (all.demand_cost > 0 ? parts : ""));
   }
-  if (bill.has_carbon) print_row("Carbon", format_amount(all.use.carbon_kg) + " kg CO2e");
+  if (bill.has_carbon()) print_row("Carbon", format_amount(all.use.carbon_kg) + " kg CO2e");
 }
 
 void print_holds(const HoldRecords& holds) {
@@ -155,8 +159,7 @@ void print_gpus(const Result& result) {
   const GpuRecords& gpus = result.records.gpus;
   print_row("GPUs",
             fmt::format("{}: {} held, {} busy ({} GPU hours), {} of the energy", format_count(result.cluster.gpus()),
-                        format_percent(share_of_gpus(gpus.held_seconds, result)),
-                        format_percent(share_of_gpus(gpus.busy_seconds, result)),
+                        share_of_own(gpu_allocation(result)), share_of_own(gpu_utilization(result)),
                         format_amount(gpus.busy_seconds / 3600), format_energy(gpus.energy)));
 }
 
@@ -193,9 +196,13 @@ void print_site(const Result& result) {
                           format_count(upsets.jobs_lost, "job"), format_energy(figures.wasted)));
   }
   if (has_cloud(result)) {
-    print_row("Cloud", fmt::format("{} ({} reclaimed), {} host hours billed at {:.2f}",
-                                   format_count(figures.leases, "lease"), format_count(figures.reclaims),
-                                   format_amount(figures.billed_seconds / 3600), figures.cloud_cost));
+    print_row(
+        "Cloud",
+        fmt::format(
+            "{} ({} reclaimed), {} host hours billed at {:.2f}; {} of the energy, which is not on the site's meter",
+            format_count(figures.leases, "lease"), format_count(figures.reclaims),
+            format_amount(figures.billed_seconds / 3600), figures.cloud_cost,
+            format_energy(result.summary.cloud_energy)));
   }
 }
 
@@ -234,8 +241,12 @@ void print_run_summary(const RunOutcome& outcome, const std::string& policies, c
   print_row("Period", format_period(result.records.first_submit, result.records.last_end, result.zone));
   print_jobs(result);
   print_skipped(result);
-  print_row("Utilization", fmt::format("{} ({} core hours)", format_percent(summary.utilization),
-                                       format_amount(summary.core_seconds / 3600)));
+  print_row(
+      "Utilization",
+      fmt::format(
+          "{} ({} core hours{})", share_of_own(summary.utilization),
+          format_amount(std::max(0.0, summary.core_seconds - summary.cloud_core_seconds) / 3600),
+          has_cloud(result) ? ", and " + format_amount(summary.cloud_core_seconds / 3600) + " in the cloud" : ""));
   if (result.cluster.gpus() > 0) print_gpus(result);
   if (result.contention) print_contention(result, *result.contention);
   print_waits(summary);

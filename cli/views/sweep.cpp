@@ -31,6 +31,7 @@ void print_front(const Sweep& sweep, const Front& front) {
              format_count(std::ssize(front.points), "point"),
              count > most_rows ? fmt::format(", of which {} are shown", most_rows) : "");
   if (count > 0) print_points(sweep, front, rows);
+  if (const std::string text = about_windows(sweep, front); !text.empty()) fmt::print("{}\n", text);
   if (!front.left_out().empty()) fmt::print("{}\n", front.left_out());
 }
 
@@ -48,11 +49,27 @@ Json flat(const std::vector<Axis>& axes, const PointFigures& figures) {
   return json;
 }
 
+// The metrics that an idle cluster adds to, over the common window of the two.
+Json pair_as_json(const PointFigures& a, const PointFigures& b) {
+  const auto [of_a, of_b] = over_common_window(a, b);
+  Json json = Json::object();
+  for (const auto& [name, value] : of_b.entries()) {
+    if (grows_while_idle(name)) json[name] = {{"a", of_a[name]}, {"b", value}};
+  }
+  return json;
+}
+
 Json front_as_json(const Sweep& sweep) {
   const Front front = pareto_front(sweep);
   Json points = Json::array();
-  for (const std::size_t at : front.best) points.push_back(flat(sweep.axes, front.points[at]));
-  return {{"of", Json::array({to_utf8(front.measures[0].name), to_utf8(front.measures[1].name)})}, {"front", points}};
+  Json changes = Json::array();
+  for (const std::size_t at : front.best) {
+    points.push_back(flat(sweep.axes, front.points[at]));
+    changes.push_back(pair_as_json(*reference_point(front), front.points[at]));
+  }
+  return {{"of", Json::array({to_utf8(front.measures[0].name), to_utf8(front.measures[1].name)})},
+          {"front", points},
+          {"against_first", changes}};
 }
 
 Json rules_as_json(const std::optional<Candidate>& candidate) {
@@ -81,15 +98,16 @@ void print_side_by_side(const CapacityPlan& plan) {
       "cost",        "cloud_cost", "cost_total",  "carbon_kg",  "carbon_total_kg", "submit_delay_mean_s"};
   if (!plan.objective.axis && std::ranges::count(metrics, plan.objective.name) == 0)
     metrics.push_back(plan.objective.name);
+  const auto [first, second] = over_common_window(shown.front()->figures, shown.back()->figures);
   for (const std::string& metric : metrics) {
-    if (!shown.front()->figures.means.has(metric)) continue;
-    rows.push_back({metric});
-    for (const Candidate* one : shown) {
-      const Candidate* other = one == shown.front() ? shown.back() : shown.front();
-      rows.back().push_back(format_metric(metric, one->figures.means[metric], other->figures.means[metric]));
-    }
+    if (!first.has(metric)) continue;
+    rows.push_back({metric, format_metric(metric, first[metric], second[metric])});
+    if (shown.size() > 1) rows.back().push_back(format_metric(metric, second[metric], first[metric]));
   }
   print_table(rows, {true, false, false});
+  if (std::abs(first["makespan_s"] - second["makespan_s"]) > 0 &&
+      !shown.front()->figures.runs.front().afterwards.empty())
+    fmt::print("Energy, cost and carbon cover the longer makespan: the cluster that is done sooner stands empty.\n");
 }
 
 void print_rulings(std::string_view title, const Candidate& candidate, bool only_failed) {
@@ -167,6 +185,8 @@ void print_plan_as_json(const CapacityPlan& plan) {
               {"best_rules", rules_as_json(plan.best)},
               {"neighbour", flat_or_null(plan.neighbour)},
               {"neighbour_rules", rules_as_json(plan.neighbour)},
+              {"best_and_neighbour",
+               plan.best && plan.neighbour ? pair_as_json(plan.best->figures, plan.neighbour->figures) : Json()},
               {"runs", plan.runs},
               {"points", count_points(plan.sweep.axes)},
               {"caveats", plan.caveats},

@@ -79,13 +79,16 @@ inline Watts idle_power(const Pool& pool, std::int64_t cores, double gpus) {
 }
 
 // What a job is charged for: the idle power of what it holds and, while it computes, what it adds.
+inline Watts charged_power(const Cluster& cluster, const Slice& slice, bool computing) {
+  const std::uint32_t hosts = slice.hosts.size();
+  const Watts idle =
+      idle_power(cluster.pool(slice.pool), std::int64_t{hosts} * slice.held.cores, hosts * slice.use.gpus_held);
+  return computing ? idle + slice.use.dynamic * hosts : idle;
+}
+
 inline Watts charged_power(const Cluster& cluster, const Allocation& allocation, bool computing) {
   Watts power;
-  for (const Slice& slice : allocation) {
-    const std::uint32_t hosts = slice.hosts.size();
-    power += idle_power(cluster.pool(slice.pool), std::int64_t{hosts} * slice.held.cores, hosts * slice.use.gpus_held);
-    if (computing) power += slice.use.dynamic * hosts;
-  }
+  for (const Slice& slice : allocation) power += charged_power(cluster, slice, computing);
   return power;
 }
 

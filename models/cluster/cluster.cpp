@@ -1,13 +1,32 @@
 #include "models/cluster/cluster.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <limits>
 #include <ranges>
+#include <set>
 
 #include "models/cluster/inside.hpp"
 #include "models/text/error.hpp"
 
 namespace joulesim {
+namespace {
+
+// Each reaches from one pool's speed as far down as is allowed. One that lies within another is left out.
+std::vector<SpeedBand> speed_bands_of(const std::vector<Pool>& pools) {
+  std::set<double, std::greater<>> speeds;
+  for (const Pool& pool : pools) {
+    if (pool.count > 0) speeds.insert(pool.speed);
+  }
+  std::vector<SpeedBand> bands;
+  for (const double fastest : speeds) {
+    const double slowest = *std::prev(speeds.upper_bound(fastest / SpeedBand::widest_ratio));
+    if (bands.empty() || slowest < bands.back().slowest) bands.push_back({slowest, fastest});
+  }
+  return bands;
+}
+
+}  // namespace
 
 const Level* Pool::level_at(Frequency frequency) const {
   for (const Level& level : levels | std::views::reverse) {  // The top ones are asked for most.
@@ -24,7 +43,8 @@ Frequency Pool::at_most(Frequency wanted) const {
 }
 
 Cluster::Cluster(std::vector<Pool> pools)
-    : counts_memory_(std::ranges::any_of(pools, [](const Pool& pool) { return pool.memory.has_value(); })),
+    : speed_bands_(speed_bands_of(pools)),
+      counts_memory_(std::ranges::any_of(pools, [](const Pool& pool) { return pool.memory.has_value(); })),
       counts_gpus_(std::ranges::any_of(pools, [](const Pool& pool) { return pool.gpus.has_value(); })) {
   constexpr Bytes unlimited_memory{std::numeric_limits<std::int64_t>::max()};
   for (Pool& pool : pools) {

@@ -11,6 +11,7 @@
 #include "models/cluster/gpu.hpp"
 #include "models/cluster/network.hpp"
 #include "models/cluster/portion.hpp"
+#include "models/cluster/speed_band.hpp"
 #include "models/hosts/pool_rules.hpp"
 #include "models/ids.hpp"
 #include "models/units.hpp"
@@ -109,6 +110,14 @@ class Cluster {
   [[nodiscard]] const Topology& topology(PoolId pool) const { return topologies_[pool]; }
   [[nodiscard]] Distribution distribution() const { return distribution_; }
 
+  // The fastest first. Any pools whose speeds differ by at most 10% are together in one of them.
+  [[nodiscard]] const std::vector<SpeedBand>& speed_bands() const { return speed_bands_; }
+
+  // The time from which the scenario's events keep the host closed for good, or `never`.
+  [[nodiscard]] Time lost_at(HostId host) const { return lost_at_.empty() ? never : lost_at_[host]; }
+  // Before a run.
+  void set_losses(IdVector<HostId, Time> times) { lost_at_ = std::move(times); }
+
   // True if some pool has a JL/U.
   [[nodiscard]] bool limits_users() const { return limits_users_; }
   [[nodiscard]] const std::vector<HostGroup>& groups() const { return groups_; }
@@ -133,6 +142,8 @@ class Cluster {
   IdVector<HostId, PoolId> pool_of_;
   std::vector<HostSet> host_sets_;
   std::vector<HostGroup> groups_;
+  std::vector<SpeedBand> speed_bands_;
+  IdVector<HostId, Time> lost_at_;
   IdVector<PoolId, Topology> topologies_;
   Distribution distribution_ = Distribution::any;
   std::optional<Network> network_;

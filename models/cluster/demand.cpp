@@ -30,6 +30,7 @@ Demand::Demand(const Request& request)
 Demand::Demand(const Request& request, const Cluster& hardware) : Demand(request) {
   cluster = &hardware;
   allowed = hardware.host_set(request.host_set);
+  one_speed_until = request.one_speed_until;
   round_robin = request.round_robin && !has_shape();
   if (!hardware.counts_gpus()) gpus = 0;
   if (!hardware.counts_memory()) memory_per_core = memory_per_host = Bytes{};

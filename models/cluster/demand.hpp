@@ -40,6 +40,7 @@ struct Demand {
   bool gpus_per_core = false;
   bool exclusive = false;
   bool round_robin = false;
+  Time one_speed_until = Time::min();  // Only SupplyTally and the engine's offers heed it.
   Bytes memory_per_core;
   Bytes memory_per_host;
   const Cluster* cluster = nullptr;
@@ -55,6 +56,7 @@ struct Demand {
   // Without the resources that the cluster leaves unlimited.
   Demand(const Request& request, const Cluster& hardware);
 
+  [[nodiscard]] bool keeps_one_speed(Time now) const { return now < one_speed_until; }
   [[nodiscard]] bool has_shape() const { return large.hosts > 0; }
   [[nodiscard]] std::int32_t hosts_of_shape() const { return large.hosts + small.hosts; }
   // True when it matters which cores or GPUs of a host are free, and not only how many.
@@ -64,7 +66,7 @@ struct Demand {
   // True when any free cores will do, so that counting them is enough.
   [[nodiscard]] bool only_cores() const {
     return !has_shape() && !exclusive && gpus == 0 && memory_per_core == Bytes{} && memory_per_host == Bytes{} &&
-           allowed == nullptr && !needs_parts() && !cluster->limits_users();
+           allowed == nullptr && one_speed_until == Time::min() && !needs_parts() && !cluster->limits_users();
   }
   // The functions below that take a portion leave it to the caller to ask this.
   [[nodiscard]] bool may_use(HostId host) const { return is_among(host, allowed); }

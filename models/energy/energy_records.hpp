@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "models/energy/cap_schedule.hpp"
+#include "models/energy/grid.hpp"
 #include "models/energy/tag.hpp"
 #include "models/ids.hpp"
 
@@ -33,37 +34,56 @@ struct CapRecords {
   std::int64_t jobs_throttled = 0;
 };
 
-// Costs are in the currency of the prices. All of it includes the facility's overhead.
+// Costs are in the currency of the prices. All of it includes the facility's overhead, and none of it cloud hosts.
 struct Bill {
   struct Share {
     double cost = 0;
     double carbon_kg = 0;
+
+    void operator+=(const Share& more) { *this = {cost + more.cost, carbon_kg + more.carbon_kg}; }
   };
 
   struct Month {
-    std::string name;  // "2024-03"
+    std::string name;   // "2024-03"
+    Duration length{};  // Of the part that the run covers.
     Joules energy;
-    Watts peak;
+    Watts peak;  // The highest mean over a quarter of an hour.
     Share use;
     double demand_cost = 0;
   };
 
-  bool has_cost = false;
-  bool has_carbon = false;
-  double pue = 1;
-  std::string currency;
+  // The power of the site's hosts from one time until the next reading.
+  struct Reading {
+    Time time;
+    Watts power;
+  };
+
+  Grid grid;
+  std::vector<Reading> readings;  // So that any part of the run can be billed again.
   std::vector<Month> months;
   IdVector<JobId, Share> jobs;  // Of the energy that each is charged, without the demand charge.
+
+  [[nodiscard]] bool has_cost() const { return grid.price || grid.demand_charge > 0; }
+  [[nodiscard]] bool has_carbon() const { return grid.carbon.has_value(); }
 
   [[nodiscard]] Month total() const {
     Month sum;
     for (const Month& month : months) {
+      sum.length += month.length;
       sum.energy += month.energy;
-      sum.use = {sum.use.cost + month.use.cost, sum.use.carbon_kg + month.use.carbon_kg};
+      sum.use += month.use;
       sum.demand_cost += month.demand_cost;
     }
     return sum;
   }
+};
+
+// What the provider charges for one stay of a cloud host.
+struct LeaseBill {
+  HostId host;
+  Time from;
+  Duration billed{};
+  double cost = 0;
 };
 
 struct HoldRecords {

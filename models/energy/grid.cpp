@@ -6,6 +6,7 @@
 #include <iterator>
 
 #include "models/text/error.hpp"
+#include "models/text/format.hpp"
 
 namespace joulesim {
 
@@ -51,8 +52,24 @@ Time StepSeries::next_change(Time time) const {
   return time + (times_[place.step + 1] - place.time);
 }
 
+void Grid::require_no_hole(const StepSeries& series, Time from, Time to) const {
+  if (series.is_constant()) return;
+  const Duration period = series.times().back() - series.times().front();
+  for (const Hole& hole : holes) {
+    // Of a series that repeats, the first turn of the hole that ends after `from`.
+    const Time end = series.repeats() ? from + period - ((from - hole.to) % period + period) % period : hole.to;
+    if (end <= from || end - (hole.to - hole.from) >= to) continue;
+    throw InputError(
+        file,
+        fmt::format("has a hole of {} that the run falls in: there are no rows from {} to {}",
+                    format_duration(hole.to - hole.from), zone.iso(hole.from - shift), zone.iso(hole.to - shift)),
+        "Fill in the missing rows, or keep the run out of it with grid.shift, workload.from or workload.to.");
+  }
+}
+
 void Grid::require_cover(Time from, Time to) const {
   for (const auto* series : {&price, &carbon}) {
+    if (*series && !holes.empty()) require_no_hole(**series, from, to);
     if (!*series || ((*series)->begin() <= from && to <= (*series)->end())) continue;
     const Time begin = (*series)->begin();
     const Time end = (*series)->end();

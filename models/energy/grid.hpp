@@ -23,6 +23,11 @@ class StepSeries {
   [[nodiscard]] Time begin() const { return bounded() ? times_.front() : Time::min(); }
   [[nodiscard]] Time end() const { return bounded() ? times_.back() : never; }
 
+  // What it was made of. A constant one has no times.
+  [[nodiscard]] const std::vector<Time>& times() const { return times_; }
+  [[nodiscard]] const std::vector<double>& values() const { return values_; }
+  [[nodiscard]] bool repeats() const { return repeats_; }
+
   // Value x seconds.
   [[nodiscard]] double integral(Time from, Time to) const;
   // The first step after `time`, or `never`.
@@ -52,11 +57,21 @@ struct Grid {
   std::string currency;
   TimeZone zone;  // Of the billing months.
 
-  std::string file;  // These two are for the message when the series falls short.
-  Duration shift{};
+  // A long stretch without rows, in a file that otherwise has them at regular steps.
+  struct Hole {
+    Time from;
+    Time to;
+  };
 
-  // Throws InputError unless the series cover that time.
+  std::string file;  // These three are for the messages when the series falls short.
+  Duration shift{};
+  std::vector<Hole> holes;
+
+  // Throws InputError unless the series cover that time, and have no hole in it.
   void require_cover(Time from, Time to) const;
+
+ private:
+  void require_no_hole(const StepSeries& series, Time from, Time to) const;
 };
 
 // The whole weeks that lay a series' first year over the year of `time`, so that seasons and weekdays match.

@@ -3,9 +3,9 @@
 namespace joulesim {
 
 Prospect::Prospect(const State& state, JobId job, Tier last)
-    : state_(state), demand_(state.jobs.request(job), state.cluster), last_(last) {
+    : state_(state), demand_(state.jobs.request(job), state.cluster), last_(last), supply_(demand_, state.now) {
   const auto count = [&](HostId host) {
-    supply_ = supply_ + supply_of(host);
+    supply_.add(state.cluster.pool_of(host), supply_of(host));
     return false;
   };
   state.vacancy.visit_open(demand_.smallest_share(), count, last);
@@ -32,7 +32,7 @@ void Prospect::change(const Run& run, Portion& (Portion::*edit)(const Portion&))
     for (const HostId host : slice.hosts) {
       const Supply before = supply_of(host);
       (changed_.try_emplace(host, state_.vacancy.free(host)).first->second.*edit)(slice.held);
-      if (state_.vacancy.tier(host) <= last_) supply_ = supply_ - before + supply_of(host);
+      if (state_.vacancy.tier(host) <= last_) supply_.add(slice.pool, supply_of(host) - before);
     }
   }
 }

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "models/cluster/demand.hpp"
+#include "models/cluster/supply_tally.hpp"
 #include "models/state/state.hpp"
 
 namespace joulesim {
@@ -12,10 +12,12 @@ class Prospect {
  public:
   // It counts the hosts of every tier up to `last`.
   Prospect(const State& state, JobId job, Tier last = Tier::remote);
+  Prospect(const Prospect&) = delete;
+  Prospect& operator=(const Prospect&) = delete;
 
   [[nodiscard]] const Demand& demand() const { return demand_; }
-  [[nodiscard]] const Supply& supply() const { return supply_; }
-  [[nodiscard]] bool is_enough() const { return demand_.met_by(supply_); }
+  [[nodiscard]] const SupplyTally& supply() const { return supply_; }
+  [[nodiscard]] bool is_enough() const { return supply_.is_enough(); }
   [[nodiscard]] const Portion& free(HostId host) const;
   // What the host would give, whatever its tier.
   [[nodiscard]] Supply supply_of(HostId host) const;
@@ -31,7 +33,7 @@ class Prospect {
   const State& state_;
   Demand demand_;
   Tier last_;
-  Supply supply_;
+  SupplyTally supply_;
   std::map<HostId, Portion> changed_;
 };
 

@@ -27,8 +27,7 @@ struct State {
         zone(std::move(local)),
         seed(chance) {
     for (const Pool& pool : cluster.pools()) {
-      resting_power += pool.resting_power() * pool.count;
-      if (pool.cloud) passing_power += pool.resting_power() * pool.count;
+      if (!pool.cloud) resting_power += pool.resting_power() * pool.count;
     }
   }
 
@@ -42,8 +41,8 @@ struct State {
   const TagBook& tags;
   Time now;
   IdVector<HostId, HostState> hosts;
-  Watts resting_power;  // Of all hosts, without what jobs add. One that a job could wake counts as idle at least.
-  Watts passing_power;  // The part of that which will go: that of cloud hosts, and what others draw above idle.
+  Watts resting_power;  // Of the site's hosts without their jobs. One that a job could wake counts as idle at least.
+  Watts passing_power;  // The part of that which will go: what hosts draw above idle.
   Vacancy vacancy;
   Runs runs;
   Timeline timeline;

@@ -47,7 +47,7 @@ class Conservative final : public Backfill {
     } while (gained_room_);
     if (head) start_or_reserve_others(pass);
     // A reservation may begin where another once ended, and so at no event.
-    for (const Booking& reservation : reservations_) pass.call_again_at(reservation.start);
+    for (const Booking& reservation : reservations_) pass.review_by(reservation.start);
   }
 
  private:

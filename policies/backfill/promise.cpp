@@ -36,7 +36,8 @@ void Promise::find_time(JobId job, Pass& pass) {
 // On a busy cluster the free cores gather on the very hosts that the job waits for, and few others can have them.
 void Promise::survey_hosts() {
   const Cluster& cluster = state_.cluster;
-  const bool needs_every_host = demand_.has_shape() && time_ != never && !demand_.met_by(supply_ - Supply{.hosts = 1});
+  const bool needs_every_host =
+      demand_.has_shape() && !demand_.keeps_one_speed(state_.now) && time_ != never && !supply_.is_enough({.hosts = 1});
   Resources largest;
   for (const PoolId pool : cluster.pools().ids()) largest = most_of(largest, cluster.capacity(pool));
   on_a_host_ = on_a_host_if_long_ = {};
@@ -67,7 +68,7 @@ void Promise::count_in(const Timeline::Step& step) {
       for (const HostId host : slice.hosts) {
         Portion& free = project(host);
         const Supply before = supply_of(host, free);
-        supply_ = supply_ - before + supply_of(host, free += slice.held);
+        supply_.add(slice.pool, supply_of(host, free += slice.held) - before);
       }
     }
   }
@@ -84,17 +85,17 @@ void Promise::project_hosts() {
   const Cluster& cluster = state_.cluster;
   projections_.resize(cluster.hosts().size());
   ++edition_;
-  supply_ = {};
+  supply_ = SupplyTally(demand_, state_.now);
   state_.vacancy.visit_open(demand_.smallest_share(), [&](HostId host) {
-    supply_ = supply_ + supply_of(host, state_.vacancy.free(host));
+    supply_.add(cluster.pool_of(host), supply_of(host, state_.vacancy.free(host)));
     return false;
   });
   for (const auto& [end, step] : state_.timeline.steps()) {
-    if (demand_.met_by(supply_) && end > time_) return;
+    if (supply_.is_enough() && end > time_) return;
     time_ = end;
     count_in(step);
   }
-  if (!demand_.met_by(supply_)) time_ = never;
+  if (!supply_.is_enough()) time_ = never;
 }
 
 Sieve Promise::sieve() const {
@@ -110,11 +111,11 @@ bool Promise::survives(const Offer& offer) const {
 bool Promise::leaves_hosts(const Offer& offer) const {
   if (!outlasts(offer)) return true;
   if (!by_host_) return cores_held(offer.allocation) <= spare_cores_;
-  Supply left = supply_;
+  SupplyTally left = supply_;
   for (const Slice& slice : offer.allocation) {
-    for (const HostId host : slice.hosts) left = left - loss(host, slice.held);
+    for (const HostId host : slice.hosts) left.add(slice.pool, loss(host, slice.held) * -1);
   }
-  return demand_.met_by(left);
+  return left.is_enough();
 }
 
 HostFilter Promise::hosts_needed_against(JobId job) const {
@@ -144,7 +145,7 @@ void Promise::deduct(const Offer& offer) {
   if (!by_host_) return;
   for (const Slice& slice : offer.allocation) {
     for (const HostId host : slice.hosts) {
-      if (still_there) supply_ = supply_ - loss(host, slice.held);
+      if (still_there) supply_.add(slice.pool, loss(host, slice.held) * -1);
       Portion& free = project(host);  // Also when the job is gone by then.
       if (still_there) free -= slice.held;
     }

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "models/cluster/demand.hpp"
+#include "models/cluster/supply_tally.hpp"
 #include "policies/policy.hpp"
 
 namespace joulesim {
@@ -62,7 +63,7 @@ class Promise {
   Time time_ = never;
   std::int64_t spare_cores_ = 0;  // Free at the shadow time, beyond the job's own.
   bool by_host_ = false;
-  Supply supply_;
+  SupplyTally supply_;
   bool any_job_needs_hosts_;
   // The most that one host has free, and the most that one can give to a job that outlasts the shadow time.
   Resources on_a_host_ = Size{}.on_a_host;

@@ -4,7 +4,6 @@
 
 #include <array>
 #include <cctype>
-#include <map>
 #include <set>
 
 #include "models/text/strings.hpp"
@@ -15,11 +14,6 @@ namespace joulesim {
 namespace {
 
 std::vector<PolicyInfo>* collected = nullptr;
-
-std::map<const PolicyInfo*, std::string>& origins() {
-  static std::map<const PolicyInfo*, std::string> all;
-  return all;
-}
 
 bool is_name(std::string_view name) {
   const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; };
@@ -42,10 +36,11 @@ void check_declaration(const PolicyInfo& policy, const std::string& origin) {
   }
 }
 
-PolicyInfo with_checks(PolicyInfo policy) {
+PolicyInfo with_checks(PolicyInfo policy, const std::string& origin) {
   constexpr std::array stand_ins{checked_priority, checked_backfill, checked_placement, checked_frequency,
                                  checked_sleep};
   policy.built_in = false;
+  policy.origin = origin;
   PolicyInfo outer = policy;
   outer.make = [inner = std::move(policy), stand_ins](const Setup& setup) {
     return stand_ins[static_cast<std::size_t>(inner.decision)](inner, setup);
@@ -76,19 +71,17 @@ void admit_policies(std::vector<PolicyInfo> policies, const std::string& origin)
     check_declaration(policy, origin);
     const PolicyInfo* known = find_policy(policy.decision, policy.name);
     const bool twice = !names.emplace(policy.decision, policy.name).second;
-    if (!twice && (known == nullptr || origin_of(*known) == origin)) continue;
+    if (!twice && (known == nullptr || known->origin == origin)) continue;
     std::string holder = "another of its policies";
-    if (!twice) holder = known->built_in ? "a built-in policy" : origin_of(*known);
+    if (!twice) holder = known->built_in ? "a built-in policy" : known->origin;
     throw InputError(
         origin,
         fmt::format("the {} policy's name {} is already taken by {}",
                     decisions()[static_cast<std::size_t>(policy.decision)].name, quote(policy.name), holder),
         "Give it another name.");
   }
-  for (PolicyInfo& policy : policies) origins()[&shelve(with_checks(std::move(policy)))] = origin;
+  for (PolicyInfo& policy : policies) shelve(with_checks(std::move(policy), origin));
 }
-
-const std::string& origin_of(const PolicyInfo& policy) { return origins()[&policy]; }
 
 void register_policy(PolicyInfo policy) {
   if (collected != nullptr) return collected->push_back(std::move(policy));

@@ -17,7 +17,5 @@ bool collects_policies();
 // Registers all of them, or throws InputError and registers none. They replace those of the same name and `origin`,
 // which says in messages where they are from.
 void admit_policies(std::vector<PolicyInfo> policies, const std::string& origin);
-// Empty for a built-in one.
-const std::string& origin_of(const PolicyInfo& policy);
 
 }  // namespace joulesim

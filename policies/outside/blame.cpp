@@ -6,6 +6,13 @@
 #include "models/text/strings.hpp"
 
 namespace joulesim {
+namespace {
+
+std::string name_of(const PolicyInfo& policy) {
+  return fmt::format("{} policy {}", decisions()[static_cast<std::size_t>(policy.decision)].name, quote(policy.name));
+}
+
+}  // namespace
 
 void rethrow_as_misconduct(std::optional<JobId> job) {
   try {
@@ -26,9 +33,11 @@ void rethrow_as_misconduct(std::optional<JobId> job) {
   }
 }
 
+Blame::Blame(const PolicyInfo& policy, const State& state)
+    : policy_(policy), state_(state), suspect_(name_of(policy) + " of " + printable(policy.origin)) {}
+
 void Blame::fail(const Misconduct& misconduct) const {
-  std::string where =
-      fmt::format("{} policy {}", decisions()[static_cast<std::size_t>(policy_.decision)].name, quote(policy_.name));
+  std::string where = name_of(policy_);
   if (misconduct.job && misconduct.job->value < state_.jobs.all.size()) {
     const Job& job = state_.jobs[*misconduct.job];
     where += fmt::format(", job {}{}", job.id, job.task != 0 ? fmt::format(".{}", job.task) : "");

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "models/text/error.hpp"
+#include "policies/outside/crash.hpp"
 #include "policies/registry.hpp"
 
 namespace joulesim {
@@ -39,15 +40,18 @@ decltype(auto) concerning(const std::optional<JobId>& job, Call call) {
 
 class Blame {
  public:
-  Blame(const PolicyInfo& policy, const State& state) : policy_(policy), state_(state) {}
+  Blame(const PolicyInfo& policy, const State& state);
 
   [[noreturn]] void fail(std::optional<JobId> job, const std::string& fault, const std::string& remedy) const {
     fail(Misconduct(job, fault, remedy));
   }
 
+  [[nodiscard]] const Suspect& suspect() const { return suspect_; }
+
   // The result of `call`. `job` is read only once that has failed.
   template <class Call>
   decltype(auto) guard(const std::optional<JobId>& job, Call call) const {  // NOLINT(modernize-use-nodiscard)
+    const Suspect::Scope scope(suspect_);
     try {
       return concerning(job, call);
     } catch (const Misconduct& misconduct) {
@@ -60,6 +64,7 @@ class Blame {
 
   const PolicyInfo& policy_;
   const State& state_;
+  Suspect suspect_;
 };
 
 }  // namespace joulesim

@@ -29,6 +29,12 @@ class Checked : public Interface {
       : state_(setup.state),
         blame_(policy, setup.state),
         policy_(static_cast<Interface*>(guard({}, [&] { return policy.make(setup); }).release())) {}
+  Checked(const Checked&) = delete;
+  Checked& operator=(const Checked&) = delete;
+  ~Checked() override {
+    const Suspect::Scope scope(blame_.suspect());
+    policy_.reset();
+  }
 
   void on_submit(JobId job) override {
     ++submitted_;

@@ -76,7 +76,7 @@ class CheckedBackfill final : public Checked<Backfill>, private Pass {
     require_known(state(), job);
     return pass_->longest_estimate(job);
   }
-  void call_again_at(Time time) override {
+  void require_sound_timer(Time time) {
     require_later(state(), time);
     try {
       require_starts(time);
@@ -85,7 +85,14 @@ class CheckedBackfill final : public Checked<Backfill>, private Pass {
       move_to(pass_->next({}));  // So that the message names the first job that waits.
       throw;
     }
+  }
+  void call_again_at(Time time) override {
+    require_sound_timer(time);
     pass_->call_again_at(time);
+  }
+  void review_by(Time time) override {
+    require_sound_timer(time);
+    pass_->review_by(time);
   }
   Time promise(JobId job, Time earliest) override {
     require_known(state(), job);

@@ -36,8 +36,8 @@ Time WakeAhead::review(Control& control) const {
 Time WakeAhead::wake_for(const Reservation& reservation, std::int64_t cores_ahead, Control& control) const {
   Prospect prospect(state_, reservation.job, Tier::waking);
   prospect.look_ahead_to(reservation.time);
-  const Demand& demand = prospect.demand();
-  Supply supply = prospect.supply() - Supply{.cores = cores_ahead};
+  SupplyTally supply = prospect.supply();
+  const Supply taken{.cores = cores_ahead};
   Time next = never;
   const auto add = [&](HostId host) {
     const Supply own = prospect.supply_of(host);
@@ -48,9 +48,10 @@ Time WakeAhead::wake_for(const Reservation& reservation, std::int64_t cores_ahea
     } else {
       next = std::min(next, reservation.time - sleeper.boot);
     }
-    return demand.met_by(supply = supply + own);
+    supply.add(state_.cluster.pool_of(host), own);
+    return supply.is_enough(taken);
   };
-  if (!demand.met_by(supply)) state_.vacancy.fullest_first(state_.cluster.hosts(), 1, add, Tier::asleep);
+  if (!supply.is_enough(taken)) state_.vacancy.fullest_first(state_.cluster.hosts(), 1, add, Tier::asleep);
   return next;
 }
 

@@ -55,15 +55,13 @@ def toml(value: Any) -> str:
 class Inputs:
     """Those of one call. DataFrames become files beside `output`, or else files that last as long as this does."""
 
-    def __init__(self, output: str | os.PathLike[str] | None = None) -> None:
+    def __init__(self, output: str | os.PathLike[str] | None = None, force: bool = False) -> None:
+        self._force = force
         self._output = None if output is None else os.path.expanduser(output)
         self._frames: dict[str, Any] = {}  # Each one's file, and the labels of its rows.
+        self._has_new_frames = False  # Since the last source was made.
         self._scratch: TemporaryDirectory[str] | None = None
         self._named: dict[tuple[str, str], object] = {}
-
-    @property
-    def has_frames(self) -> bool:
-        return bool(self._frames)
 
     def scratch(self, name: str) -> str:
         if self._scratch is None:
@@ -75,11 +73,11 @@ class Inputs:
     def _file_of(self, jobs: pandas.DataFrame) -> str:
         import hashlib
 
+        self._has_new_frames = True
         table = job_table(jobs)
         name = f"jobs-{hashlib.sha256(table).hexdigest()[:12]}.csv"
         path = f"{os.path.splitext(self._output)[0]}.{name}" if self._output else self.scratch(name)
-        with open(path, "wb") as file:
-            file.write(table)
+        _core.write_job_table(os.fsencode(path), table, self._force)
         self._frames[os.path.abspath(path)] = jobs.index if table.count(b"\n") == len(jobs) + 1 else ()
         return os.path.abspath(path)
 
@@ -109,7 +107,7 @@ class Inputs:
             line = re.match(r":(\d+)", rest := message.removeprefix(path))
             if line and 0 <= int(line[1]) - 2 < len(labels):
                 rest = f", row {labels[int(line[1]) - 2]}{rest[line.end():]}"
-            return "jobs" + re.sub(r", or leave out --strict to skip it| --strict makes this an error\.", "", rest)
+            return "jobs" + rest
         return message
 
     def plain(self, value: Any, key: str = "") -> Any:
@@ -144,6 +142,9 @@ class Inputs:
     def source(self, name: str, scenario: object, changes: Mapping[str, object]) -> _core.Source:
         overrides = [self.assignment(key, value) for key, value in changes.items()]
         given = self.plain(scenario)
+        if self._has_new_frames:
+            self._has_new_frames = False
+            overrides.insert(0, "workload.strict=true")  # A bad row of a DataFrame is always an error.
         if isinstance(given, dict):
             return _core.Source(name, [], json.dumps(given), overrides)
         files = given if isinstance(given, list) else [given]

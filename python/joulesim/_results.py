@@ -103,15 +103,15 @@ class Result:
         watts = ["The watts are assumed, so energy may be off severalfold."] if self._image.watts_assumed() else []
         return lines_of(self._image, "caveats") + watts
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes the HDF5 file."""
-        self._image.save(path_of(path))
+    def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
+        """Writes the HDF5 file. Only `force` replaces a file that is no results file."""
+        self._image.save(path_of(path), force)
 
-    def report(self, path: str | os.PathLike[str]) -> None:
-        """Writes one HTML file, as `joulesim report` does."""
+    def report(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
+        """Writes one HTML file, as `joulesim report` does. Only `force` replaces a file that is no report."""
         from ._studies import compare_sides
 
-        compare_sides(Inputs(), [self], {}, {}, 0).write_report(path_of(path))
+        compare_sides(Inputs(), [self], {}, {}, 0).write_report(path_of(path), force)
 
     def _rows(self) -> list[tuple[str, str]]:
         return [(name, _figure(value)) for name, value in self.summary.items() if value == value]
@@ -141,9 +141,14 @@ class Comparison:
         """A sentence for each run but the first."""
         return [side["finding"] for side in (self.data, *self.data["others"])]
 
+    @property
+    def caveats(self) -> list[str]:
+        """What may mislead in the figures of the runs."""
+        return self._compared.caveats()
+
     @cached_property
     def metrics(self) -> pandas.DataFrame:
-        """The second run against the first: a, b, change, change_percent, low, high and verdict of each metric."""
+        """The second run against the first: a row for each metric, with a, b, change, low, high, verdict and more."""
         return self.metrics_of(1)
 
     def metrics_of(self, run: int) -> pandas.DataFrame:
@@ -155,9 +160,9 @@ class Comparison:
             raise IndexError(f"the runs to set against the first are 1 to {len(sides)}")
         return pandas.DataFrame.from_dict(sides[run - 1]["metrics"], orient="index")
 
-    def report(self, path: str | os.PathLike[str]) -> None:
-        """Writes one HTML file, as `joulesim report` does."""
-        self._compared.write_report(path_of(path))
+    def report(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
+        """Writes one HTML file, as `joulesim report` does. Only `force` replaces a file that is no report."""
+        self._compared.write_report(path_of(path), force)
 
     def __repr__(self) -> str:
         return "\n".join(self.findings)

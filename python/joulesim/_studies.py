@@ -6,6 +6,7 @@ import json
 import os
 import threading
 import warnings
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
@@ -14,7 +15,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from . import _core
 from ._errors import InputError, InputWarning
 from ._inputs import Inputs, path_of
-from ._results import Comparison, Result, frame_of, lines_of
+from ._results import Comparison, Result, frame_of, lines_of, lists_of
 
 if TYPE_CHECKING:
     import pandas
@@ -23,6 +24,8 @@ Path: TypeAlias = "str | os.PathLike[str]"
 Scenario: TypeAlias = "Path | Sequence[Path] | Mapping[str, object] | pandas.DataFrame"
 Changes: TypeAlias = "Mapping[str, object]"
 Span: TypeAlias = "str | float | timedelta | None"
+
+_NOT_RUN = ("rejected", "unfinished")
 
 _engine = threading.RLock()  # A process has one.
 
@@ -43,6 +46,39 @@ def _warn(lines: Iterable[str], inputs: Inputs) -> None:
         warnings.warn(inputs.in_own_terms(line), InputWarning, stacklevel=3)
 
 
+def _about_jobs_not_run(result: Result) -> list[str]:
+    """A line for each cause, as in the summary of `joulesim run`."""
+    if not any(result.summary[f"jobs_{state}"] for state in _NOT_RUN):
+        return []
+    jobs = lists_of(result._image, "jobs")
+    causes = Counter(cause for cause in zip(jobs["state"], jobs["reason"]) if cause[0] in _NOT_RUN)
+    total = len(jobs["state"])
+    return [f"{count:,} of {total:,} jobs {state}: {reason}." for (state, reason), count in causes.items()]
+
+
+def _jobs_are(count: float) -> str:
+    return "1 job is" if count <= 1 else f"{count:,.0f} jobs are"
+
+
+def _about_runs_with_losses(counts: Mapping[str, Sequence[float]]) -> list[str]:
+    """`counts` has the number of jobs in each run, for each state."""
+    return [
+        f"In {len(lost)} of {len(own)} runs, up to {_jobs_are(max(lost))} {state}. `run` says why."
+        for state, own in counts.items()
+        if (lost := [count for count in own if count > 0])
+    ]
+
+
+def _about_run_lengths(runs: pandas.DataFrame) -> list[str]:
+    """A warning if the runs' own figures point the other way than those over a common window."""
+    for column in runs:
+        if (metric := column.removesuffix("_change_percent")) != column:
+            own_change = runs[metric] - runs.groupby("replica")[metric].transform("first")
+            if (own_change * runs[column] < 0).any():
+                return [f"The runs differ in length, and {metric} covers each one's own time. Compare by {column}."]
+    return []
+
+
 def _with_jobs(changes: Changes | None, jobs: pandas.DataFrame | Path | None) -> Changes:
     return {**({} if jobs is None else {"workload.trace": jobs}), **(changes or {})}
 
@@ -59,6 +95,7 @@ def run(
     *,
     jobs: pandas.DataFrame | Path | None = None,
     output: Path | None = None,
+    force: bool = False,
     strict: bool = False,
 ) -> Result:
     """Simulates a scenario, in this process.
@@ -67,14 +104,15 @@ def run(
     set: dotted keys and their values, as in {"backfill.policy": "none"}. A policy may be its class or function.
     jobs: a DataFrame with the columns of the job table, or a trace, in place of the scenario's.
     output: where to write the HDF5 file, if at all.
-    strict: a damaged record is an error, as a bad row of a DataFrame always is here.
+    force: `output` may replace a file that is no results file.
+    strict: a damaged record is an error, as a bad row of a DataFrame always is.
     """
-    inputs = Inputs(output)
+    inputs = Inputs(output, force)
     with _turn(inputs):
         source = inputs.source("", scenario, _with_jobs(set, jobs))
-        image = _core.run(source, None if output is None else path_of(output), strict or inputs.has_frames)
+        image = _core.run(source, None if output is None else path_of(output), strict, force)
         result = Result(image, inputs)
-    _warn(lines_of(image, "warnings"), inputs)
+    _warn(lines_of(image, "warnings") + _about_jobs_not_run(result), inputs)
     return result
 
 
@@ -145,8 +183,13 @@ def compare(
     method = {"replicas": replicas, "shake": shake, "seed": seed, "warmup": warmup, "drain": drain}
     inputs = Inputs()
     compared = compare_sides(inputs, runs, _with_jobs(set, jobs), method, _count_of(workers), more)
-    _warn(compared.warnings(), inputs)
-    return Comparison(compared)
+    comparison = Comparison(compared)
+    metrics = [side["metrics"] for side in (comparison.data, *comparison.data["others"])]
+    lost = {
+        state: [metrics[0][f"jobs_{state}"]["a"], *(own[f"jobs_{state}"]["b"] for own in metrics)] for state in _NOT_RUN
+    }
+    _warn(compared.warnings() + _about_runs_with_losses(lost), inputs)
+    return comparison
 
 
 def sweep(
@@ -156,6 +199,7 @@ def sweep(
     set: Changes | None = None,
     jobs: pandas.DataFrame | Path | None = None,
     output: Path | None = None,
+    force: bool = False,
     sample: int | None = None,
     replicas: int | None = None,
     shake: Span = None,
@@ -169,18 +213,24 @@ def sweep(
     vary: dotted keys and their values, as in {"hosts.cpu.count": range(16, 65, 8)}, or text such as "16..64:8".
     output: the sweep's HDF5 file. With one, a sweep that was stopped does only what is missing,
         unless a policy is from this interpreter and no plug-in.
+    force: `output` may replace a file that is no sweep's.
     sample: only so many of the combinations.
     """
-    inputs = Inputs(output)
+    inputs = Inputs(output, force)
     method = {"replicas": replicas, "shake": shake, "seed": seed, "warmup": warmup, "drain": drain}
     path = path_of(inputs.scratch("sweep.h5") if output is None else output)
     with _turn(inputs):
         axes = json.dumps(inputs.plain(vary or {}))
         source = inputs.source("", scenario, _with_jobs(set, jobs))
-        change = _core.sweep(source, axes, sample, json.dumps(inputs.plain(method)), _count_of(workers), path)
+        change = _core.sweep(source, axes, sample, json.dumps(inputs.plain(method)), _count_of(workers), path, force)
     image = _core.load_sweep(path)
     runs = frame_of(image, "runs")
     _warn(([change] if change else []) + lines_of(image, "warnings") + lines_of(image, "caveats"), inputs)
+    _warn(_about_runs_with_losses({state: list(runs.get(f"jobs_{state}", ())) for state in _NOT_RUN}), inputs)
+    _warn(_about_run_lengths(runs), inputs)
     if errors := [error for error in runs["error"] if error]:
+        for error in errors:
+            if inputs.in_own_terms(error) != error:  # It is about a DataFrame.
+                raise InputError(inputs.in_own_terms(error))
         _warn([f"{len(errors)} of {len(runs)} runs failed. The first: {errors[0]}"], inputs)
     return runs

@@ -57,6 +57,8 @@ void Queue::start(const JobView& job) {
 
 void Queue::call_again_at(double seconds) { pass_.call_again_at(later_time(*state_, seconds)); }
 
+void Queue::review_by(double seconds) { pass_.review_by(later_time(*state_, seconds)); }
+
 Power::Power(StateLoan state, Control& control, Process& owner)
     : state_(std::move(state)),
       control_(control),
@@ -127,6 +129,9 @@ void bind_controls(py::module_& module) {
       .def(
           "start", [](const Loan<Queue>& queue, const JobView& job) { queue->start(job); }, "job"_a,
           "Starts a job that has an offer.")
+      .def(
+          "review_by", [](const Loan<Queue>& queue, double time) { queue->review_by(time); }, "time"_a,
+          "Asks for a pass no later than then, if jobs still wait. Only the earliest such time is remembered.")
       .def("call_again_at", [](const Loan<Queue>& queue, double time) { queue->call_again_at(time); }, "time"_a, again);
   py::class_<Loan<Power>>(module, "Power", "The hosts' power switches, after one pass.")
       .def_property_readonly(

@@ -25,6 +25,7 @@ class Queue {
   JobView next(Walk& walk);
   std::optional<Placed> offer(const JobView& job);
   void start(const JobView& job);
+  void review_by(double seconds);
   void call_again_at(double seconds);
 
  private:

@@ -250,7 +250,7 @@ void bind_policies(py::module_& module) {
   module.def("loads_plugin", collects_policies);
   module.def("is_free", [](const std::string& kind, const std::string& name, const std::string& origin) {
     const PolicyInfo* known = find_policy(std::ranges::find(decisions(), kind, &DecisionInfo::name)->decision, name);
-    return known == nullptr || origin_of(*known) == origin;
+    return known == nullptr || known->origin == origin;
   });
 }
 

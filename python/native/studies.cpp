@@ -7,7 +7,9 @@
 #include "models/text/error.hpp"
 #include "models/text/strings.hpp"
 #include "python/native/native.hpp"
+#include "results/compare/wording.hpp"
 #include "results/fidelity/fidelity.hpp"
+#include "results/file_kinds.hpp"
 #include "results/report/report.hpp"
 #include "results/results_file.hpp"
 #include "results/stored/open.hpp"
@@ -91,6 +93,10 @@ py::dict columns_of(const hdf5::Reader& file, const std::string& table) {
   return columns;
 }
 
+Destination in_python(std::string path, bool force, const char* argument) {
+  return {std::move(path), force, argument, "force=True"};
+}
+
 // A file's bytes, so that a result does not change when the file does.
 struct Image {
   explicit Image(std::string whole) : bytes(std::move(whole)), file(hdf5::Reader::of_image(bytes)) {}
@@ -106,10 +112,10 @@ struct Image {
   hdf5::Reader file;
 };
 
-Image run(const Source& source, const std::optional<std::string>& output, bool strict) {
+Image run(const Source& source, const std::optional<std::string>& output, bool strict, bool force) {
   Scenario scenario = source.text().scenario();
-  const auto file =
-      output ? std::optional(OutputFile(*output, scenario.input_paths(), OutputFile::results("output"))) : std::nullopt;
+  std::optional<OutputFile> file;
+  if (output) file.emplace(in_python(*output, force, "output"), results_kind(), scenario.input_paths());
   const RunOutcome outcome = run_scenario(std::move(scenario), {.strict = strict});
   Image image(results_image(outcome.result));
   if (file) image.save(*file);
@@ -131,10 +137,9 @@ struct Compared {
   Comparison comparison;
   Words inputs;
 
-  void write_report(const std::string& path) const {
+  void write_report(const std::string& path, bool force) const {
     const bool with_record = comparison.sides.size() == 1 && has_recorded_starts(comparison.sides.front().run);
-    OutputFile(path, inputs, OutputFile::text("report", "path", std::string(report_opening), {".html", ".htm"}))
-        .write_text(report_page(comparison, with_record));
+    OutputFile(in_python(path, force, "path"), report_kind(), inputs).write_text(report_page(comparison, with_record));
   }
 };
 
@@ -158,7 +163,8 @@ Compared compare_sources(const std::vector<Source>& sources, const std::string& 
 
 // Returns a warning, if the file was of other inputs.
 std::optional<std::string> sweep(const Source& source, const std::string& varied, std::optional<std::int64_t> sample,
-                                 const std::string& method, std::size_t workers, const std::string& output) {
+                                 const std::string& method, std::size_t workers, const std::string& output,
+                                 bool force) {
   ScenarioText text = source.text();
   SweepPlan plan = read_sweep_plan(text.settings);
   for (Axis& axis : read_axes(parse_json(varied, "vary"))) {
@@ -167,12 +173,16 @@ std::optional<std::string> sweep(const Source& source, const std::string& varied
   }
   plan.method = method_from(method, plan.method);
   if (sample) plan.sample = Setting().set("sample", {*sample, {}}).as_integer(1, most_runs);
-  Sweeper sweeper(std::move(text), plan, output);
+  Sweeper sweeper(std::move(text), plan, in_python(output, force, "output"));
   const auto change = sweeper.look_back(true);
   sweeper.try_out();
   sweeper.run({}, {.workers = workers});
   sweeper.finish();
   return change ? std::optional(to_utf8(*change)) : std::nullopt;
+}
+
+void write_job_table(const std::string& path, const std::string& table, bool force) {
+  OutputFile(in_python(path, force, "output"), export_kind(ExportFormat::csv)).write_text(table);
 }
 
 }  // namespace
@@ -185,15 +195,17 @@ void bind_studies(py::module_& module) {
       .def("columns", [](const Image& own, const std::string& table) { return columns_of(own.file, table); })
       .def("scenario", [](const Image& own) { return to_utf8(own.file.text("scenario")); })
       .def("watts_assumed", [](const Image& own) { return own.file.attribute("watts_assumed") != 0; })
-      .def("save", [](const Image& own, const std::string& path) {
-        own.save(OutputFile(path, own.file.texts("inputs", "path"), OutputFile::results("path")));
+      .def("save", [](const Image& own, const std::string& path, bool force) {
+        own.save(OutputFile(in_python(path, force, "path"), results_kind(), own.file.texts("inputs", "path")));
       });
   py::class_<Compared>(module, "Compared")
       .def("json", [](const Compared& own) { return cli::comparison_as_json(own.comparison); })
       .def("warnings", [](const Compared& own) { return cli::warnings_of(own.comparison); })
+      .def("caveats", [](const Compared& own) { return caveats_of(own.comparison); })
       .def("write_report", &Compared::write_report);
   module.def("expire_plugins", expire_python_plugins);
   module.def("run", run, interruptible);
+  module.def("write_job_table", write_job_table);
   module.def("load", load);
   module.def("load_sweep", load_sweep);
   module.def("compare", compare_sources, interruptible);

@@ -26,11 +26,33 @@ void set(pugi::xml_node node, const char* name, std::string_view text) {
   node.append_attribute(name).set_value(xml_text(text).c_str());
 }
 
-void set_counts(pugi::xml_node node, const CheckOutcome& outcome) {
-  set(node, "tests", std::to_string(outcome.rulings.size()));
-  set(node, "failures", std::to_string(outcome.count(Status::broken)));
-  set(node, "errors", "0");
-  set(node, "skipped", std::to_string(outcome.count(Status::inconclusive)));
+std::vector<std::string> notes_of(const CheckOutcome& outcome) {
+  std::vector<std::string> notes = outcome.warnings;
+  notes.insert(notes.end(), outcome.caveats.begin(), outcome.caveats.end());
+  return notes;
+}
+
+struct Counts {
+  std::int64_t tests = 0, failures = 0, errors = 0, skipped = 0;
+};
+
+pugi::xml_node add_suite(pugi::xml_document& document, std::string_view scenario, const Counts& counts) {
+  pugi::xml_node suites = document.append_child("testsuites");
+  pugi::xml_node suite = suites.append_child("testsuite");
+  set(suite, "name", fmt::format("{} {}", junit_suite, scenario));
+  for (const pugi::xml_node node : {suites, suite}) {
+    set(node, "tests", std::to_string(counts.tests));
+    set(node, "failures", std::to_string(counts.failures));
+    set(node, "errors", std::to_string(counts.errors));
+    set(node, "skipped", std::to_string(counts.skipped));
+  }
+  return suite;
+}
+
+std::string text_of(const pugi::xml_document& document) {
+  std::ostringstream text;
+  document.save(text, "  ");
+  return text.str();
 }
 
 // Entities, since a backslash would not keep GitHub from making links of addresses and mentions.
@@ -58,11 +80,10 @@ std::string code_span(std::string_view text) {
 
 std::string to_junit(const CheckOutcome& outcome) {
   pugi::xml_document document;
-  pugi::xml_node suites = document.append_child("testsuites");
-  set_counts(suites, outcome);
-  pugi::xml_node suite = suites.append_child("testsuite");
-  set(suite, "name", "joulesim check " + outcome.scenario);
-  set_counts(suite, outcome);
+  pugi::xml_node suite = add_suite(document, outcome.scenario,
+                                   {.tests = std::ssize(outcome.rulings),
+                                    .failures = outcome.count(Status::broken),
+                                    .skipped = outcome.count(Status::inconclusive)});
   for (const Ruling& ruling : outcome.rulings) {
     pugi::xml_node test = suite.append_child("testcase");
     set(test, "classname", outcome.scenario);
@@ -74,11 +95,25 @@ std::string to_junit(const CheckOutcome& outcome) {
     detail.text().set(xml_text(text).c_str());
   }
   std::string warnings;
-  for (const std::string& warning : outcome.warnings) warnings += xml_text(warning) + "\n";
+  for (const std::string& note : notes_of(outcome)) warnings += xml_text(note) + "\n";
   if (!warnings.empty()) suite.append_child("system-err").text().set(warnings.c_str());
-  std::ostringstream text;
-  document.save(text, "  ");
-  return text.str();
+  return text_of(document);
+}
+
+std::string error_as_junit(std::string_view scenario, std::string_view message) {
+  pugi::xml_document document;
+  pugi::xml_node test = add_suite(document, scenario, {.tests = 1, .errors = 1}).append_child("testcase");
+  set(test, "classname", scenario);
+  set(test, "name", "the check runs");
+  pugi::xml_node error = test.append_child("error");
+  set(error, "message", message);
+  error.text().set(xml_text(message).c_str());
+  return text_of(document);
+}
+
+std::string error_as_markdown(std::string_view scenario, std::string_view message) {
+  return fmt::format("{}: {}\n\n❌ **No rule was checked.**\n\n> {}\n", markdown_opening, markdown_text(scenario),
+                     markdown_text(message));
 }
 
 std::string to_markdown(const CheckOutcome& outcome) {
@@ -91,7 +126,7 @@ std::string to_markdown(const CheckOutcome& outcome) {
     text += fmt::format("| {} | {} | {} |\n", marks.at(static_cast<std::size_t>(ruling.status)),
                         code_span(ruling.rule.text), markdown_text(ruling.figures));
   }
-  for (const std::string& warning : outcome.warnings) text += "\n> " + markdown_text(warning) + "\n";
+  for (const std::string& note : notes_of(outcome)) text += "\n> " + markdown_text(note) + "\n";
   return text;
 }
 

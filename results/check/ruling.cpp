@@ -9,6 +9,7 @@
 #include "models/text/format.hpp"
 #include "models/text/strings.hpp"
 #include "results/compare/metrics.hpp"
+#include "results/compare/revisions.hpp"
 #include "results/summary.hpp"
 
 namespace joulesim {
@@ -167,10 +168,7 @@ void doubt_deferred_savings(const Sample& run, const Sample& baseline, CheckOutc
   const double busy = run.all()["core_seconds"] / baseline.all()["core_seconds"];
   if (!(busy < 0.99)) return;
   for (Ruling& ruling : outcome.rulings) {
-    const std::string& metric = ruling.rule.metric;
-    const bool follows_work =
-        metric.starts_with("energy") || metric.starts_with("cost") || metric.starts_with("carbon");
-    if (!follows_work || !ruling.rule.relative || ruling.status != Status::passed) continue;
+    if (!follows_work(ruling.rule.metric) || !ruling.rule.relative || ruling.status != Status::passed) continue;
     ruling.status = Status::inconclusive;
     ruling.figures +=
         fmt::format(". But within the trimmed window, cores are busy only {} as long", format_percent(busy));
@@ -218,11 +216,27 @@ std::string CheckOutcome::conclusion() const {
 }
 
 void apply_rules(std::span<const Rule> rules, const Samples& run, const Samples* baseline, CheckOutcome& outcome) {
-  for (const Rule& rule : rules) outcome.rulings.push_back(judge(rule, run, baseline));
+  for (const Rule& rule : rules) {
+    if (rule.relative && baseline != nullptr &&
+        is_redefined(rule.metric, baseline->plain, run.plain, outcome.method.trim)) {
+      throw InputError(rule.where,
+                       fmt::format("the rule {} cannot be judged: {} has been redefined since the baseline was written",
+                                   quote(rule.text), rule.metric),
+                       "Write it again with --update.");
+    }
+    outcome.rulings.push_back(judge(rule, run, baseline));
+  }
   if (baseline == nullptr) return warn_of_losses(run.plain, outcome);
   forbid_more_losses(run, *baseline, outcome);
   imply("jobs", Test::at_least, 0, run, *baseline, outcome);
   if (outcome.method.trim.any()) doubt_deferred_savings(run.plain, baseline->plain, outcome);
+  if (baseline->plain.revision != run.plain.revision &&
+      baseline->plain.parts.at({}).schedule != run.plain.parts.at({}).schedule) {
+    outcome.warnings.emplace_back(
+        "The schedule differs from that of the baseline, which an earlier joulesim wrote with other defaults. If the "
+        "scenario "
+        "has not changed, renew the baseline with --update.");
+  }
   if (run.same_workload(*baseline)) return;
   outcome.warnings.push_back(
       fmt::format("The workload differs from the baseline's. A change may come from that alone{}. If that is meant, "

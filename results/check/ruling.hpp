@@ -31,6 +31,7 @@ struct CheckOutcome {
   Method method;
   std::vector<Ruling> rulings;
   std::vector<std::string> warnings;
+  std::vector<std::string> caveats;  // Of the run.
 
   [[nodiscard]] std::int64_t count(Ruling::Status status) const;
   [[nodiscard]] bool passed() const { return count(Ruling::Status::broken) == 0; }

@@ -6,57 +6,29 @@
 #include <array>
 
 #include "models/text/format.hpp"
+#include "models/text/strings.hpp"
+#include "results/compare/changes.hpp"
 #include "results/compare/metrics.hpp"
 #include "results/compare/parting.hpp"
+#include "results/compare/revisions.hpp"
 
 namespace joulesim {
 namespace {
 
-// Without replicas nothing tells a difference from noise.
-Finding judge(Prefer prefer, std::span<const double> differences, const Estimate& estimate) {
-  if (std::ranges::count(differences, 0.0) == std::ssize(differences)) return Finding::same;
-  if (prefer == Prefer::neither || !(estimate.low > 0 || estimate.high < 0)) return Finding::inconclusive;
-  return (estimate.mean < 0) == (prefer == Prefer::lower) ? Finding::better : Finding::worse;
-}
-
-// `get` gives the figure of one of them.
-template <class Replica, class Get>
-Change change_of(std::string_view metric, std::span<const Replica> a, std::span<const Replica> b, bool unlike_workloads,
-                 const Get& get) {
-  std::vector<double> of_a(a.size());
-  std::vector<double> of_b(a.size());
-  std::vector<double> differences(a.size());
-  std::ranges::transform(a, of_a.begin(), get);
-  std::ranges::transform(b, of_b.begin(), get);
-  std::ranges::transform(of_a, of_b, differences.begin(), difference);
-  const Estimate estimate = estimate_mean(differences, unlike_workloads);
-  return {std::string(metric), mean_of(of_a), mean_of(of_b), estimate,
-          judge(preference(metric), differences, estimate)};
-}
-
-std::vector<Change> changes_of_metrics(std::span<const Figures> a, std::span<const Figures> b, bool unlike_workloads) {
-  Figures either = a.front();
-  for (const auto& [name, value] : b.front().entries()) either.set(name, value);
-  either.erase("first_submit_s");
-  std::vector<Change> changes;
-  for (const Figures::Entry& entry : either.entries()) {
-    const auto figure = [&](const Figures& figures) { return figures[entry.name]; };
-    changes.push_back(change_of(entry.name, a, b, unlike_workloads, figure));
+// Slowdown is left out, since it is worked out again from the stored jobs.
+void weigh_revisions(const Side& a, const Side& b, const Trim& trim, Contrast& contrast) {
+  std::vector<std::string> redefined;
+  for (Change& change : contrast.metrics) {
+    if (change.metric == "bounded_slowdown_mean" || change.verdict == Finding::same ||
+        !is_redefined(change.metric, a.samples.plain, b.samples.plain, trim))
+      continue;
+    redefined.push_back(change.metric);
+    change.verdict = Finding::inconclusive;
   }
-  return changes;
-}
-
-std::vector<GroupChange> changes_of_groups(Group::Kind kind, const Samples& a, const Samples& b) {
-  std::vector<GroupChange> changes;
-  for (const auto& entry : a.plain.parts) {
-    const Group& group = entry.first;
-    if (group.kind != kind) continue;
-    const auto wait = [&](const Sample& sample) { return sample.figure(group, "wait_mean_s"); };
-    Change change = change_of("wait_mean_s", a.counted(), b.counted(), !a.same_workload(b), wait);
-    if (!std::isnan(change.a) && !std::isnan(change.b))
-      changes.push_back({group, std::llround(entry.second.figures["jobs"]), std::move(change)});
-  }
-  return changes;
+  if (redefined.empty()) return;
+  contrast.warnings.push_back(
+      fmt::format("{} was written by an earlier joulesim, which defined {} otherwise. Run its scenario again.",
+                  printable((a.run.revision < b.run.revision ? a : b).name), list_some(redefined, redefined.size())));
 }
 
 bool is_about_losses(std::string_view metric) {
@@ -113,13 +85,29 @@ void weigh_utilization(Contrast& contrast) {
   }
 }
 
-void warn_of_deferred_work(const std::string& letter, Contrast& contrast) {
+// Energy that moves to the cloud leaves the site's carbon, and is no saving of it.
+void weigh_cloud_carbon(const std::string& letter, Contrast& contrast) {
+  const Change* cloud = contrast.find("energy_cloud_j");
+  if (cloud == nullptr || contrast.find("carbon_kg") == nullptr) return;
+  if (difference(std::fmax(cloud->a, 0), std::fmax(cloud->b, 0)) == 0) return;
+  contrast.warnings.push_back(fmt::format(
+      "A and {} draw unlike energy in the cloud, whose carbon is not counted, so carbon gets no verdict.", letter));
+  for (Change& change : contrast.metrics) {
+    if (change.metric.starts_with("carbon") && change.verdict != Finding::same) change.verdict = Finding::inconclusive;
+  }
+}
+
+void weigh_deferred_work(const std::string& letter, Contrast& contrast) {
   const Change* busy = contrast.find("core_seconds");
   if (busy == nullptr || !(std::abs(busy->difference.mean) > 0.01 * busy->a)) return;
   contrast.warnings.push_back(
       fmt::format("Within the trimmed window, {}'s cores are busy {} as long as A's. Work that moves out of the "
                   "window takes its energy with it.",
                   letter, format_percent(busy->b / busy->a)));
+  const Finding of_less_work = busy->difference.mean < 0 ? Finding::better : Finding::worse;
+  for (Change& change : contrast.metrics) {
+    if (follows_work(change.metric) && change.verdict == of_less_work) change.verdict = Finding::inconclusive;
+  }
 }
 
 // Any other format is a trace's, so that a new reader need not be named here.
@@ -167,31 +155,25 @@ const Change* Contrast::find(std::string_view metric) const {
 }
 
 Comparison compare_sides(std::vector<Side> sides, const Method& method) {
-  std::vector<double> windows(sides.front().samples.counted().size());
-  std::vector<std::vector<Figures>> figures(sides.size());
-  for (std::size_t at = 0; at < windows.size(); ++at) {
-    for (const Side& side : sides) windows[at] = std::max(windows[at], side.samples.counted()[at].all()["makespan_s"]);
-    for (std::size_t side = 0; side < sides.size(); ++side)
-      figures[side].push_back(sides[side].samples.counted()[at].over_window(windows[at]));
-  }
   std::vector<Contrast> contrasts;
   for (std::size_t side = 1; side < sides.size(); ++side) {
     const Side& a = sides.front();
     const Side& b = sides[side];
-    Contrast& contrast =
-        contrasts.emplace_back(changes_of_metrics(figures.front(), figures[side], !a.samples.same_workload(b.samples)),
-                               changes_of_groups(Group::Kind::user, a.samples, b.samples),
-                               changes_of_groups(Group::Kind::size, a.samples, b.samples));
+    Contrast& contrast = contrasts.emplace_back(contrast_of_metrics(a.samples, b.samples));
+    contrast.users = changes_of_groups(Group::Kind::user, a.samples, b.samples);
+    contrast.sizes = changes_of_groups(Group::Kind::size, a.samples, b.samples);
     std::ranges::stable_sort(contrast.users, {}, [](const GroupChange& user) {
       return user.wait.difference.mean * static_cast<double>(user.jobs);
     });
     compare_workloads(a, b, letter_of(side), contrast);
     weigh_losses({"A", letter_of(side)}, contrast);
-    if (method.trim.any()) warn_of_deferred_work(letter_of(side), contrast);
+    if (method.trim.any()) weigh_deferred_work(letter_of(side), contrast);
     weigh_utilization(contrast);
+    weigh_cloud_carbon(letter_of(side), contrast);
+    weigh_revisions(a, b, method.trim, contrast);
     if (contrast.same_workload) contrast.parting = find_parting(a.run, b.run, letter_of(side));
   }
-  return {method, std::move(sides), mean_of(windows), std::move(contrasts)};
+  return {method, std::move(sides), std::move(contrasts)};
 }
 
 }  // namespace joulesim

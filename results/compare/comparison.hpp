@@ -28,13 +28,18 @@ struct Side {
 enum class Finding : std::uint8_t { same, better, worse, inconclusive };
 std::string_view to_text(Finding finding);
 
-// With replicas, `a` and `b` are means over them.
+// `a` and `b` cover the common window of the two runs. With replicas, they are means over them.
 struct Change {
   std::string metric;
   double a = 0;
   double b = 0;
-  Estimate difference;
+  Estimate difference;  // Its interval covers both blocks and replicas. There is none without blocks.
   Finding verdict = Finding::same;
+  std::int32_t blocks = 0;
+  std::int32_t blocks_won = 0;  // By B. Always 0 for a metric that has no better side.
+  // Each run over its own time, without the idle time at the end of the one that is done sooner.
+  double a_alone = 0;
+  double b_alone = 0;
 };
 
 struct GroupChange {
@@ -62,6 +67,8 @@ struct Contrast {
   std::vector<GroupChange> users;  // By falling gain in the sum of their waits.
   std::vector<GroupChange> sizes;
   std::vector<SettingChange> settings;
+  double window_seconds = 0;  // The longer makespan of the two, as a mean over the replicas.
+  bool has_blocks = false;
   bool same_workload = true;
   std::optional<Parting> parting;  // Of the runs without a shake.
   std::vector<std::string> warnings;
@@ -73,7 +80,6 @@ struct Contrast {
 struct Comparison {
   Method method;
   std::vector<Side> sides;
-  double window_seconds = 0;        // The longest makespan, as a mean over the replicas.
   std::vector<Contrast> contrasts;  // For each side but the first.
 };
 

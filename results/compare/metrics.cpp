@@ -26,7 +26,7 @@ constexpr std::string_view others =
     "jobs records_skipped hosts cores core_seconds work_core_seconds first_submit_s recorded_wait_mean_s ghz_mean "
     "energy_idle_j energy_sleep_j energy_transition_j host_failures cloud_leases tags_created jobs_held hold_mean_s "
     "gpus gpu_seconds gpu_utilization gpu_allocation energy_gpu_j jobs_carried jobs_late late_mean_s recorded_energy_j "
-    "dependencies dependencies_outside";
+    "dependencies dependencies_outside energy_cloud_j";
 
 bool is_in(std::string_view list, std::string_view name) { return std::ranges::count(split(list, " "), name) > 0; }
 
@@ -62,6 +62,10 @@ std::span<const std::string_view> metric_names() {
 Prefer preference(std::string_view metric) {
   if (is_in(lower_is_better, metric)) return Prefer::lower;
   return is_in(higher_is_better, metric) ? Prefer::higher : Prefer::neither;
+}
+
+bool follows_work(std::string_view metric) {
+  return metric.starts_with("energy") || metric.starts_with("cost") || metric.starts_with("carbon");
 }
 
 bool is_count(std::string_view metric) {

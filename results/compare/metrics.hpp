@@ -20,6 +20,8 @@ inline constexpr double undone_tolerance = 0.001;
 // Of every run, or of those with some feature.
 std::span<const std::string_view> metric_names();
 Prefer preference(std::string_view metric);
+// True for energy, cost and carbon, which work takes with it when it moves out of a trimmed window.
+bool follows_work(std::string_view metric);
 // True if every run has a whole number of it.
 bool is_count(std::string_view metric);
 

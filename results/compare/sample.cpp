@@ -6,9 +6,11 @@
 #include <array>
 #include <bit>
 
+#include "models/text/error.hpp"
 #include "models/text/format.hpp"
 #include "models/text/strings.hpp"
-#include "results/compare/window.hpp"
+#include "results/caveats.hpp"
+#include "results/compare/common_window.hpp"
 #include "results/summary.hpp"
 
 namespace joulesim {
@@ -27,6 +29,11 @@ double work_seconds(const StoredJobs& jobs, std::size_t job) {
   return jobs.recorded_runtime.empty() ? jobs.end[job] - jobs.start[job] : jobs.recorded_runtime[job];
 }
 
+// A job that was carried into a warm start has none.
+bool has_wait(const StoredJobs& jobs, std::size_t job) {
+  return jobs.started(job) && (jobs.carried.empty() || jobs.carried[job] == 0);
+}
+
 std::uint64_t hash_of_run(const StoredJobs& jobs, std::size_t job) {
   std::uint64_t hash = hash_of(hash_of_text(jobs.state[job]), jobs.id[job], jobs.task[job]);
   if (!jobs.started(job)) return hash;
@@ -38,6 +45,8 @@ std::uint64_t hash_of_run(const StoredJobs& jobs, std::size_t job) {
 
 class Tally {
  public:
+  explicit Tally(Duration slowdown_bound) : responses_(to_seconds(slowdown_bound)) {}
+
   // Jobs outside the window count only in how they ended, so that no trim hides a loss.
   void add(const StoredJobs& jobs, std::size_t job, std::uint64_t hash, bool in_window) {
     schedule_ = hash_of(schedule_, hash);
@@ -50,10 +59,12 @@ class Tally {
     if (!jobs.started(job)) return;
     const auto cores = static_cast<double>(jobs.cores[job]);
     if (jobs.state[job] == "done") work_ += cores * work_seconds(jobs, job);
-    if (!jobs.carried.empty() && jobs.carried[job] != 0) return;
+    if (!has_wait(jobs, job)) return;
     waits_.push_back(jobs.start[job] - jobs.submit[job]);
-    responses_.add(cores, jobs.end[job] - jobs.start[job], jobs.end[job] - jobs.submit[job]);
+    responses_.add(cores, jobs.end[job] - jobs.start[job], work_seconds(jobs, job), jobs.end[job] - jobs.submit[job]);
   }
+
+  [[nodiscard]] double waits() const { return static_cast<double>(waits_.size()); }
 
   Sample::Part finish(const StoredJobs& jobs) {
     Figures figures;
@@ -94,25 +105,123 @@ class Tally {
   double carbon_ = 0;
 };
 
-std::map<Group, Sample::Part> tally_groups(const StoredJobs& jobs, Window window) {
-  Tally all;
-  std::vector<Tally> users(jobs.user.distinct.size());
-  std::vector<Tally> queues(jobs.queue.distinct.size());
-  std::map<std::uint64_t, Tally> sizes;
+// The block of a submit time that is in one.
+std::size_t block_at(double submit, std::span<const Period> blocks) {
+  return static_cast<std::size_t>(std::ranges::upper_bound(blocks, submit, {}, &Period::from) - blocks.begin()) - 1;
+}
+
+class GroupTally {
+ public:
+  explicit GroupTally(Duration slowdown_bound) : whole_(slowdown_bound) {}
+
+  void add(const StoredJobs& jobs, std::size_t job, std::uint64_t hash, bool in_window,
+           std::span<const Period> blocks) {
+    whole_.add(jobs, job, hash, in_window);
+    if (blocks.empty() || !in_window || !has_wait(jobs, job)) return;
+    auto& [count, sum] = waits_[block_at(jobs.submit[job], blocks)];
+    ++count;
+    sum += jobs.start[job] - jobs.submit[job];
+  }
+
+  Sample::Part finish(const StoredJobs& jobs, bool has_blocks) {
+    Sample::Part part = whole_.finish(jobs);
+    derive_from_energy(part.figures);
+    if (!has_blocks) return part;
+    for (const auto& [count, sum] : waits_) {
+      part.blocks.emplace_back().set(block_jobs, count);
+      part.blocks.back().set("wait_mean_s", count > 0 ? sum / count : no_figure);
+    }
+    return part;
+  }
+
+ private:
+  Tally whole_;
+  std::array<std::pair<double, double>, block_count> waits_{};
+};
+
+std::map<Group, Sample::Part> tally_groups(const FinishedRun& run, Period window, std::span<const Period> blocks) {
+  const StoredJobs& jobs = run.jobs;
+  const GroupTally empty(run.slowdown_bound);
+  GroupTally all = empty;
+  std::vector<GroupTally> users(jobs.user.distinct.size(), empty);
+  std::vector<GroupTally> queues(jobs.queue.distinct.size(), empty);
+  std::map<std::uint64_t, GroupTally> sizes;
   for (std::size_t job = 0; job < jobs.size(); ++job) {
     const std::uint64_t hash = hash_of_run(jobs, job);
-    Tally& size = sizes[std::bit_ceil(static_cast<std::uint64_t>(jobs.cores[job]))];
-    for (Tally* tally : {&all, &users[jobs.user.codes[job]], &queues[jobs.queue.codes[job]], &size})
-      tally->add(jobs, job, hash, jobs.submit[job] >= window.from && jobs.submit[job] <= window.to);
+    GroupTally& size =
+        sizes.try_emplace(std::bit_ceil(static_cast<std::uint64_t>(jobs.cores[job])), empty).first->second;
+    for (GroupTally* tally : {&all, &users[jobs.user.codes[job]], &queues[jobs.queue.codes[job]], &size})
+      tally->add(jobs, job, hash, jobs.submit[job] >= window.from && jobs.submit[job] <= window.to, blocks);
   }
-  std::map<Group, Sample::Part> parts{{Group{}, all.finish(jobs)}};
+  const bool has_blocks = !blocks.empty();
+  std::map<Group, Sample::Part> parts{{Group{}, all.finish(jobs, false)}};
   for (std::size_t at = 0; at < users.size(); ++at)
-    parts[{Group::Kind::user, jobs.user.distinct[at]}] = users[at].finish(jobs);
+    parts[{Group::Kind::user, jobs.user.distinct[at]}] = users[at].finish(jobs, has_blocks);
   for (std::size_t at = 0; at < queues.size(); ++at)
-    parts[{Group::Kind::queue, jobs.queue.distinct[at]}] = queues[at].finish(jobs);
-  for (auto& [cores, tally] : sizes) parts[size_group(static_cast<std::int64_t>(cores))] = tally.finish(jobs);
-  for (auto& [group, part] : parts) derive_from_energy(part.figures);
+    parts[{Group::Kind::queue, jobs.queue.distinct[at]}] = queues[at].finish(jobs, false);
+  for (auto& [cores, tally] : sizes)
+    parts[size_group(static_cast<std::int64_t>(cores))] = tally.finish(jobs, has_blocks);
   return parts;
+}
+
+// Each block would be charged a whole month's demand. Together they get the charge of the period, by their peaks.
+void share_out_demand_charge(double charge, Blocks& blocks) {
+  double all = 0;
+  for (const Figures& block : blocks) all += block["cost_demand"];
+  if (!(all > 0)) return;
+  for (Figures& block : blocks) {
+    for (const char* name : {"cost", "cost_total"}) {
+      if (block.has(name)) block.set(name, block[name] + block["cost_demand"] * (charge / all - 1));
+    }
+  }
+}
+
+// `periods` divide the submits. Unless the run is trimmed, the last block's time goes on until the last end.
+Blocks tally_blocks(const FinishedRun& run, std::span<const Period> periods, Period window, bool is_trimmed) {
+  const double end = is_trimmed ? window.to : run.first_submit() + run.makespan();
+  const StoredJobs& jobs = run.jobs;
+  std::vector<Tally> tallies(periods.size(), Tally(run.slowdown_bound));
+  for (std::size_t job = 0; job < jobs.size() && !periods.empty(); ++job) {
+    if (jobs.submit[job] >= window.from && jobs.submit[job] <= window.to)
+      tallies[block_at(jobs.submit[job], periods)].add(jobs, job, 0, true);
+  }
+  Blocks blocks;
+  for (std::size_t at = 0; at < periods.size(); ++at) {
+    const Period period{periods[at].from, at + 1 < periods.size() ? periods[at].to : std::max(end, periods[at].from)};
+    Figures& block = blocks.emplace_back(tallies[at].finish(jobs).figures);
+    block.set(block_jobs, tallies[at].waits());
+    block.set(block_length, period.length());
+    if (is_trimmed) block.set("energy_jobs_j", energy_of_jobs_in(jobs, period));
+    const Figures over_time = figures_of_period(run, period);
+    for (const auto& [name, value] : over_time.entries()) block.set(name, value);
+    derive_from_energy(block);
+    block.set("energy_delay_js", block["energy_delay_js"] * block_count);  // As for a run of such blocks.
+  }
+  return blocks;
+}
+
+// Throws InputError if the trim leaves nothing.
+Period window_of(const FinishedRun& run, const Trim& trim) {
+  const auto [first, last] = std::ranges::minmax(run.jobs.submit);
+  const Period window{first + to_seconds(trim.warmup.value_or(Duration{})),
+                      last - to_seconds(trim.drain.value_or(Duration{}))};
+  if (!trim.any() || window.from < window.to) return window;
+  throw InputError("", "the warm-up and the drain leave no time",
+                   fmt::format("Jobs are submitted over {}: give shorter ones.", format_seconds(last - first)));
+}
+
+// `of_jobs` has the figures of the jobs submitted in the window.
+void trim_figures(const FinishedRun& run, Period window, const Figures& of_jobs, Figures& figures) {
+  for (const char* name : {"work_core_seconds", "wait_mean_s", "wait_p95_s", "wait_max_s", "bounded_slowdown_mean",
+                           "response_mean_s", "response_area_weighted_s"}) {
+    figures.set(name, of_jobs[name]);
+  }
+  for (const char* name : {"energy_idle_j", "energy_sleep_j", "energy_transition_j", "recorded_wait_mean_s"})
+    figures.erase(name);
+  const Figures over_time = figures_of_period(run, window);
+  for (const auto& [name, value] : over_time.entries()) figures.set(name, value);
+  figures.set("energy_jobs_j", std::min(energy_of_jobs_in(run.jobs, window), figures["energy_j"]));
+  derive_from_energy(figures);
 }
 
 std::uint64_t hash_of_workload(const StoredJobs& jobs) {
@@ -139,6 +248,14 @@ Group size_group(std::int64_t cores) {
   return {Group::Kind::size, fmt::format("{:012}", std::bit_ceil(static_cast<std::uint64_t>(cores)))};
 }
 
+void erase_trimmed_caveats(const Trim& trim, std::vector<std::string>& caveats) {
+  std::erase_if(caveats, [&](const std::string& text) {
+    // Any trim ends at the last submit or before.
+    return (trim.warmup && text.find(ragged_start) != std::string::npos) ||
+           (trim.any() && text.find(ragged_end) != std::string::npos);
+  });
+}
+
 double Sample::figure(const Group& group, std::string_view metric) const {
   const auto part = parts.find(group);
   return part != parts.end() ? part->second.figures[metric] : no_figure;
@@ -146,15 +263,35 @@ double Sample::figure(const Group& group, std::string_view metric) const {
 
 Figures Sample::over_window(double seconds) const { return drawn_out(all(), afterwards, seconds); }
 
+Blocks Sample::blocks_over_window(double seconds) const {
+  Blocks blocks = parts.at({}).blocks;
+  if (blocks.empty() || afterwards.empty()) return blocks;
+  Figures& last = blocks.back();
+  const Figures longer = over_window(seconds);
+  for (const auto& [name, value] : longer.entries()) {
+    if (last.has(name) && grows_while_idle(name)) last.set(name, last[name] + (value - all()[name]));
+  }
+  last.set(block_length, last[block_length] + std::max(0.0, seconds - all()["makespan_s"]));
+  derive_from_energy(last);
+  last.set("energy_delay_js", last["energy_delay_js"] * block_count);
+  return blocks;
+}
+
 Sample take_sample(const FinishedRun& run, const Trim& trim) {
-  const Window window = window_of(run, trim);
-  Sample sample{tally_groups(run.jobs, window), hash_of_workload(run.jobs),
-                hash_of_runtimes(run.jobs.recorded_runtime)};
-  Figures& all = sample.parts[{}].figures;
+  const Period window = window_of(run, trim);
+  const std::vector<Period> blocks = split_into_blocks(run.jobs, window);
+  Sample sample{.parts = tally_groups(run, window, blocks),
+                .workload = hash_of_workload(run.jobs),
+                .runtimes = hash_of_runtimes(run.jobs.recorded_runtime),
+                .revision = run.revision,
+                .hosts_come_or_go = run.fleet.size() > 1 || run.fleet.front().cores != run.summary["cores"]};
+  Sample::Part& everyone = sample.parts[{}];
+  Figures& all = everyone.figures;
   const Figures of_jobs = std::exchange(all, run.summary);
   all.erase("audit_energy_j");
-  if (!all.has("response_mean_s")) {
-    for (const char* name : {"work_core_seconds", "response_mean_s", "response_area_weighted_s"})
+  if (run.revision < model_revision) {
+    for (const char* name :
+         {"work_core_seconds", "response_mean_s", "response_area_weighted_s", "bounded_slowdown_mean"})
       all.set(name, of_jobs[name]);
     derive_from_energy(all);
   }
@@ -163,6 +300,8 @@ Sample take_sample(const FinishedRun& run, const Trim& trim) {
   } else {
     sample.afterwards = run.afterwards;
   }
+  everyone.blocks = tally_blocks(run, blocks, window, trim.any());
+  share_out_demand_charge(all["cost_demand"], everyone.blocks);
   return sample;
 }
 

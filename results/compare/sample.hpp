@@ -8,7 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "results/stored/finished_run.hpp"
+#include "models/version.hpp"
+#include "results/compare/blocks.hpp"
 
 namespace joulesim {
 
@@ -35,22 +36,30 @@ struct Trim {
   [[nodiscard]] bool any() const { return warmup || drain; }
 };
 
+// Takes out those on a ragged edge that the trim leaves out.
+void erase_trimmed_caveats(const Trim& trim, std::vector<std::string>& caveats);
+
 struct Sample {
   struct Part {
     Figures figures;
     std::uint64_t schedule = 0;  // A hash of when, where and how fast its jobs ran.
+    Blocks blocks;               // Empty if the run is too short. Those of a group have only the mean wait.
   };
 
   std::map<Group, Part> parts;
   std::uint64_t workload = 0;          // A hash of the jobs.
   std::uint64_t runtimes = 0;          // A hash of their recorded run times, or 0 if the file lacks them.
   std::vector<RestRecord> afterwards;  // Empty if it is trimmed, and so has a window of its own.
+  std::int64_t revision = model_revision;
+  bool hosts_come_or_go = false;
 
   [[nodiscard]] const Figures& all() const { return parts.at({}).figures; }
   // NaN if it lacks the group or the metric.
   [[nodiscard]] double figure(const Group& group, std::string_view metric) const;
   // The figures of all jobs, had the cluster stood empty from its last end until so long after the first submit.
   [[nodiscard]] Figures over_window(double seconds) const;
+  // Their blocks likewise. The last one takes the time that is added.
+  [[nodiscard]] Blocks blocks_over_window(double seconds) const;
 };
 
 // Throws InputError if the trim leaves nothing.

@@ -31,37 +31,53 @@ Value take(std::string_view& bytes) {
 
 std::string_view take_text(std::string_view& bytes) { return take_bytes(bytes, take<std::size_t>(bytes)); }
 
+void put_figures(std::string& bytes, const Figures& figures) {
+  put(bytes, figures.entries().size());
+  for (const auto& [name, value] : figures.entries()) {
+    put_text(bytes, name);
+    put(bytes, value);
+  }
+}
+
+Figures take_figures(std::string_view& bytes) {
+  Figures figures;
+  for (auto count = take<std::size_t>(bytes); count > 0; --count) {
+    const std::string_view name = take_text(bytes);
+    figures.set(name, take<double>(bytes));
+  }
+  return figures;
+}
+
 }  // namespace
 
 std::string to_bytes(const Sample& sample) {
   std::string bytes;
   put(bytes, sample.workload);
   put(bytes, sample.runtimes);
+  put(bytes, sample.hosts_come_or_go);
   put(bytes, sample.afterwards.size());
   for (const RestRecord& row : sample.afterwards) put(bytes, row);
   for (const auto& [group, part] : sample.parts) {
     put(bytes, group.kind);
     put_text(bytes, group.name);
     put(bytes, part.schedule);
-    put(bytes, part.figures.entries().size());
-    for (const auto& [name, value] : part.figures.entries()) {
-      put_text(bytes, name);
-      put(bytes, value);
-    }
+    put_figures(bytes, part.figures);
+    put(bytes, part.blocks.size());
+    for (const Figures& block : part.blocks) put_figures(bytes, block);
   }
   return bytes;
 }
 
 Sample sample_from(std::string_view bytes) {
-  Sample sample{.workload = take<std::uint64_t>(bytes), .runtimes = take<std::uint64_t>(bytes)};
+  Sample sample{.workload = take<std::uint64_t>(bytes),
+                .runtimes = take<std::uint64_t>(bytes),
+                .hosts_come_or_go = take<bool>(bytes)};
   for (auto rows = take<std::size_t>(bytes); rows > 0; --rows) sample.afterwards.push_back(take<RestRecord>(bytes));
   while (!bytes.empty()) {
     Sample::Part& part = sample.parts[{take<Group::Kind>(bytes), std::string(take_text(bytes))}];
     part.schedule = take<std::uint64_t>(bytes);
-    for (auto figures = take<std::size_t>(bytes); figures > 0; --figures) {
-      const std::string_view name = take_text(bytes);
-      part.figures.set(name, take<double>(bytes));
-    }
+    part.figures = take_figures(bytes);
+    for (auto blocks = take<std::size_t>(bytes); blocks > 0; --blocks) part.blocks.push_back(take_figures(bytes));
   }
   return sample;
 }

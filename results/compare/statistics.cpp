@@ -7,6 +7,10 @@
 
 namespace joulesim {
 
+double margin_of(double error, double degrees_of_freedom) {
+  return error * quantile(boost::math::students_t(degrees_of_freedom), 0.975);
+}
+
 // From the first, so that equal values give that very value.
 double mean_of(std::span<const double> values) {
   double sum = 0;
@@ -22,7 +26,7 @@ Estimate estimate_mean(std::span<const double> values, bool unlike_workloads) {
   double squares = 0;
   for (const double value : values) squares += (value - mean) * (value - mean);
   const double error = std::sqrt(squares / (count - 1) * (1 / count + (unlike_workloads ? 1 : 0)));
-  const double margin = error * quantile(boost::math::students_t(count - 1), 0.975);
+  const double margin = margin_of(error, count - 1);
   return {mean, mean - margin, mean + margin};
 }
 

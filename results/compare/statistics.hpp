@@ -1,4 +1,4 @@
-// What replicas say about a difference.
+// What repeated measurements say about a difference.
 #pragma once
 
 #include <span>
@@ -11,6 +11,9 @@ struct Estimate {
   double low = 0;
   double high = 0;
 };
+
+// Half the width of the 95% interval for that standard error, by Student's t.
+double margin_of(double error, double degrees_of_freedom);
 
 double mean_of(std::span<const double> values);
 // By Student's t. Two workloads may themselves be a shake apart, which no number of replicas averages out. So between

@@ -12,6 +12,9 @@ namespace joulesim {
 
 enum class ExportFormat : std::uint8_t { csv, jsonl, swf, batsim };
 
+// How an export in SWF begins.
+inline constexpr std::string_view swf_opening = "; Version: 2.2\n; Note: Simulated by joulesim";
+
 // Hears the text, a piece at a time.
 using TextSink = std::function<void(std::string_view)>;
 

@@ -81,10 +81,11 @@ void export_swf(const std::string& path, const Export& to) {
   const Requests requests = read_requests(path);
   const StoredJobs& jobs = run.jobs;
   const std::int64_t origin = std::llround(run.first_submit());
-  sink(fmt::format(
-      "; Version: 2.2\n; Note: Simulated by joulesim {}, not recorded. A processor is a core.\n; MaxJobs: {}\n"
-      "; MaxRecords: {}\n; UnixStartTime: {}\n; TimeZoneString: {}\n; MaxNodes: {}\n; MaxProcs: {}\n",
-      version(), jobs.size(), jobs.size(), origin, run.zone.name(), run.hosts.cores.size(), run.summary["cores"]));
+  sink(
+      fmt::format("{} {}, not recorded. A processor is a core.\n; MaxJobs: {}\n"
+                  "; MaxRecords: {}\n; UnixStartTime: {}\n; TimeZoneString: {}\n; MaxNodes: {}\n; MaxProcs: {}\n",
+                  swf_opening, version(), jobs.size(), jobs.size(), origin, run.zone.name(), run.hosts.cores.size(),
+                  run.summary["cores"]));
   const bool ids_rise =
       jobs.id.front() > 0 && std::ranges::adjacent_find(jobs.id, std::greater_equal{}) == jobs.id.end();
   const auto users = numbers_for(jobs.user, to.anonymize);

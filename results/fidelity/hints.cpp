@@ -54,18 +54,20 @@ void hint_at_capacity(const FinishedRun& run, const Schedule& recorded, const Sc
 }
 
 // For an hour or more no job started, though some waited and at most a twentieth of the cores were busy. One job alone
-// might have been held.
+// might have been held. Before the first recorded end, the cluster was busy with jobs that the log lacks.
 std::vector<Stall> stalls_in(const Schedule& schedule, const FinishedRun& run) {
   std::vector<Stall> stalls;
   std::int64_t waiting = 0;
   double since = HUGE_VAL;
+  bool any_ended = false;
   walk(schedule, run.jobs, [&](const ScheduleStep& step, double busy, double /*until*/) {
     if (step.kind == ScheduleStep::Kind::start) {
       if (step.time - since >= hour && waiting > 1) stalls.push_back({since, step.time - since});
       since = HUGE_VAL;
     }
     waiting += step.waiting;
-    if (waiting > 0 && busy <= 0.05 * run.summary["cores"]) since = std::min(since, step.time);
+    any_ended = any_ended || step.kind == ScheduleStep::Kind::end;
+    if (any_ended && waiting > 0 && busy <= 0.05 * run.summary["cores"]) since = std::min(since, step.time);
   });
   return stalls;
 }

@@ -9,7 +9,7 @@
 
 #include "models/bins.hpp"
 #include "models/text/strings.hpp"
-#include "results/compare/window.hpp"
+#include "results/compare/common_window.hpp"
 #include "results/fidelity/schedule.hpp"
 #include "results/report/hosts_picture.hpp"
 #include "results/summary.hpp"
@@ -31,14 +31,14 @@ Json rounded(double value) {
 }
 
 // Bins of one round width for all runs, each from the bin of its own first submit.
-struct Grid {
+struct TimeAxis {
   double step = 0;
   std::size_t bins = 0;
 
   [[nodiscard]] double origin(const FinishedRun& run) const { return std::floor(run.first_submit() / step) * step; }
 };
 
-Grid grid_for(const std::vector<Side>& sides) {
+TimeAxis time_axis_for(const std::vector<Side>& sides) {
   const double most_bins = std::min(4000.0, 16000.0 / static_cast<double>(sides.size()));
   double least_step = 0;
   for (const Side& side : sides) {
@@ -47,41 +47,58 @@ Grid grid_for(const std::vector<Side>& sides) {
   }
   Duration width = std::chrono::seconds{1};
   while (to_seconds(width) < least_step) width = next_width(width);
-  Grid grid{to_seconds(width), 1};
+  TimeAxis axis{to_seconds(width), 1};
   for (const Side& side : sides) {
-    const double span = side.run.first_submit() + side.run.makespan() - grid.origin(side.run);
-    grid.bins = std::max(grid.bins, static_cast<std::size_t>(std::ceil(span / grid.step)));
+    const double span = side.run.first_submit() + side.run.makespan() - axis.origin(side.run);
+    axis.bins = std::max(axis.bins, static_cast<std::size_t>(std::ceil(span / axis.step)));
   }
-  return grid;
+  return axis;
 }
 
 // Means, and null where the run has no figure.
-Json on_grid(const FinishedRun& run, const hdf5::Reals& values, double factor, const Grid& grid) {
-  std::vector<double> sums(grid.bins);
-  std::vector<double> spans(grid.bins);
+Json on_axis(const FinishedRun& run, const hdf5::Reals& values, double factor, const TimeAxis& axis) {
+  std::vector<double> sums(axis.bins);
+  std::vector<double> spans(axis.bins);
   for (std::size_t row = 0; row < values.size(); ++row) {
-    const double from = (run.series.time[row] - grid.origin(run)) / grid.step;
-    const double to = from + run.series.duration[row] / grid.step;
+    const double from = (run.series.time[row] - axis.origin(run)) / axis.step;
+    const double to = from + run.series.duration[row] / axis.step;
     if (!(from >= 0)) continue;
-    for (auto bin = static_cast<std::size_t>(from); bin < grid.bins && static_cast<double>(bin) < to - 1e-9; ++bin) {
+    for (auto bin = static_cast<std::size_t>(from); bin < axis.bins && static_cast<double>(bin) < to - 1e-9; ++bin) {
       const double overlap = std::min(to, static_cast<double>(bin + 1)) - std::max(from, static_cast<double>(bin));
       sums[bin] += values[row] * overlap;
       spans[bin] += overlap;
     }
   }
   Json means = Json::array();
-  for (std::size_t bin = 0; bin < grid.bins; ++bin) means.push_back(rounded(factor * sums[bin] / spans[bin]));
+  for (std::size_t bin = 0; bin < axis.bins; ++bin) means.push_back(rounded(factor * sums[bin] / spans[bin]));
   return means;
 }
 
-Json series_of(const FinishedRun& run, const Grid& grid) {
+// Cloud hosts are neither under the cap nor part of the utilization.
+hdf5::Reals on_site(hdf5::Reals all, const hdf5::Reals& in_cloud) {
+  for (std::size_t bin = 0; bin < in_cloud.size(); ++bin) all[bin] = std::max(0.0, all[bin] - in_cloud[bin]);
+  return all;
+}
+
+hdf5::Reals utilization_of(const FinishedRun& run) {
   const StoredSeries& series = run.series;
-  Json json{{"power", on_grid(run, series.power, 1e-3, grid)},
-            {"utilization", on_grid(run, series.cores_busy, 100 / run.summary["cores"], grid)},
-            {"queue", on_grid(run, series.jobs_pending, 1, grid)}};
-  if (!series.cap.empty()) json["cap"] = on_grid(run, series.cap, 1e-3, grid);
+  hdf5::Reals shares = on_site(series.cores_busy, series.cloud_cores_busy);
+  for (std::size_t bin = 0; bin < shares.size(); ++bin) {
+    const Time from{from_seconds(series.time[bin])};
+    shares[bin] *= series.duration[bin] /
+                   integral(run.fleet, &FleetRecord::cores, from, from + from_seconds(series.duration[bin]));
+  }
+  return shares;
+}
+
+Json series_of(const FinishedRun& run, const TimeAxis& axis) {
+  const StoredSeries& series = run.series;
+  Json json{{"power", on_axis(run, on_site(series.power, series.cloud_power), 1e-3, axis)},
+            {"utilization", on_axis(run, utilization_of(run), 100, axis)},
+            {"queue", on_axis(run, series.jobs_pending, 1, axis)}};
+  if (!series.cap.empty()) json["cap"] = on_axis(run, series.cap, 1e-3, axis);
   if (std::ranges::any_of(series.hosts_asleep, [](double hosts) { return hosts > 0; }))
-    json["asleep"] = on_grid(run, series.hosts_asleep, 1, grid);
+    json["asleep"] = on_axis(run, series.hosts_asleep, 1, axis);
   return json;
 }
 
@@ -92,6 +109,26 @@ Json energy_of(const FinishedRun& run, double window) {
   for (const char* name : {"energy_jobs_j", "energy_idle_j", "energy_sleep_j", "energy_transition_j"})
     parts.push_back(rounded(figures[name] / joules_in_a_kwh));
   return parts;
+}
+
+// A chart for each common window of A with another run, which has all the runs of that window.
+Json energy_charts(const std::vector<Side>& sides) {
+  const FinishedRun& first = sides.front().run;
+  std::vector<double> windows;
+  Json charts = Json::array();
+  for (std::size_t at = std::min<std::size_t>(1, sides.size() - 1); at < sides.size(); ++at) {
+    const double window = std::max(first.makespan(), sides[at].run.makespan());
+    const auto chart = static_cast<std::size_t>(std::ranges::find(windows, window) - windows.begin());
+    if (chart == windows.size()) {
+      windows.push_back(window);
+      charts.push_back(
+          {{"span", window}, {"runs", Json::array({0})}, {"parts", Json::array({energy_of(first, window)})}});
+    }
+    if (at == 0) continue;
+    charts[chart]["runs"].push_back(at);
+    charts[chart]["parts"].push_back(energy_of(sides[at].run, window));
+  }
+  return charts;
 }
 
 // For each run, its figure in each category.
@@ -196,7 +233,7 @@ Json frequencies_of(const std::vector<Side>& sides) {
 }
 
 // In the form of a run, over that run's time.
-Json record_of(const FinishedRun& run, const Fidelity& fidelity, const Grid& grid) {
+Json record_of(const FinishedRun& run, const Fidelity& fidelity, const TimeAxis& axis) {
   std::vector<double> edges = run.series.time;
   if (!edges.empty()) edges.push_back(edges.back() + run.series.duration.back());
   const Load load = mean_load(recorded_schedule(run.jobs), run.jobs, edges);
@@ -210,11 +247,11 @@ Json record_of(const FinishedRun& run, const Fidelity& fidelity, const Grid& gri
     }
     return json;
   };
-  return {{"lead", run.first_submit() - grid.origin(run)},
+  return {{"lead", run.first_submit() - axis.origin(run)},
           {"makespan", run.makespan()},
           {"series",
-           {{"utilization", on_grid(run, load.cores_busy, 100 / run.summary["cores"], grid)},
-            {"queue", on_grid(run, load.jobs_pending, 1, grid)}}},
+           {{"utilization", on_axis(run, load.cores_busy, 100 / run.summary["cores"], axis)},
+            {"queue", on_axis(run, load.jobs_pending, 1, axis)}}},
           {"quantiles", bars(std::span(fidelity.waits).first(fidelity.waits.size() - 1), &Fidelity::Quantile::wait)},
           {"queues", bars(fidelity.queues, &Fidelity::Part::wait_mean)},
           {"sizes", bars(fidelity.sizes, &Fidelity::Part::wait_mean)}};
@@ -225,7 +262,7 @@ Json record_of(const FinishedRun& run, const Fidelity& fidelity, const Grid& gri
 std::string chart_data(const Comparison& comparison, const std::optional<Fidelity>& of_first) {
   const std::vector<Side>& sides = comparison.sides;
   const FinishedRun& first = sides.front().run;
-  const Grid grid = grid_for(sides);
+  const TimeAxis axis = time_axis_for(sides);
   double window = 0;
   for (const Side& side : sides) window = std::max(window, side.run.makespan());
   Json runs = Json::array();
@@ -233,18 +270,18 @@ std::string chart_data(const Comparison& comparison, const std::optional<Fidelit
     const FinishedRun& run = sides[at].run;
     runs.push_back({{"letter", letter_of(at)},
                     {"name", printable(sides[at].name)},
-                    {"lead", run.first_submit() - grid.origin(run)},
+                    {"lead", run.first_submit() - axis.origin(run)},
                     {"makespan", run.makespan()},
-                    {"series", series_of(run, grid)},
-                    {"energy", energy_of(run, window)},
+                    {"series", series_of(run, axis)},
                     {"picture", Json::parse(hosts_picture(run, window, bytes_for_pictures / sides.size()))}});
   }
   const Time start{from_seconds(first.first_submit())};
   return Json{{"runs", std::move(runs)},
-              {"record", of_first ? record_of(first, *of_first, grid) : Json()},
+              {"record", of_first ? record_of(first, *of_first, axis) : Json()},
               {"span", window},
-              {"step", grid.step},
-              {"lead", first.first_submit() - grid.origin(first)},
+              {"energy", energy_charts(sides)},
+              {"step", axis.step},
+              {"lead", first.first_submit() - axis.origin(first)},
               {"start", first.zone.brief(start) + " " + first.zone.name()},
               {"waits", waits_by_size(sides)},
               {"shares", shares_of(sides)},

@@ -27,6 +27,7 @@ constexpr auto headlines = std::to_array<Headline>({{"jobs", "Jobs"},
                                                     {"wait_mean_s", "Mean wait"},
                                                     {"recorded_wait_mean_s", "Mean wait, as recorded"},
                                                     {"wait_p95_s", "95th percentile of waits"},
+                                                    {"response_mean_s", "Mean response time"},
                                                     {"bounded_slowdown_mean", "Mean bounded slowdown"},
                                                     {"energy_j", "Energy of the cluster"},
                                                     {"energy_jobs_j", "Energy of the jobs"},
@@ -51,9 +52,8 @@ std::string opening(const Comparison& comparison) {
   if (comparison.method.replicas > 0) care.emplace_back("The charts show the runs themselves, without a shake.");
   for (const Contrast& contrast : comparison.contrasts)
     care.insert(care.end(), contrast.warnings.begin(), contrast.warnings.end());
-  for (const auto kind : {&FinishedRun::caveats, &FinishedRun::warnings}) {
-    for (std::string& note : notes_of(comparison, kind)) care.push_back(std::move(note));
-  }
+  for (const auto& notes : {caveats_of(comparison), notes_of(comparison, &FinishedRun::warnings)})
+    care.insert(care.end(), notes.begin(), notes.end());
   return html + list_of("Assumptions", assumptions) + list_of("Take care", care);
 }
 
@@ -71,20 +71,23 @@ std::string figure_cell(const std::string& metric, double value, double beside) 
                      format_metric(metric, value, beside));
 }
 
-std::string table_row(std::string_view label, const MetricRow& row, const Method& method) {
-  std::string html = "<tr>" + element("th", label) + figure_cell(row.metric, row.a, nearest_to_a(row.changes, row.a));
+std::string table_row(std::string_view label, const MetricRow& row) {
+  std::string html = "<tr>" + element("th", std::string(label) + row.pairs) +
+                     figure_cell(row.metric, row.a, nearest_to_a(row.changes, row.a));
   for (const Change* change : row.changes) {
     if (change == nullptr) {
-      html += "<td>none</td><td></td>";
+      html += "<td></td><td></td>";
       continue;
     }
-    const std::string interval = format_interval(*change);
+    std::string interval = format_interval(*change);
+    if (const std::string won = format_blocks_won(*change); !won.empty())
+      interval += fmt::format("{}won {} blocks", interval.empty() ? "" : "; ", won);
     const std::string size =
         change->verdict == Finding::same ? "" : format_change(row.metric, change->difference.mean, row.a);
     html += figure_cell(row.metric, change->b,
                         change->verdict == Finding::same ? nearest_to_a(row.changes, row.a) : row.a) +
             fmt::format("<td class=change>{0} <span class={1}>{2}</span>{3}</td>", size, to_text(change->verdict),
-                        shown_verdict(*change, method), interval.empty() ? "" : element("small", interval));
+                        shown_verdict(*change), interval.empty() ? "" : element("small", interval));
   }
   return html + "</tr>\n";
 }
@@ -107,12 +110,13 @@ std::string figures(const Comparison& comparison) {
   const std::vector<MetricRow> rows = rows_of(comparison);
   std::string html = "<h2>Figures</h2>" + head;
   for (const auto& [metric, label] : headlines) {
-    const auto row = std::ranges::find(rows, metric, &MetricRow::metric);
-    if (row == rows.end() || (metric.starts_with("jobs_") && row->a == 0 && row->changes.empty())) continue;
-    html += table_row(label, *row, comparison.method);
+    for (const MetricRow& row : rows) {
+      if (row.metric == metric && !(metric.starts_with("jobs_") && row.a == 0 && row.changes.empty()))
+        html += table_row(label, row);
+    }
   }
   html += "</table></div><details><summary>All metrics</summary>" + head;
-  for (const MetricRow& row : rows) html += table_row(row.metric, row, comparison.method);
+  for (const MetricRow& row : rows) html += table_row(row.metric, row);
   return html + own_energy_row(comparison) + "</table></div></details>\n";
 }
 

@@ -3,11 +3,13 @@
 
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <tuple>
 
 #include "models/text/error.hpp"
 #include "models/text/format.hpp"
 #include "models/text/strings.hpp"
 #include "results/compare/metrics.hpp"
+#include "results/compare/statistics.hpp"
 #include "results/report/html.hpp"
 #include "results/report/report.hpp"
 #include "results/sweep/point_table.hpp"
@@ -19,10 +21,11 @@ using Json = nlohmann::json;
 
 std::string finding(const Sweep& sweep, const Front& front) {
   const auto& [first, second] = front.measures;
-  const PointFigures& one = front.points[front.best.front()];
-  const PointFigures& other = front.points[front.best.back()];
+  PointFigures one = front.points[front.best.front()];
+  PointFigures other = front.points[front.best.back()];
+  std::tie(one.means, other.means) = over_common_window(one, other);
   const std::string all = format_count(std::ssize(front.points), "point");
-  if (first.of(one) == first.of(other))
+  if (difference(first.of(one), first.of(other)) == 0)
     return fmt::format("Of {}, none beats {} in {} or {}.", all, describe_point(sweep.axes, one.point), first.name,
                        second.name);
   const auto range = [&](const Measure& measure) {
@@ -50,14 +53,23 @@ std::string front_table(const Sweep& sweep, const Front& front) {
   return html + "</table></div></details>\n";
 }
 
+// The reference point's own figure, changed by as much as compare says that this point changes it.
+double against_reference(const Measure& measure, const PointFigures& point, const PointFigures& reference) {
+  if (point.means.entries().empty()) return NAN;
+  const auto [of_reference, own] = over_common_window(measure.windowed(reference), measure.windowed(point));
+  const double scale = measure.of(reference) / of_reference;
+  return scale > 0 && std::isfinite(scale) ? own * scale : own;
+}
+
 // In the unit that suits its typical figure.
 Json measure_data(const Measure& measure, const Front& front) {
   const double typical = measure.of(front.points[front.best[front.best.size() / 2]]);
   const MetricUnit unit = measure.axis ? MetricUnit{} : unit_of(measure.name, std::abs(typical));
   Json values = Json::array();
-  for (const PointFigures& point : front.points)
-    values.push_back(
-        std::stod(fmt::format("{:.6g}", point.means.entries().empty() ? NAN : measure.of(point) / unit.size)));
+  for (const PointFigures& point : front.points) {
+    const double value = against_reference(measure, point, *reference_point(front));
+    values.push_back(std::stod(fmt::format("{:.6g}", value / unit.size)));
+  }
   return {{"name", to_utf8(measure.name)},
           {"unit", trim(unit.suffix)},
           {"isKey", measure.axis.has_value()},
@@ -97,9 +109,11 @@ std::string report_page(const std::string& name, const Sweep& sweep) {
         fmt::format("has no point with both {} and {}", quote(front.measures[0].name), quote(front.measures[1].name)),
         "Name two other metrics with --pareto.");
   }
-  std::vector<std::string> care{
-      sweep.method.empty() ? "Each point is a single run, so small differences may be noise." : sweep.method,
-      "Energy, cost and carbon cover each run's own time, up to its last end."};
+  std::vector<std::string> care{sweep.method.empty() ? "Each point is a single run, so small differences may be noise."
+                                                     : sweep.method};
+  if (const std::string text = about_windows(sweep, front); !text.empty()) care.push_back(text);
+  if (!measures_over_windows(front).empty())
+    care.emplace_back("The charts apply each point's change to the first point's own figure.");
   if (!front.left_out().empty()) care.push_back(front.left_out());
   for (const std::vector<std::string>& more : {describe_failures(sweep), sweep.notes.caveats, sweep.notes.warnings})
     care.insert(care.end(), more.begin(), more.end());

@@ -5,7 +5,9 @@
 #include <numeric>
 
 #include "models/notes.hpp"
+#include "models/text/parse.hpp"
 #include "models/text/strings.hpp"
+#include "results/stored/billing_tables.hpp"
 #include "results/stored/open.hpp"
 
 namespace joulesim {
@@ -95,9 +97,9 @@ StoredHosts read_hosts(const Reader& file) {
 
 StoredSeries read_series(const Reader& file) {
   Frame frame = file.frame("series");
-  return {frame.take<Reals>("time_s"),      frame.take<Reals>("duration_s"),   frame.take<Reals>("power_w"),
-          frame.take<Reals>("cores_busy"),  frame.take<Reals>("jobs_pending"), frame.take_if_any("cap_w"),
-          frame.take_if_any("hosts_asleep")};
+  return {frame.take<Reals>("time_s"),       frame.take<Reals>("duration_s"),    frame.take<Reals>("power_w"),
+          frame.take<Reals>("cores_busy"),   frame.take<Reals>("jobs_pending"),  frame.take_if_any("cap_w"),
+          frame.take_if_any("hosts_asleep"), frame.take_if_any("cloud_power_w"), frame.take_if_any("cloud_cores_busy")};
 }
 
 std::vector<StoredHostState> read_host_states(const Reader& file, const StoredHosts& hosts) {
@@ -125,22 +127,18 @@ StoredUsage read_usage(const Reader& file) {
 std::vector<RestRecord> read_afterwards(const Reader& file) {
   if (!file.has("afterwards")) return {};
   Frame frame = file.frame("afterwards");
-  const auto after = frame.take<Reals>("after_s");
-  const auto idle = frame.take<Reals>("idle_w");
-  const auto sleep = frame.take<Reals>("sleep_w");
-  const auto transition = frame.take<Reals>("transition_w");
-  const auto cost = frame.take<Reals>("cost_per_j");
-  const auto carbon = frame.take<Reals>("carbon_kg_per_j");
-  std::vector<RestRecord> rows;
-  rows.reserve(frame.rows);
-  for (std::size_t row = 0; row < frame.rows; ++row)
-    rows.push_back({from_seconds(after[row]), Watts{idle[row]}, Watts{sleep[row]}, Watts{transition[row]}, cost[row],
-                    carbon[row]});
-  return rows;
+  return take_afterwards(frame);
 }
 
 std::vector<std::string> read_lines(const Reader& file, const char* table) {
   return file.has(table) ? file.texts(table, "text") : std::vector<std::string>{};
+}
+
+Duration read_slowdown_bound(const Reader& file) {
+  if (!file.has_attribute("slowdown_bound")) return usual_slowdown_bound;
+  const Duration bound = parse_duration(file.text_attribute("slowdown_bound")).value_or(Duration{});
+  require_sound(bound > Duration{});
+  return bound;
 }
 
 FinishedRun read_run(const Reader& file) {
@@ -154,10 +152,13 @@ FinishedRun read_run(const Reader& file) {
                   .caveats = read_lines(file, "caveats"),
                   .warnings = read_lines(file, "warnings"),
                   .scenario = file.text("scenario"),
-                  .zone = read_zone(file)};
+                  .zone = read_zone(file),
+                  .slowdown_bound = read_slowdown_bound(file),
+                  .revision = read_revision(file)};
   read_allocations(file, run.hosts, run.jobs);
   run.host_states = read_host_states(file, run.hosts);
   run.afterwards = read_afterwards(file);
+  read_billing_tables(file, run);
   const auto is_about_watts = [](const std::string& line) { return line.starts_with("Watts:"); };
   if (file.has_attribute("watts_assumed") ? file.attribute("watts_assumed") != 0
                                           : std::ranges::any_of(run.assumptions, is_about_watts)) {

@@ -2,10 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "models/cluster/fleet.hpp"
+#include "models/energy/energy_records.hpp"
 #include "models/records.hpp"
 #include "models/text/calendar.hpp"
 #include "results/hdf5/frame.hpp"
@@ -50,7 +53,7 @@ struct StoredHosts {
 
 struct StoredSeries {
   hdf5::Reals time, duration, power, cores_busy, jobs_pending;
-  hdf5::Reals cap, hosts_asleep;  // Either may be empty.
+  hdf5::Reals cap, hosts_asleep, cloud_power, cloud_cores_busy;  // Each may be empty.
 };
 
 struct StoredHostState {
@@ -79,6 +82,12 @@ struct FinishedRun {
   std::vector<std::string> assumptions, caveats, warnings;
   std::string scenario;
   TimeZone zone;
+  std::vector<FleetRecord> fleet;
+  // These two are missing if the run has no such thing, or if its file is too old to tell.
+  std::optional<std::vector<LeaseBill>> leases;
+  std::optional<Bill> bill;  // Only its grid and its readings.
+  Duration slowdown_bound{};
+  std::int64_t revision = 1;  // Of the model.
 
   [[nodiscard]] double first_submit() const { return summary["first_submit_s"]; }
   [[nodiscard]] double makespan() const { return summary["makespan_s"]; }

@@ -38,6 +38,10 @@ std::vector<InputRecord> read_inputs(const hdf5::Reader& file) {
   return inputs;
 }
 
+std::int64_t read_revision(const hdf5::Reader& file) {
+  return file.has_attribute("model_revision") ? file.attribute("model_revision") : 1;
+}
+
 TimeZone read_zone(const hdf5::Reader& file) {
   return TimeZone::named(file.text_attribute("timezone")).value_or(TimeZone());
 }

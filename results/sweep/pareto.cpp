@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <map>
+#include <ranges>
 
 #include "models/text/error.hpp"
 #include "models/text/format.hpp"
@@ -34,7 +36,60 @@ void set_aside(Front& front) {
   }
 }
 
+// Windows differ from pair to pair, so beating is not transitive, and no sort can stand in for the pairs.
+class Contest {
+ public:
+  explicit Contest(const Front& front) : measures_(front.measures) {
+    for (const PointFigures& point : front.points)
+      figures_.push_back({measures_[0].windowed(point), measures_[1].windowed(point)});
+  }
+
+  // In their order. If they beat each other in a circle, those that are beaten by the fewest.
+  [[nodiscard]] std::vector<std::size_t> unbeaten(const std::vector<std::size_t>& points) const {
+    std::vector<std::size_t> best;
+    for (const std::size_t point : points) {
+      const auto beats_it = [&](std::size_t other) { return beats(other, point); };
+      // One of the best so far mostly does, which spares the look at all the others.
+      if (std::ranges::none_of(std::views::reverse(best), beats_it) && std::ranges::none_of(points, beats_it))
+        best.push_back(point);
+    }
+    return best.empty() ? least_beaten(points) : best;
+  }
+
+ private:
+  // Differences of rounding decide nothing.
+  [[nodiscard]] bool beats(std::size_t one, std::size_t other) const {
+    bool is_better = false;
+    for (std::size_t at = 0; at < measures_.size(); ++at) {
+      const auto [own, rival] = over_common_window(figures_[one][at], figures_[other][at]);
+      const double lead = measures_[at].more_is_better ? difference(rival, own) : difference(own, rival);
+      if (lead < 0) return false;
+      is_better = is_better || lead > 0;
+    }
+    return is_better;
+  }
+
+  [[nodiscard]] std::vector<std::size_t> least_beaten(const std::vector<std::size_t>& points) const {
+    std::map<std::ptrdiff_t, std::vector<std::size_t>> by_defeats;
+    for (const std::size_t point : points)
+      by_defeats[std::ranges::count_if(points, [&](std::size_t other) { return beats(other, point); })].push_back(
+          point);
+    return by_defeats.empty() ? points : by_defeats.begin()->second;
+  }
+
+  const std::array<Measure, 2>& measures_;
+  std::vector<std::array<std::vector<WindowedFigure>, 2>> figures_;
+};
+
 }  // namespace
+
+std::vector<WindowedFigure> Measure::windowed(const PointFigures& point) const {
+  if (axis || !grows_while_idle(name)) return {WindowedFigure(of(point))};
+  std::vector<WindowedFigure> figures;
+  figures.reserve(point.runs.size());
+  for (const SweepRun& run : point.runs) figures.emplace_back(run.figures, run.afterwards, name);
+  return figures;
+}
 
 double jobs_lost(const Figures& figures) {
   double sum = 0;
@@ -87,25 +142,14 @@ std::string Front::left_out() const {
 Front pareto_front(const Sweep& sweep) {
   Front front{parse_measures(sweep.measures, sweep.axes, "--pareto"), figures_by_point(sweep)};
   set_aside(front);
-  const auto place = [&](std::size_t at) {
-    return std::pair(front.measures[0].to_minimize(front.points[at]), front.measures[1].to_minimize(front.points[at]));
-  };
-  std::vector<std::size_t> order;
+  std::vector<std::size_t> judged;
   for (std::size_t at = 0; at < front.points.size(); ++at) {
-    if (front.standings[at] == Standing::beaten) order.push_back(at);
+    if (front.standings[at] == Standing::beaten) judged.push_back(at);
   }
-  std::ranges::stable_sort(order, {}, place);
-  // Differences of rounding decide nothing.
-  const auto beats = [&](std::size_t one, std::size_t other) {
-    const double first = difference(place(one).first, place(other).first);
-    const double second = difference(place(one).second, place(other).second);
-    return first >= 0 && second >= 0 && (first > 0 || second > 0);
-  };
-  for (const std::size_t at : order) {
-    if (!front.best.empty() && beats(front.best.back(), at)) continue;
-    while (!front.best.empty() && beats(at, front.best.back())) front.best.pop_back();
-    front.best.push_back(at);
-  }
+  std::ranges::stable_sort(judged, {}, [&](std::size_t at) {
+    return std::pair(front.measures[0].to_minimize(front.points[at]), front.measures[1].to_minimize(front.points[at]));
+  });
+  front.best = Contest(front).unbeaten(judged);
   for (const std::size_t at : front.best) front.standings[at] = Standing::on_it;
   return front;
 }

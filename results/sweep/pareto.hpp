@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "results/compare/common_window.hpp"
 #include "results/sweep/sweep.hpp"
 
 namespace joulesim {
@@ -17,11 +18,13 @@ struct Measure {
   std::optional<std::size_t> axis;
   std::vector<double> amounts;  // Of that axis.
 
-  // NaN if it has none.
+  // Over the point's own time. NaN if it has none.
   [[nodiscard]] double of(const PointFigures& point) const {
     return axis ? amounts[point.point[*axis]] : point.means[name];
   }
   [[nodiscard]] double to_minimize(const PointFigures& point) const { return more_is_better ? -of(point) : of(point); }
+  // For each replica, so that the point can be set against another over their common window.
+  [[nodiscard]] std::vector<WindowedFigure> windowed(const PointFigures& point) const;
 };
 
 // "NAME", or "min:NAME" or "max:NAME" against its usual direction. These throw InputError about `where`.
@@ -41,6 +44,7 @@ struct Front {
   [[nodiscard]] std::string left_out() const;
 };
 
+// Each pair of points is judged over its own common window, as compare judges it.
 // Doing less work is no saving: a point that loses more jobs than another with as many is not on it, unless a measure
 // is such a loss.
 Front pareto_front(const Sweep& sweep);

@@ -6,8 +6,42 @@
 #include "models/text/format.hpp"
 #include "models/text/strings.hpp"
 #include "results/compare/metrics.hpp"
+#include "results/compare/statistics.hpp"
 
 namespace joulesim {
+
+const PointFigures* reference_point(const Front& front) {
+  const auto first =
+      std::ranges::find_if(front.points, [](const PointFigures& any) { return !any.means.entries().empty(); });
+  return first != front.points.end() ? &*first : nullptr;
+}
+
+std::vector<std::string> measures_over_windows(const Front& front) {
+  const PointFigures* reference = reference_point(front);
+  const auto lasts_otherwise = [&](const PointFigures& any) {
+    return std::abs(any.means["makespan_s"] - reference->means["makespan_s"]) > 0;
+  };
+  std::vector<std::string> names;
+  if (reference == nullptr || reference->runs.front().afterwards.empty() ||
+      std::ranges::none_of(front.points, lasts_otherwise))
+    return names;
+  for (const Measure& measure : front.measures) {
+    if (!measure.axis && grows_while_idle(measure.name)) names.push_back(measure.name);
+  }
+  return names;
+}
+
+std::string about_windows(const Sweep& sweep, const Front& front) {
+  if (sweep.revision < model_revision)
+    return "An earlier joulesim wrote this file, so energy, cost and carbon cover each run's own time. Run the sweep "
+           "again to judge each pair of points over the same time.";
+  const std::vector<std::string> names = measures_over_windows(front);
+  if (names.empty()) return "";
+  return fmt::format(
+      "The runs differ in length. The front judges each pair of points over the same time, as compare does. The table "
+      "gives {} over each run's own time, and its change from {} over the same time.",
+      list_some(names, 2), describe_point(sweep.axes, reference_point(front)->point));
+}
 
 std::vector<std::vector<std::string>> point_table(const Sweep& sweep, const Front& front,
                                                   std::span<const std::size_t> rows) {
@@ -25,13 +59,21 @@ std::vector<std::vector<std::string>> point_table(const Sweep& sweep, const Fron
   }
   std::vector<std::vector<std::string>> table(1);
   for (const Axis& axis : sweep.axes) table[0].push_back(printable(axis.key));
-  table[0].insert(table[0].end(), metrics.begin(), metrics.end());
+  const std::vector<std::string> over_windows = measures_over_windows(front);
+  for (const std::string& metric : metrics) {
+    table[0].push_back(metric);
+    if (std::ranges::count(over_windows, metric) > 0) table[0].emplace_back("change");
+  }
   for (const std::size_t row : rows) {
-    const auto& [point, means] = front.points[row];
+    const auto& [point, means, runs] = front.points[row];
     std::vector<std::string>& cells = table.emplace_back();
     for (std::size_t at = 0; at < point.size(); ++at) cells.push_back(printable(sweep.axes[at].values[point[at]]));
-    for (const std::string& metric : metrics)
+    for (const std::string& metric : metrics) {
       cells.push_back(means.entries().empty() ? "failed" : format_metric(metric, means[metric]));
+      if (std::ranges::count(over_windows, metric) == 0) continue;
+      const auto [reference, own] = over_common_window(*reference_point(front), front.points[row]);
+      cells.push_back(format_change(metric, difference(reference[metric], own[metric]), reference[metric]));
+    }
   }
   return table;
 }

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "models/text/parse.hpp"
+#include "results/compare/common_window.hpp"
 #include "results/compare/statistics.hpp"
 
 namespace joulesim {
@@ -62,12 +63,22 @@ std::vector<std::string> assignments_at(const std::vector<Axis>& axes, const Poi
   return assignments;
 }
 
+std::pair<Figures, Figures> over_common_window(const PointFigures& a, const PointFigures& b) {
+  if (a.means.entries().empty() || b.means.entries().empty()) return {a.means, b.means};
+  const auto drawn_to = [](std::vector<SweepRun> runs, const std::vector<SweepRun>& others) {
+    for (std::size_t at = 0; at < runs.size() && at < others.size(); ++at)
+      runs[at].figures = drawn_out(runs[at].figures, runs[at].afterwards, others[at].figures["makespan_s"]);
+    return means_of(runs);
+  };
+  return {drawn_to(a.runs, b.runs), drawn_to(b.runs, a.runs)};
+}
+
 std::vector<PointFigures> figures_by_point(const Sweep& sweep) {
   std::vector<PointFigures> points;
   for (auto first = sweep.runs.begin(); first != sweep.runs.end();) {
     const auto last =
         std::find_if(first, sweep.runs.end(), [&](const SweepRun& run) { return run.point != first->point; });
-    points.push_back({first->point, means_of({first, last})});
+    points.push_back({first->point, means_of({first, last}), {first, last}});
     first = last;
   }
   return points;

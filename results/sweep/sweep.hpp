@@ -5,10 +5,12 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "models/notes.hpp"
 #include "models/records.hpp"
+#include "models/version.hpp"
 #include "results/stored/figures.hpp"
 
 namespace joulesim {
@@ -36,6 +38,7 @@ struct SweepRun {
   std::int32_t replica = 0;  // From 1, or 0 without replicas.
   Figures figures;
   std::string error;
+  std::vector<RestRecord> afterwards;  // Empty if it is trimmed, or from a file of revision 1.
 
   [[nodiscard]] bool is_done() const { return !figures.entries().empty(); }
 };
@@ -49,14 +52,20 @@ struct Sweep {
   std::string scenario;        // TOML, as it was written.
   std::vector<InputRecord> inputs;
   Notes notes;
+  std::int64_t revision = model_revision;
+  bool is_plan = false;  // Its points are those that a search tried.
 
   [[nodiscard]] std::int64_t runs_done() const { return std::ranges::count_if(runs, &SweepRun::is_done); }
 };
 
 struct PointFigures {
   Point point;
-  Figures means;  // Over its replicas. Empty if any failed.
+  Figures means;  // Over its replicas, each over its own time. Empty if any failed.
+  std::vector<SweepRun> runs;
 };
+
+// The means of two points, with each pair of replicas over its common window.
+std::pair<Figures, Figures> over_common_window(const PointFigures& a, const PointFigures& b);
 
 std::vector<PointFigures> figures_by_point(const Sweep& sweep);
 

@@ -5,8 +5,11 @@
 
 #include "models/text/parse.hpp"
 #include "models/version.hpp"
+#include "results/compare/common_window.hpp"
 #include "results/compare/metrics.hpp"
+#include "results/compare/statistics.hpp"
 #include "results/results_file.hpp"
+#include "results/stored/billing_tables.hpp"
 #include "results/stored/open.hpp"
 #include "results/stored_run.hpp"
 
@@ -30,6 +33,25 @@ void add_key_column(const Sweep& sweep, std::size_t at, Table& table) {
   }
 }
 
+// A run's own energy says little beside that of a run of another length. These columns have what compare would say.
+void add_changes_from_first(const std::vector<SweepRun>& runs, const Figures& any, Table& table) {
+  std::map<std::int32_t, const SweepRun*> first;  // For each replica.
+  for (const SweepRun& run : runs) {
+    if (run.is_done()) first.try_emplace(run.replica, &run);
+  }
+  for (const std::string metric : {"energy_j", "cost", "cost_total", "carbon_kg", "carbon_total_kg"}) {
+    if (!any.has(metric)) continue;
+    table.column(metric + "_change_percent", [&runs, first, metric](Row row) {
+      if (!runs[row].is_done()) return no_figure;
+      const SweepRun& reference = *first.at(runs[row].replica);
+      const WindowedFigure of_reference(reference.figures, reference.afterwards, metric);
+      const WindowedFigure own(runs[row].figures, runs[row].afterwards, metric);
+      const auto [a, b] = over_common_window({&of_reference, 1}, {&own, 1});
+      return difference(a, b) == 0 ? 0 : 100 * (b - a) / std::abs(a);
+    });
+  }
+}
+
 Table runs_table(const Sweep& sweep) {
   const std::vector<SweepRun>& runs = sweep.runs;
   Table table(runs.size());
@@ -49,6 +71,7 @@ Table runs_table(const Sweep& sweep) {
       table.column(entry.name, figure);
     }
   }
+  if (sweep.revision == model_revision) add_changes_from_first(runs, any, table);
   table.column("error", [&](Row row) { return to_utf8(runs[row].error); });
   return table;
 }
@@ -113,16 +136,41 @@ std::vector<SweepRun> read_runs(const hdf5::Reader& file, const std::vector<Axis
   return runs;
 }
 
+void write_afterwards(const std::vector<SweepRun>& runs, hdf5::Writer& out) {
+  std::vector<RestRecord> rows;
+  std::vector<std::int64_t> numbers;
+  for (std::size_t run = 0; run < runs.size(); ++run) {
+    rows.insert(rows.end(), runs[run].afterwards.begin(), runs[run].afterwards.end());
+    numbers.resize(rows.size(), static_cast<std::int64_t>(run));
+  }
+  Table table = afterwards_table(rows);
+  table.column("run", [&](Row row) { return numbers[row]; });
+  out.table("afterwards", table);
+}
+
+void read_afterwards(hdf5::Frame frame, std::vector<SweepRun>& runs) {
+  const auto numbers = frame.take<hdf5::Integers>("run");
+  const std::vector<RestRecord> rows = take_afterwards(frame);
+  for (Row row = 0; row < rows.size(); ++row) {
+    const auto run = static_cast<std::size_t>(numbers[row]);
+    require_sound(run < runs.size());
+    runs[run].afterwards.push_back(rows[row]);
+  }
+}
+
 }  // namespace
 
 void write_sweep(const Sweep& sweep, const OutputFile& file) {
   file.write([&](const std::string& path) {
     hdf5::Writer out(path);
     write_provenance(sweep.inputs, sweep.notes, sweep.scenario, out);
+    out.attribute("model_revision", static_cast<std::int32_t>(sweep.revision));
     out.attribute("sweep_id", sweep.identity);
+    if (sweep.is_plan) out.attribute("is_plan", 1);
     out.attribute("pareto", sweep.measures);
     out.attribute("method", sweep.method);
     out.table("runs", runs_table(sweep));
+    write_afterwards(sweep.runs, out);
     out.table("values", values_table(sweep.axes));
     out.close();
   });
@@ -146,8 +194,11 @@ Sweep read_sweep(const std::string& path) {
              .scenario = file.text("scenario"),
              .inputs = read_inputs(file),
              .notes = {file.texts("assumptions", "text"), file.texts("caveats", "text"), file.texts("warnings", "text"),
-                       file.attribute("watts_assumed") != 0}};
+                       file.attribute("watts_assumed") != 0},
+             .revision = read_revision(file),
+             .is_plan = file.has_attribute("is_plan")};
     sweep.runs = read_runs(file, sweep.axes);
+    if (file.has("afterwards")) read_afterwards(file.frame("afterwards"), sweep.runs);
   });
   return sweep;
 }

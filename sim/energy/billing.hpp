@@ -2,7 +2,7 @@
 #pragma once
 
 #include "models/energy/energy_records.hpp"
-#include "models/energy/grid.hpp"
+#include "models/energy/utility_meter.hpp"
 #include "sim/energy/power_observer.hpp"
 
 namespace joulesim {
@@ -15,12 +15,8 @@ class Billing final : public PowerObserver {
   void job_drew(JobId job, Time from, Time to, Watts power) override;
 
  private:
-  void charge(Bill::Share& share, Time from, Time to, Watts power) const;
-
-  const Grid& grid_;
   Bill& bill_;
-  Time start_ = never;
-  Time month_end_ = Time::min();
+  UtilityMeter meter_;
 };
 
 }  // namespace joulesim

@@ -33,7 +33,7 @@ Ledger::Ledger(const Cluster& cluster, std::size_t jobs, Time start, std::option
     reading_.hosts_awake += pool.count;
     unheld_.add(
         {start, std::int64_t{pool.cores} * pool.count, static_cast<long double>(pool.gpus.value_or(0)) * pool.count});
-    power_ += static_cast<long double>(pool.resting_power().value) * pool.count;
+    (pool.cloud ? cloud_power_ : site_power_) += static_cast<long double>(pool.resting_power().value) * pool.count;
   }
 }
 
@@ -58,10 +58,23 @@ void Ledger::open_stint(Time now, const Run& run) {
   for (const Slice& slice : run.allocation) {
     const std::int64_t hosts = slice.hosts.size();
     change_unheld(now, slice.pool, -hosts * slice.held.cores, -slice.use.gpus_held * slice.hosts.size());
-    if (run.suspended) continue;
-    power_ += (slice.use.dynamic * slice.hosts.size()).value;
-    reading_.cores_busy += hosts * slice.cores;
+    if (!run.suspended) count_load(slice, 1);
   }
+}
+
+void Ledger::count_load(const Slice& slice, int sign) {
+  const std::int64_t cores = sign * std::int64_t{slice.hosts.size()} * slice.cores;
+  power_of(slice.pool) += sign * (slice.use.dynamic * slice.hosts.size()).value;
+  reading_.cores_busy += cores;
+  if (cluster_.pool(slice.pool).cloud) reading_.cloud_cores_busy += cores;
+}
+
+Watts Ledger::charged_on_site(const Run& run) const {
+  Watts power;
+  for (const Slice& slice : run.allocation) {
+    if (!cluster_.pool(slice.pool).cloud) power += charged_power(cluster_, slice, !run.suspended);
+  }
+  return power;
 }
 
 Joules Ledger::close_stint(Time opened, Time now, const Run& run) {
@@ -72,16 +85,14 @@ Joules Ledger::close_stint(Time opened, Time now, const Run& run) {
     const std::int64_t hosts = slice.hosts.size();
     change_unheld(now, slice.pool, hosts * slice.held.cores, slice.use.gpus_held * slice.hosts.size());
     if (run.suspended) continue;
-    const Watts on_each = slice.use.dynamic;
-    const Joules used_on_each = on_each * (now - opened);
+    const Joules used_on_each = slice.use.dynamic * (now - opened);
     for (const HostId host : slice.hosts) host_energy_[host] += used_on_each;
-    power_ -= (on_each * slice.hosts.size()).value;
-    reading_.cores_busy -= hosts * slice.cores;
+    count_load(slice, -1);
   }
   if (cluster_.counts_gpus()) book_gpus(run, now - opened);
   const Joules energy = charged * (now - opened);
   energy_.jobs += energy;
-  for (const auto& observer : observers_) observer->job_drew(run.job, opened, now, charged);
+  for (const auto& observer : observers_) observer->job_drew(run.job, opened, now, charged_on_site(run));
   return energy;
 }
 
@@ -95,6 +106,9 @@ void Ledger::book_gpus(const Run& run, Duration time) {
     gpus_.jobs[run.job] += energy;
     gpus_.held_seconds += held * to_seconds(time);
     gpus_.busy_seconds += busy * to_seconds(time);
+    if (!pool.cloud) continue;
+    gpus_.cloud_held_seconds += held * to_seconds(time);
+    gpus_.cloud_busy_seconds += busy * to_seconds(time);
   }
 }
 
@@ -125,24 +139,26 @@ void Ledger::apply(const Change& change) {
   reading_.jobs_pending += change.pending;
   if (state.hosts.size() == 0) return;
   const auto awake = [](Mode mode) { return mode == Mode::open || mode == Mode::closed ? 1 : 0; };
+  const PoolId id = cluster_.pool_of(state.hosts.first);
   std::int32_t woke = 0;
   for (const HostId host : state.hosts) {
     settle_host(state.time, host);
     const HostAccount before = std::exchange(hosts_[host], {state.time, state.power, state.mode});
     woke += awake(state.mode) - awake(before.mode);
     reading_.hosts_asleep += (state.mode == Mode::asleep ? 1 : 0) - (before.mode == Mode::asleep ? 1 : 0);
-    power_ += static_cast<long double>(state.power.value) - before.power.value;
+    power_of(id) += static_cast<long double>(state.power.value) - before.power.value;
   }
   reading_.hosts_awake += woke;
-  const PoolId id = cluster_.pool_of(state.hosts.first);
   change_unheld(state.time, id, std::int64_t{woke} * cluster_.pool(id).cores,
                 static_cast<double>(woke) * cluster_.capacity(id).gpus);
 }
 
 void Ledger::advance(Time now) {
   if (now == meter_.now()) return;
-  reading_.power = Watts{static_cast<double>(power_)};
-  for (const auto& observer : observers_) observer->cluster_drew(meter_.now(), now, reading_.power);
+  reading_.power = Watts{static_cast<double>(site_power_ + cloud_power_)};
+  reading_.cloud_power = Watts{static_cast<double>(cloud_power_)};
+  for (const auto& observer : observers_)
+    observer->cluster_drew(meter_.now(), now, Watts{static_cast<double>(site_power_)});
   meter_.advance(now, reading_);
 }
 

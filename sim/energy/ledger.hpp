@@ -55,6 +55,10 @@ class Ledger {
   void record(const Change& change);
   void apply(const Change& change);
   void advance(Time now);
+  long double& power_of(PoolId pool) { return cluster_.pool(pool).cloud ? cloud_power_ : site_power_; }
+  // `sign` is 1 when the slice begins to compute, and -1 when it stops.
+  void count_load(const Slice& slice, int sign);
+  [[nodiscard]] Watts charged_on_site(const Run& run) const;
   void change_unheld(Time now, PoolId pool, std::int64_t cores, double gpus);
   void book_gpus(const Run& run, Duration time);
   void settle_host(Time now, HostId host);
@@ -63,7 +67,9 @@ class Ledger {
   std::vector<std::unique_ptr<PowerObserver>> observers_;
   Meter meter_;
   Meter::Reading reading_;
-  long double power_ = 0;  // A running sum of millions of changes, so it needs the extra digits.
+  // Running sums of millions of changes, so they need the extra digits.
+  long double site_power_ = 0;
+  long double cloud_power_ = 0;
   EnergySplit energy_;
   GpuRecords gpus_;
   IdVector<PoolId, Unheld> unheld_;

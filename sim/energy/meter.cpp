@@ -24,7 +24,7 @@ Time Meter::bin_start(std::size_t bin) const {
 }
 
 void Meter::advance(Time time, const Reading& reading) {
-  peak_ = std::max(peak_, reading.power);
+  peak_ = std::max(peak_, reading.site_power());
   follow_gap(time, reading);
   if (time > bin_end_) make_room_until(time);
   while (now_ < time) {
@@ -41,6 +41,8 @@ void Meter::advance(Time time, const Reading& reading) {
     bin.jobs_pending += static_cast<double>(reading.jobs_pending) * span;
     bin.hosts_awake += static_cast<double>(reading.hosts_awake) * span;
     bin.hosts_asleep += static_cast<double>(reading.hosts_asleep) * span;
+    bin.cloud_power += reading.cloud_power.value * span;
+    bin.cloud_cores_busy += static_cast<double>(reading.cloud_cores_busy) * span;
     now_ = until;
   }
 }
@@ -65,6 +67,8 @@ void Meter::merge_bins() {
     merged.back().jobs_pending += bins_[at].jobs_pending;
     merged.back().hosts_awake += bins_[at].hosts_awake;
     merged.back().hosts_asleep += bins_[at].hosts_asleep;
+    merged.back().cloud_power += bins_[at].cloud_power;
+    merged.back().cloud_cores_busy += bins_[at].cloud_cores_busy;
   }
   bins_ = std::move(merged);
   width_ = wider;
@@ -90,7 +94,8 @@ void Meter::finish(Records& records) {
     const auto span = static_cast<double>(duration.count());
     const Bin& bin = bins_[at];
     records.series.push_back({from, duration, Watts{bin.power / span}, bin.cores_busy / span, bin.jobs_running / span,
-                              bin.jobs_pending / span, bin.hosts_awake / span, bin.hosts_asleep / span});
+                              bin.jobs_pending / span, bin.hosts_awake / span, bin.hosts_asleep / span,
+                              Watts{bin.cloud_power / span}, bin.cloud_cores_busy / span});
   }
   records.peak_power = peak_;
   records.gaps = std::move(gaps_);

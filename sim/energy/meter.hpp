@@ -1,6 +1,7 @@
 // Integrates the whole cluster's power and load into bins of time, and notes its peak and its long gaps.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -21,6 +22,10 @@ class Meter {
     std::int64_t jobs_pending = 0;
     std::int64_t hosts_awake = 0;
     std::int64_t hosts_asleep = 0;
+    Watts cloud_power;  // These two are parts of `power` and `cores_busy`.
+    std::int64_t cloud_cores_busy = 0;
+
+    [[nodiscard]] Watts site_power() const { return std::max(Watts{}, power - cloud_power); }
   };
 
   // Bins start at multiples of their width. Without `width`, they begin at a second and merge as the run grows.
@@ -40,6 +45,8 @@ class Meter {
     double jobs_pending = 0;
     double hosts_awake = 0;
     double hosts_asleep = 0;
+    double cloud_power = 0;
+    double cloud_cores_busy = 0;
   };
 
   [[nodiscard]] Time bin_start(std::size_t bin) const;

@@ -10,9 +10,10 @@ class PowerObserver {
  public:
   virtual ~PowerObserver() = default;
 
+  // The power of the site's own hosts, without cloud hosts.
   // The spans follow each other without a hole, from the first submit to the last end.
   virtual void cluster_drew(Time from, Time to, Watts power) = 0;
-  // What the job is charged. Told after the cluster's power up to `to`.
+  // What the job is charged on the site's own hosts. Told after the cluster's power up to `to`.
   virtual void job_drew(JobId /*job*/, Time /*from*/, Time /*to*/, Watts /*power*/) {}
 };
 

@@ -23,19 +23,6 @@ double gpus_in(const Demand& demand, std::int32_t share) {
   return each * demand.gpus * (demand.gpus_per_core ? demand.cores : demand.hosts_needed(share));
 }
 
-// If it got as many new cloud hosts as it could.
-Watts most_to_lease(const State& state, const Demand& demand) {
-  Watts most;
-  for (const PoolId id : state.cluster.pools().ids()) {
-    const Pool& pool = state.cluster.pool(id);
-    if (!pool.cloud || !demand.can_run_in(id)) continue;
-    const auto hosts = std::min<std::int64_t>({demand.hosts_needed(demand.largest_share(id)), demand.hosts_in(id),
-                                               state.vacancy.free_cores(Tier::remote) / pool.cores});
-    most = std::max(most, pool.resting_power() * static_cast<double>(hosts));
-  }
-  return most;
-}
-
 Watts fill_in_order(const auto& pools, std::int64_t cores) {
   Watts power;
   for (const PoolOutlook& pool : pools) {
@@ -57,12 +44,12 @@ CapGate::CapGate(const State& state, const SpeedModel& speed, const FrequencyCon
       rules_(rules),
       lift_(state, speed, frequencies),
       headroom_(state, schedule, rules.looks_ahead),
-      leases_(state),
       hopeless_(state.jobs.all.size()) {}
 
 void CapGate::on_submit(JobId job) {
   const bool may_change = !frequencies_.policy().is_steady();
-  hopeless_[job] = headroom_.ever_fits(outlook(job, may_change).least) ? 0 : 1;
+  const Outlook needs = outlook(job, may_change);
+  hopeless_[job] = needs.fits_cloud || headroom_.ever_fits(needs.least) ? 0 : 1;
   for (const PoolId id : state_.cluster.pools().ids()) {
     const Pool& pool = state_.cluster.pool(id);
     const Level& level = may_change ? pool.levels.back() : frequencies_.choose(job, id);
@@ -72,8 +59,7 @@ void CapGate::on_submit(JobId job) {
 }
 
 void CapGate::on_start(const Run& run) {
-  if (commit(run) > promised_start_) load_then_ += added_by(run.job, run.allocation);
-  leases_.add(run.allocation);
+  if (commit(run) > promised_start_) load_then_ += counted(run.job, run.allocation);
 }
 
 void CapGate::on_pace_change(const Run& run) {
@@ -92,7 +78,7 @@ double CapGate::worst_stretch(JobId job, PoolId pool, const Level& level) const 
   const GpuLevel* gpu_level = frequencies_.choose_gpu(job, pool);
   double stretch = speed_.stretch(job, pool, level, gpu_level);
   for (const Level& lower : state_.cluster.pool(pool).levels) {
-    if (!rules_.throttles || lower.frequency >= level.frequency) break;
+    if (!rules_.throttles || state_.cluster.pool(pool).cloud || lower.frequency >= level.frequency) break;
     stretch = std::max(stretch, speed_.stretch(job, pool, lower, gpu_level));
   }
   return stretch;
@@ -111,10 +97,11 @@ void CapGate::on_end(const Run& run) { headroom_.release(run); }
 Verdict CapGate::judge_job(JobId job) { return hopeless_[job] != 0 ? Verdict::reject(too_much) : Verdict::go(); }
 
 Verdict CapGate::judge_offer(const Offer& offer) {
-  const Headroom::Need need{added_by(offer.job, offer.allocation),
+  const auto is_leased = [&](const Slice& slice) { return state_.cluster.pool(slice.pool).cloud.has_value(); };
+  if (std::ranges::all_of(offer.allocation, is_leased)) return Verdict::go();
+  const Headroom::Need need{counted(offer.job, offer.allocation),
                             offer.ready - state_.now + longest(offer.job, offer.allocation, offer.limit)};
-  if (headroom_.earliest(need, state_.now, headroom_.load() + leases_.uncounted(), state_.now) != never)
-    return Verdict::go();
+  if (headroom_.earliest(need, state_.now, headroom_.load(), state_.now) != never) return Verdict::go();
   // While other jobs run, better hosts may yet become free.
   if (state_.runs.size() == 0 && !headroom_.ever_fits(need)) return Verdict::reject(too_much);
   return Verdict::wait(Cause::cap, "the power cap leaves too little");
@@ -123,20 +110,20 @@ Verdict CapGate::judge_offer(const Offer& offer) {
 // For the worst hosts if that can be done, so that the promise holds wherever the job is placed.
 Time CapGate::promise(JobId job, Time earliest) {
   const Outlook needs = outlook(job);
-  const Watts load = headroom_.load_at(earliest) + leases_.uncounted();
+  const Watts load = headroom_.load_at(earliest);
   for (const Headroom::Need& need : {needs.most, needs.least}) {
     promised_ = need;
     promised_start_ = headroom_.earliest(need, earliest, load);
     if (promised_start_ != never) break;
   }
-  if (promised_start_ != never) load_then_ = headroom_.load_at(promised_start_) + leases_.uncounted();
+  if (promised_start_ != never) load_then_ = headroom_.load_at(promised_start_);
   return promised_start_;
 }
 
 bool CapGate::keeps_promise(const Offer& offer) const {
   const Time end = offer.ready + offer.limit;
   if (end <= promised_start_) return true;
-  const Headroom::Need both{promised_.power + added_by(offer.job, offer.allocation),
+  const Headroom::Need both{promised_.power + counted(offer.job, offer.allocation),
                             std::min(promised_.length, end - promised_start_)};
   return headroom_.earliest(both, promised_start_, load_then_, promised_start_) != never;
 }
@@ -158,30 +145,34 @@ CapGate::Outlook CapGate::outlook(JobId job, bool any_level) const {
   const Cluster& cluster = state_.cluster;
   const Demand demand(state_.jobs.request(job), cluster);
   std::vector<PoolOutlook> pools;
+  std::int64_t cloud_cores = 0;
   Outlook needs{.least = {no_cap, Duration::max()}};
   for (const PoolId id : cluster.pools().ids()) {
     if (!demand.can_run_in(id)) continue;
     const Pool& pool = cluster.pool(id);
     const std::int32_t share = demand.largest_share(id);
+    if (pool.cloud) cloud_cores += std::int64_t{share} * demand.hosts_in(id);
     const Level& level = frequencies_.choose(job, id);
     const Watts load =
         any_level ? full_load(job, id, pool.levels.back(), true) : full_load(job, id, level, rules_.throttles);
     pools.push_back({load / pool.cores * static_cast<double>(demand.cores_for_a_slot(id)),
                      std::int64_t{share} * demand.hosts_in(id)});
-    const double busy = gpus_in(demand, share) * speed_.application(job).gpu_load;
+    const double busy = pool.cloud ? 0 : gpus_in(demand, share) * speed_.application(job).gpu_load;
     const Headroom::Need gpus{gpu_load_power(pool, frequencies_.choose_gpu(job, id)) * busy,
                               speed_.limit_at(job, worst_stretch(job, id, level))};
     needs.least = {std::min(needs.least.power, gpus.power), std::min(needs.least.length, gpus.length)};
     needs.most = {std::max(needs.most.power, gpus.power), std::max(needs.most.length, gpus.length)};
   }
   if (pools.empty()) return {};  // Another gate turns it away.
+  needs.fits_cloud = cloud_cores >= demand.cores;
   std::ranges::sort(pools, {}, &PoolOutlook::for_a_core);
   needs.least.power += fill_in_order(pools, demand.cores);
-  needs.most.power += fill_in_order(pools | std::views::reverse, demand.cores) + most_to_lease(state_, demand);
+  needs.most.power += fill_in_order(pools | std::views::reverse, demand.cores);
   return needs;
 }
 
 Watts CapGate::full_load(JobId job, PoolId pool, const Level& level, bool or_lower) const {
+  if (state_.cluster.pool(pool).cloud) return {};
   if (!or_lower) return lift_.most_load(job, pool, level);
   Watts least = speed_.full_load(job, pool, level);
   for (const Level& lower : state_.cluster.pool(pool).levels) {
@@ -194,6 +185,7 @@ Watts CapGate::full_load(JobId job, PoolId pool, const Level& level, bool or_low
 Watts CapGate::counted(JobId job, const Allocation& allocation) const {
   Watts power;
   for (const Slice& slice : allocation) {
+    if (state_.cluster.pool(slice.pool).cloud) continue;
     const Watts load = full_load(job, slice.pool, slice.level, rules_.throttles);
     power +=
         dynamic_power(state_.cluster.pool(slice.pool), slice, load, speed_.gpus_busy(job, slice)) * slice.hosts.size();

@@ -1,11 +1,11 @@
-// Starts only what fits under the power cap, and makes backfill's promise cover watts.
+// Starts only what fits under the power cap, and makes backfill's promise cover watts. Cloud hosts are not
+// under the cap.
 #pragma once
 
 #include "policies/frequency/control.hpp"
 #include "sim/gates/gate.hpp"
 #include "sim/power/headroom.hpp"
 #include "sim/power/lift.hpp"
-#include "sim/power/new_leases.hpp"
 
 namespace joulesim {
 
@@ -35,6 +35,7 @@ class CapGate final : public Gate {
   struct Outlook {
     Headroom::Need least;
     Headroom::Need most;
+    bool fits_cloud = false;  // It can do without the site's hosts.
   };
 
   // With `any_level`, for whatever frequency the policy might yet choose.
@@ -48,9 +49,6 @@ class CapGate final : public Gate {
   // The least that the job adds to a full host at or below `level`, or else the most if it asks for that level.
   [[nodiscard]] Watts full_load(JobId job, PoolId pool, const Level& level, bool or_lower) const;
   [[nodiscard]] Watts counted(JobId job, const Allocation& allocation) const;
-  [[nodiscard]] Watts added_by(JobId job, const Allocation& allocation) const {
-    return counted(job, allocation) + leases_.added_by(allocation);
-  }
 
   const State& state_;
   const SpeedModel& speed_;
@@ -59,7 +57,6 @@ class CapGate final : public Gate {
   CapRules rules_;
   Lift lift_;
   Headroom headroom_;
-  NewLeases leases_;
   IdVector<JobId, std::uint8_t> hopeless_;
   Watts least_for_a_core_ = no_cap;  // Of any job so far.
 

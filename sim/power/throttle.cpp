@@ -1,6 +1,7 @@
 #include "sim/power/throttle.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <set>
 #include <utility>
 
@@ -22,9 +23,13 @@ Throttle::Throttle(const State& state, const SpeedModel& speed, const FrequencyC
 }
 
 void Throttle::on_start(const Run& run) {
-  Throttled& added = runs_[run.job] = {run.allocation, std::vector<Watts>(ceilings_.size()), ceilings_.size() - 1};
+  Allocation on_site;  // Cloud hosts are not under the cap.
+  std::ranges::copy_if(run.allocation, std::back_inserter(on_site),
+                       [&](const Slice& slice) { return !state_.cluster.pool(slice.pool).cloud; });
+  if (on_site.empty()) return;
+  Throttled& added = runs_[run.job] = {on_site, std::vector<Watts>(ceilings_.size()), ceilings_.size() - 1};
   for (std::size_t ceiling = 0; ceiling < ceilings_.size(); ++ceiling) {
-    for (const Slice& slice : run.allocation) {
+    for (const Slice& slice : on_site) {
       const Watts load = lift_.most_load(run.job, slice.pool, level_under(run.job, slice, ceiling), ceilings_[ceiling]);
       added.power[ceiling] +=
           dynamic_power(state_.cluster.pool(slice.pool), slice, load, speed_.gpus_busy(run.job, slice)) *
@@ -36,7 +41,9 @@ void Throttle::on_start(const Run& run) {
 }
 
 void Throttle::on_end(const Run& run) {
-  const Throttled ended = std::move(runs_.extract(run.job).mapped());
+  const auto entry = runs_.extract(run.job);
+  if (!entry) return;
+  const Throttled& ended = entry.mapped();
   for (std::size_t ceiling = 0; ceiling < ceilings_.size(); ++ceiling) {
     totals_[ceiling] = runs_.empty() ? 0 : totals_[ceiling] - ended.power[ceiling].value;
   }

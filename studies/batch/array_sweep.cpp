@@ -9,6 +9,7 @@
 #include "models/text/error.hpp"
 #include "models/text/format.hpp"
 #include "models/text/strings.hpp"
+#include "results/file_kinds.hpp"
 #include "studies/batch/programs.hpp"
 #include "studies/plugins/installation.hpp"
 
@@ -122,7 +123,7 @@ std::optional<std::string> ArraySweep::array_under_way() const {
 std::string ArraySweep::submit() {
   sweeper_.begin();
   const fs::path path = sweeper_.folder() / "array.sh";
-  OutputFile(path, {}, OutputFile::text("script", "-o", "#!")).write_text(script());
+  OutputFile({path}, text_kind("script", "#!")).write_text(script());
   const auto answer = call_program(command_, path);
   if (!answer)
     throw InputError("--on", command_.front() + " is not on the PATH",

@@ -9,6 +9,7 @@
 #include "models/text/error.hpp"
 #include "models/text/parse.hpp"
 #include "models/version.hpp"
+#include "results/compare/common_window.hpp"
 #include "results/summary.hpp"
 #include "studies/scenario/toml.hpp"
 #include "workloads/io/lines.hpp"
@@ -42,10 +43,7 @@ std::string hex(std::uint64_t hash) { return fmt::format("{:016x}", hash); }
 std::string to_text(const std::vector<RestRecord>& rows) {
   std::vector<std::string> parts;
   parts.reserve(rows.size());
-  for (const auto& [after, idle, sleep, transition, cost, carbon] : rows) {
-    parts.push_back(fmt::format("{} {} {} {}", to_seconds(after), idle.value, sleep.value, transition.value));
-    if (!std::isnan(cost)) parts.back() += fmt::format(" {} {}", cost, carbon);
-  }
+  for (const RestRecord& row : rows) parts.push_back(fmt::to_string(fmt::join(numbers_of(row), " ")));
   return fmt::to_string(fmt::join(parts, "; "));
 }
 
@@ -83,16 +81,15 @@ std::vector<RestRecord> as_afterwards(const Setting& value) {
   std::vector<RestRecord> rows;
   const std::string text = value.as_text();
   for (const std::string_view row : split(text, ";")) {
-    std::vector<double> numbers;
-    for (const std::string_view word : split(row, " ")) numbers.push_back(parse_number(word).value_or(no_figure));
-    if ((numbers.size() != 4 && numbers.size() != 6) ||
-        std::ranges::any_of(numbers, [](double any) { return std::isnan(any); }) ||
-        std::ranges::min(std::span(numbers).first(4)) < 0) {
-      value.fail("is damaged", write_again);
+    const std::vector<std::string_view> words = split(row, " ");
+    RestNumbers numbers = numbers_of({});  // Those of revision 1 have only the first four or six.
+    if (words.size() != 4 && words.size() != 6 && words.size() != numbers.size()) value.fail("is damaged", write_again);
+    for (std::size_t at = 0; at < words.size(); ++at) {
+      const auto number = parse_number(words[at]);
+      if (at < 4 ? !(number >= 0) : !number && words[at] != "nan") value.fail("is damaged", write_again);
+      numbers[at] = number.value_or(no_figure);
     }
-    numbers.resize(6, no_figure);
-    rows.push_back(
-        {from_seconds(numbers[0]), Watts{numbers[1]}, Watts{numbers[2]}, Watts{numbers[3]}, numbers[4], numbers[5]});
+    rows.push_back(rest_record_of(numbers));
   }
   return rows;
 }
@@ -131,6 +128,7 @@ void read_part(const Setting& table, const Group& group, const std::string& path
 std::string to_baseline_text(const Samples& samples, const Method& method, std::span<const Rule> rules) {
   Setting file;
   file.set(format_key, {format_version, {}});
+  file.set("model_revision", {std::int64_t{model_revision}, {}});
   file.set("method", {describe(method), {}});
   file.set("workload", {hex(samples.plain.workload), {}});
   file.set("runtimes", {hex(samples.plain.runtimes), {}});
@@ -162,6 +160,8 @@ Samples read_baseline_text(const std::string& path, const Method& method) {
                      write_again);
   }
   Samples samples{.replicas = std::vector<Sample>(static_cast<std::size_t>(method.replicas))};
+  const Setting* revision = file.find("model_revision");
+  samples.plain.revision = revision != nullptr ? revision->as_integer(1, INT32_MAX) : 1;
   samples.plain.workload = as_hash(member_of(file, "workload", path));
   samples.plain.runtimes = as_hash(member_of(file, "runtimes", path));
   read_values(member_of(file, "afterwards", path), samples,

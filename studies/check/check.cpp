@@ -5,6 +5,7 @@
 
 #include "models/text/error.hpp"
 #include "models/text/strings.hpp"
+#include "results/file_kinds.hpp"
 #include "results/results_file.hpp"
 #include "results/stored_run.hpp"
 #include "studies/check/baseline_text.hpp"
@@ -50,7 +51,9 @@ std::vector<std::string> Check::input_paths() const {
 
 CheckOutcome Check::run(const Effort& effort) {
   const std::vector<Side> sides = sides_.run(effort);
-  CheckOutcome outcome{name_, plan_.baseline.value_or(""), sides_.method(), {}, sides.front().run.warnings};
+  CheckOutcome outcome{name_, plan_.baseline.value_or(""), sides_.method(),
+                       {},    sides.front().run.warnings,  sides.front().run.caveats};
+  erase_trimmed_caveats(outcome.method.trim, outcome.caveats);
   std::error_code error;
   if (sides.size() > 1 && std::filesystem::equivalent(name_, outcome.baseline, error) &&
       sides.front().run.scenario == sides.back().run.scenario)
@@ -60,14 +63,15 @@ CheckOutcome Check::run(const Effort& effort) {
   return outcome;
 }
 
-void update_baseline(const std::string& name, Scenario scenario, const CheckPlan& plan, const Effort& effort) {
+void update_baseline(const std::string& name, Scenario scenario, const CheckPlan& plan, bool force,
+                     const Effort& effort) {
   if (!plan.baseline) throw InputError(name, "has no baseline to write", name_a_baseline);
+  const Destination destination{*plan.baseline, force, "--baseline"};
   if (names_results(*plan.baseline)) {
-    const OutputFile file(*plan.baseline, scenario.input_paths(), OutputFile::results("--baseline"));
+    const OutputFile file(destination, results_kind(), scenario.input_paths());
     return write_results(run_scenario(std::move(scenario), {}).result, file);
   }
-  const OutputFile file(*plan.baseline, scenario.input_paths(),
-                        {"baseline that --update wrote", "--baseline", is_baseline_text});
+  const OutputFile file(destination, {"baseline that --update wrote", {}, is_baseline_text}, scenario.input_paths());
   Sides sides(plan.method, {});
   sides.add(name, std::move(scenario));
   file.write_text(to_baseline_text(sides.run(effort).front().samples, sides.method(), plan.rules));

@@ -29,6 +29,7 @@ class Check {
 };
 
 // Writes the baseline: as results if it is a results file or named like one, and otherwise as text.
-void update_baseline(const std::string& name, Scenario scenario, const CheckPlan& plan, const Effort& effort);
+void update_baseline(const std::string& name, Scenario scenario, const CheckPlan& plan, bool force,
+                     const Effort& effort);
 
 }  // namespace joulesim

@@ -4,6 +4,7 @@
 
 #include "policies/registry.hpp"
 #include "results/compare/no_effect.hpp"
+#include "studies/scenario/revisions.hpp"
 #include "studies/scenario/toml.hpp"
 
 namespace joulesim {
@@ -53,10 +54,13 @@ class Differences {
   std::vector<SettingChange> changes_;
 };
 
-Setting settings_of(const Side& side) {
+Setting settings_of(const Side& side, const Side& other) {
   Setting settings = parse_toml(side.run.scenario, side.name + "/scenario");
   settings.erase("check");
   settings.erase("sweep");
+  spell_out_earlier_defaults(side.run.revision, settings);
+  // For both, since a notation that differs shows in the workload, and one that does not is no difference.
+  spell_out_earlier_notations(std::min(side.run.revision, other.run.revision), settings);
   return settings;
 }
 
@@ -81,8 +85,8 @@ Comparison compare(Sides& sides, const Effort& effort) {
   const Side& first = comparison.sides.front();
   for (std::size_t at = 0; at < comparison.contrasts.size(); ++at) {
     const Side& other = comparison.sides[at + 1];
-    Setting of_first = settings_of(first);
-    Setting of_other = settings_of(other);
+    Setting of_first = settings_of(first, other);
+    Setting of_other = settings_of(other, first);
     erase_defaults_of_changed_policies(of_first, of_other);
     Differences differences(first.run, other.run);
     differences.add(&of_first, &of_other);

@@ -115,7 +115,7 @@ void Generator::fit(const std::vector<std::string>& inputs) {
   loaded.scenario.pools.empty() ? count(infer_hosts(loaded.trace).pools) : count(loaded.scenario.pools);
   model_.hosts = static_cast<std::int32_t>((cores + model_.cores - 1) / model_.cores);
   std::map<std::string_view, std::int64_t> skipped;
-  reshape_workload(loaded.scenario, loaded.trace.workload, skipped);
+  reshape_workload(loaded.scenario, loaded.trace.workload, WorkloadUse::description, skipped);
   require_no_stray_submit(loaded.trace.workload, loaded.scenario.zone.value_or(TimeZone()), "the fit");
   fit_model(loaded.trace.workload, loaded.scenario.zone.value_or(TimeZone()), model_);
   source_ = figures_of(model_.specimens, model_.users.size(), *model_.span);

@@ -55,8 +55,7 @@ void add_caveats(const PlanRequest& request, const std::map<Point, Score>& score
 
 void choose_answer(const PlanRequest& request, const std::map<Point, Score>& scores,
                    const std::map<Point, Candidate>& candidates, CapacityPlan& plan) {
-  const auto& [best, score] =
-      *std::ranges::min_element(scores, [](const auto& a, const auto& b) { return a.second.beats(b.second); });
+  const auto& [best, score] = best_of(scores);
   (score.miss == 0 ? plan.best : plan.neighbour) = candidates.at(best);
   if (score.miss > 0) return point_out_losses(candidates, plan);
   std::tuple nearest{true, HUGE_VAL, HUGE_VAL};
@@ -64,7 +63,7 @@ void choose_answer(const PlanRequest& request, const std::map<Point, Score>& sco
     const auto apart = [](std::uint32_t a, std::uint32_t b) { return std::abs(1.0 * a - b); };
     const double distance = std::transform_reduce(point.begin(), point.end(), best.begin(), 0.0, std::plus{}, apart);
     // One that would have been better says why the answer is not.
-    const std::tuple rank{false, distance - (other.objective < score.objective ? 0.5 : 0), other.miss};
+    const std::tuple rank{false, distance - (other.is_cheaper_than(score) ? 0.5 : 0), other.miss};
     if (other.miss == 0 || rank >= nearest) continue;
     nearest = rank;
     plan.neighbour = candidates.at(point);

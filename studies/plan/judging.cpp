@@ -53,6 +53,8 @@ Score score_of(const Candidate& candidate, const Measure& objective) {
   constexpr double for_no_figure = 1e30;
   Score score{0, objective.to_minimize(candidate.figures), HUGE_VAL};
   if (!candidate.error.empty() || std::isnan(score.objective)) return {for_no_figure};
+  score.windowed = objective.windowed(candidate.figures);
+  score.is_negated = objective.more_is_better;
   for (const Ruling& ruling : candidate.rulings) {
     const double excess = std::isnan(excess_of(ruling)) ? for_a_loss : excess_of(ruling);
     const bool is_loss = ruling.rule.implied || std::ranges::count(loss_metrics, ruling.rule.metric) > 0;

@@ -2,7 +2,7 @@
 
 #include "models/text/error.hpp"
 #include "models/text/format.hpp"
-#include "results/output_file.hpp"
+#include "results/file_kinds.hpp"
 #include "results/sweep/sweep_file.hpp"
 #include "studies/plan/answer.hpp"
 #include "studies/plan/judging.hpp"
@@ -55,11 +55,12 @@ class Planner {
         axes_,
         request_.measures.value_or(request_.objective + "," + (rule != request_.rules.end() ? rule->metric : usual)),
         "plan");
+    plan_.sweep.is_plan = true;
     parse_measures(plan_.sweep.measures, axes_, "--pareto");
     if (search_.most_points() * std::max(request_.method.replicas, 1) > most_runs)
       throw InputError("", "the search could take over " + format_count(most_runs, "run"),
                        "Vary fewer keys, or give fewer replicas.");
-    if (request_.output) file_.emplace(*request_.output, variants_.input_paths());
+    if (request_.output) file_.emplace(*request_.output, plan_kind(), variants_.input_paths());
   }
 
   CapacityPlan make() {
@@ -116,7 +117,8 @@ class Planner {
     if (!reference_) find_reference(trials);
     for (std::size_t at = 0; at < points.size(); ++at) {
       Sweep alone;
-      for (const Outcome& outcome : trials[at].outcomes) alone.runs.push_back({points[at], 0, outcome.figures});
+      for (const Outcome& outcome : trials[at].outcomes)
+        alone.runs.push_back({points[at], 0, outcome.figures, "", outcome.afterwards});
       Candidate candidate{figures_by_point(alone).front(), {}, trials[at].error()};
       if (candidate.error.empty())
         candidate.rulings =
@@ -133,7 +135,7 @@ class Planner {
     for (const auto& [point, outcomes] : outcomes_) {
       for (std::int32_t replica = std::min(request_.method.replicas, 1); const Outcome& outcome : outcomes) {
         digest.add(runs.size(), outcome.notes);
-        runs.push_back({point, replica++, outcome.figures, outcome.error});
+        runs.push_back({point, replica++, outcome.figures, outcome.error, outcome.afterwards});
       }
     }
     plan_.sweep.notes = digest.notes();

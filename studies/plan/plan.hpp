@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "results/check/ruling.hpp"
+#include "results/output_file.hpp"
 #include "results/sweep/pareto.hpp"
 #include "studies/scenario/scenario.hpp"
 
@@ -17,7 +18,7 @@ struct PlanRequest {
   std::string objective;  // "min:NAME" or "max:NAME".
   std::optional<std::string> measures;
   Method method;
-  std::optional<std::string> output;  // For the runs, as a sweep's file.
+  std::optional<Destination> output;  // For the runs, as a sweep's file.
   std::size_t workers = 0;
   std::function<void(std::size_t)> on_progress;  // Hears how many runs are done.
 };

@@ -6,6 +6,8 @@
 #include <numeric>
 #include <tuple>
 
+#include "results/compare/statistics.hpp"
+
 namespace joulesim {
 namespace {
 
@@ -15,14 +17,26 @@ constexpr double clear_loss = 0.03;
 constexpr std::int64_t neighbours_tried = 8;  // Beyond these, steps grow.
 
 bool is_clearly_worse(const Score& score, const Score& best) {
-  return score.miss > best.miss + clear_miss ||
-         (best.miss == 0 && score.objective > best.objective + clear_loss * std::abs(best.objective));
+  const auto [own, of_best] = score.objectives(best);
+  return score.miss > best.miss + clear_miss || (best.miss == 0 && own > of_best + clear_loss * std::abs(of_best));
 }
 
 }  // namespace
 
+std::pair<double, double> Score::objectives(const Score& other) const {
+  if (windowed.empty() || other.windowed.empty()) return {objective, other.objective};
+  const auto [own, rival] = over_common_window(windowed, other.windowed);
+  return is_negated ? std::pair(-own, -rival) : std::pair(own, rival);
+}
+
+bool Score::is_cheaper_than(const Score& other) const {
+  const auto [own, rival] = objectives(other);
+  return difference(own, rival) > 0;
+}
+
 bool Score::beats(const Score& other) const {
-  return std::tuple(miss, objective, -slack) < std::tuple(other.miss, other.objective, -other.slack);
+  if (miss != other.miss) return miss < other.miss;
+  return is_cheaper_than(other) || (!other.is_cheaper_than(*this) && slack > other.slack);
 }
 
 class Search::Line {
@@ -50,9 +64,7 @@ class Search::Line {
   }
 
  private:
-  [[nodiscard]] const std::pair<const Place, Score>& best() const {
-    return *std::ranges::min_element(known_, [](const auto& a, const auto& b) { return a.second.beats(b.second); });
-  }
+  [[nodiscard]] const std::pair<const Place, Score>& best() const { return best_of(known_); }
 
   // False if some are yet to be run.
   bool take(const Places& places) {
@@ -94,7 +106,7 @@ class Search::Line {
     std::vector<std::pair<Place, Place>> gaps;
     Place stretch = 0;
     for (auto left = known_.begin(), right = std::next(left); right != known_.end(); left = right++) {
-      if (std::min(left->second.objective, right->second.objective) >= best().second.objective) continue;
+      if (!left->second.is_cheaper_than(best().second) && !right->second.is_cheaper_than(best().second)) continue;
       gaps.emplace_back(left->first, right->first);
       stretch += right->first - left->first;
     }

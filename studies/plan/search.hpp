@@ -1,12 +1,15 @@
 // Finds the best point of a grid from few of its points, where results have a trend but need not be monotonic.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <optional>
 #include <set>
+#include <utility>
 #include <vector>
 
+#include "results/compare/common_window.hpp"
 #include "results/sweep/sweep.hpp"
 
 namespace joulesim {
@@ -15,9 +18,26 @@ struct Score {
   double miss = 0;       // By how much it breaks the requirements, as a share of their limits. 0 if it meets them.
   double objective = 0;  // Less is better.
   double slack = 0;      // How far it stays within them, which settles ties.
+  // The objective for any window, if it is a metric. Two points are then judged over their common one.
+  std::vector<WindowedFigure> windowed;
+  bool is_negated = false;  // `objective` is minus that metric.
 
+  // Its objective and the other's, as they compare.
+  [[nodiscard]] std::pair<double, double> objectives(const Score& other) const;
+  [[nodiscard]] bool is_cheaper_than(const Score& other) const;
   [[nodiscard]] bool beats(const Score& other) const;
 };
+
+// The entry of a map whose score no other beats. Beating is not transitive, so if there is none, the least beaten.
+template <class Scores>
+const auto& best_of(const Scores& scores) {
+  const auto defeats = [&](const auto& entry) {
+    return std::ranges::count_if(scores, [&](const auto& other) { return other.second.beats(entry.second); });
+  };
+  const auto& likely =
+      *std::ranges::min_element(scores, [](const auto& a, const auto& b) { return a.second.beats(b.second); });
+  return defeats(likely) == 0 ? likely : *std::ranges::min_element(scores, {}, defeats);
+}
 
 // Along one axis, it tries a few points across the range and halves the gaps beside the best. It then walks on from the
 // best until two points in a row are clearly worse, and looks over the cheaper side for an island of answers. With

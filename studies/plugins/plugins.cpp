@@ -7,6 +7,7 @@
 #include "models/text/error.hpp"
 #include "models/text/strings.hpp"
 #include "policies/outside/admission.hpp"
+#include "policies/outside/crash.hpp"
 #include "studies/plugins/shared_object.hpp"
 #include "studies/scenario/site_files.hpp"
 #include "workloads/io/lines.hpp"
@@ -80,6 +81,8 @@ const Plugin& open(const InputRecord& file) {
   }
   Plugin plugin{.file = file, .origin = file.path};
   plugin.declared = collect_policies([&] {
+    const Suspect suspect("plug-in " + printable(file.path));
+    const Suspect::Scope scope(suspect);
     if (!is_python(file)) return open_shared_object(file.path);
     plugin.modules = run_python(file.path);
   });

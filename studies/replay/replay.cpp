@@ -9,6 +9,7 @@
 #include "models/text/strings.hpp"
 #include "results/site_figures.hpp"
 #include "studies/plugins/plugins.hpp"
+#include "studies/scenario/revisions.hpp"
 #include "studies/scenario/toml.hpp"
 #include "workloads/io/lines.hpp"
 #include "workloads/io/paths.hpp"
@@ -93,6 +94,8 @@ Scenario stored_scenario(StoredRun& run, const ReplayRequest& request) {
   settings.erase("plugins");
   // An override may choose another policy, which has defaults of its own.
   for (const DecisionInfo& decision : decisions()) erase_defaults(decision, settings);
+  spell_out_earlier_defaults(run.revision, settings);
+  spell_out_earlier_notations(run.revision, settings);
   for (const std::string& assignment : request.overrides) apply_override(settings, assignment);
   if (settings.find("plugins") == nullptr) require_policies(settings, run, request);
   return {std::move(settings), "", std::move(run.starting_tags)};

@@ -20,7 +20,9 @@ class Accounting final : public Metered<Process> {
 
   void on_end(const Run& run) override {
     Metered::on_end(run);
-    totals_[state_.jobs[run.job].owner] += running_.extract(run.job).mapped().at(state_.now, Decay{});
+    // A job that lost its hosts while they booted was never charged.
+    if (const auto account = running_.extract(run.job))
+      totals_[state_.jobs[run.job].owner] += account.mapped().at(state_.now, Decay{});
   }
 
   [[nodiscard]] double total(const std::vector<OwnerId>& owners) const {

@@ -28,6 +28,50 @@ Duration read_shift(const Setting& value, const std::vector<Time>& times, Time f
   return *length;
 }
 
+// The length above which a row must stand in for missing ones, and how long a row holds otherwise.
+struct Spacing {
+  Duration usual{};
+  Duration longest_sound = Duration::max();
+  bool is_regular = false;  // Nine in ten rows come at the usual step.
+};
+
+Spacing spacing_of(std::vector<Duration> steps) {
+  using namespace std::chrono;
+  constexpr int most_steps_missing = 6;
+  std::ranges::sort(steps);
+  const Duration median = steps[(steps.size() - 1) / 2];
+  const auto alike =  // Months differ by a tenth.
+      std::ranges::count_if(steps, [&](Duration step) { return abs(step - median) * 9 <= median; });
+  if (2 * alike > std::ssize(steps))
+    return {median, median + std::max<Duration>(most_steps_missing * median, days{1}),
+            10 * alike >= 9 * std::ssize(steps)};
+  // A tariff by time of day has uneven steps, of up to a long weekend.
+  return {median, median <= days{1} ? Duration{weeks{1}} : Duration::max()};
+}
+
+// The short ones are only warned of. `times` ends with the end of the last row.
+std::vector<Grid::Hole> find_holes(const std::vector<Time>& times, const Grid& grid, Notes& notes) {
+  std::vector<Duration> steps;
+  for (std::size_t row = 1; row + 1 < times.size(); ++row) steps.push_back(times[row] - times[row - 1]);
+  const auto [usual, longest_sound, is_regular] = spacing_of(steps);
+  std::vector<Grid::Hole> holes;
+  std::size_t longest = steps.size();  // Of the short ones.
+  for (std::size_t row = 0; row < steps.size(); ++row) {
+    if (steps[row] > longest_sound) {
+      holes.push_back({times[row] + usual, times[row + 1]});
+      // The last row holds for as long as the one before it, which is no guide if that is a hole.
+      if (row + 1 == steps.size()) holes.push_back({times[row + 1] + usual, times.back()});
+    } else if (steps[row] >= 2 * usual && (longest == steps.size() || steps[row] > steps[longest])) {
+      longest = row;
+    }
+  }
+  if (is_regular && longest < steps.size()) {
+    notes.warn(fmt::format("{} has holes: its row for {} holds for {}.", grid.file,
+                           grid.zone.iso(times[longest] - grid.shift), format_duration(steps[longest])));
+  }
+  return holes;
+}
+
 }  // namespace
 
 std::optional<GridPlan> GridPlan::read(Setting& scenario, const std::string& folder,
@@ -81,9 +125,10 @@ Grid GridPlan::grid(const TimeZone& zone, Time first_submit, Notes& notes) const
   std::vector<Time> times;
   if (file) {
     grid.file = file->input().path;
-    times = step_times(zone, first_submit, notes);
+    times = step_times(zone, first_submit);
     if (const Setting* shift = table_.find("shift")) grid.shift = read_shift(*shift, times, first_submit);
     for (Time& time : times) time += grid.shift;
+    grid.holes = find_holes(times, grid, notes);
     if (grid.shift != Duration{}) {
       notes.assume(fmt::format("The grid's series is moved {} by {} (grid.shift).",
                                grid.shift < Duration{} ? "back" : "on", format_duration(std::chrono::abs(grid.shift))));
@@ -102,7 +147,7 @@ Grid GridPlan::grid(const TimeZone& zone, Time first_submit, Notes& notes) const
 }
 
 // Each row holds until the next, and the last for as long as the one before it.
-std::vector<Time> GridPlan::step_times(const TimeZone& zone, Time first_submit, Notes& notes) const {
+std::vector<Time> GridPlan::step_times(const TimeZone& zone, Time first_submit) const {
   const Setting* named = table_.find("time");
   const std::size_t column = named != nullptr
                                  ? file->require({named->as_text()})
@@ -114,14 +159,6 @@ std::vector<Time> GridPlan::step_times(const TimeZone& zone, Time first_submit, 
   const bool monthly =
       zone.next_month(before_last) == times.back() && times.back() - before_last >= std::chrono::days{27};
   times.push_back(monthly ? zone.next_month(times.back()) : times.back() + (times.back() - before_last));
-
-  std::vector<Duration> steps;
-  for (std::size_t row = 1; row < times.size(); ++row) steps.push_back(times[row] - times[row - 1]);
-  const auto longest = static_cast<std::size_t>(std::ranges::max_element(steps) - steps.begin());
-  if (std::ranges::count(steps, steps.front()) > std::ssize(steps) * 9 / 10 && steps[longest] >= 2 * steps.front()) {
-    notes.warn(fmt::format("{} has holes: its row for {} holds for {}.", file->input().path, zone.iso(times[longest]),
-                           format_duration(steps[longest])));
-  }
   return times;
 }
 

@@ -30,7 +30,7 @@ class GridPlan {
   std::optional<Hold> hold;
 
  private:
-  [[nodiscard]] std::vector<Time> step_times(const TimeZone& zone, Time first_submit, Notes& notes) const;
+  [[nodiscard]] std::vector<Time> step_times(const TimeZone& zone, Time first_submit) const;
   [[nodiscard]] std::optional<StepSeries> series(std::string_view key, double least,
                                                  const std::vector<Time>& times) const;
   void read_hold(const Setting& table);

@@ -7,6 +7,7 @@
 
 #include "models/text/error.hpp"
 #include "models/text/strings.hpp"
+#include "results/summary.hpp"
 #include "studies/plugins/plugins.hpp"
 #include "studies/scenario/hardware/hosts.hpp"
 #include "studies/scenario/site_files.hpp"
@@ -60,13 +61,13 @@ std::optional<TimeZone> read_zone(const Setting& settings) {
 }
 
 // Nothing if the scenario lacks it.
-std::optional<Duration> read_width(const Setting& settings, std::string_view key) {
+std::optional<Duration> read_results_duration(const Setting& settings, std::string_view key) {
   const Setting* results = settings.find("results");
   if (results == nullptr) return std::nullopt;
-  results->allow_only({"bin", "usage_bin"});
+  results->allow_only({"bin", "usage_bin", "slowdown_bound"});
   const Setting* bin = results->find(key);
   if (bin == nullptr) return std::nullopt;
-  if (bin->as_duration() == Duration{}) bin->fail("cannot be 0", R"(Give a width such as "1h".)");
+  if (bin->as_duration() == Duration{}) bin->fail("cannot be 0", R"(Give a duration such as "1h".)");
   return bin->as_duration();
 }
 
@@ -118,8 +119,9 @@ Scenario::Scenario(Setting given, const std::string& folder, std::optional<std::
       grid(GridPlan::read(settings, folder, zone, notes)),
       queues(settings),
       cycle(read_cycle(settings)),
-      bin(read_width(settings, "bin")),
-      usage_bin(read_width(settings, "usage_bin")),
+      bin(read_results_duration(settings, "bin")),
+      usage_bin(read_results_duration(settings, "usage_bin")),
+      slowdown_bound(read_results_duration(settings, "slowdown_bound").value_or(usual_slowdown_bound)),
       check(read_check_plan(settings, folder)) {
   if (tags.database && tags.database->exists()) site_files.push_back(describe_file(tags.database->path(), "tags"));
   if (cap && cap->file) site_files.push_back(cap->file->input());

@@ -41,6 +41,7 @@ struct Scenario {
   Duration cycle;  // See State.
   std::optional<Duration> bin;
   std::optional<Duration> usage_bin;
+  Duration slowdown_bound;
   CheckPlan check;
   WorkloadPlan workload;
 };

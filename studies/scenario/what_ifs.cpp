@@ -58,9 +58,9 @@ std::span<const std::string_view> what_if_keys() { return keys; }
 
 WhatIfs read_what_ifs(const Setting& table) {
   WhatIfs what_ifs{.keep = read_selections(table.find("keep")), .drop = read_selections(table.find("drop"))};
-  if (const Setting* value = table.find("warm_start"); value != nullptr && value->as_boolean()) {
-    require_beside(table, *value, "from");
-    what_ifs.warm_start = true;
+  if (const Setting* value = table.find("warm_start")) {
+    what_ifs.warm_start = value->as_boolean();
+    if (value->as_boolean()) require_beside(table, *value, "from");
   }
   if (const Setting* value = table.find("scale_cores")) what_ifs.scale_cores = value->as_number(0.001, 1000);
   if (const Setting* value = table.find("scale_runtime")) what_ifs.scale_runtime = value->as_number(0.001, 1000);

@@ -13,7 +13,7 @@
 namespace joulesim {
 
 struct WhatIfs {
-  bool warm_start = false;
+  std::optional<bool> warm_start;
   std::vector<JobSelection> keep;
   std::vector<JobSelection> drop;
   double scale_cores = 1;

@@ -1,5 +1,6 @@
 #include "studies/scenario/workload.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <set>
 
@@ -16,7 +17,7 @@ namespace fs = std::filesystem;
 std::vector<std::string_view> source_keys_and(Setting::Words others) {
   std::vector<std::string_view> keys(others);
   keys.insert(keys.end(), {"skip_slave_job", "skip_failed_job", "skip_sub_task", "memory", "memory_unit", "memory_per",
-                           "pe", "affinity", "columns"});
+                           "pe", "affinity", "columns", "times", "durations", "strict"});
   return keys;
 }
 
@@ -46,6 +47,10 @@ void read_source_keys(const Setting& table, TraceSource& source) {
     for (const Setting& item : value->items()) source.columns += item.as_text() + ",";
   }
   if (const Setting* value = table.find("affinity")) source.affinity = value->as_boolean();
+  if (const Setting* value = table.find("strict")) source.strict = value->as_boolean();
+  if (const Setting* value = table.find("times")) source.times = value->as_enum<TimeNotation>({"seconds", "days"});
+  if (const Setting* value = table.find("durations"))
+    source.durations = value->as_enum<DurationNotation>({"h:mm", "m:ss", "seconds", "days"});
   if (const Setting* value = table.find("memory"))
     source.memory = value->as_enum<MemorySource>({"requested", "used", "none"});
   if (const Setting* value = table.find("memory_unit")) source.memory_unit = as_unit(*value);
@@ -166,7 +171,7 @@ Time as_time(const Setting& value, const TimeZone& zone, Time first_submit) {
   // As Unix seconds, "2024" or "20240301" would silently be in 1970.
   constexpr Time real_dates{std::chrono::seconds{100'000'000}};
   const bool looks_like_a_date =
-      parse_integer(text) && (text.size() == 4 || text.size() == 8) && first_submit > real_dates;
+      std::ranges::all_of(text, is_digit) && (text.size() == 4 || text.size() == 8) && first_submit > real_dates;
   if (time && !looks_like_a_date) return *time;
   if (!time && is_ambiguous_date(text))
     value.fail(quote(text) + " could have its day or its month first", "Write it like 2024-03-01.");

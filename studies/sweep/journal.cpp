@@ -6,6 +6,7 @@
 #include <random>
 
 #include "models/text/error.hpp"
+#include "results/file_kinds.hpp"
 #include "results/sweep/sweep_file.hpp"
 
 namespace joulesim {
@@ -55,7 +56,7 @@ void Journal::begin(const Sweep& blank) const {
   std::error_code error;
   fs::create_directories(folder_, error);
   if (!fs::is_directory(folder_, error)) fail_to_write(folder_);
-  if (!is_sweep_file(folder_ / blank_name)) write_sweep(blank, OutputFile(folder_ / blank_name, {}));
+  if (!is_sweep_file(folder_ / blank_name)) write_sweep(blank, OutputFile({folder_ / blank_name, true}, sweep_kind()));
 }
 
 void Journal::add(const Outcome& outcome) {

@@ -6,6 +6,7 @@
 
 #include "models/text/error.hpp"
 #include "models/text/strings.hpp"
+#include "results/compare/common_window.hpp"
 #include "results/results_file.hpp"
 
 namespace joulesim {
@@ -16,8 +17,10 @@ Outcome outcome_of(std::size_t run, const Result& result, const Trim& trim) {
   Outcome outcome{.run = run, .notes = result.notes};
   if (trim.any()) {
     outcome.figures = take_sample(finished_run_from(results_image(result)), trim).all();
+    erase_trimmed_caveats(trim, outcome.notes.caveats);
     return outcome;
   }
+  outcome.afterwards = result.records.afterwards;
   for (const Metric& metric : metrics_of(result))
     std::visit([&](auto value) { outcome.figures.set(metric.name, static_cast<double>(value)); }, metric.value);
   return outcome;
@@ -33,10 +36,12 @@ Outcome outcome_of(std::size_t run, const std::exception& error) {
 std::string to_line(const Outcome& outcome) {
   Json figures = Json::object();
   for (const auto& [name, value] : outcome.figures.entries()) figures[name] = value;
+  Json afterwards = Json::array();
+  for (const RestRecord& row : outcome.afterwards) afterwards.push_back(numbers_of(row));
   const Notes& notes = outcome.notes;
-  return Json{{"run", outcome.run},       {"figures", figures},          {"assumptions", notes.assumptions},
-              {"caveats", notes.caveats}, {"warnings", notes.warnings},  {"watts_assumed", notes.watts_assumed},
-              {"error", outcome.error},   {"may_pass", outcome.may_pass}}
+  return Json{{"run", outcome.run},       {"figures", figures},           {"assumptions", notes.assumptions},
+              {"caveats", notes.caveats}, {"warnings", notes.warnings},   {"watts_assumed", notes.watts_assumed},
+              {"error", outcome.error},   {"may_pass", outcome.may_pass}, {"afterwards", afterwards}}
       .dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
@@ -48,8 +53,13 @@ std::optional<Outcome> parse_outcome(std::string_view line) {
         .notes = {json.at("assumptions"), json.at("caveats"), json.at("warnings"), json.at("watts_assumed")},
         .error = json.at("error"),
         .may_pass = json.at("may_pass")};
-    for (const auto& figure : json.at("figures").items())
-      outcome.figures.set(figure.key(), figure.value().is_null() ? no_figure : figure.value().get<double>());
+    const auto number = [](const Json& any) { return any.is_null() ? no_figure : any.get<double>(); };
+    for (const auto& figure : json.at("figures").items()) outcome.figures.set(figure.key(), number(figure.value()));
+    for (const Json& row : json.value("afterwards", Json::array())) {
+      RestNumbers numbers{};
+      for (std::size_t at = 0; at < numbers.size(); ++at) numbers[at] = number(row.at(at));
+      outcome.afterwards.push_back(rest_record_of(numbers));
+    }
     return outcome;
   } catch (const Json::exception&) {
     return std::nullopt;

@@ -14,6 +14,7 @@ namespace joulesim {
 struct Outcome {
   std::size_t run = 0;
   Figures figures;
+  std::vector<RestRecord> afterwards;  // Empty if it is trimmed.
   Notes notes;
   std::string error;
   bool may_pass = false;  // The error is the machine's, so another try may succeed.

@@ -8,6 +8,7 @@
 #include "models/text/error.hpp"
 #include "models/text/format.hpp"
 #include "models/text/strings.hpp"
+#include "results/file_kinds.hpp"
 #include "results/results_file.hpp"
 #include "results/sweep/pareto.hpp"
 #include "results/sweep/sweep_file.hpp"
@@ -19,6 +20,13 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* mark_name = "sweep.txt";
+
+// The mark in a folder of results holds the sweep's identity, and then the path of its file.
+bool is_mark(const std::string& path) {
+  constexpr std::size_t digits = 16;
+  const std::string opening = opening_of(path, digits + 2);
+  return opening.find_first_not_of("0123456789abcdef") == digits && opening.ends_with("\n/");
+}
 
 std::vector<Axis> checked_axes(const SweepPlan& plan) {
   if (plan.axes.empty())
@@ -87,6 +95,7 @@ bool Collection::lacks(std::size_t run) const {
 void Collection::add(const Outcome& outcome) {
   if (outcome.run >= sweep_.runs.size() || sweep_.runs[outcome.run].is_done()) return;
   sweep_.runs[outcome.run].figures = outcome.figures;
+  sweep_.runs[outcome.run].afterwards = outcome.afterwards;
   sweep_.runs[outcome.run].error = outcome.error;
   may_pass_[outcome.run] = outcome.may_pass ? 1 : 0;
   digest_.add(outcome.run, outcome.notes);
@@ -98,7 +107,8 @@ void Collection::add_news_of(Journal& journal) {
 
 void Collection::add_all_of(const Sweep& finished) {
   if (finished.identity != sweep_.identity) return;
-  for (std::size_t run = 0; run < finished.runs.size(); ++run) add({.run = run, .figures = finished.runs[run].figures});
+  for (std::size_t run = 0; run < finished.runs.size(); ++run)
+    add({.run = run, .figures = finished.runs[run].figures, .afterwards = finished.runs[run].afterwards});
   stored_notes_ = finished.notes;
 }
 
@@ -109,12 +119,13 @@ Sweep Collection::finish() const {
   return sweep;
 }
 
-Sweeper::Sweeper(ScenarioText text, const SweepPlan& plan, const std::string& output)
+Sweeper::Sweeper(ScenarioText text, const SweepPlan& plan, const Destination& output)
     : variants_(std::move(text), checked_axes(plan), plan.method),
       results_(plan.results),
+      force_(output.force),
       blank_(blank_of(variants_, plan)),
-      file_(output, variants_.input_paths()),
-      journal_(output, blank_.identity),
+      file_(output, sweep_kind(), variants_.input_paths()),
+      journal_(output.path, blank_.identity),
       collection_(blank_) {}
 
 std::optional<std::string> Sweeper::look_back(bool retry_failures) {
@@ -146,6 +157,10 @@ void Sweeper::try_out() {
   variants_.require_any_to_begin(variants);
 }
 
+Destination Sweeper::in_results_folder(const std::string& name) const {
+  return {fs::path(*results_) / name, force_, "--results"};
+}
+
 // The files of two sweeps would have the same names.
 void Sweeper::claim_results_folder() const {
   std::error_code error;
@@ -156,22 +171,20 @@ void Sweeper::claim_results_folder() const {
   std::string file;
   std::getline(std::getline(std::ifstream(mark), identity), file);
   if (identity == blank_.identity) return;
-  if (!file.empty() && file != own_file)
+  if (is_mark(mark) && file != own_file && !force_)
     throw InputError(*results_, "holds the results of " + printable(file),
                      "Give --results another folder, or remove that one.");
-  OutputFile(mark, {}, OutputFile::text("mark", "--results", "", {".txt"}))
+  OutputFile(in_results_folder(mark_name), {"file that a sweep wrote", {}, is_mark})
       .write_text(blank_.identity + "\n" + own_file + "\n");
 }
 
 void Sweeper::run(Shard shard, const Effort& effort) {
-  const auto path_of = [&](std::size_t run) {
-    return (fs::path(*results_) / fmt::format("run-{:05}.h5", run)).string();
-  };
+  const auto destination_of = [&](std::size_t run) { return in_results_folder(fmt::format("run-{:05}.h5", run)); };
   if (results_) claim_results_folder();
   // A file from before the claim may be that of another sweep, which was begun in between.
   const auto has_results = [&](std::size_t run) {
     std::error_code none;
-    const fs::file_time_type written = fs::last_write_time(path_of(run), none);
+    const fs::file_time_type written = fs::last_write_time(destination_of(run).path, none);
     return !none && written >= fs::last_write_time(fs::path(*results_) / mark_name, none);
   };
   std::vector<std::size_t> numbers;
@@ -184,7 +197,10 @@ void Sweeper::run(Shard shard, const Effort& effort) {
   }
   if (variants.empty()) return;
   const std::vector<std::string> inputs = variants_.input_paths();
-  if (results_) OutputFile(path_of(numbers.front()), inputs, OutputFile::results("--results"));
+  const auto file_of = [&](std::size_t run) { return OutputFile(destination_of(run), results_kind(), inputs); };
+  for (const std::size_t run : numbers) {  // So that a file in the way stops the sweep before any run.
+    if (results_ && (run == numbers.front() || fs::exists(destination_of(run).path))) file_of(run);
+  }
   std::size_t done = 0;
   const auto keep = [&](const Outcome& outcome) {
     if (done++ == 0) begin();
@@ -194,7 +210,7 @@ void Sweeper::run(Shard shard, const Effort& effort) {
   };
   const auto in_worker = [&](std::size_t at, const Result& result) {
     try {
-      if (results_) write_results(result, OutputFile(path_of(numbers[at]), inputs, OutputFile::results("--results")));
+      if (results_) write_results(result, file_of(numbers[at]));
     } catch (const InputError& error) {
       throw std::runtime_error(error.what());  // A full disk is no fault of the run, and may pass.
     }
@@ -225,7 +241,7 @@ Sweep Sweeper::finish() {
   return sweep;
 }
 
-Sweep merge_sweep(const std::vector<std::string>& sources, std::optional<Sweep> wanted, const std::string& output,
+Sweep merge_sweep(const std::vector<std::string>& sources, std::optional<Sweep> wanted, const Destination& output,
                   const std::optional<std::string>& measures) {
   constexpr const char* run_the_shards = "Run its shards with --shard i/N, and the same scenario and options.";
   std::vector<Sweep> found;
@@ -243,7 +259,7 @@ Sweep merge_sweep(const std::vector<std::string>& sources, std::optional<Sweep> 
   parse_measures(wanted->measures, wanted->axes, "--pareto");
   std::vector<std::string> inputs(wanted->inputs.size());
   std::ranges::transform(wanted->inputs, inputs.begin(), &InputRecord::path);
-  const OutputFile file(output, inputs);
+  const OutputFile file(output, sweep_kind(), inputs);
   Collection collection(*wanted);
   for (const Sweep& any : found) {
     if (any.runs_done() > 0) collection.add_all_of(any);
@@ -262,13 +278,13 @@ Sweep merge_sweep(const std::vector<std::string>& sources, std::optional<Sweep> 
   }
   if (!missing.empty()) {
     throw InputError(
-        output,
+        output.path,
         fmt::format("{} of {} are missing: {}", format_count(std::ssize(missing)),
                     format_count(std::ssize(sweep.runs), "run"), list_some(missing, 5)),
         "Shard i/N has the runs i - 1, i - 1 + N and so on. Run those shards, or the sweep without --merge.");
   }
   write_sweep(sweep, file);
-  Journal(output, sweep.identity).remove();
+  Journal(output.path, sweep.identity).remove();
   return sweep;
 }
 

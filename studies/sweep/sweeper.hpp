@@ -57,7 +57,7 @@ class Collection {
 class Sweeper {
  public:
   // Checks all that it can without a run, and changes no file.
-  Sweeper(ScenarioText text, const SweepPlan& plan, const std::string& output);
+  Sweeper(ScenarioText text, const SweepPlan& plan, const Destination& output);
 
   [[nodiscard]] const Sweep& blank() const { return blank_; }
   [[nodiscard]] const Collection& collection() const { return collection_; }
@@ -82,9 +82,11 @@ class Sweeper {
 
  private:
   void claim_results_folder() const;
+  [[nodiscard]] Destination in_results_folder(const std::string& name) const;
 
   Variants variants_;
   std::optional<std::string> results_;
+  bool force_;
   Sweep blank_;
   OutputFile file_;
   Journal journal_;
@@ -93,7 +95,7 @@ class Sweeper {
 
 // Joins the parts of `sources`, each the -o of some shards. Without `wanted`, the sweep is the latest that they hold.
 // Throws InputError unless each run has an outcome.
-Sweep merge_sweep(const std::vector<std::string>& sources, std::optional<Sweep> wanted, const std::string& output,
+Sweep merge_sweep(const std::vector<std::string>& sources, std::optional<Sweep> wanted, const Destination& output,
                   const std::optional<std::string>& measures);
 
 }  // namespace joulesim

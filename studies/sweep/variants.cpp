@@ -128,8 +128,8 @@ Sweep Variants::blank_sweep(std::vector<Axis> axes, std::string measures, const 
               .inputs = inputs_};
   const auto micros = [](std::optional<Duration> any) { return any.value_or(Duration{-1}).count(); };
   std::string all =
-      fmt::format("{}\n{} {} {} {} {}\n{}\n{}", version(), method_.replicas, micros(method_.shake), *method_.seed,
-                  micros(method_.trim.warmup), micros(method_.trim.drain), sweep.scenario, more);
+      fmt::format("{} {}\n{} {} {} {} {}\n{}\n{}", version(), model_revision, method_.replicas, micros(method_.shake),
+                  *method_.seed, micros(method_.trim.warmup), micros(method_.trim.drain), sweep.scenario, more);
   for (const Axis& axis : sweep.axes) all += fmt::format("\n{}={}", axis.key, fmt::join(axis.values, "\t"));
   for (const InputRecord& input : inputs_) all += "\n" + input.hash;
   if (!unrecorded_policy_.empty()) all += fmt::format("\n{}", std::random_device()());

@@ -73,8 +73,6 @@ def test_a_bad_row_of_a_frame_is_named_by_its_label():
     jobs = pandas.DataFrame({"submit": 0, "cores": 1, "runtime": [1, None, 2]}, index=["a", "b", "c"])
     with pytest.raises(joulesim.InputError, match=r"^jobs, row b: .*no runtime. Mend it\.$"):
         joulesim.run(HOSTS, jobs=jobs)
-    with pytest.warns(joulesim.InputWarning, match="^jobs, row b: skipped"):
-        joulesim.sweep(HOSTS, {"seed": [1]}, jobs=jobs)
 
 
 def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
@@ -105,7 +103,7 @@ def test_what_the_command_line_warns_of_is_a_warning(sim):
 
 
 def test_compare_and_sweep_give_what_the_commands_give(sim):
-    scenario = sim.folder / sim.scenario(busy_jobs(1), pool(count=4))
+    scenario = sim.folder / sim.scenario(busy_jobs(1, 900), pool(count=4))
     printed = sim.call("compare", scenario, "--with", "backfill.policy=none", "--replicas", 4, "--json").stdout
     other = joulesim.run(scenario, {"backfill.policy": "none"})
     for comparison in (
@@ -210,3 +208,48 @@ def test_the_stubs_name_what_the_module_has_and_the_public_names_have_help():
             real = {name for name in dir(getattr(joulesim._core, node.name)) if not name.startswith("_")}
             assert {member.name for member in node.body if not member.name.startswith("_")} == real
     assert [name for name in joulesim.__all__ if not getattr(joulesim, name).__doc__] == []
+
+
+STUDIES = {
+    "run": joulesim.run,
+    "compare": lambda scenario, **more: joulesim.compare(scenario, variants={"backfill.policy": "none"}, **more),
+    "sweep": lambda scenario, **more: joulesim.sweep(scenario, {"backfill.policy": ["easy", "none"]}, **more),
+}
+
+
+@pytest.mark.parametrize("study", STUDIES)
+def test_a_bad_row_is_the_same_error_in_every_study(study):
+    jobs = pandas.DataFrame({"submit": 0, "runtime": [100, 100, None, 100], "cores": 1})
+    with pytest.raises(joulesim.InputError, match=r"^jobs, row 2: damaged record: it has no runtime\. Mend it\.$"):
+        STUDIES[study](jobs)
+
+
+@pytest.mark.parametrize("study", STUDIES)
+def test_every_study_warns_of_rejected_jobs(study):
+    jobs = pandas.DataFrame({"submit": 0, "runtime": 100, "cores": [1, 5]})
+    with pytest.warns(joulesim.InputWarning, match="1 (of 2 jobs|job is) rejected"):
+        STUDIES[study](HOSTS, jobs=jobs)
+
+
+@pytest.mark.parametrize("writer", ["run", "sweep", "save", "report"])
+def test_only_force_replaces_a_file_of_another_kind(tmp_path, writer):
+    jobs = pandas.DataFrame({"submit": [0], "runtime": 100, "cores": 1})
+    path = tmp_path / ("mine.html" if writer == "report" else "mine.h5")
+    path.write_text("precious")
+
+    def write(**force):
+        if writer in STUDIES:
+            return STUDIES[writer](jobs, output=path, **force)
+        return getattr(joulesim.run(jobs), writer)(path, **force)
+
+    with pytest.raises(joulesim.InputError, match="exists, and is no .* add force=True"):
+        write()
+    assert path.read_text() == "precious"
+    write(force=True)
+    assert path.stat().st_size > 1000
+
+
+def test_a_bad_row_is_an_error_also_among_the_values_of_a_sweep():
+    frames = [pandas.DataFrame({"submit": 0, "runtime": [100, runtime], "cores": 1}) for runtime in (100, None)]
+    with pytest.raises(joulesim.InputError, match="^jobs, row 1: damaged record"):
+        joulesim.sweep(HOSTS, {"workload.trace": frames}, jobs=frames[0])

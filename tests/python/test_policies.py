@@ -253,3 +253,35 @@ def test_a_plugin_may_import_its_neighbours_and_print(sim):
     scenario = sim.scenario(table({"cores": 4}, {"cores": 4}), "plugins = 'own/mine.py'\n" + pool())
     process = sim.call("compare", scenario, "--with", "priority.policy=mine", "--json")
     assert json.loads(process.stdout)["first_difference"]["time_s"] == 0 and "seen 2" in process.stderr
+
+
+@pytest.mark.parametrize("waiting", [0, 1])
+def test_every_timer_fires_also_on_a_full_cluster(waiting):
+    calls = []
+
+    class Timed(joulesim.Backfill):
+        def schedule(self, queue):
+            calls.append(self.cluster.now)
+            if len(calls) == 1:
+                for time in (30, 10, 20):
+                    queue.call_again_at(time)
+            for job in queue:
+                if queue.offer(job):
+                    queue.start(job)
+
+    starts(site({}, *[{}] * waiting), backfill=Timed)
+    assert calls == [0, 10, 20, 30, *[100] * waiting]
+
+
+def test_review_by_remembers_only_the_earliest_time():
+    calls = []
+
+    class Late(joulesim.Backfill):
+        def schedule(self, queue):
+            calls.append(self.cluster.now)
+            for job in queue if self.cluster.now > 0 else ():
+                queue.start(job)
+            for time in (30, 10) if self.cluster.now == 0 else ():
+                queue.review_by(time)
+
+    assert starts(site({}), backfill=Late) == [10] and calls == [0, 10]

@@ -148,3 +148,28 @@ def test_the_tag_database_is_listed_added_to_and_removed_from(sim):
 def test_the_baseline_passes_the_same_schedule_and_fails_a_slower_one(sim, change, status):
     verdict = printed(sim, "check", "site.toml", *change, status=1 if change else 0)
     assert [rule["status"] for rule in verdict["rules"]] == [status] * 4
+
+
+def test_a_rule_on_a_redefined_metric_asks_for_a_new_baseline(sim):
+    check = ["check", "site.toml", "--rule", "bounded_slowdown_mean <= +1%"]
+    assert "bounded_slowdown_mean has been redefined" in sim.error(*check) and "--update" in sim.error(*check)
+    assert "has been redefined" in sim.error(*check, "--baseline", "run.h5", "--replicas", 0)
+    sim.call(*check, "--update")
+    sim.call(*check)
+
+
+def test_cost_is_redefined_only_for_a_scenario_that_the_change_touches(sim):
+    check = ["check", "site.toml", "--rule", "cost <= +1%"]
+    sim.call(*check)
+    assert "cost has been redefined" in sim.error(*check, "--set", "grid.demand_charge=10")
+
+
+def test_an_old_run_at_constant_rates_is_trimmed_like_a_new_one(sim):
+    metrics = printed(sim, "compare", "run.h5", "site.toml", "--warmup", 3, "--drain", 3)["metrics"]
+    assert metrics["cost"]["a"] > 0
+    assert {metrics[name]["verdict"] for name in ("cost", "carbon_kg", "energy_j", "bounded_slowdown_mean")} == {"same"}
+
+
+def test_an_old_run_and_its_variant_share_the_defaults_that_it_ran_with(sim):
+    found = printed(sim, "compare", "run.h5", "--with", "seed=7", "--trace", "jobs.csv")
+    assert [setting["key"] for setting in found["settings"] if setting["key"] != "tags.database"] == ["seed"]

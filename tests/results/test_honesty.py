@@ -60,4 +60,4 @@ def test_a_gap_does_not_hide_a_ragged_start(sim):
 def test_a_ragged_end_in_which_no_job_ends_gets_no_window(sim):
     jobs = f"{HEADER} / 0,{10 * 3600},16 / 0,{100 * 3600},1"
     results = sim.simulate(jobs, pool(cores=17) + event(50 * 3600, "down", jobs="requeue"))
-    assert any("No job ends in it" in caveat for caveat in results.caveats.text)
+    assert any("No window leaves it out" in caveat for caveat in results.caveats.text)

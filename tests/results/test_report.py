@@ -153,7 +153,7 @@ def test_the_charts_hold_what_arithmetic_gives(sim, page):
 
 
 def test_three_runs_with_replicas_show_verdicts_and_sleep(sim, page):
-    scenario = sim.scenario(busy_jobs(1), pool(count=6, extra=OFF))
+    scenario = sim.scenario(busy_jobs(1, 900), pool(count=6, extra=OFF))
     page.open(
         scenario, "--with", "backfill.policy=none", "--with", "sleep={policy='idle_timeout', after=5}", "--replicas", 5
     )

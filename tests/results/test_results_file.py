@@ -138,7 +138,8 @@ def test_the_file_holds_what_is_needed_to_repeat_the_run(sim):
 def test_a_write_that_fails_midway_leaves_the_earlier_result(sim):
     sim.write("out.h5", "earlier")
     message = sim.error(
-        "run", EXAMPLE, "-o", "out.h5", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+        *["run", EXAMPLE, "-o", "out.h5", "--force"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000)),
     )
     assert "out.h5: cannot be written" in message
     assert [path.read_text() for path in sim.folder.iterdir()] == ["earlier"]

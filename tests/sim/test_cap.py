@@ -194,9 +194,9 @@ def test_a_job_that_is_throttled_in_two_attempts_counts_once(sim):
 CLOUD = pool(count=2) + pool("c", 2, extra="cloud = { delay = 10, idle_time = 0 }")
 
 
-@pytest.mark.parametrize("cap, starts", [(900, [0, 100, 12, 12]), (850, [0, 100, 12, 120]), (700, [0, 100, 120, 120])])
-def test_the_promise_to_the_head_covers_the_cloud_hosts_of_those_that_pass_it(sim, cap, starts):
-    # The head needs both hosts, and 600 W. A job that passes it adds 50 W, and 100 W for its cloud host.
+@pytest.mark.parametrize("cap, starts", [(900, [0, 100, 12, 12]), (600, [0, 100, 12, 12])])
+def test_jobs_on_cloud_hosts_take_no_watts_from_the_head(sim, cap, starts):
+    # The head needs both hosts, and 600 W.
     passing = {"submit": 2, "runtime": 500, "limit": 500, "exclusive": 1, "queue": "any"}
     head = {"submit": 1, "cores": 8, "runtime": 20, "limit": 20, "queue": "own"}
     jobs = table({"cores": 2, "hosts": 2, "limit": 100}, head, passing, passing)
@@ -204,27 +204,16 @@ def test_the_promise_to_the_head_covers_the_cloud_hosts_of_those_that_pass_it(si
     assert sim.simulate(jobs, CLOUD + queues, f"power.cap_watts={cap}").starts == starts
 
 
-def test_cloud_hosts_that_are_asked_for_in_one_pass_all_count(sim):
-    # 600 W on the own hosts, and 300 W for each cloud host.
-    summary = sim.simulate(table(*[{"cores": 4}] * 4), CLOUD, "power.cap_watts=1150").summary
-    assert (summary["power_peak_w"], summary["cap_exceeded_s"]) == (900, 0)
+def test_cloud_hosts_run_what_the_cap_keeps_off_the_site(sim):
+    summary = sim.simulate(table(*[{"cores": 4}] * 4), CLOUD, "power.cap_watts=600").summary
+    assert (summary["power_peak_w"], summary["cap_exceeded_s"], summary["wait_max_s"]) == (600, 0, 10)
 
 
-def test_a_job_is_not_rejected_for_the_watts_of_a_cloud_host_that_will_be_given_back(sim):
+def test_a_job_does_not_wait_for_an_idle_cloud_host_to_be_given_back(sim):
     # The last job needs 600 W with the own hosts, and comes while a cloud host idles at 100 W until 110 + 500 + 60 s.
     jobs = table({"queue": "far"}, {"submit": 200, "cores": 8, "queue": "own"})
     text = CLOUD + "[queues]\nfar.hosts = 'c'\nown.hosts = 'n'"
-    assert sim.simulate(jobs, text, "power.cap_watts=650", "hosts.c.cloud.idle_time=500").starts == [10, 670]
-
-
-@pytest.mark.parametrize("backfill", ["easy", "conservative"])
-def test_the_promise_to_the_head_covers_its_own_cloud_host(sim, backfill):
-    # The head needs 300 W beside the idle own host, so no long job of 50 W may pass it.
-    long = {"queue": "own", "submit": 2, "runtime": 500, "limit": 500}
-    jobs = table({"queue": "own", "cores": 3, "limit": 100}, {"queue": "far", "submit": 1, "cores": 4}, long)
-    text = CLOUD + "[queues]\nfar.hosts = 'c'\nown.hosts = 'n'"
-    results = sim.simulate(jobs, text, "hosts.n.count=1", "power.cap_watts=420", f"backfill.policy={backfill}")
-    assert results.starts[1] == 110
+    assert sim.simulate(jobs, text, "power.cap_watts=650", "hosts.c.cloud.idle_time=500").starts == [10, 200]
 
 
 def test_a_job_is_not_rejected_for_the_watts_of_a_host_that_is_waking(sim):

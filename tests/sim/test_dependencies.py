@@ -95,7 +95,7 @@ def test_a_condition_that_does_not_parse_is_said_and_an_id_that_comes_again_is_a
 
 
 def test_swfs_preceding_job_and_think_time(sim):
-    text = swf(1) + swf(2, submit=5, after=1, think=20) + swf(3, submit=5, after=2)
+    text = swf(1) + swf(2, submit=5, wait=115, after=1, think=20) + swf(3, submit=5, wait=215, after=2)
     assert run_on_many_cores(sim, "a.swf", text).starts == [0, 120, 220]
 
 

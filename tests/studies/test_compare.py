@@ -176,8 +176,8 @@ def test_a_shake_moves_submits_within_its_bound_and_by_its_seed(sim):
     assert -60 <= moves[0].min() < -50 and 50 < moves[0].max() <= 60 and abs(moves[0].mean()) < 6
 
 
-def test_an_interval_is_students_over_the_paired_replicas(sim):
-    scenario = sim.scenario(busy_jobs(1), pool(count=4))
+def test_the_replicas_give_check_its_interval_and_compare_a_part_of_its_own(sim):
+    scenario = sim.scenario(busy_jobs(1, 900), pool(count=4))
     waits = {
         policy: [
             sim.run(
@@ -188,9 +188,11 @@ def test_an_interval_is_students_over_the_paired_replicas(sim):
         for policy in ("easy", "none")
     }
     wait = compare(sim, scenario, "--with", "backfill.policy=none", "--replicas", 6)["metrics"]["wait_mean_s"]
-    assert (wait["low"], wait["high"]) == approx(
-        tuple(stats.ttest_rel(waits["none"], waits["easy"]).confidence_interval())
-    )
+    low, high = stats.ttest_rel(waits["none"], waits["easy"]).confidence_interval()
+    rule = ["--baseline", scenario, "--rule", "wait_mean_s >= +0%", "--replicas", 6, "--json"]
+    ruling = json.loads(sim.call("check", scenario, "--set", "backfill.policy=none", *rule).stdout)["rules"][0]
+    assert (ruling["low"] - ruling["limit"], ruling["high"] - ruling["limit"]) == approx((low, high))
+    assert wait["low"] < low < high < wait["high"]
     assert (wait["a"], wait["verdict"]) == (approx(numpy.mean(waits["easy"])), "worse")
 
 
@@ -211,12 +213,12 @@ def test_on_kth_easy_is_better_than_no_backfill_and_the_same_as_itself(sim, data
 
 
 def two_seeds_of_failures(sim, pair):
-    text = f"seed = {2 * pair}\nfailures = {{ mtbf = '2h', repair = '10m' }}\n" + pool(count=4)
-    return sim.scenario(busy_jobs(pair, 100), text), "--with", f"seed={2 * pair + 1}"
+    text = f"seed = {2 * pair}\nfailures = {{ mtbf = '24h', repair = '2h' }}\n" + pool(count=4)
+    return sim.scenario(busy_jobs(pair, 100, 12), text), "--with", f"seed={2 * pair + 1}"
 
 
 def two_jittered_traces(sim, pair):
-    jobs = pandas.read_csv(io.StringIO(busy_jobs(pair, 100)))
+    jobs = pandas.read_csv(io.StringIO(busy_jobs(pair, 100, 12)))
     rng = numpy.random.default_rng(pair)
     for name in ("a.csv", "b.csv"):
         jobs.assign(submit=jobs.submit + rng.integers(0, 121, len(jobs))).to_csv(sim.folder / name, index=False)
@@ -228,25 +230,28 @@ def test_few_of_200_pairs_that_differ_only_by_noise_get_a_verdict(sim, make_pair
     decided = dict.fromkeys(["wait_mean_s", "bounded_slowdown_mean", "wait_p95_s"], 0)
     for pair in range(200):
         metrics = compare(sim, *make_pair(sim, pair), "--replicas", 4)["metrics"]
-        assert metrics["wait_mean_s"]["verdict"] != "same"
+        assert metrics["wait_mean_s"]["verdict"] != "same" and metrics["wait_mean_s"]["blocks"] == 6
         for name in decided:
             decided[name] += metrics[name]["verdict"] in ("better", "worse")
+    print(decided)
     assert max(decided.values()) <= 20
 
 
 def test_a_real_difference_between_workloads_still_gets_one(sim):
-    sim.write("light.csv", "\n".join(busy_jobs(1).splitlines()[::2]))
+    sim.write("light.csv", "\n".join(busy_jobs(1, 900).splitlines()[::2]))
     result = compare(
-        sim, sim.scenario(busy_jobs(1), pool(count=4)), "--with", "workload.trace=light.csv", "--replicas", 9
+        sim, sim.scenario(busy_jobs(1, 900), pool(count=4)), "--with", "workload.trace=light.csv", "--replicas", 9
     )
     assert result["metrics"]["wait_mean_s"]["high"] < 0 and "single run" in result["warnings"][0]
 
 
 def test_a_run_that_kills_jobs_is_better_in_nothing(sim):
     rng = random.Random(1)
-    jobs = table(*[{"submit": 40 * at, "runtime": rng.randint(100, 200), "limit": 120, "cores": 2} for at in range(50)])
+    jobs = table(
+        *[{"submit": 2000 * at, "runtime": rng.randint(5000, 10_000), "limit": 6000, "cores": 2} for at in range(50)]
+    )
     result = compare(sim, sim.scenario(jobs, pool()), "--with", "workload.overrun=kill", "--replicas", 4)
-    assert result["metrics"]["energy_j"]["high"] < 0 and result["metrics"]["jobs_killed"]["verdict"] == "worse"
+    assert result["metrics"]["energy_jobs_j"]["high"] < 0 and result["metrics"]["jobs_killed"]["verdict"] == "worse"
     assert "better" not in verdicts(result) and any("Doing less work" in text for text in result["warnings"])
 
 

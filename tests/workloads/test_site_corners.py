@@ -27,8 +27,8 @@ def test_the_other_numbers_of_a_file_tell_its_decimal_mark(sim, delimiter, other
 
 
 @pytest.mark.parametrize("submit", [45376.5, 20240325, 202403251030])
-def test_numbers_that_look_like_dates_are_warned_of(sim, submit):
-    assert "look like" in sim.run(sim.write("t.csv", table({"submit": submit}))).stderr
+def test_numbers_that_look_like_dates_are_refused(sim, submit):
+    assert "look like" in sim.error("run", sim.write("t.csv", table({"submit": submit})))
     assert "look like" not in sim.call("inspect", sim.write("t.csv", table({}, {"submit": submit}))).stderr
 
 

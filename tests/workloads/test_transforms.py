@@ -23,7 +23,8 @@ def test_overrun_kill_cuts_jobs_at_their_own_or_the_given_limit(sim):
 )
 def test_a_window_keeps_submits_from_its_start_to_before_its_end(sim, start, end):
     jobs = "submit,runtime,cores / " + " / ".join(f"{T0 + 100 * i},500,1" for i in range(5))
-    assert list(sim.simulate(jobs, pool(), f"workload.from={start}", f"workload.to={end}").jobs.id) == [2, 3]
+    kept = sim.simulate(jobs, pool(), f"workload.from={start}", f"workload.to={end}").jobs
+    assert list(zip(kept.id, kept.carried)) == [(1, 1), (2, 0), (3, 0)]  # The first is still running then.
 
 
 def test_an_empty_window_says_where_the_jobs_are(sim):

@@ -33,7 +33,7 @@ def test_a_warm_start_has_the_jobs_then_running_and_queued(sim, priority):
 
 
 def test_jobs_that_were_carried_in_are_no_part_of_the_waits(sim):
-    assert sim.simulate(HISTORY, pool(), WARM[0]).summary["wait_mean_s"] == 0
+    assert sim.simulate(HISTORY, pool(), WARM[0], "workload.warm_start=false").summary["wait_mean_s"] == 0
     results = sim.simulate(HISTORY, pool(), *WARM)
     assert (results.summary["wait_mean_s"], results.summary["response_mean_s"]) == (40, 70)
     compared = json.loads(sim.call("compare", "--json", results.path, results.path).stdout)
@@ -190,7 +190,7 @@ def test_all_what_ifs_compose(sim, seed):
         count=4, extra=OFF
     )
     results = sim.simulate(busy_jobs(seed), text, *[f"workload.{key}" for key in keys])
-    plain = sim.simulate(busy_jobs(seed), text, "workload.from=+2000").jobs
+    plain = sim.simulate(busy_jobs(seed), text, "workload.from=+2000", "workload.warm_start=false").jobs
     jobs = results.jobs
     own = jobs[jobs.carried == 0] if "carried" in jobs else jobs
     assert work(own) == approx(1.2 * 2 * 1.4 * work(plain[plain.user != "c"]), rel=0.01)

@@ -111,6 +111,7 @@ std::size_t evidence(std::span<const std::string_view> sample) {
 }
 
 void read(Lines& lines, Collector& out) {
+  out.set_provenance(Provenance::local_times);
   const TimeZone zone = out.options().zone.or_order(DateOrder::month_first);
   std::deque<Block> blocks;
   std::map<std::string, std::string, std::less<>> values;

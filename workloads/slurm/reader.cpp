@@ -257,6 +257,7 @@ void require_enough(const Rows& rows, const std::string& file, Notes& notes) {
 
 void read(Lines& lines, Collector& out) {
   constexpr std::int64_t most_lines_in_a_row = 50;
+  out.set_provenance(Provenance::local_times);
   Rows rows = columns_of(lines, out);
   require_enough(rows, lines.name(), out.notes());
   Reader reader(rows, out);

@@ -18,6 +18,7 @@ class Reader {
   void read_header(std::string_view line) {
     const std::string key = to_lower(trim(take_until(line, ":")));
     line = trim(line);
+    if (key == "note" && line.starts_with("Simulated by joulesim")) out_.set_provenance(Provenance::simulated);
     const std::string_view value = take_until(line, " \t");
     const std::int64_t number = parse_integer(value).value_or(0);
     const auto count = static_cast<std::int32_t>(number > 0 && number <= most_cores_in_a_job ? number : 0);
@@ -56,14 +57,23 @@ class Reader {
     if (number[limit] > 0) job.limit = checked_seconds(number[limit]);
     if (number[cpu_time] >= 0) job.recorded.cpu_time = cpu_time_from(number[cpu_time] * job.request.cores);
     if (out_.is_in_another_file(job)) return out_.skip("duplicate");
-    // The job ran, so it did not wait for itself.
-    if (const auto preceding = parse_integer(row.text[preceding_job]); preceding > 0 && preceding != job.id) {
+    const std::int64_t preceding = parse_integer(row.text[preceding_job]).value_or(0);
+    common_predecessor_ = out_.file().jobs == 0 || preceding == common_predecessor_ ? preceding : 0;
+    if (preceding > 0 && preceding != job.id) {  // The job ran, so it did not wait for itself.
       job.after = row.text[preceding_job];
       job.request.after_earlier = out_.has_several_files();  // Each numbers its jobs from 1.
       if (number[think_time] > 0) job.request.think_time = row.seconds(think_time);
     }
     add_memory(row, job);
     out_.add_and_tell(job);
+  }
+
+  // MetaCentrum's logs have the same number as the preceding job of every job, even of the first. It is a filler.
+  void finish(const std::string& name) {
+    if (common_predecessor_ <= 0 || out_.file().jobs < 2) return;
+    out_.drop_dependencies_of_file();
+    out_.notes().assume(
+        fmt::format("Field 17 is {} in every row of {}, so it is no dependency.", common_predecessor_, name));
   }
 
  private:
@@ -81,6 +91,7 @@ class Reader {
   Collector& out_;
   Time origin_;
   bool has_header_ = false;
+  std::int64_t common_predecessor_ = 0;  // That of all jobs so far, or 0 if they differ.
 };
 
 std::size_t evidence(std::span<const std::string_view> sample) {
@@ -104,6 +115,7 @@ void read(Lines& lines, Collector& out) {
       out.record(lines.number(), [&] { reader.read(row); });
     }
   }
+  reader.finish(lines.name());
 }
 
 }  // namespace

@@ -1,7 +1,10 @@
 #include "workloads/table/columns.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <optional>
 
 #include "models/awaited.hpp"
@@ -19,7 +22,39 @@ Value checked(const std::optional<Value>& value, const Cell& cell, std::string_v
 }
 
 std::int32_t count_in(const Cell& cell) { return count_field(cell.column, cell.text); }
-Duration duration_in(const Cell& cell) { return checked(parse_duration(cell.text), cell, "seconds, 10m or 1:30:00"); }
+
+// A spreadsheet shows too few digits of a day for fractions of a second.
+std::optional<Duration> from_days(double days) {
+  return days >= 0 ? checked_seconds(std::round(days * 86'400)) : std::nullopt;
+}
+
+// Seconds, a length with units, or a clock. "48:00" is two days to LSF and to spreadsheets, and 48 minutes to Slurm.
+Duration length_in(const Cell& cell, std::string_view expected) {
+  const Duration length = checked(parse_duration(cell.text), cell, expected);
+  if (std::ranges::count(cell.text, ':') != 1 || cell.durations == DurationNotation::minutes_seconds) return length;
+  if (cell.durations == DurationNotation::hours_minutes)
+    return checked(checked_seconds(to_seconds(length) * 60), cell, expected);
+  if (length == Duration{} || cell.text.find('.') != std::string_view::npos)
+    return length;  // Only seconds have decimals.
+  throw Damage{"bad value",
+               fmt::format("{} {} could be hours and minutes, or minutes and seconds", cell.column, quote(cell.text)),
+               R"(Set workload.durations to "h:mm" or "m:ss", or write it like 1:30:00.)"};
+}
+
+Duration duration_in(const Cell& cell) {
+  const auto days = cell.durations == DurationNotation::days ? parse_number(cell.text) : std::nullopt;
+  return days ? checked(from_days(*days), cell, "days") : length_in(cell, "seconds, 10m or 1:30:00");
+}
+
+// Spreadsheets count the days of local time, and 1 January 1970 is their day 25,569.
+Time time_of_day_number(double number, const Cell& cell) {
+  constexpr std::string_view expected = "a day number like 45352.25";
+  const Time as_if_in_utc{checked(from_days(number - 25'569), cell, expected)};
+  if (as_if_in_utc > latest_time) bad_field(cell.column, cell.text, expected);
+  std::string local = TimeZone().iso(as_if_in_utc);
+  local.pop_back();  // The Z.
+  return checked(cell.zone.parse(local), cell, expected);
+}
 
 bool boolean_in(const Cell& cell) { return checked(parse_boolean(cell.text), cell, "true or false"); }
 
@@ -31,11 +66,13 @@ std::int32_t int32_in(const Cell& cell) {
 
 // A date, or the seconds or duration since the epoch.
 Time time_in(const Cell& cell) {
+  if (const auto days = cell.times == TimeNotation::days ? parse_number(cell.text) : std::nullopt)
+    return time_of_day_number(*days, cell);
   const auto date = cell.zone.parse(cell.text);
   if (!date && is_ambiguous_date(cell.text))
     throw Damage{"bad value", quote(cell.text) + " could have its day or its month first", date_order_remedy};
   constexpr std::string_view expected = "seconds, or a time like 2024-03-01T08:00";
-  const Time time = date ? *date : Time{checked(parse_duration(cell.text), cell, expected)};
+  const Time time = date ? *date : Time{length_in(cell, expected)};
   if (time < Time{} || time > latest_time) bad_field(cell.column, cell.text, expected);
   return time;
 }
@@ -84,7 +121,8 @@ void set_energy_policy(JobDraft& job, const Cell& cell) {
 
 void set_cpu_time(JobDraft& job, const Cell& cell) {
   const auto seconds = parse_number(cell.text);  // Summed over cores, it may exceed any one duration.
-  job.recorded.cpu_time = seconds ? cpu_time_from(*seconds) : duration_in(cell);
+  const double unit = cell.durations == DurationNotation::days ? 86'400 : 1;
+  job.recorded.cpu_time = seconds ? cpu_time_from(*seconds * unit) : duration_in(cell);
 }
 
 void set_queue(JobDraft& job, const Cell& cell) {

@@ -1,12 +1,13 @@
 // The columns of the job table. An application's `request` sets jobs' fields through the same ones.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
 
 #include "models/text/calendar.hpp"
-#include "workloads/job_draft.hpp"
+#include "workloads/trace.hpp"
 
 namespace joulesim {
 
@@ -15,6 +16,8 @@ struct Cell {
   std::string_view text;
   const TimeZone& zone;
   Bytes memory_unit{1};
+  std::optional<TimeNotation> times;
+  std::optional<DurationNotation> durations = DurationNotation::minutes_seconds;  // As elsewhere in a scenario.
 };
 
 // As R and pandas write a missing number.

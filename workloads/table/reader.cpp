@@ -3,11 +3,11 @@
 
 #include <algorithm>
 #include <string>
-#include <tuple>
 
 #include "models/text/error.hpp"
 #include "models/text/parse.hpp"
 #include "workloads/formats.hpp"
+#include "workloads/table/bare_numbers.hpp"
 #include "workloads/table/columns.hpp"
 #include "workloads/table/csv.hpp"
 
@@ -46,39 +46,15 @@ std::string in_plain_digits(const JobColumn& column, std::string_view text, cons
   return std::move(*plain);
 }
 
-// Submit times that are all numbers of one of these ranges were probably meant as dates.
-class SubmitRange {
- public:
-  void add(Time submit) {
-    least_ = std::min(least_, to_seconds(submit));
-    most_ = std::max(most_, to_seconds(submit));
-  }
-
-  void review(const std::string& file, Notes& notes) const {
-    for (const auto& [from, to, what] : {std::tuple{36'526.0, 54'789.0, "a spreadsheet's day numbers"},
-                                         {19'900'101.0, 20'500'101.0, "dates like 20240301"},
-                                         {199'001'010'000.0, 205'001'010'000.0, "times like 202403010830"}}) {
-      if (least_ < from || most_ > to || least_ > most_) continue;
-      notes.warn(
-          fmt::format("{}: its submit times are taken as seconds, but look like {}. If so, write them like "
-                      "2024-03-01T08:30.",
-                      file, what));
-    }
-  }
-
- private:
-  double least_ = to_seconds(never);
-  double most_ = 0;
-};
-
-// Returns its submit time.
-Time read_row(CsvRow& row, const Header& header, const DecimalMark& mark, const TimeZone& zone, Collector& out) {
+void read_row(CsvRow& row, const Header& header, const DecimalMark& mark, const TimeZone& zone, BareNumbers& numbers,
+              Collector& out) {
   if (row.unclosed_quote) throw Damage{"unclosed quote", "a quote is never closed"};
   while (row.cells.size() > header.size() && row.cells.back().empty()) row.cells.pop_back();
   if (row.cells.size() > header.size()) {
     throw Damage{"too many fields", fmt::format("it has {} cells for {} columns", row.cells.size(), header.size())};
   }
   row.cells.resize(header.size());
+  const TraceSource& source = out.source();
   JobDraft job{.id = out.file().records};
   for (std::size_t i = 0; i < header.size(); ++i) {
     const JobColumn* column = header[i];
@@ -88,15 +64,21 @@ Time read_row(CsvRow& row, const Header& header, const DecimalMark& mark, const 
       if (column->required) throw Damage{"too few fields", fmt::format("it has no {}", column->name)};
     } else {
       if (!column->is_text) text = in_plain_digits(*column, text, mark);
-      column->apply(job, {column->name, text, zone, out.source().memory_unit.value_or(Bytes{1})});
+      column->apply(job,
+                    {column->name, text, zone, source.memory_unit.value_or(Bytes{1}), source.times, source.durations});
     }
   }
   if (job.request.hosts > job.request.cores) {
     throw Damage{"bad value",
                  fmt::format("{} cores cannot spread over {} hosts", job.request.cores, job.request.hosts)};
   }
+  const auto cell = [&](std::string_view name) -> std::string_view {
+    const auto place =
+        std::ranges::find_if(header, [&](const JobColumn* any) { return any != nullptr && any->name == name; });
+    return place != header.end() ? row.cells[static_cast<std::size_t>(place - header.begin())] : std::string_view{};
+  };
   out.add_and_tell(job);
-  return job.submit;
+  numbers.add(cell("submit"), cell("start"), cell("runtime"), job);
 }
 
 bool is_header(std::string_view line) {
@@ -156,15 +138,17 @@ void read(Lines& lines, Collector& out) {
   if (first == nullptr) return;
   const Header header = read_header(*first, lines.name(), out.notes());
   const TimeZone zone = out.options().zone.or_order(order_in_rows(lines.sample(), header, csv)).or_order(in_title);
-  SubmitRange submits;
+  out.set_provenance(std::ranges::count(header, find_job_column("id")) > 0 ? Provenance::table
+                                                                           : Provenance::table_without_ids);
+  BareNumbers numbers;
   while (CsvRow* row = csv.next()) {
     if (lines.ended_within_a_line() && row->line == lines.number() && row->cells.size() < header.size()) {
       out.notes().warn(fmt::format("{}:{}: the last row is short and has no line ending. Is the file cut off?",
                                    lines.name(), row->line));
     }
-    out.record(row->line, [&] { submits.add(read_row(*row, header, csv.decimal_mark(), zone, out)); });
+    out.record(row->line, [&] { read_row(*row, header, csv.decimal_mark(), zone, numbers, out); });
   }
-  submits.review(lines.name(), out.notes());
+  numbers.require_seconds(lines.name(), out.source());
 }
 
 }  // namespace

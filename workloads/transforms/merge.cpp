@@ -7,6 +7,7 @@
 
 #include "models/text/error.hpp"
 #include "models/text/format.hpp"
+#include "workloads/dependencies/contradictions.hpp"
 #include "workloads/transforms/copies.hpp"
 
 namespace joulesim {
@@ -15,13 +16,13 @@ void shift_files(Trace& trace, std::span<const FileRows> files, Notes& notes) {
   if (std::ranges::all_of(files, [](const FileRows& file) { return file.source->shift == Duration{}; })) return;
   Time first_fixed = never;
   std::map<std::string, Time> first_of_log;
-  for (const auto& [source, jobs, first_use, last_use] : files) {
+  for (const auto& [source, jobs, name, provenance] : files) {
     Time& first = source->shift ? first_fixed : first_of_log.try_emplace(source->log(), never).first->second;
     for (const JobId job : jobs)
       first = std::min(first, trace.workload.jobs[job].submit + source->shift.value_or(Duration{}));
   }
   Mover mover(trace.workload);
-  for (const auto& [source, jobs, first_use, last_use] : files) {
+  for (const auto& [source, jobs, name, provenance] : files) {
     if (jobs.size() == 0) continue;
     if (first_fixed == never)
       throw InputError("", R"(every trace has shift = "auto")", "Leave it out for the one that the others move to.");
@@ -29,7 +30,8 @@ void shift_files(Trace& trace, std::span<const FileRows> files, Notes& notes) {
                                ? *source->shift
                                : std::chrono::ceil<std::chrono::weeks>(first_fixed - first_of_log[source->log()]);
     for (const JobId job : jobs) mover.move(job, shift);
-    for (HostUse& use : std::span(trace.host_uses).subspan(first_use, last_use - first_use)) {
+    for (HostUse& use : trace.host_uses) {
+      if (use.job < jobs.first || use.job >= jobs.last) continue;
       use.start += shift;
       use.end += shift;
     }
@@ -48,6 +50,12 @@ void link_jobs(Trace& trace, std::span<const FileRows> files, std::span<const Co
     const std::size_t place = places.try_emplace(file.source->log(), logs.size()).first->second;
     logs.resize(places.size());
     for (const JobId job : file.jobs) logs[place].push_back(job);
+  }
+  std::int64_t contradicted = 0;
+  for (const std::vector<JobId>& log : logs) contradicted += drop_contradicted_dependencies(log, trace.workload);
+  if (contradicted > 0) {
+    notes.assume(fmt::format("Dependencies are dropped where the record shows that the job did not wait: {}.",
+                             format_count(contradicted)));
   }
   Mover mover(trace.workload);
   for (std::int64_t round = 0; const std::vector<JobId>& log : logs) {

@@ -45,8 +45,10 @@ void carry_into_window(Workload& workload, Time from, Notes& notes) {
   for (Job& job : jobs) {
     if (job.carried == Carried::running) job.submit = from;
   }
+  if (running + queued == 0) return;
   notes.assume(
-      fmt::format("Warm start: {} running and {} queued by the record{}. They count in energy, and not in waits.",
+      fmt::format("Warm start: {} running and {} queued by the record{}. They count in energy, and not in waits "
+                  "(workload.warm_start).",
                   format_count(running, "job"), format_count(queued),
                   lacks_starts ? ", in which a job without a start did not wait" : ""));
 }

@@ -5,6 +5,8 @@
 #include <queue>
 #include <utility>
 
+#include "models/cluster/supply_tally.hpp"
+
 namespace joulesim {
 
 HostPlan::HostPlan(const State& state)
@@ -48,10 +50,10 @@ std::optional<Booking> HostPlan::earliest(JobId job, Duration length, Time from)
   const Cluster& cluster = state_.cluster;
   const Demand demand(state_.jobs.request(job), cluster);
   supplies_.assign(profiles_.size(), {});
-  Supply all;
+  SupplyTally all(demand, state_.now);
   const auto measure = [&](HostId host, Time start) {
     const Supply supply = demand.supply(room(host, start, end_after(start, length)), cluster.pool_of(host));
-    all = all + supply - std::exchange(supplies_[host], supply);
+    all.add(cluster.pool_of(host), supply - std::exchange(supplies_[host], supply));
   };
   using Turn = std::pair<Time, HostId>;
   std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns;
@@ -62,10 +64,10 @@ std::optional<Booking> HostPlan::earliest(JobId job, Duration length, Time from)
       turns.emplace(profile.steps()[next].from, host);
   };
   const auto is_enough = [&](Time start) {
-    for (HostId host; demand.met_by(all) && host < cluster.hosts().last; ++host) {
+    for (HostId host; all.is_enough() && host < cluster.hosts().last; ++host) {
       if (supplies_[host] != Supply{}) measure(host, start);
     }
-    return demand.met_by(all);
+    return all.is_enough();
   };
 
   for (const HostId host : cluster.hosts()) {
@@ -78,6 +80,11 @@ std::optional<Booking> HostPlan::earliest(JobId job, Duration length, Time from)
       const HostId host = turns.top().second;
       turns.pop();
       visit(host, start);
+    }
+  }
+  if (const SpeedBand* band = all.sufficient_band()) {
+    for (const HostId host : cluster.hosts()) {
+      if (!band->holds(cluster.pool(cluster.pool_of(host)).speed)) supplies_[host] = {};
     }
   }
   return choose_hosts(job, demand, start, end_after(start, length));

@@ -18,7 +18,7 @@ function drawAll() {
 
 const show = (frame, chart) => figures.push(addFigure(document.getElementById("charts"), frame, chart));
 const showLines = (frame, lines, axis) => show(frame, lineChart(data, view, lines, axis));
-const showBars = (frame, bars) => bars.labels.length > 0 && show({ half: true, ...frame }, barChart(runs, bars));
+const showBars = (frame, bars, shown = runs) => bars.labels.length > 0 && show({ half: true, ...frame }, barChart(shown, bars));
 const scaled = (lists, factor) => lists.map((list) => list.map((value) => value && Number((value * factor).toPrecision(5))));
 
 function showPower() {
@@ -28,14 +28,16 @@ function showPower() {
   showLines({ name: "power", title, note }, lines, { label: "Power", unit: "kW" });
 }
 
-function showEnergy() {
+function showEnergy({ span, runs: shown, parts }, at) {
   const kinds = ["Jobs", "Idle", "Asleep", "Switching"];
-  const used = (any, kind) => kind < 2 || runs.some((run) => run.energy[kind] > 0);
-  const kwh = runs.map((run) => [run.energy.reduce((sum, part) => sum + part), ...run.energy.filter(used)]);
+  const used = (any, kind) => kind < 2 || parts.some((own) => own[kind] > 0);
+  const kwh = parts.map((own) => [own.reduce((sum, part) => sum + part), ...own.filter(used)]);
   const [factor, unit] = largest(kwh) >= 5000 ? [1e-3, "MWh"] : [1, "kWh"];
+  const name = at === 0 ? "energy" : `energy-${runs[shown[1]].letter}`;
   showBars(
-    { name: "energy", title: "Where the energy went", note: `Over ${duration(data.span)}.`, half: false },
+    { name, title: "Where the energy went", note: `Over ${duration(span)}.`, half: false },
     { labels: ["Total", ...kinds.filter(used)], values: scaled(kwh, factor), xLabel: "Use", yLabel: "Energy", unit },
+    shown.map((run) => ({ ...runs[run], colour: runColour(run) })),
   );
 }
 
@@ -82,7 +84,7 @@ function showShares({ labels, parties, share, target }) {
 
 for (const mark of document.querySelectorAll("[data-run]")) mark.style.borderColor = runColour(Number(mark.dataset.run));
 showPower();
-showEnergy();
+data.energy.forEach(showEnergy);
 showLoad();
 if (data.record) {
   showAgainstRecord("quantiles", { title: "Waits against the record" }, "Mean and percentiles");

@@ -99,14 +99,17 @@ void require_rules_kept(const Site& site, const Simulation& simulation) {
   for (const auto& [user, cores] : cores_by_user) RC_ASSERT(cores <= site.cores_per_user.value_or(cores));
 }
 
-double watts_drawn(const Site& site, const State& state) {
+// Those of the site's own hosts, and with `cloud` those of the others too.
+double watts_drawn(const Site& site, const State& state, bool cloud) {
+  const auto counts = [&](HostId host) { return cloud || !state.cluster.pool(state.cluster.pool_of(host)).cloud; };
   double watts = 0;
   for (HostId host; const Pool* pool : hosts_of(site)) {
-    watts += state.hosts[host].is_on() ? pool->resting_watts : state.hosts[host].power.value;
+    if (counts(host)) watts += state.hosts[host].is_on() ? pool->resting_watts : state.hosts[host].power.value;
     ++host;
   }
   state.runs.for_each([&](const Run& run) {
-    for (const Slice& slice : run.allocation) watts += run.suspended ? 0 : slice.use.dynamic.value * slice.hosts.size();
+    for (const Slice& slice : run.allocation)
+      watts += run.suspended || !counts(slice.hosts.first) ? 0 : slice.use.dynamic.value * slice.hosts.size();
   });
   return watts;
 }
@@ -135,12 +138,15 @@ TEST(AllFeatures, EveryAccountOfEnergyIsTheIntegralOfThePowerDrawn) {
     const Result result = run(scenario);
     const Records& records = result.records;
     double joules = 0;
+    double metered = 0;
     double peak = 0;
     step_through(scenario, [&](const Simulation& simulation, Time next) {
       const State& state = simulation.state();
       if (state.now >= records.last_end) return;
-      joules += watts_drawn(site, state) * to_seconds(std::min(next, records.last_end) - state.now);
-      peak = std::max(peak, watts_drawn(site, state));
+      const double seconds = to_seconds(std::min(next, records.last_end) - state.now);
+      joules += watts_drawn(site, state, true) * seconds;
+      metered += watts_drawn(site, state, false) * seconds;
+      peak = std::max(peak, watts_drawn(site, state, false));
     });
 
     const auto figure = [&](const char* name) { return metric(result, name); };
@@ -155,7 +161,7 @@ TEST(AllFeatures, EveryAccountOfEnergyIsTheIntegralOfThePowerDrawn) {
     RC_ASSERT(is_close(sum_of(records.series, [](auto& bin) { return bin.cores_busy * to_seconds(bin.duration); }),
                        figure("core_seconds")));
     if (joules > 0) RC_ASSERT(is_close(figure("power_peak_w"), peak));
-    if (site.price_of_a_joule) RC_ASSERT(is_close(figure("cost") / *site.price_of_a_joule, joules));
+    if (site.price_of_a_joule) RC_ASSERT(is_close(figure("cost") / *site.price_of_a_joule, metered));
     if (site.keeps_its_cap) RC_ASSERT(figure("cap_exceeded_s") == 0);
   });
 }

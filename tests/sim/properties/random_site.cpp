@@ -122,6 +122,8 @@ void add_other_policies(Site& site) {
   site.keys += fmt::format("placement.policy = '{}'\n",
                            any_of({"pack", "spread", "efficient", has_network ? "switches" : "pack"}));
 
+  site.keys += sometimes(4, "placement.mix_speeds = true\n");
+
   const bool has_gpus = std::ranges::any_of(site.pools, [](const Pool& pool) { return pool.gpus > 0; });
   site.keys +=
       any_of({"", "frequency.policy = 'requested'\n", "frequency.policy = 'fixed'\nfrequency.ghz = 1.2\n",
@@ -211,7 +213,6 @@ Site draw_site() {
     const std::size_t states = keys.find("states.");
     keys.replace(states, keys.find('\n', states) - states,
                  "cloud = { delay = 120, idle_time = 300, reclaim_mean = '3h', provision_failure = 0.2 }");
-    site.keeps_its_cap = false;
   }
   add_jobs(site);
   return site;

@@ -65,7 +65,8 @@ std::string scenario_of(const Site& site) {
   std::string text = fmt::format(
       "workload = {{ trace = 'jobs.csv', overrun = '{}' }}\npriority.policy = '{}'\nplacement.policy = '{}'\n"
       "frequency = {{ policy = 'fixed', ghz = {}, limits = '{}' }}\n"
-      "applications.default = {{ beta = {}, activity = {} }}\nbackfill.policy = '{}'\nbackfill.estimates = '{}'\n",
+      "placement.mix_speeds = true\napplications.default = {{ beta = {}, activity = {} }}\nbackfill.policy = "
+      "'{}'\nbackfill.estimates = '{}'\n",
       site.overrun, site.priority, site.placement, site.ghz, site.limits, site.beta, site.activity, site.backfill,
       site.estimates);
   if (site.backfill == "easy") text += fmt::format("backfill.order = '{}'\n", site.order);

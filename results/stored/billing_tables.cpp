@@ -1,0 +1,197 @@
+#include "results/stored/billing_tables.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include "results/site_figures.hpp"
+#include "results/stored/open.hpp"
+
+namespace joulesim {
+namespace {
+
+using hdf5::Frame;
+using hdf5::Reals;
+using hdf5::Table;
+using Row = std::size_t;
+
+Table fleet_table(const std::vector<FleetRecord>& rows) {
+  Table table(rows.size());
+  table.column("time_s", [&](Row row) { return to_seconds(rows[row].time); })
+      .column("cores", [&](Row row) { return rows[row].cores; })
+      .column("gpus", [&](Row row) { return rows[row].gpus; })
+      .column("cost_hardware_per_s", [&](Row row) { return rows[row].hardware_cost; })
+      .column("carbon_embodied_kg_per_s", [&](Row row) { return rows[row].embodied_kg; });
+  return table;
+}
+
+Table leases_table(const std::vector<LeaseBill>& rows) {
+  Table table(rows.size());
+  table.column("host", [&](Row row) { return static_cast<std::int32_t>(rows[row].host.value); })
+      .column("time_s", [&](Row row) { return to_seconds(rows[row].from); })
+      .column("billed_s", [&](Row row) { return to_seconds(rows[row].billed); })
+      .column("cost", [&](Row row) { return rows[row].cost; });
+  return table;
+}
+
+Table meter_table(const std::vector<Bill::Reading>& rows) {
+  Table table(rows.size());
+  table.column("time_s", [&](Row row) { return to_seconds(rows[row].time); }).column("power_w", [&](Row row) {
+    return rows[row].power.value;
+  });
+  return table;
+}
+
+// Price and carbon come from one file, so if both vary they share their times.
+Table tariff_table(const Grid& grid) {
+  const StepSeries* varying = nullptr;
+  for (const auto* series : {&grid.price, &grid.carbon}) {
+    if (*series && !(*series)->is_constant()) varying = &**series;
+  }
+  const auto time = [varying](Row row) { return varying != nullptr ? to_seconds(varying->times()[row]) : no_figure; };
+  const auto values = [](const std::optional<StepSeries>& series) {
+    return [&series](Row row) { return series ? series->values()[series->is_constant() ? 0 : row] : no_figure; };
+  };
+  Table table(varying != nullptr ? varying->values().size() : 1);
+  table.column("time_s", time)
+      .column("end_s", [time](Row row) { return time(row + 1); })
+      .column("price_per_mwh", values(grid.price))
+      .column("carbon_g_per_kwh", values(grid.carbon))
+      .column("pue", [&grid](Row) { return grid.pue; })
+      .column("demand_charge", [&grid](Row) { return grid.demand_charge; })
+      .column("repeats", [varying](Row) { return varying != nullptr && varying->repeats() ? 1 : 0; });
+  return table;
+}
+
+Time time_from(double seconds) {
+  require_sound(seconds >= -to_seconds(latest_time) && seconds <= 2 * to_seconds(latest_time));
+  return Time{from_seconds(seconds)};
+}
+
+std::vector<FleetRecord> read_fleet(Frame frame) {
+  const auto time = frame.take<Reals>("time_s");
+  const auto cores = frame.take<Reals>("cores");
+  const auto gpus = frame.take<Reals>("gpus");
+  const auto cost = frame.take<Reals>("cost_hardware_per_s");
+  const auto carbon = frame.take<Reals>("carbon_embodied_kg_per_s");
+  require_sound(frame.rows > 0);
+  std::vector<FleetRecord> rows(frame.rows);
+  for (Row row = 0; row < frame.rows; ++row)
+    rows[row] = {time_from(time[row]), cores[row], gpus[row], cost[row], carbon[row]};
+  return rows;
+}
+
+std::vector<LeaseBill> read_leases(Frame frame) {
+  const auto time = frame.take<Reals>("time_s");
+  const auto billed = frame.take<Reals>("billed_s");
+  const auto cost = frame.take<Reals>("cost");
+  std::vector<LeaseBill> rows(frame.rows);
+  for (Row row = 0; row < frame.rows; ++row)
+    rows[row] = {.from = time_from(time[row]), .billed = time_from(billed[row]) - Time{}, .cost = cost[row]};
+  return rows;
+}
+
+std::vector<Bill::Reading> readings_from(const Reals& time, const Reals& power) {
+  std::vector<Bill::Reading> rows(time.size());
+  for (Row row = 0; row < rows.size(); ++row) rows[row] = {time_from(time[row]), Watts{power[row]}};
+  return rows;
+}
+
+Grid read_tariff(Frame frame, const TimeZone& zone) {
+  require_sound(frame.rows > 0);
+  auto seconds = frame.take<Reals>("time_s");
+  seconds.push_back(frame.take<Reals>("end_s").back());
+  std::vector<Time> times(std::isnan(seconds.front()) ? 0 : seconds.size());
+  for (Row row = 0; row < times.size(); ++row) times[row] = time_from(seconds[row]);
+  require_sound(std::ranges::adjacent_find(times, std::greater_equal{}) == times.end());
+  const bool repeats = frame.take<hdf5::Integers>("repeats").front() != 0;
+  const auto series = [&](const char* name) -> std::optional<StepSeries> {
+    auto values = frame.take<Reals>(name);
+    if (std::isnan(values.front())) return std::nullopt;
+    return times.empty() ? StepSeries(values.front()) : StepSeries(times, std::move(values), repeats);
+  };
+  return {.price = series("price_per_mwh"),
+          .carbon = series("carbon_g_per_kwh"),
+          .pue = frame.take<Reals>("pue").front(),
+          .demand_charge = frame.take<Reals>("demand_charge").front(),
+          .zone = zone};
+}
+
+// Its hosts were all there throughout, and its bill can be told again only if the rates were constant.
+void make_up_for_revision_1(FinishedRun& run) {
+  const Figures& summary = run.summary;
+  const auto per_second = [&](const char* name) {
+    return summary.has(name) && run.makespan() > 0 ? summary[name] / run.makespan() : 0;
+  };
+  run.fleet = {{time_from(run.first_submit()), summary["cores"], 0, per_second("cost_hardware"),
+                per_second("carbon_embodied_kg")}};
+  const bool rates_vary = !run.afterwards.empty() && !std::isnan(run.afterwards.front().cost);
+  if (!(summary["energy_facility_j"] > 0) || rates_vary || summary["cost_demand"] > 0) return;
+  const auto rate = [&](const char* name) -> std::optional<StepSeries> {
+    if (!summary.has(name)) return std::nullopt;
+    return StepSeries(summary[name] / summary["energy_facility_j"] * 1000 * joules_in_a_kwh);
+  };
+  run.bill = {.grid = {.price = rate("cost_energy"),
+                       .carbon = rate("carbon_kg"),
+                       .pue = summary["energy_facility_j"] / summary["energy_j"]},
+              .readings = readings_from(run.series.time, run.series.power)};
+}
+
+}  // namespace
+
+void write_billing_tables(const Result& result, hdf5::Writer& out) {
+  out.table("fleet", fleet_table(result.summary.fleet));
+  if (has_cloud(result)) out.table("leases", leases_table(lease_bills(result)));
+  if (!result.bill) return;
+  out.table("meter", meter_table(result.bill->readings));
+  out.table("tariff", tariff_table(result.bill->grid));
+}
+
+void read_billing_tables(const hdf5::Reader& file, FinishedRun& run) {
+  if (!file.has("fleet")) return make_up_for_revision_1(run);
+  run.fleet = read_fleet(file.frame("fleet"));
+  if (file.has("leases")) run.leases = read_leases(file.frame("leases"));
+  if (!file.has("meter")) return;
+  run.bill = {.grid = read_tariff(file.frame("tariff"), run.zone),
+              .readings = readings_from(file.reals("meter", "time_s"), file.reals("meter", "power_w"))};
+}
+
+Table afterwards_table(const std::vector<RestRecord>& rows) {
+  Table table(rows.size());
+  table.column("after_s", [&](Row row) { return to_seconds(rows[row].after); })
+      .column("idle_w", [&](Row row) { return rows[row].idle.value; })
+      .column("sleep_w", [&](Row row) { return rows[row].sleep.value; })
+      .column("transition_w", [&](Row row) { return rows[row].transition.value; })
+      .column("cost_per_j", [&](Row row) { return rows[row].cost; })
+      .column("carbon_kg_per_j", [&](Row row) { return rows[row].carbon_kg; })
+      .column("cloud_w", [&](Row row) { return rows[row].cloud.value; })
+      .column("cost_demand_per_s", [&](Row row) { return rows[row].demand_cost; })
+      .column("cost_hardware_per_s", [&](Row row) { return rows[row].hardware_cost; })
+      .column("carbon_embodied_kg_per_s", [&](Row row) { return rows[row].embodied_kg; });
+  return table;
+}
+
+std::vector<RestRecord> take_afterwards(Frame& frame) {
+  const auto column_or = [&](const char* name, double missing) {
+    return frame.has(name) ? frame.take<Reals>(name) : Reals(frame.rows, missing);
+  };
+  const auto after = frame.take<Reals>("after_s");
+  const auto idle = frame.take<Reals>("idle_w");
+  const auto sleep = frame.take<Reals>("sleep_w");
+  const auto transition = frame.take<Reals>("transition_w");
+  const auto cost = frame.take<Reals>("cost_per_j");
+  const auto carbon = frame.take<Reals>("carbon_kg_per_j");
+  const Reals cloud = column_or("cloud_w", 0);
+  const Reals demand = column_or("cost_demand_per_s", 0);
+  const Reals hardware = column_or("cost_hardware_per_s", no_figure);
+  const Reals embodied = column_or("carbon_embodied_kg_per_s", no_figure);
+  std::vector<RestRecord> rows(frame.rows);
+  for (Row row = 0; row < frame.rows; ++row) {
+    rows[row] = {
+        from_seconds(after[row]), Watts{idle[row]}, Watts{sleep[row]}, Watts{transition[row]}, cost[row], carbon[row],
+        Watts{cloud[row]},        demand[row],      hardware[row],     embodied[row]};
+  }
+  return rows;
+}
+
+}  // namespace joulesim
