@@ -80,9 +80,10 @@ hdf5::Reals on_site(hdf5::Reals all, const hdf5::Reals& in_cloud) {
   return all;
 }
 
-hdf5::Reals utilization_of(const FinishedRun& run) {
+// Takes the busy cores in each bin, and gives their share of the cores that the site has in that bin.
+hdf5::Reals utilization_of(hdf5::Reals cores_busy, const FinishedRun& run) {
   const StoredSeries& series = run.series;
-  hdf5::Reals shares = on_site(series.cores_busy, series.cloud_cores_busy);
+  hdf5::Reals shares = std::move(cores_busy);
   for (std::size_t bin = 0; bin < shares.size(); ++bin) {
     const Time from{from_seconds(series.time[bin])};
     shares[bin] *= series.duration[bin] /
@@ -94,7 +95,8 @@ hdf5::Reals utilization_of(const FinishedRun& run) {
 Json series_of(const FinishedRun& run, const TimeAxis& axis) {
   const StoredSeries& series = run.series;
   Json json{{"power", on_axis(run, on_site(series.power, series.cloud_power), 1e-3, axis)},
-            {"utilization", on_axis(run, utilization_of(run), 100, axis)},
+            {"utilization",
+             on_axis(run, utilization_of(on_site(series.cores_busy, series.cloud_cores_busy), run), 100, axis)},
             {"queue", on_axis(run, series.jobs_pending, 1, axis)}};
   if (!series.cap.empty()) json["cap"] = on_axis(run, series.cap, 1e-3, axis);
   if (std::ranges::any_of(series.hosts_asleep, [](double hosts) { return hosts > 0; }))
@@ -250,7 +252,7 @@ Json record_of(const FinishedRun& run, const Fidelity& fidelity, const TimeAxis&
   return {{"lead", run.first_submit() - axis.origin(run)},
           {"makespan", run.makespan()},
           {"series",
-           {{"utilization", on_axis(run, load.cores_busy, 100 / run.summary["cores"], axis)},
+           {{"utilization", on_axis(run, utilization_of(load.cores_busy, run), 100, axis)},
             {"queue", on_axis(run, load.jobs_pending, 1, axis)}}},
           {"quantiles", bars(std::span(fidelity.waits).first(fidelity.waits.size() - 1), &Fidelity::Quantile::wait)},
           {"queues", bars(fidelity.queues, &Fidelity::Part::wait_mean)},

@@ -222,6 +222,14 @@ def test_a_run_with_a_record_is_drawn_beside_it(sim, page):
         assert page.driver.execute_script(COLOURED_PIXELS, chart) > 50, chart
 
 
+def test_the_recorded_utilization_is_a_share_of_the_same_cores_as_the_simulated(sim, page):
+    """Both fill the site's 4 cores for 100 s and half of them for 100 s. The 8 cloud cores count for neither."""
+    jobs = table({"cores": 4, "start": 0}, {"submit": 150, "cores": 2, "start": 150})
+    page.open(sim.simulate(jobs, pool() + pool("c", 2, extra="cloud = { delay = 10, idle_time = 0 }")).path)
+    rows = [[float(cell) for cell in row] for row in page.table("utilization")]
+    assert [sum((row[1] - row[0]) * row[at] for row in rows) for at in (2, 3)] == approx([15000, 15000])
+
+
 def test_a_report_is_not_told_to_use_an_option_of_run(sim):
     error = sim.error("report", sim.simulate(table({}), pool()).path, "-o", "-")
     assert "cannot be standard output" in error and "--json" not in error
