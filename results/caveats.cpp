@@ -15,8 +15,8 @@ namespace {
 
 constexpr double notable_energy_share = 0.05;
 constexpr Duration shortest_ragged_edge = std::chrono::hours{1};
-constexpr std::int64_t jobs_for_one_left_out = 20;
-constexpr double ragged_load = 0.25;  // Of the load at which the average core-second ran.
+constexpr std::int64_t jobs_per_job_left_out = 20;  // A suggested window leaves out at most one job in this many.
+constexpr double ragged_load = 0.25;                // Of the load at which the average core-second ran.
 
 std::string window_setting(const Result& result, Time from, Time to) {
   std::string text;
@@ -124,7 +124,7 @@ std::int64_t jobs_outside(const Result& result, Time from, Time to) {
 
 bool are_few(std::int64_t jobs, const Result& result) {
   const std::int64_t all = std::ssize(result.workload.jobs.all);
-  return jobs < all && jobs <= std::max<std::int64_t>(1, all / jobs_for_one_left_out);
+  return jobs < all && jobs <= std::max<std::int64_t>(1, all / jobs_per_job_left_out);
 }
 
 // Nothing if the window would cost too many jobs.
@@ -134,10 +134,14 @@ std::optional<std::string> by_window(const Result& result, Time from, Time to) {
   return fmt::format("To leave it out, with {}: {}", format_count(lost, "job"), window_setting(result, from, to));
 }
 
+std::string no_window_for(std::int64_t jobs_within) {
+  return fmt::format("No window leaves it out, since it has {} of the jobs.", format_count(jobs_within));
+}
+
 // All jobs still run under a trim, but those that are submitted in the tail have no part in the waits.
 std::string by_trim(const Result& result, Time tail) {
   if (const std::int64_t within = jobs_outside(result, Time::min(), tail); !are_few(within, result))
-    return fmt::format("No window leaves it out, since it has {} of the jobs.", format_count(within));
+    return no_window_for(within);
   const Duration drain = std::max(result.workload.jobs.all.back().submit - tail, Duration{});
   return fmt::format("No window leaves it out and keeps nearly all jobs. To leave it out of a comparison: --drain {}",
                      std::chrono::ceil<std::chrono::seconds>(drain).count());
@@ -145,9 +149,7 @@ std::string by_trim(const Result& result, Time tail) {
 
 std::string leaving_out_head(const Result& result, Time until) {
   const Time from = std::min(until, result.workload.jobs.all.back().submit);
-  return by_window(result, from, never)
-      .value_or(fmt::format("No window leaves it out, since it has {} of the jobs.",
-                            format_count(jobs_submitted_before(result, until))));
+  return by_window(result, from, never).value_or(no_window_for(jobs_submitted_before(result, until)));
 }
 
 // A window goes by submit time, so it must close before the first job that runs into the tail.

@@ -62,13 +62,12 @@ class Scratch {
   sigset_t signals_before_{};
 };
 
-// Whoever names a file so expects that format in it.
+// True for the extension of a well-known file format, which other programs expect the content to match.
 bool names_a_format(std::string_view extension) {
   static const auto known = split(
       ".bz2 .csv .db .doc .docx .eps .feather .gif .gz .h5 .hdf5 .htm .html .ipynb .jpeg .jpg .json .jsonl .md .ndjson "
       ".odp .ods .odt .parquet .pdf .png .ppt .pptx .ps .rst .rtf .sqlite .svg .swf .tex .toml .tsv .txt .xls .xlsx "
-      ".xml "
-      ".xz .yaml .yml .zip .zst",
+      ".xml .xz .yaml .yml .zip .zst",
       " ");
   return std::ranges::count(known, extension) > 0;
 }

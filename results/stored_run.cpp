@@ -1,8 +1,8 @@
 #include "results/stored_run.hpp"
 
 #include <filesystem>
-#include <fstream>
 
+#include "results/output_file.hpp"
 #include "results/stored/open.hpp"
 #include "results/tags/tags_table.hpp"
 
@@ -10,10 +10,7 @@ namespace joulesim {
 
 bool is_hdf5_file(const std::string& path) {
   std::error_code error;
-  if (!std::filesystem::is_regular_file(path, error)) return false;
-  std::string magic(4, ' ');
-  std::ifstream(path, std::ios::binary).read(magic.data(), std::ssize(magic));
-  return magic == "\x89HDF";
+  return std::filesystem::is_regular_file(path, error) && opening_of(path, 4) == "\x89HDF";
 }
 
 bool names_results(const std::string& path) { return is_hdf5_file(path) || path.ends_with(".h5"); }

@@ -234,8 +234,7 @@ void apply_rules(std::span<const Rule> rules, const Samples& run, const Samples*
       baseline->plain.parts.at({}).schedule != run.plain.parts.at({}).schedule) {
     outcome.warnings.emplace_back(
         "The schedule differs from that of the baseline, which an earlier joulesim wrote with other defaults. If the "
-        "scenario "
-        "has not changed, renew the baseline with --update.");
+        "scenario has not changed, renew the baseline with --update.");
   }
   if (run.same_workload(*baseline)) return;
   outcome.warnings.push_back(

@@ -105,7 +105,12 @@ class Tally {
   double carbon_ = 0;
 };
 
-// The block of a submit time that is in one.
+// A job that is submitted at the window's very end belongs to it.
+bool is_submitted_in(Period window, const StoredJobs& jobs, std::size_t job) {
+  return jobs.submit[job] >= window.from && jobs.submit[job] <= window.to;
+}
+
+// Finds the block that holds a submit time, which must lie within the window that the blocks divide.
 std::size_t block_at(double submit, std::span<const Period> blocks) {
   return static_cast<std::size_t>(std::ranges::upper_bound(blocks, submit, {}, &Period::from) - blocks.begin()) - 1;
 }
@@ -151,7 +156,7 @@ std::map<Group, Sample::Part> tally_groups(const FinishedRun& run, Period window
     GroupTally& size =
         sizes.try_emplace(std::bit_ceil(static_cast<std::uint64_t>(jobs.cores[job])), empty).first->second;
     for (GroupTally* tally : {&all, &users[jobs.user.codes[job]], &queues[jobs.queue.codes[job]], &size})
-      tally->add(jobs, job, hash, jobs.submit[job] >= window.from && jobs.submit[job] <= window.to, blocks);
+      tally->add(jobs, job, hash, is_submitted_in(window, jobs, job), blocks);
   }
   const bool has_blocks = !blocks.empty();
   std::map<Group, Sample::Part> parts{{Group{}, all.finish(jobs, false)}};
@@ -176,14 +181,19 @@ void share_out_demand_charge(double charge, Blocks& blocks) {
   }
 }
 
+// A block has only its share of the run's energy, so its energy-delay product is scaled up to that of a whole run.
+void derive_from_energy_of_block(Figures& block) {
+  derive_from_energy(block);
+  block.set("energy_delay_js", block["energy_delay_js"] * block_count);
+}
+
 // `periods` divide the submits. Unless the run is trimmed, the last block's time goes on until the last end.
 Blocks tally_blocks(const FinishedRun& run, std::span<const Period> periods, Period window, bool is_trimmed) {
   const double end = is_trimmed ? window.to : run.first_submit() + run.makespan();
   const StoredJobs& jobs = run.jobs;
   std::vector<Tally> tallies(periods.size(), Tally(run.slowdown_bound));
   for (std::size_t job = 0; job < jobs.size() && !periods.empty(); ++job) {
-    if (jobs.submit[job] >= window.from && jobs.submit[job] <= window.to)
-      tallies[block_at(jobs.submit[job], periods)].add(jobs, job, 0, true);
+    if (is_submitted_in(window, jobs, job)) tallies[block_at(jobs.submit[job], periods)].add(jobs, job, 0, true);
   }
   Blocks blocks;
   for (std::size_t at = 0; at < periods.size(); ++at) {
@@ -194,8 +204,7 @@ Blocks tally_blocks(const FinishedRun& run, std::span<const Period> periods, Per
     if (is_trimmed) block.set("energy_jobs_j", energy_of_jobs_in(jobs, period));
     const Figures over_time = figures_of_period(run, period);
     for (const auto& [name, value] : over_time.entries()) block.set(name, value);
-    derive_from_energy(block);
-    block.set("energy_delay_js", block["energy_delay_js"] * block_count);  // As for a run of such blocks.
+    derive_from_energy_of_block(block);
   }
   return blocks;
 }
@@ -272,8 +281,7 @@ Blocks Sample::blocks_over_window(double seconds) const {
     if (last.has(name) && grows_while_idle(name)) last.set(name, last[name] + (value - all()[name]));
   }
   last.set(block_length, last[block_length] + std::max(0.0, seconds - all()["makespan_s"]));
-  derive_from_energy(last);
-  last.set("energy_delay_js", last["energy_delay_js"] * block_count);
+  derive_from_energy_of_block(last);
   return blocks;
 }
 

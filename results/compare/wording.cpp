@@ -57,7 +57,7 @@ std::vector<Amount> amounts_of(const Contrast& contrast) {
   return amounts;
 }
 
-// Then waits alone would hide what jobs gain or lose.
+// If run times differ between the sides, the change in wait alone hides what jobs gain or lose.
 bool run_times_change(const Change& wait, const Change& response) {
   constexpr double notable = 0.001;
   return std::abs(response.difference.mean - wait.difference.mean) > notable * (response.a - wait.a);

@@ -117,8 +117,9 @@ Grid read_tariff(Frame frame, const TimeZone& zone) {
           .zone = zone};
 }
 
-// Its hosts were all there throughout, and its bill can be told again only if the rates were constant.
-void make_up_for_revision_1(FinishedRun& run) {
+// A file of model revision 1 has no billing tables. Its hosts count as present for the whole run, and its bill can be
+// rebuilt from the summary only if price and carbon intensity were constant and there was no demand charge.
+void rebuild_billing_from_summary(FinishedRun& run) {
   const Figures& summary = run.summary;
   const auto per_second = [&](const char* name) {
     return summary.has(name) && run.makespan() > 0 ? summary[name] / run.makespan() : 0;
@@ -148,7 +149,7 @@ void write_billing_tables(const Result& result, hdf5::Writer& out) {
 }
 
 void read_billing_tables(const hdf5::Reader& file, FinishedRun& run) {
-  if (!file.has("fleet")) return make_up_for_revision_1(run);
+  if (!file.has("fleet")) return rebuild_billing_from_summary(run);
   run.fleet = read_fleet(file.frame("fleet"));
   if (file.has("leases")) run.leases = read_leases(file.frame("leases"));
   if (!file.has("meter")) return;

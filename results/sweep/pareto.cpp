@@ -49,7 +49,7 @@ class Contest {
     std::vector<std::size_t> best;
     for (const std::size_t point : points) {
       const auto beats_it = [&](std::size_t other) { return beats(other, point); };
-      // One of the best so far mostly does, which spares the look at all the others.
+      // A point that is beaten is usually beaten by one already on the front, so those are tried first.
       if (std::ranges::none_of(std::views::reverse(best), beats_it) && std::ranges::none_of(points, beats_it))
         best.push_back(point);
     }

@@ -6,7 +6,7 @@
 namespace joulesim {
 namespace {
 
-constexpr std::int64_t records_for_one_stray = 1000;
+constexpr std::int64_t records_per_stray = 1000;  // A stray period holds at most one record in this many.
 // Without a recorded start, a run time is no timestamp, unless it is so long that it must come from one.
 constexpr Duration impossible_runtime = 5 * one_year;
 
@@ -65,7 +65,7 @@ std::vector<StrayRecord> find_stray_records(const Workload& workload, std::span<
   std::int64_t all = 0;
   for (const IdRange<JobId> file : log) all += file.size();
   const std::int64_t main = std::ranges::max(periods, {}, &Period::records).records;
-  const std::int64_t most = std::min(main - 1, std::max<std::int64_t>(1, all / records_for_one_stray));
+  const std::int64_t most = std::min(main - 1, std::max<std::int64_t>(1, all / records_per_stray));
   std::vector<StrayRecord> strays;
   for_timestamps(workload, log, [&](JobId job, const char* field, Time time) {
     if (period_at(time).records <= most && (strays.empty() || strays.back().job != job))

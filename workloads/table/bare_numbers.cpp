@@ -14,7 +14,7 @@ using namespace std::chrono_literals;
 
 namespace {
 
-// Those of the years 2000 to 2050.
+// A spreadsheet's day numbers for 1 January 2000 and 1 January 2050.
 constexpr double first_day_number = 36'526;
 constexpr double last_day_number = 54'789;
 constexpr Time real_dates{100'000'000s};
