@@ -31,49 +31,37 @@ add_compile_options(-ffp-contract=off -fno-math-errno)
 add_compile_options(-fno-semantic-interposition)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  # Within library headers: a false alarm in std::string (GCC bug 105329), and a path of date::parse that we avoid.
-  add_compile_options(-Wno-restrict)
-  set_source_files_properties(models/text/calendar.cpp PROPERTIES COMPILE_OPTIONS -Wno-maybe-uninitialized)
+  # A false alarm in std::string (GCC bug 105329), and one about private types that only a unity build raises.
+  add_compile_options(-Wno-restrict -Wno-subobject-linkage)
 endif()
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${JOULESIM_WERROR})
 
-# One target a folder, of every source in it. `USES` names the folders that it may include.
-function(add_folder folder)
-  cmake_parse_arguments(PARSE_ARGV 1 folder "" "" "USES;LIBRARIES")
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-  list(TRANSFORM folder_USES PREPEND joulesim::)
-  add_library(joulesim_${folder} STATIC ${sources})
-  target_include_directories(joulesim_${folder} PUBLIC ${PROJECT_SOURCE_DIR})
-  target_link_libraries(joulesim_${folder} PUBLIC ${folder_USES} PRIVATE fmt::fmt ${folder_LIBRARIES})
-endfunction()
-
-add_folder(models LIBRARIES Boost::headers date::date-tz FastFloat::fast_float PkgConfig::xxhash tsl::robin_map)
-add_folder(workloads USES models LIBRARIES Boost::headers LibArchive::LibArchive nlohmann_json::nlohmann_json
+include(cmake/Folders.cmake)
+add_folder(base LIBRARIES PkgConfig::xxhash ${CMAKE_DL_LIBS})
+add_folder(text USES base LIBRARIES date::date-tz FastFloat::fast_float ICU::uc)
+# GCC finds a false alarm in the date library's parser once it is inlined.
+target_compile_options(joulesim_text PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+add_folder(models USES text LIBRARIES Boost::headers PkgConfig::xxhash tsl::robin_map)
+target_compile_definitions(joulesim_models PRIVATE JOULESIM_VERSION="${PROJECT_VERSION}")
+add_folder(workloads USES models LIBRARIES Boost::headers ICU::uc LibArchive::LibArchive nlohmann_json::nlohmann_json
            PkgConfig::hwloc PkgConfig::xxhash pugixml::pugixml tsl::robin_map ZLIB::ZLIB)
-add_folder(policies USES models)
+add_folder(policies USES models REGISTERS_ITSELF)
 target_compile_definitions(joulesim_policies PRIVATE JOULESIM_BUILT_IN)
-add_folder(sim USES models policies LIBRARIES PkgConfig::simgrid)
+add_folder(sim USES policies LIBRARIES ${CMAKE_DL_LIBS})
 add_folder(results USES models LIBRARIES Boost::headers joulesim_hdf5 nlohmann_json::nlohmann_json PkgConfig::isal
            PkgConfig::xxhash pugixml::pugixml SQLite::SQLite3)
 include(cmake/ReportAssets.cmake)
-add_folder(studies USES models workloads policies sim results
-           LIBRARIES nlohmann_json::nlohmann_json PkgConfig::xxhash tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
-set_source_files_properties(models/version.cpp PROPERTIES COMPILE_DEFINITIONS JOULESIM_VERSION="${PROJECT_VERSION}")
-
-foreach(folder models workloads sim results studies)
-  add_library(joulesim::${folder} ALIAS joulesim_${folder})
-endforeach()
-# For a static link: policies register themselves and nothing names them, so the linker must keep them all.
-add_library(joulesim::policies INTERFACE IMPORTED)
-target_link_libraries(joulesim::policies INTERFACE $<LINK_LIBRARY:WHOLE_ARCHIVE,joulesim_policies>)
-
+add_folder(scenario USES workloads sim results
+           LIBRARIES nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
+add_folder(features USES scenario REGISTERS_ITSELF)
+add_folder(studies USES features LIBRARIES nlohmann_json::nlohmann_json PkgConfig::xxhash)
 add_folder(cli USES studies LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 # The program, the Python package and plug-ins share one library, and so one registry of policies.
 include(cmake/Library.cmake)
 add_executable(joulesim cli/main.cpp)
 target_link_libraries(joulesim PRIVATE joulesim::joulesim)
+add_dependencies(joulesim simgrid_module)
 include(cmake/Python.cmake)
 include(cmake/Install.cmake)
 

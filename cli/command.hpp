@@ -1,4 +1,4 @@
-// What a command is. Its arguments are declared as data, so that only program.cpp compiles the parser.
+// The interface of a subcommand. Its arguments are declared as data, so that only program.cpp compiles the parser.
 #pragma once
 
 #include <cstdint>
@@ -14,16 +14,22 @@ enum class Exit : std::uint8_t { success = 0, check_failed = 1, bad_input = 2, o
 
 struct Argument {
   std::string names;  // "-o,--output", or "INPUT" for a positional one.
-  // A flag, a value, or any number of values.
+  // Where the parser stores the argument: as a flag, a single value, or any number of values.
   std::variant<bool*, std::optional<std::string>*, std::vector<std::string>*> target;
   std::string help;
   std::string value_name;
-  bool optional = false;  // Options always are.
+  bool optional = false;  // Only for positional arguments. Options are always optional.
 };
 
-// Every command that writes a file has it.
+// The --force flag, for the commands that write a file.
 inline Argument force_argument(bool& force) {
   return {"--force", &force, "Replace an existing file even if it is of another kind"};
+}
+
+// The paths given with --plugin. They are global to the process, like the policies that they register.
+inline std::vector<std::string>& given_plugins() {
+  static std::vector<std::string> paths;
+  return paths;
 }
 
 struct Usage {
@@ -39,18 +45,19 @@ class Command {
   virtual ~Command() = default;
 
   virtual Usage usage() = 0;
-  // May respell the arguments before they are parsed.
+  // May rewrite the arguments before they are parsed.
   virtual void adapt(std::vector<std::string>& /*arguments*/) {}
-  // After the arguments have been stored, and before any plug-in is loaded.
+  // Called after the arguments have been stored, and before any plug-in is loaded.
   virtual void begin() {}
   virtual Exit execute() = 0;
-  // Hears of the error that ends the program, also of one from before execute(). It must not throw.
+  // Receives the error that ends the program, even one from before execute(). It must not throw.
   virtual void on_error(const char* /*message*/) {}
 };
 
 std::unique_ptr<Command> make_run_command();
 std::unique_ptr<Command> make_inspect_command();
 std::unique_ptr<Command> make_policies_command();
+std::unique_ptr<Command> make_metrics_command();
 std::unique_ptr<Command> make_presets_command();
 std::unique_ptr<Command> make_bentags_command();
 std::unique_ptr<Command> make_calibrate_command();

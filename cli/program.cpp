@@ -6,26 +6,34 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <iostream>
-#include <span>
 
-#include "cli/plugin_option.hpp"
 #include "cli/views/manual.hpp"
-#include "models/text/error.hpp"
-#include "models/text/strings.hpp"
 #include "models/version.hpp"
-#include "policies/outside/crash.hpp"
-#include "studies/plugins/plugins.hpp"
+#include "policies/plugin_checks/crash_context.hpp"
+#include "scenario/plugins/plugins.hpp"
+#include "text/error.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim::cli {
 namespace {
 
 constexpr const char* error_prefix = "joulesim: error: ";
+
+// Adds --plugin to every command that can use a policy.
+Usage with_plugin_option(Usage usage) {
+  if (usage.name == "policies" || std::ranges::count(usage.arguments, "--set", &Argument::names) > 0) {
+    usage.arguments.push_back(
+        {"--plugin", &given_plugins(), "Run this .so or .py file, to add its policies; may be repeated", "FILE"});
+  }
+  return usage;
+}
 
 void declare(CLI::App& parser, const Argument& argument) {
   if (auto* const* flag = std::get_if<bool*>(&argument.target)) {
@@ -55,7 +63,7 @@ std::string examples_text(const std::vector<std::string>& examples) {
   return text;
 }
 
-// CLI11 wants them last first, and would read a file or glob named "[a,b]" as a list.
+// CLI11 wants the arguments in reverse order, and would read a file or glob named "[a,b]" as a list.
 std::vector<std::string> for_parser(std::vector<std::string> arguments) {
   std::ranges::reverse(arguments);
   for (std::string& argument : arguments) {
@@ -64,14 +72,14 @@ std::vector<std::string> for_parser(std::vector<std::string> arguments) {
   return arguments;
 }
 
-// Through a link of its name, the program is that command of LSF or Maui, on the run that the environment names.
+// Called through a link named bhosts, bentags or mdiag, the program acts as that command on the run in $JOULESIM_FROM.
 std::vector<std::string> arguments_of(std::span<char*> argv) {
   std::vector<std::string> arguments(argv.begin() + (argv.empty() ? 0 : 1), argv.end());
   const std::string name = argv.empty() ? "" : std::filesystem::path(argv.front()).filename().string();
   if (name != "bhosts" && name != "bentags" && name != "mdiag") return arguments;
   const auto has = [&](std::string_view option) {
     return std::ranges::any_of(arguments, [&](const std::string& any) {
-      const bool is_short = option.size() == 2;  // More may be glued to it.
+      const bool is_short = option.size() == 2;  // A short option may have its value attached.
       return is_short ? any.starts_with(option) : any.substr(0, any.find('=')) == option;
     });
   };
@@ -104,12 +112,13 @@ Exit execute(Command& command) {
 }
 
 Exit dispatch(std::vector<std::string> arguments) {
-  const std::array commands{
-      make_run_command(),     make_init_command(),    make_compare_command(),   make_check_command(),
-      make_sweep_command(),   make_plan_command(),    make_explain_command(),   make_report_command(),
-      make_export_command(),  make_inspect_command(), make_generate_command(),  make_policies_command(),
-      make_presets_command(), make_bentags_command(), make_calibrate_command(), make_tickets_command(),
-      make_mdiag_command(),   make_bhosts_command(),  make_qacct_command(),     make_examples_command()};
+  const std::array commands{make_run_command(),       make_init_command(),     make_compare_command(),
+                            make_check_command(),     make_sweep_command(),    make_plan_command(),
+                            make_explain_command(),   make_report_command(),   make_export_command(),
+                            make_inspect_command(),   make_generate_command(), make_policies_command(),
+                            make_metrics_command(),   make_presets_command(),  make_bentags_command(),
+                            make_calibrate_command(), make_tickets_command(),  make_mdiag_command(),
+                            make_bhosts_command(),    make_qacct_command(),    make_examples_command()};
   CLI::App app("Replays a cluster's accounting under other hosts and policies, and reports waits and energy.",
                "joulesim");
   app.set_version_flag("-V,--version", fmt::format("joulesim {}", version()));

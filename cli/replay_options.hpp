@@ -2,14 +2,14 @@
 #pragma once
 
 #include "cli/command.hpp"
-#include "models/text/error.hpp"
 #include "studies/replay/replay.hpp"
+#include "text/error.hpp"
 
 namespace joulesim::cli {
 
 class ReplayOptions {
  public:
-  // After the command's own.
+  // Returns the command's own `arguments`, followed by these options.
   std::vector<Argument> added_to(std::vector<Argument> arguments, const std::string& default_time = "the last submit") {
     arguments.insert(
         arguments.end(),

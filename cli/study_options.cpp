@@ -5,9 +5,9 @@ namespace joulesim::cli {
 std::vector<Argument> StudyOptions::added_to(std::vector<Argument> arguments, bool reads_results) {
   arguments.insert(arguments.end(),
                    {{"--replicas", &replicas_,
-                     "Repeat each run on so many shakes of the workload, to tell a change from noise", "N"},
+                     "Repeat each run N times with submit times moved at random, to tell a change from noise", "N"},
                     {"--shake", &shake_, "The most by which a replica moves a submit (default: 1m)", "DURATION"},
-                    {"--seed", &seed_, "The seed of the shakes (default: that of the first scenario)", "N"},
+                    {"--seed", &seed_, "The seed of the replicas (default: that of the first scenario)", "N"},
                     {"--warmup", &warmup_, "Leave out so long after the first submit", "DURATION"},
                     {"--drain", &drain_, "Leave out so long before the last submit, and all after it", "DURATION"},
                     {"--workers", &workers_, "Simulations at a time (default: all cores)", "N"},
@@ -46,10 +46,10 @@ std::size_t StudyOptions::workers() const {
   return workers_ ? static_cast<std::size_t>(Setting().set("--workers", {*workers_, {}}).as_count(1, 1000)) : 0;
 }
 
-Effort StudyOptions::effort(ProgressBar& bar) const {
-  Effort effort{workers(), [&bar](double share) { bar.show_time_left("Simulating", share); }};
+ParallelOptions StudyOptions::parallel(ProgressBar& bar) const {
+  ParallelOptions parallel{workers(), [&bar](double share) { bar.show_time_left("Simulating", share); }};
   bar.show("Reading");
-  return effort;
+  return parallel;
 }
 
 void StudyOptions::add_sides(const std::vector<std::string>& inputs, const std::vector<std::string>& variants,

@@ -1,4 +1,4 @@
-// The options of the commands that run several simulations and set them against each other.
+// The options of the commands that run several simulations and compare them.
 #pragma once
 
 #include "cli/command.hpp"
@@ -9,22 +9,22 @@ namespace joulesim::cli {
 
 class StudyOptions {
  public:
-  // After the command's own.
+  // Returns the command's own `arguments`, followed by these options. `reads_results` adds --trace.
   std::vector<Argument> added_to(std::vector<Argument> arguments, bool reads_results = true);
   [[nodiscard]] bool any_given() const { return !as_arguments().empty() || workers_ || !traces_.empty(); }
-  // 0 unless it is given.
+  // Returns 0 if --workers was not given.
   [[nodiscard]] std::size_t workers() const;
-  // Those that decide the figures, for another joulesim.
+  // Returns the options that affect results, as arguments for another joulesim process.
   [[nodiscard]] std::vector<std::string> as_arguments() const;
 
-  // `method`, with what the options change.
+  // Returns `method` with the options applied.
   [[nodiscard]] Method method(Method method = {}) const;
-  // `bar` must outlive it.
-  [[nodiscard]] Effort effort(ProgressBar& bar) const;
+  // `bar` must outlive the returned options.
+  [[nodiscard]] ParallelOptions parallel(ProgressBar& bar) const;
   [[nodiscard]] const std::vector<std::string>& overrides() const { return overrides_; }
   [[nodiscard]] const std::vector<std::string>& traces() const { return traces_; }
 
-  // A side for each input, and then for each of `variants` one that is the first with that override.
+  // Adds a side for each input. Then, for each override in `variants`, it adds the first input with that override.
   void add_sides(const std::vector<std::string>& inputs, const std::vector<std::string>& variants, Sides& sides) const;
 
  private:

@@ -1,9 +1,10 @@
 # Every library is a Debian package: scripts/setup installs them.
-find_package(Boost REQUIRED)
+find_package(Boost REQUIRED CONFIG)
 find_package(CLI11 REQUIRED)
 find_package(date REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(fmt REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc)
 find_package(LibArchive REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)

@@ -28,10 +28,12 @@ endforeach()
 file(CREATE_LINK ${JOULESIM_PYTHON_FOLDER} ${PROJECT_BINARY_DIR}/python SYMBOLIC)
 
 file(GLOB native_sources CONFIGURE_DEPENDS python/native/*.cpp)
+unify_sources(native_sources ${native_sources})
 Python_add_library(joulesim_core MODULE WITH_SOABI ${native_sources})
 target_link_libraries(joulesim_core PRIVATE joulesim::joulesim pybind11::headers fmt::fmt)
 set_target_properties(joulesim_core PROPERTIES OUTPUT_NAME _core CXX_VISIBILITY_PRESET hidden
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${package})
+add_dependencies(joulesim_core simgrid_module)
 add_dependencies(joulesim joulesim_core)
 
 if(JOULESIM_WHEEL)

@@ -1,4 +1,4 @@
-// Jobs: what a scheduler may know of them (JobList), kept apart from what really happened (Recorded).
+// Jobs. What a scheduler may know (JobList) is kept apart from what the trace says really happened (Recorded).
 #pragma once
 
 #include <array>
@@ -7,10 +7,10 @@
 #include <string>
 #include <string_view>
 
-#include "models/binding/wishes.hpp"
-#include "models/ids.hpp"
+#include "base/ids.hpp"
+#include "base/units.hpp"
+#include "models/binding/affinity_request.hpp"
 #include "models/names.hpp"
-#include "models/units.hpp"
 
 namespace joulesim {
 
@@ -27,46 +27,45 @@ constexpr std::string_view to_text(EnergyPolicy policy) {
   return energy_policy_names[static_cast<std::size_t>(policy)];
 }
 
-// What a job asks of the cluster. Jobs that ask for the same share one Request.
+// The resources and constraints that a job requests. Jobs with identical requests share one Request.
 struct Request {
   std::int32_t cores = 1;
-  std::int32_t hosts = 0;           // Spread evenly over exactly this many; 0 leaves it open.
-  std::int32_t cores_per_host = 0;  // This many on each host and the rest on one more; 0 leaves it open.
-  std::int32_t gpus = 0;            // On each host, or with `gpus_per_core` for each core.
+  std::int32_t hosts = 0;           // Spread the cores evenly over exactly this many hosts. 0: any number of hosts.
+  std::int32_t cores_per_host = 0;  // Put this many cores on each host, and any remainder on one more. 0: any number.
+  std::int32_t gpus = 0;            // GPUs per host, or per core if `gpus_per_core` is set.
   Bytes memory_per_core;
   Bytes memory_per_host;
   Time begin = Time::min();  // The earliest start.
-  Frequency frequency;       // Zero for none.
+  Frequency frequency;       // The requested CPU frequency, or zero for none.
   Name energy_tag;           // "[user.]name"
   EnergyPolicy energy_policy = EnergyPolicy::none;
-  bool exclusive = false;
-  bool unit_exclusive = false;  // LSF's cu[excl].
+  bool exclusive = false;       // The job shares its hosts with no other job.
+  bool unit_exclusive = false;  // LSF's cu[excl]: the job shares its compute units with no other job.
   bool gpus_per_core = false;
-  bool round_robin = false;        // Without a shape: a core on each host in turn.
-  const Wishes* wishes = nullptr;  // One of JobList::wishes, or null for none.
+  bool round_robin = false;  // Deal out cores one per host in turn. Ignored if `hosts` or `cores_per_host` is set.
+  const AffinityRequest* affinity_request = nullptr;  // Points into JobList::affinity_requests, or is null.
 
-  bool reserve = false;       // Grid Engine's `-R y`.
-  std::int32_t priority = 0;  // The user's own: `qsub -p`, `bsub -sp`, or minus Slurm's nice.
-  std::int32_t job_share = 0;
+  bool reserve = false;        // The job asks for a reservation, as with Grid Engine's `-R y`.
+  std::int32_t priority = 0;   // Set by the user: `qsub -p`, `bsub -sp`, or minus Slurm's nice.
+  std::int32_t job_share = 0;  // Grid Engine's `-js`.
   std::int32_t override_tickets = 0;
-  Time deadline = never;  // For its start.
-  Name queues;            // Globs, between commas, for the queues that it may use. Empty: that of its Owner.
+  Time deadline = never;  // Grid Engine's `-dl`: the job's priority rises as this start deadline nears.
+  Name queues;            // Comma-separated globs for the queues that the job may use. Empty: Owner::queue.
 
-  Name resources;                // Those that the scenario declares. See resource_request.hpp.
-  Name attribute;                // Its hosts must have it.
-  Name after;                    // The jobs that it waits for, between `id_separators`. See awaited.hpp.
-  bool after_earlier = false;    // Ids come round again in a site's record, so only jobs that came before it are meant.
+  Name resources;                // Requests for the scenario's shared resources. See hosts/resource_request.hpp.
+  Name attribute;                // A host attribute that each of the job's hosts must have.
+  Name after;                    // The job's dependencies, separated by `id_separators`. See dependency_target.hpp.
+  bool after_earlier = false;    // `after` means only jobs submitted earlier, since a site's trace reuses job ids.
   std::int32_t array_limit = 0;  // The most tasks of `array` that may run at a time; 0 for no limit.
-  std::int64_t array = 0;        // Its own id, if there is such a limit.
-  Duration think_time{};         // From the end of the last job that it waits for.
+  std::int64_t array = 0;        // The id of the job array. Set only if there is an `array_limit`.
+  Duration think_time{};         // The delay from when the last dependency is satisfied until the job may start.
 
-  // These follow from the scenario's queues.
+  // These three fields are derived from the scenario's queues.
   RouteId route;
   HostSetId host_set;
   std::int32_t queue_priority = 0;
 
-  // If it starts before then, all its hosts must lie in one of the cluster's speed bands. It follows from the
-  // placement.
+  // If the job starts before this time, all its hosts must lie in one SpeedBand. Derived from the placement settings.
   Time one_speed_until = Time::min();
 
   [[nodiscard]] std::int64_t gpus_on(std::int64_t host_count) const {
@@ -79,7 +78,7 @@ struct Request {
   bool operator==(const Request&) const = default;
 };
 
-// Whose job it is and where it was submitted.
+// The owner of a job, and the queue that the job was submitted to.
 struct Owner {
   Name user;
   Name group;
@@ -94,33 +93,33 @@ struct Owner {
 };
 
 enum class LimitSource : std::uint8_t {
-  job,       // The job asked for it.
+  job,       // The job requested its walltime limit.
   scenario,  // `workload.default_limit`.
-  assumed,   // The longest run time in its queue: a guide for backfill, which never kills.
+  assumed,   // The longest run time in the job's queue. It guides backfill, and never kills the job.
 };
 
-// What a job was doing when the window of a warm start opened.
-enum class Carried : std::uint8_t { no, running, queued };
+// The state of a job that was already in the system when the simulated window of a warm start began.
+enum class WarmStartState : std::uint8_t { no, running, queued };
 
 struct Job {
-  std::int64_t id = 0;
+  std::int64_t id = 0;  // The site's job number. The tasks of an array share it.
   Time submit;
-  Duration limit{};
+  Duration limit{};       // The walltime limit, before any scaling for a slowdown.
   std::int32_t task = 0;  // The array index; 0 outside arrays.
   RequestId request;
   OwnerId owner;
   Name name;
   TagId tag;
   LimitSource limit_source = LimitSource::assumed;
-  bool may_create_tag = false;
-  Carried carried = Carried::no;
+  bool may_create_tag = false;  // Running the job may create the energy tag `tag`.
+  WarmStartState carried = WarmStartState::no;
 };
 
-// All that policies may see of the jobs.
+// Everything that policies may know about the jobs. It also lists jobs that have not been submitted yet.
 struct JobList {
   IdVector<JobId, Job> all;  // By submit time, then trace order.
   IdVector<RequestId, Request> requests;
-  std::deque<Wishes> wishes;
+  std::deque<AffinityRequest> affinity_requests;
   IdVector<OwnerId, Owner> owners;
   Names names;
   IdVector<TagId, std::string> tag_keys{""};  // "user.name"
@@ -129,7 +128,7 @@ struct JobList {
   [[nodiscard]] const Request& request(JobId job) const { return requests[all[job].request]; }
   [[nodiscard]] const Owner& owner(JobId job) const { return owners[all[job].owner]; }
 
-  // True when the two differ only in number and submit time.
+  // True if the jobs have the same request, limit, owner, name, tag and warm-start state, whatever their submit times.
   [[nodiscard]] bool alike(JobId first, JobId second) const {
     const Job& a = all[first];
     const Job& b = all[second];
@@ -140,7 +139,7 @@ struct JobList {
 
 inline constexpr Duration unknown_duration{-1};
 
-// The truth about a job, hidden from policies.
+// What the trace recorded about a job's execution. Policies cannot see it.
 struct Recorded {
   Duration runtime{};  // At a pool's default frequency, on a host of speed 1.
   Time start = never;

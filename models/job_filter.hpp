@@ -1,4 +1,4 @@
-// Narrows a rule to some queues, users, groups and projects.
+// Restricts a rule to the jobs of certain queues, users, groups and projects.
 #pragma once
 
 #include <cstdint>
@@ -7,20 +7,20 @@
 
 #include "models/job.hpp"
 #include "models/notes.hpp"
-#include "models/text/setting.hpp"
+#include "text/setting.hpp"
 
 namespace joulesim {
 
 class OwnerPatterns {
  public:
   OwnerPatterns() = default;
-  // From the `queues`, `users`, `groups` and `projects` of `table`, each a glob or a list of them.
+  // Reads `queues`, `users`, `groups` and `projects` from `table`. Each is a glob or a list of globs; "!glob" excludes.
   explicit OwnerPatterns(const Setting& table);
 
   [[nodiscard]] bool match(const Owner& owner, const Names& names) const;
-  // The fields that it looks at.
+  // The fields of Owner that match() examines.
   [[nodiscard]] std::vector<Name Owner::*> fields() const;
-  // Warns of a glob that none of them has.
+  // Warns about each glob, other than an exclusion, that matches none of `owners`.
   void review(const std::vector<Owner>& owners, const Names& names, Notes& notes) const;
 
  private:
@@ -35,7 +35,7 @@ class OwnerPatterns {
 
 class JobFilter {
  public:
-  // See OwnerPatterns.
+  // Matches every owner in `jobs` against the OwnerPatterns of `table` once, so that admits() is a lookup.
   JobFilter(const Setting& table, const JobList& jobs, Notes& notes);
 
   [[nodiscard]] bool admits(JobId job) const { return admitted_[jobs_[job].owner] != 0; }

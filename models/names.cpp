@@ -7,7 +7,7 @@
 #include <deque>
 #include <string>
 
-#include "models/text/strings.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim {
 

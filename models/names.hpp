@@ -4,7 +4,7 @@
 #include <memory>
 #include <string_view>
 
-#include "models/ids.hpp"
+#include "base/ids.hpp"
 
 namespace joulesim {
 
@@ -15,7 +15,7 @@ class Names {
   Names& operator=(Names&&) noexcept;
   ~Names();
 
-  // Any bytes will do: see to_utf8().
+  // Returns the same Name for the same text. Bytes that are not valid UTF-8 are converted by to_utf8().
   Name intern(std::string_view bytes) { return bytes.empty() ? Name{} : find_or_add(bytes); }
   std::string_view operator[](Name name) const { return texts_[name]; }
   [[nodiscard]] std::size_t size() const { return texts_.size(); }

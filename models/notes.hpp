@@ -1,4 +1,4 @@
-// What a reader of the figures must be told: what was assumed, and what may mislead.
+// Notes that accompany the results: what the simulation assumed, and what may mislead the reader.
 #pragma once
 
 #include <algorithm>
@@ -13,7 +13,7 @@ inline constexpr const char* about_assumed_watts = "The watts are assumed, so kW
 struct Notes {
   std::vector<std::string> assumptions;
   std::vector<std::string> caveats;   // About the run's figures.
-  std::vector<std::string> warnings;  // About its input.
+  std::vector<std::string> warnings;  // About the run's input.
   bool watts_assumed = false;
 
   void assume(std::string text) { add_once(assumptions, std::move(text)); }

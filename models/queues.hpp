@@ -1,4 +1,4 @@
-// A site's queues, which of them each job may use, and the quotas on what runs.
+// A site's queues, the queues that each job may use, and the quotas on running jobs.
 #pragma once
 
 #include <cstdint>
@@ -16,7 +16,7 @@ struct Queue {
   HostSetId hosts;
   std::vector<std::string> preempts;
   bool preempts_by_requeue = false;
-  // Whom and what it admits.
+  // The remaining fields limit which jobs the queue admits.
   OwnerPatterns owners;
   Duration max_runtime = Duration::max();
   std::int32_t min_cores = 1;
@@ -30,11 +30,11 @@ struct Route {
     HostSetId hosts;
   };
 
-  std::vector<Choice> choices;  // In the order in which they are tried. Empty: its own queue.
-  std::string obstacle;         // Why none does.
+  std::vector<Choice> choices;  // In the order in which they are tried. Empty: the queue that the job names.
+  std::string obstacle;         // If no queue admits the job, the reason for rejecting it.
 };
 
-// An amount of running work.
+// The jobs, cores and GPUs that count against a quota.
 struct Load {
   static constexpr std::int64_t unlimited = std::numeric_limits<std::int64_t>::max();
 
@@ -52,7 +52,7 @@ struct Load {
 struct Quota {
   std::string name;
   OwnerPatterns owners;
-  std::vector<Name Owner::*> per;  // Jobs that agree in these fields share the amount.
+  std::vector<Name Owner::*> per;  // Jobs whose owners agree in these fields share one limit of `most`.
   Load most{Load::unlimited, Load::unlimited, Load::unlimited};
 };
 

@@ -1,4 +1,4 @@
-// What a simulation leaves behind, as plain values.
+// The results of a simulation, as plain values.
 #pragma once
 
 #include <algorithm>
@@ -8,11 +8,11 @@
 #include <string_view>
 #include <vector>
 
+#include "base/ids.hpp"
+#include "base/units.hpp"
 #include "models/hosts/host_state.hpp"
-#include "models/ids.hpp"
 #include "models/job.hpp"
 #include "models/names.hpp"
-#include "models/units.hpp"
 
 namespace joulesim {
 
@@ -31,13 +31,13 @@ constexpr std::string_view to_text(JobState state) {
 struct JobRecord {
   Time start = never;  // Of the last attempt.
   Time end = never;
-  Duration limit{};     // As stretched by slowdowns.
+  Duration limit{};     // The walltime limit, as extended for slowdowns.
   Duration busy{};      // Time spent computing, over all attempts.
   Joules energy;        // Over all attempts.
-  double mean_khz = 0;  // Over its cores and busy time.
+  double mean_khz = 0;  // The CPU frequency, averaged over the job's cores and busy time.
   std::uint32_t hosts = 0;
-  Name reason;  // In Records::reasons: why it is not `done`.
-  Name queue;   // Where it last started, if it had a choice.
+  Name reason;  // Why the job did not end as `done`. An entry of Records::reasons.
+  Name queue;   // The queue in which the job last started, if it had a choice of queues.
   std::uint16_t attempts = 0;
   JobState state = JobState::unfinished;
 
@@ -46,7 +46,7 @@ struct JobRecord {
 
 inline constexpr std::int32_t most_attempts = 1000;
 
-// Packed, since a run has several for each job.
+// A range of hosts that one attempt of a job ran on. It uses bit fields, since there are several records per job.
 struct AllocationRecord {
   JobId job;
   HostRange hosts;
@@ -55,7 +55,7 @@ struct AllocationRecord {
   Frequency frequency;            // At the start.
 };
 
-// Exact means over one bin of time.
+// Exact time averages over one bin of the time series.
 struct SeriesRecord {
   Time time;
   Duration duration{};
@@ -65,31 +65,31 @@ struct SeriesRecord {
   double jobs_pending = 0;
   double hosts_awake = 0;
   double hosts_asleep = 0;
-  Watts cloud_power;  // These two are the cloud hosts' parts of `power` and `cores_busy`.
+  Watts cloud_power;  // This field and the next are the cloud hosts' parts of `power` and `cores_busy`.
   double cloud_cores_busy = 0;
 };
 
-// Neighbouring hosts from one time on.
+// The state that a range of consecutive hosts entered at `time`.
 struct HostStateRecord {
   Time time;
   HostRange hosts;
-  Watts power;  // Of each, without jobs.
+  Watts power;  // The power of each host, excluding jobs.
   HostState::Mode mode = HostState::Mode::open;
   PowerState power_state = PowerState::on;
-  Closures closures;
+  CloseReasons close_reasons;
 };
 
-// What the empty cluster draws from some time after the last end on.
-struct RestRecord {
+// The power and cost of the empty cluster, from `after` past the end of the last job until the next record.
+struct IdleTailRecord {
   Duration after{};
   Watts idle;
   Watts sleep;
   Watts transition;
-  // For a joule of the site's hosts, as means until the next row. NaN: the run's mean.
+  // Cost and carbon per joule of the site's hosts, averaged until the next record. NaN: use the run's mean.
   double cost = std::numeric_limits<double>::quiet_NaN();
   double carbon_kg = std::numeric_limits<double>::quiet_NaN();
   Watts cloud;  // The cloud hosts' part of the three powers.
-  // What each second adds. NaN: as much as a second of the run did.
+  // The next three fields are rates per second. NaN: use the run's mean rate.
   double demand_cost = 0;
   double hardware_cost = std::numeric_limits<double>::quiet_NaN();
   double embodied_kg = std::numeric_limits<double>::quiet_NaN();
@@ -98,18 +98,18 @@ struct RestRecord {
   [[nodiscard]] Watts of_site() const { return std::max(Watts{}, total() - cloud); }
 };
 
-// What sleep, failures and preemption cost the jobs. Each list is empty until it has an entry.
-struct UpsetRecords {
+// What sleep, failures and preemption cost the jobs. Each per-job vector stays empty until some job is affected.
+struct DisruptionRecords {
   std::int64_t power_cycles = 0;
   std::int64_t resumes_failed = 0;
   std::int64_t requeues = 0;
   std::int64_t jobs_lost = 0;
   double wasted_core_seconds = 0;
   IdVector<JobId, Duration> boot_waits;
-  IdVector<JobId, Joules> wasted;  // On attempts that were requeued or lost.
+  IdVector<JobId, Joules> wasted;  // The energy of attempts that were requeued or lost.
 };
 
-// A long stretch with no job running or waiting.
+// An interval of an hour or more with no running or pending job.
 struct Gap {
   Time from;
   Time to;
@@ -126,12 +126,12 @@ struct EnergySplit {
 };
 
 struct GpuRecords {
-  Joules energy;  // Of all GPUs, also the idle ones, while their hosts are on.
+  Joules energy;  // The energy of all GPUs, including idle ones, while their hosts are on.
   double held_seconds = 0;
   double busy_seconds = 0;
-  double cloud_held_seconds = 0;  // The cloud hosts' parts of these two.
+  double cloud_held_seconds = 0;  // This field and the next are the cloud hosts' parts of the two above.
   double cloud_busy_seconds = 0;
-  IdVector<JobId, Joules> jobs;  // Empty unless the cluster counts GPUs.
+  IdVector<JobId, Joules> jobs;  // Each job's GPU energy. Empty unless the cluster counts GPUs.
 };
 
 // Energy and series cover the time from `first_submit` to `last_end`.
@@ -140,21 +140,21 @@ struct Records {
   Time last_end;
   IdVector<JobId, JobRecord> jobs;
   std::vector<AllocationRecord> allocations;  // In order of start.
-  IdVector<JobId, std::int32_t> cores;  // Those that each job last computed on. Empty unless the cluster binds jobs.
+  IdVector<JobId, std::int32_t> cores;  // The number of cores each job last computed on. Empty unless jobs are bound.
   GpuRecords gpus;
   std::vector<HostStateRecord> host_states;  // Each change, in order. All hosts are on before the first.
-  std::vector<RestRecord> afterwards;        // The last holds for ever.
-  UpsetRecords upsets;
+  std::vector<IdleTailRecord> idle_tail;     // The last record holds for ever.
+  DisruptionRecords disruptions;
   IdVector<HostId, Joules> host_energy;
   std::vector<SeriesRecord> series;
   std::vector<Gap> gaps;
   EnergySplit energy;
   Watts peak_power;                // Without the cloud hosts.
-  double core_seconds_undone = 0;  // Of recorded run time, left of the jobs that are not done.
+  double core_seconds_undone = 0;  // The remaining recorded run time x cores of the jobs that did not finish.
   Names reasons;
-  bool steady = true;  // No job changed pace or was requeued.
+  bool steady = true;  // No job changed speed or was requeued.
 
-  // An affinity can give a job more than it has slots.
+  // The number of cores that the job computed on. An affinity request can give a job more cores than it has slots.
   [[nodiscard]] std::int32_t cores_of(JobId job, const JobList& list) const {
     return cores.empty() ? list.request(job).cores : cores[job];
   }

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "models/text/error.hpp"
+#include "text/error.hpp"
 
 namespace joulesim {
 

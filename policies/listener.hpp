@@ -1,11 +1,10 @@
-// The events of a simulation, for policies and processes that want them.
+// The events of a simulation. Every policy, gate and process receives them, and overrides those that it needs.
 #pragma once
-
 #include "models/state/state.hpp"
 
 namespace joulesim {
 
-// Every event is told after the state has changed.
+// Each event is delivered after State has changed.
 class Listener {
  public:
   Listener() = default;
@@ -14,16 +13,17 @@ class Listener {
   virtual ~Listener() = default;
 
   virtual void on_submit(JobId /*job*/) {}
-  // The job has its hosts. If it is staged, it begins to run later, with on_launch() and on_pace_change().
-  virtual void on_start(const Run& /*run*/) {}
-  virtual void on_launch(const Run& /*run*/) {}
-  // Also a change of frequency, a suspension or a resumption.
-  virtual void on_pace_change(const Run& /*run*/) {}
-  // Also when it is killed or requeued. Its hosts are already free.
-  virtual void on_end(const Run& /*run*/) {}
-  // It will not run again, however it ended and even if it never started. After any on_end().
+  // The job has been allocated its hosts. If some must wake first, the job is "staged": it holds the hosts, and begins
+  // to run later, with on_launch() and then on_speed_change().
+  virtual void on_start(const RunningJob& /*run*/) {}
+  virtual void on_launch(const RunningJob& /*run*/) {}
+  // Also called for a change of frequency, a suspension or a resumption.
+  virtual void on_speed_change(const RunningJob& /*run*/) {}
+  // The job has completed, or was killed or requeued. Its resources are already free.
+  virtual void on_end(const RunningJob& /*run*/) {}
+  // The job has left the system for good, whatever its outcome and even if it never started. Follows any on_end().
   virtual void on_over(JobId /*job*/) {}
-  // They are of one pool, and now in one state.
+  // The hosts changed state. They all belong to one pool, and now have the same state.
   virtual void on_host_change(HostRange /*hosts*/) {}
 };
 

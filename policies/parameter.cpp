@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <tuple>
-
 namespace joulesim {
 
 ParameterType ParameterType::boolean() {

@@ -1,4 +1,4 @@
-// A policy's parameter, as it is checked and documented.
+// Declares a policy's parameter, for validating scenarios and for generating help. registry.hpp has an example.
 #pragma once
 
 #include <functional>
@@ -7,16 +7,17 @@
 #include <string_view>
 #include <vector>
 
-#include "models/text/setting.hpp"
+#include "text/setting.hpp"
 
 namespace joulesim {
 
-// Of shares, tickets and weights, so that their products stay finite.
+// The upper bound on shares, tickets and weights, so that their products stay finite.
 inline constexpr double largest_amount = 1e15;
 
+// The values that a parameter accepts. `name` describes them in the help. Numeric bounds are inclusive.
 struct ParameterType {
   std::string name;
-  std::function<void(const Setting&)> check;  // Throws InputError.
+  std::function<void(const Setting&)> check;  // Throws InputError for an invalid value.
 
   static ParameterType boolean();
   static ParameterType ghz();
@@ -26,10 +27,12 @@ struct ParameterType {
   static ParameterType choice(std::vector<std::string_view> words);
   static ParameterType names();
   static ParameterType path();
-  // A table of numbers from 0, under any names or only under `keys`.
+  // A table of non-negative numbers. If `keys` is not empty, only those keys are allowed.
   static ParameterType amounts(std::vector<std::string_view> keys = {});
 };
 
+// `name` is the key in the scenario, and `fallback` its default. Without a default, the key may be absent unless it is
+// `required`. `name` and `help` are not copied, so they should be string literals.
 struct Parameter {
   std::string_view name;
   ParameterType type;

@@ -1,9 +1,12 @@
-// The seam for whatever happens to jobs and hosts outside a scheduling pass.
+// The interface for code that acts on jobs and hosts outside a scheduling pass, such as a sleep policy or a throttle.
+//
+//   engine:  Process::begin(control), once; then Listener events, on_timer() and on_pass() as they occur
+//   process: in any of those, calls Control, such as wake_at(time, *this) or set_frequency(job, pool, frequency)
+//   engine:  after the current step, applies the requests, raises their events (on_speed_change...) and runs a pass
 #pragma once
 
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "policies/listener.hpp"
@@ -12,71 +15,71 @@ namespace joulesim {
 
 class Process;
 
-// What the other jobs on its hosts make of a run.
-struct Conditions {
-  double pace = 1;        // Beside that of set_pace().
-  std::vector<Use> uses;  // For each slice, or empty to leave them. A change of frequency undoes them.
+// The effect on a running job of the other jobs on its hosts.
+struct Interference {
+  double speed = 1;              // Multiplied by the factor from Control::set_speed().
+  std::vector<ChunkUsage> uses;  // One for each allocation chunk, or empty for no change. set_frequency() resets them.
 };
 
-// A request takes effect at the same instant, once the step that raised the event is over, and brings another
-// scheduling pass. One about a job that no longer runs is dropped.
+// A process's requests to the engine. A request takes effect at the same instant, after the step that raised the
+// current event, and is followed by a scheduling pass. A request about a job that is no longer running is dropped.
 class Control {
  public:
   virtual ~Control() = default;
 
-  // Timers alone do not keep a simulation going once every job is over.
+  // Calls process.on_timer() at `time`, or now if that is past. Timers do not prolong a simulation whose jobs are over.
   virtual void wake_at(Time time, Process& process) = 0;
+  // Changes the job's frequency on its hosts in `pool`. The pool must have that frequency.
   virtual void set_frequency(JobId job, PoolId pool, Frequency frequency) = 0;
-  // `pace` is positive, and 1 means unhindered. It multiplies the pace that hosts and frequency give.
-  virtual void set_pace(JobId job, double pace) = 0;
-  virtual void set_conditions(JobId job, Conditions conditions) = 0;
-  // The job keeps its hosts busy until then, even if it is through with its computing. That counts as a slowdown.
+  // Multiplies the speed that the job's hosts and frequency give. `speed` must be positive; 1 means no slowdown.
+  virtual void set_speed(JobId job, double speed) = 0;
+  virtual void set_interference(JobId job, Interference interference) = 0;
+  // The job keeps its hosts busy until `time`, even if its computation ends earlier. The delay counts as a slowdown.
   virtual void set_earliest_end(JobId job, Time time) = 0;
-  // A suspended job does no work until every cause is gone. A staged one cannot be suspended.
-  virtual void set_stopped(JobId job, Stop cause, bool stopped) = 0;
-  void suspend(JobId job) { set_stopped(job, Stop::user, true); }
-  void resume(JobId job) { set_stopped(job, Stop::user, false); }
-  // The job loses its work and waits again.
+  // Sets or clears one cause of suspension. The job does no work until all are cleared. Ignored for a staged job.
+  virtual void set_stopped(JobId job, SuspendReason cause, bool stopped) = 0;
+  void suspend(JobId job) { set_stopped(job, SuspendReason::user, true); }
+  void resume(JobId job) { set_stopped(job, SuspendReason::user, false); }
+  // The job loses its progress and is pending again.
   virtual void requeue(JobId job) = 0;
   virtual void kill(JobId job, std::string reason) = 0;
-  // The same, but its work counts as wasted. `reason` is a literal.
-  virtual void lose(JobId job, std::string_view reason) = 0;
+  // Like kill(), but the job's work counts as wasted. `reason` must be a string literal.
+  virtual void lose(JobId job, std::string reason) = 0;
 
-  // Those of them that are on and idle go down, and do not resume before `least` has passed. `via` is their pool's.
+  // Puts those `hosts` that are on and idle into `via`, a sleep state of their pool. None resumes within `least`.
   virtual void put_to_sleep(HostRange hosts, const SleepState& via, Duration least) = 0;
   virtual void wake(HostRange hosts) = 0;
-  // A host opens when each closing has been undone. Jobs on one that is down or absent are lost.
-  virtual void set_closed(HostRange hosts, Closure closure, bool closed) = 0;
-  // For a process that keeps a host's state by itself, in place of the three above.
-  virtual void set_host_state(HostId host, HostState state) = 0;
+  // Closes hosts to new jobs, or undoes one closing; a host opens when all are undone. Closing a host as `down` or
+  // `absent` also loses the jobs that run on it.
+  virtual void set_closed(HostRange hosts, CloseReason close_reason, bool closed) = 0;
 };
 
-// When backfill means to start a waiting job.
+// The time at which the backfill policy plans to start a pending job.
 struct Reservation {
   JobId job;
   Time time;
 };
 
-// The queue after a pass. Each answer costs about as much as a short pass.
+// The pending jobs after a pass. Each call costs about as much as a short pass.
 class QueueView {
  public:
   virtual ~QueueView() = default;
 
-  // The first waiting job that its gates let go.
+  // The first pending job that no gate holds. Nothing if there is none, or if a gate would postpone that job's start.
   virtual std::optional<JobId> head() = 0;
   virtual std::vector<Reservation> reservations() = 0;
 };
 
 class Process : public Listener {
  public:
-  // Called once, at the first submit and before any event.
+  // Called once, at the time of the first submission and before any event. The process may keep `control`.
   virtual void begin(Control& control) = 0;
   virtual void on_timer() {}
-  // True if its timers go on for ever. They keep a cluster on which nothing runs going for a year, and no longer.
+  // True if the process sets timers for ever. When only such timers are left, the simulation ends after a year.
   [[nodiscard]] virtual bool repeats() const { return false; }
-  // True if it is to hear on_pass().
+  // True if the process wants on_pass(). Asked once, before begin().
   [[nodiscard]] virtual bool watches_queue() const { return false; }
-  // Also when there was no job to look at.
+  // Called after each scheduling pass, even if no job was pending.
   virtual void on_pass(QueueView& /*queue*/) {}
 };
 

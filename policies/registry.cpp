@@ -8,7 +8,7 @@
 #include <map>
 #include <string>
 
-#include "policies/shelf.hpp"
+#include "policies/register_unchecked.hpp"
 
 namespace joulesim {
 namespace {
@@ -73,7 +73,7 @@ std::span<const DecisionInfo> decisions() {
       {.name = "limits",
        .type = ParameterType::choice({"scale", "keep"}),
        .fallback = std::string("scale"),
-       .help = "Whether a slowed job's limit stretches with it, or stays and may kill it."},
+       .help = "Whether a slowed job's limit grows with it, or stays and may kill it."},
       {.name = "queues", .type = ParameterType::names(), .help = "Only these queues. Other jobs run at the default."},
       {.name = "users", .type = ParameterType::names(), .help = "Only these users. Other jobs run at the default."},
       {.name = "exclusive",
@@ -119,7 +119,7 @@ const PolicyInfo* find_policy(Decision decision, std::string_view name) {
   return found != registry().end() ? found->second : nullptr;
 }
 
-const PolicyInfo& shelve(PolicyInfo policy) {
+const PolicyInfo& register_unchecked(PolicyInfo policy) {
   static std::deque<PolicyInfo> all;
   const PolicyInfo& kept = all.emplace_back(std::move(policy));
   registry()[{kept.decision, kept.name}] = &kept;

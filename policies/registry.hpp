@@ -1,71 +1,78 @@
 // The known policies. Each declares its parameters once, for validation, `joulesim policies` and the manual.
+// To add a policy, write a class whose constructor takes a `const Setup&`, and register it in the same file:
+//
+//   const Registration<Mine> mine({.name = "mine", .help = "...", .parameters = {flag_parameter("x", true, "...")}});
+//
+// The Registration calls register_policy() at start-up. PolicyChoices then finds the policy that a scenario names and
+// validates its parameters, and each Simulation constructs its own instance with PolicyChoices::make().
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <memory>
-#include <optional>
 #include <span>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "models/notes.hpp"
-#include "models/text/setting.hpp"
 #include "policies/parameter.hpp"
 #include "policies/policy.hpp"
+#include "text/setting.hpp"
 
 namespace joulesim {
 
-// What a policy's constructor gets. `parameters` is checked and complete.
+// The argument of a policy's constructor. `parameters` is validated and has its defaults filled in. The policy may keep
+// `state`, which always shows the current instant, but not the Setup. `notes` takes warnings for the user.
 struct Setup {
   const State& state;
   const Setting& parameters;
   Notes& notes;
-  const Foresight* foresight = nullptr;  // Only with PolicyInfo::needs_foresight.
+  const Oracle* oracle = nullptr;  // Null unless the policy has set PolicyInfo::needs_oracle.
 
   [[nodiscard]] const Setting& operator[](std::string_view name) const { return parameters.require(name, "..."); }
   [[nodiscard]] double number(std::string_view name) const { return (*this)[name].as_number(-1e300, 1e300); }
-  // For a parameter without a default.
+  // For an optional parameter without a default, for which operator[] and number() would throw if it is absent.
   [[nodiscard]] double number_or(std::string_view name, double fallback) const {
     return parameters.find(name) != nullptr ? number(name) : fallback;
   }
 };
 
+// A policy's entry in the registry. Its author gives the fields up to `needs_oracle`; registration sets the rest.
 struct PolicyInfo {
   std::string_view name;
   std::string_view help;
   std::vector<Parameter> parameters;
-  bool uses_tags = false;  // Every job then gets an energy tag.
-  bool needs_foresight = false;
+  bool uses_tags = false;  // If true, every job gets an energy tag.
+  bool needs_oracle = false;
   Decision decision = Decision::priority;
   std::function<std::unique_ptr<Listener>(const Setup&)> make;
   bool built_in = false;
-  std::string origin;  // For one from outside: the path of its plug-in, or words for where else it was defined.
+  std::string origin;  // Unless built in: the path of the plug-in, or a description of where the policy was defined.
 
   [[nodiscard]] bool declares(std::string_view parameter) const;
 };
 
 struct DecisionInfo {
   Decision decision;
-  std::string_view name;  // Its table in a scenario.
+  std::string_view name;  // The name of the decision's table in a scenario.
   std::string_view question;
   std::string_view default_policy;
-  std::vector<Parameter> parameters;  // Those that hold under every policy.
+  std::vector<Parameter> parameters;  // The parameters that all policies for this decision accept.
 };
 
-// In the order of the enum.
+// The five decisions, in the order of enum Decision.
 std::span<const DecisionInfo> decisions();
-// By name.
+// The policies registered for a decision, sorted by name.
 std::vector<const PolicyInfo*> policies_for(Decision decision);
 // Null if there is none of that name.
 const PolicyInfo* find_policy(Decision decision, std::string_view name);
-// It is in outside/admission.cpp, since a policy that is not built in is checked first.
+// Adds a policy, whose name must be new for its decision. Defined in plugin_checks/admission.cpp, because a policy that
+// is not built in is validated and wrapped in checks first.
 void register_policy(PolicyInfo policy);
-// Takes out of a resolved scenario the parameters that its policy for this decision has by default.
+// Removes from a resolved scenario those parameters of this decision's policy that have their default values.
 void erase_defaults(const DecisionInfo& decision, Setting& scenario);
 
-// A constant of this type, in the policy's own file, is all that makes the policy known.
+// Define a constant of this type in the policy's source file. Nothing else is needed to make the policy known.
 template <class Policy>
 struct Registration {
   explicit Registration(PolicyInfo policy) {
@@ -85,15 +92,16 @@ struct PolicyChoice {
 
 class PolicyChoices {
  public:
-  // Checks the scenario's table for each decision, and fills in the defaults there.
+  // Selects the policy for each decision, validates its table and writes the defaults into it. Throws InputError.
   PolicyChoices(Setting& scenario, Notes& notes);
 
   const PolicyChoice& operator[](Decision decision) const { return choices_[static_cast<std::size_t>(decision)]; }
 
+  // Constructs the selected policy for an interface, such as Priority. `state` and `oracle` must outlive the policy.
   template <class Interface>
-  std::unique_ptr<Interface> make(const State& state, Notes& notes, const Foresight* foresight = nullptr) const {
+  std::unique_ptr<Interface> make(const State& state, Notes& notes, const Oracle* oracle = nullptr) const {
     const PolicyChoice& choice = (*this)[Interface::decision];
-    const Setup setup{state, choice.parameters, notes, choice.policy->needs_foresight ? foresight : nullptr};
+    const Setup setup{state, choice.parameters, notes, choice.policy->needs_oracle ? oracle : nullptr};
     return std::unique_ptr<Interface>(static_cast<Interface*>(choice.policy->make(setup).release()));
   }
 

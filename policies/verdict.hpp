@@ -1,15 +1,15 @@
-// Whether a job may go on towards its start.
+// The answer of a gate or priority policy about a pending job: let it go on, hold it, or reject it.
 #pragma once
 
 #include <array>
 #include <cstdint>
 #include <string_view>
 
-#include "models/units.hpp"
+#include "base/units.hpp"
 
 namespace joulesim {
 
-// What a job waits for.
+// Why a job is pending, as a category for `joulesim explain`.
 enum class Cause : std::uint8_t {
   priority,
   cores,
@@ -25,7 +25,7 @@ enum class Cause : std::uint8_t {
   hosts,
   cycle,
   rerun,
-  rule,  // Of a gate that names none of the above.
+  rule,  // For a gate that gives no more specific cause.
 };
 
 inline constexpr std::array<std::string_view, 15> cause_names{"priority", "cores", "memory",     "gpus",  "quota",
@@ -37,8 +37,8 @@ struct Verdict {
   enum class Kind : std::uint8_t { go, wait, reject };
 
   Kind kind = Kind::go;
-  std::string_view reason;  // Text that the judge keeps.
-  Time ask_again = never;   // A later time; otherwise it is asked again in the next pass.
+  std::string_view reason;  // Not owned: whoever gives the verdict must keep the text alive.
+  Time ask_again = never;   // When to ask again, which must be after now. With `never`, in the next pass.
   Cause cause = Cause::rule;
 
   static Verdict go() { return {}; }

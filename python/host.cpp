@@ -1,4 +1,4 @@
-// Starts Python within the program, for a .py plug-in. It is a library apart, so that the program needs no Python.
+// Starts an embedded Python for a .py plug-in. This is a separate library, so that the program itself needs no Python.
 #include <Python.h>
 
 #include <csignal>
@@ -9,9 +9,9 @@
 
 namespace {
 
-std::optional<std::thread::id> starter;  // Nothing if the program has an interpreter of its own.
+std::optional<std::thread::id> starter;  // The thread that started Python. Unset if Python was already running.
 
-// So that a plug-in's open files are flushed. On another thread, Python would wait for the one that started it.
+// Finalizes Python, to flush a plug-in's open files. On another thread, Python would wait for the starting thread.
 void finish() {
   if (starter != std::this_thread::get_id()) return;
   PyGILState_Ensure();
@@ -33,7 +33,7 @@ std::string start(const std::string& prefix) {
     PyConfig config;
     PyConfig_InitPythonConfig(&config);
     config.install_signal_handlers = 0;
-    // Otherwise it takes the modules of whichever python3 comes first on the PATH.
+    // Without this, Python would use the modules of whichever python3 comes first on the PATH.
     PyConfig_SetBytesString(&config, &config.program_name, JOULESIM_PYTHON_PROGRAM);
     const PyStatus status = Py_InitializeFromConfig(&config);
     PyConfig_Clear(&config);
@@ -41,7 +41,7 @@ std::string start(const std::string& prefix) {
     starter = std::this_thread::get_id();
     std::atexit(finish);
   }
-  // Importing `signal` takes Ctrl-C over, whenever that first happens.
+  // The first import of `signal` installs Python's Ctrl-C handler, so import it now and restore the program's handler.
   struct sigaction own{};
   sigaction(SIGINT, nullptr, &own);
   PyObject* folder = PyUnicode_DecodeFSDefault((prefix + "/" JOULESIM_PYTHON_FOLDER).c_str());
@@ -56,13 +56,13 @@ std::string start(const std::string& prefix) {
 
 }  // namespace
 
-// Empty, or why it failed.
+// Returns an empty string on success, and otherwise the reason for the failure.
 extern "C" const char* joulesim_start_python(const char* prefix) {
   static const std::string failure = start(prefix);
   return failure.c_str();
 }
 
-// Takes or releases the lock of an interpreter that was started here.
+// Takes or releases the GIL, if the interpreter was started here.
 extern "C" void joulesim_hold_python(bool held) {
   static std::optional<PyGILState_STATE> before;
   if (!starter) return;

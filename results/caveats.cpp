@@ -7,8 +7,8 @@
 #include <ranges>
 #include <span>
 
-#include "models/text/format.hpp"
-#include "results/strays.hpp"
+#include "results/timestamp_outliers.hpp"
+#include "text/format.hpp"
 
 namespace joulesim {
 namespace {
@@ -16,7 +16,7 @@ namespace {
 constexpr double notable_energy_share = 0.05;
 constexpr Duration shortest_ragged_edge = std::chrono::hours{1};
 constexpr std::int64_t jobs_per_job_left_out = 20;  // A suggested window leaves out at most one job in this many.
-constexpr double ragged_load = 0.25;                // Of the load at which the average core-second ran.
+constexpr double ragged_load = 0.25;                // Load is low below this share of the work-weighted mean load.
 
 std::string window_setting(const Result& result, Time from, Time to) {
   std::string text;
@@ -25,8 +25,8 @@ std::string window_setting(const Result& result, Time from, Time to) {
   return text;
 }
 
-// The stretch between two gaps that holds the most work.
-std::string busiest_stretch(const Result& result) {
+// Suggests the window that keeps only the period between two gaps with the most core time.
+std::string busiest_period(const Result& result) {
   const JobList& jobs = result.workload.jobs;
   const std::vector<Gap>& gaps = result.records.gaps;
   std::vector<double> work(gaps.size() + 1);
@@ -56,7 +56,7 @@ std::optional<std::string> about_gaps(const Result& result) {
       "The cluster is empty {} of the time, in {} of an hour or more, which take {} of the energy. "
       "{}",
       format_percent(to_seconds(time) / to_seconds(result.summary.makespan)),
-      format_count(std::ssize(result.records.gaps), "gap"), format_percent(share), busiest_stretch(result));
+      format_count(std::ssize(result.records.gaps), "gap"), format_percent(share), busiest_period(result));
 }
 
 Joules energy_between(const Result& result, Time from, Time to) {
@@ -66,22 +66,24 @@ Joules energy_between(const Result& result, Time from, Time to) {
   return energy;
 }
 
-// Nothing unless the run was drawn out by it.
-std::optional<std::string> about_stray(const Result& result, const Stray& stray) {
+// Returns the caveat for an outlier, or nothing if the outlier did not lengthen the run.
+std::optional<std::string> about_outlier(const Result& result, const TimestampOutlier& outlier) {
   const JobList& jobs = result.workload.jobs;
-  const JobRecord& record = result.records.jobs[stray.job];
+  const JobRecord& record = result.records.jobs[outlier.job];
   Joules energy;
-  if (stray.kind == Stray::Kind::submit) {
-    energy = energy_between(result, jobs.all.front().submit, jobs[stray.others.first].submit) +
-             energy_between(result, jobs[JobId{stray.others.last.value - 1}].submit, jobs.all.back().submit);
+  if (outlier.kind == TimestampOutlier::Kind::submit) {
+    energy = energy_between(result, jobs.all.front().submit, jobs[outlier.others.first].submit) +
+             energy_between(result, jobs[JobId{outlier.others.last.value - 1}].submit, jobs.all.back().submit);
   } else {
-    const auto [from, to] = stray.kind == Stray::Kind::run ? std::pair(record.start, record.end)
-                                                           : std::pair(jobs[stray.job].submit, record.start);
-    if (to == never || to - from < stray_length / 2) return std::nullopt;
+    const auto [from, to] = outlier.kind == TimestampOutlier::Kind::run
+                                ? std::pair(record.start, record.end)
+                                : std::pair(jobs[outlier.job].submit, record.start);
+    if (to == never || to - from < outlying_length / 2) return std::nullopt;
     energy = energy_between(result, from, to);
   }
   const double share = energy > Joules{} ? energy / result.records.energy.total() : 0;
-  return fmt::format("{} Those years take {} of the energy. {}", stray.finding, format_percent(share), stray.remedy);
+  return fmt::format("{} Those years take {} of the energy. {}", outlier.finding, format_percent(share),
+                     outlier.remedy);
 }
 
 double typical_load(std::span<const SeriesRecord> series) {
@@ -94,7 +96,7 @@ double typical_load(std::span<const SeriesRecord> series) {
   return work > 0 ? weighted / work : 0;
 }
 
-// How long the edge is and what it takes, if that is notable.
+// Describes the length and energy share of a low-load start or end, if both are notable.
 std::optional<std::string> describe_edge(const Result& result, std::span<const SeriesRecord> bins) {
   Duration time{};
   Joules energy;
@@ -102,7 +104,7 @@ std::optional<std::string> describe_edge(const Result& result, std::span<const S
     time += bin.duration;
     energy += bin.power * bin.duration;
   }
-  for (const Gap& gap : result.records.gaps) {  // They are told apart.
+  for (const Gap& gap : result.records.gaps) {  // Gaps have a caveat of their own.
     if (bins.empty() || gap.to <= bins.front().time || gap.from >= bins.back().time + bins.back().duration) continue;
     time -= gap.to - gap.from;
     energy -= gap.energy;
@@ -127,7 +129,7 @@ bool are_few(std::int64_t jobs, const Result& result) {
   return jobs < all && jobs <= std::max<std::int64_t>(1, all / jobs_per_job_left_out);
 }
 
-// Nothing if the window would cost too many jobs.
+// Suggests the workload window from `from` to `to`, unless it would exclude no job or too many.
 std::optional<std::string> by_window(const Result& result, Time from, Time to) {
   const std::int64_t lost = jobs_outside(result, from, to);
   if (lost == 0 || !are_few(lost, result)) return std::nullopt;
@@ -138,7 +140,7 @@ std::string no_window_for(std::int64_t jobs_within) {
   return fmt::format("No window leaves it out, since it has {} of the jobs.", format_count(jobs_within));
 }
 
-// All jobs still run under a trim, but those that are submitted in the tail have no part in the waits.
+// Suggests --drain. All jobs then still run, but those submitted in the tail are left out of the wait metrics.
 std::string by_trim(const Result& result, Time tail) {
   if (const std::int64_t within = jobs_outside(result, Time::min(), tail); !are_few(within, result))
     return no_window_for(within);
@@ -172,11 +174,11 @@ std::vector<std::string> find_caveats(const Result& result) {
   const auto first = std::ranges::find_if(series, loaded);
   const auto last = std::ranges::find_if(series | std::views::reverse, loaded).base();
   std::vector<std::string> caveats;
-  for (const Stray& stray : find_strays(result.workload, result.zone)) {
-    if (auto text = about_stray(result, stray)) caveats.push_back(std::move(*text));
+  for (const TimestampOutlier& outlier : find_timestamp_outliers(result.workload, result.zone)) {
+    if (auto text = about_outlier(result, outlier)) caveats.push_back(std::move(*text));
   }
   if (auto gaps = about_gaps(result)) caveats.push_back(std::move(*gaps));
-  // Whoever has set an edge has chosen it. Every cut leaves a new ragged edge, so the advice would never end.
+  // An edge that the user chose gets no caveat: every cut leaves a new low-load edge, so the advice would never end.
   if (const auto edge = describe_edge(result, {series.begin(), first}); edge && !result.window.has_start)
     caveats.push_back(fmt::format("{}: the first {}. {}", ragged_start, *edge, leaving_out_head(result, first->time)));
   if (const auto edge = describe_edge(result, {last, series.end()}); edge && !result.window.has_end)

@@ -29,7 +29,7 @@ FileKind hdf5_kind(std::string noun, Hdf5Content content) {
       std::move(noun), {".h5", ".hdf5"}, [content](const std::string& path) { return content_of(path) == content; }};
 }
 
-// Those of the first line of JSON Lines.
+// Returns the keys in the first line of a JSON Lines file.
 std::vector<std::string> keys_of(const std::string& path) {
   const auto row = nlohmann::json::parse(first_line_of(path), nullptr, false);
   std::vector<std::string> keys;

@@ -1,4 +1,4 @@
-// The kinds of file that joulesim writes, and how each is told by its content.
+// The kinds of file that joulesim writes, and how OutputFile recognizes each kind by its content.
 #pragma once
 
 #include <string>
@@ -10,7 +10,7 @@ namespace joulesim {
 
 FileKind results_kind();
 FileKind sweep_kind();
-// It is laid out as a sweep's file is, but holds only the points that the search tried.
+// A plan's file has the layout of a sweep's file, but holds only the points that the search tried.
 FileKind plan_kind();
 FileKind report_kind();
 FileKind export_kind(ExportFormat format);

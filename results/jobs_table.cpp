@@ -1,6 +1,6 @@
 #include "results/jobs_table.hpp"
 
-#include "results/site_figures.hpp"
+#include "results/outputs.hpp"
 
 namespace joulesim {
 namespace {
@@ -18,27 +18,6 @@ void add_tag_columns(const Result& result, Table& table) {
   table.column("energy_tag", [&](Row row) { return std::string_view(jobs.tag_keys[jobs[JobId{row}].tag]); })
       .column("predicted_runtime_s", [=](Row row) { return expected(row).seconds; })
       .column("predicted_energy_j", [=](Row row) { return expected(row).energy.value; });
-}
-
-void add_inside_columns(const Result& result, Table& table) {
-  if (result.cluster.counts_gpus()) {
-    table.column("energy_gpu_j", [&](Row row) { return result.records.gpus.jobs[JobId{row}].value; });
-  }
-  if (!result.contention) return;
-  const ContentionRecords& lost = *result.contention;
-  table.column("contention_s", [&](Row row) { return lost[JobId{row}].total(); })
-      .column("contention_memory_s", [&](Row row) { return lost[JobId{row}].memory; })
-      .column("contention_gpu_s", [&](Row row) { return lost[JobId{row}].gpu; })
-      .column("contention_network_s", [&](Row row) { return lost[JobId{row}].network; });
-}
-
-void add_site_columns(const Result& result, Table& table) {
-  const UpsetRecords& upsets = result.records.upsets;
-  if (!upsets.boot_waits.empty())
-    table.column("boot_wait_s", [&](Row row) { return to_seconds(upsets.boot_waits[JobId{row}]); });
-  if (!may_waste(result)) return;
-  table.column("attempts", [&](Row row) { return std::int32_t{result.records.jobs[JobId{row}].attempts}; })
-      .column("energy_wasted_j", [&](Row row) { return upsets.wasted.empty() ? 0 : upsets.wasted[JobId{row}].value; });
 }
 
 }  // namespace
@@ -105,9 +84,9 @@ Table jobs_table(const Result& result) {
                  [=](Row row) { return recorded(row).energy > Joules{} ? recorded(row).energy.value : no_figure; });
   }
   add_tag_columns(result, table);
-  add_inside_columns(result, table);
-  add_site_columns(result, table);
-  if (result.bill) add_bill_columns(*result.bill, table, [&](Row row) { return result.bill->jobs[JobId{row}]; });
+  for (const Outputs* outputs : all_outputs()) {
+    if (outputs->add_job_columns != nullptr && outputs->applies_to(result)) outputs->add_job_columns(result, table);
+  }
   return table;
 }
 

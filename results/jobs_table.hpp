@@ -8,7 +8,7 @@ namespace joulesim {
 
 hdf5::Table jobs_table(const Result& result);
 
-// Other tables have these columns too.
+// Adds the `cost` and `carbon_kg` columns, which /users also has. `share(row)` returns that row's Bill::Share.
 template <class GetShare>
 void add_bill_columns(const Bill& bill, hdf5::Table& table, GetShare share) {
   if (bill.has_cost()) table.column("cost", [=](std::size_t row) { return share(row).cost; });

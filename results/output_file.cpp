@@ -11,10 +11,9 @@
 #include <fstream>
 #include <memory>
 #include <random>
-#include <system_error>
 
-#include "models/text/error.hpp"
-#include "models/text/strings.hpp"
+#include "text/error.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim {
 namespace {
@@ -25,7 +24,7 @@ void check_call(int status) {
   if (status < 0) throw std::system_error(errno, std::generic_category());
 }
 
-// An empty file that is gone again unless it was renamed. Ctrl-C and the like wait until then.
+// A temporary file, which the destructor removes unless it was renamed. SIGINT, SIGTERM and SIGHUP wait until then.
 class Scratch {
  public:
   explicit Scratch(const fs::path& target)

@@ -1,5 +1,5 @@
-// The guard through which every command writes. A file appears whole or not at all, and it replaces only a file of its
-// own kind, so that neither a failed run nor a slip such as `run -o accounting*` destroys anything.
+// Every command writes its files through OutputFile. A file appears complete or not at all, and replaces only a file of
+// the same kind, so that neither a failed run nor a mistake such as `run -o accounting*` destroys anything.
 #pragma once
 
 #include <cstdio>
@@ -15,25 +15,25 @@ namespace joulesim {
 // Where the user wants a file.
 struct Destination {
   std::string path;
-  bool force = false;  // Whether it may replace a file of another kind. It never replaces an input.
-  // The user's own words for the two, which error messages repeat.
+  bool force = false;  // Allows replacing a file of another kind, though never an input.
+  // The names of the options that set `path` and `force`, for error messages.
   std::string option = "-o";
   std::string force_option = "--force";
 };
 
-// What a command writes.
+// A kind of output file, such as a results file or a report.
 struct FileKind {
   std::string noun;  // Completes "exists, and is no ...".
-  // The extensions that suit it, the usual one first. A name with that of another well-known format is refused.
-  // If there are none, any name will do.
+  // The suitable extensions, the usual one first. A name with the extension of another well-known format is refused. An
+  // empty list allows any name.
   std::vector<std::string> extensions;
   // Tells by content whether an existing file is of this kind.
   std::function<bool(const std::string& path)> recognizes;
-  // For a kind that shows only in what was written, as a CSV's header does. It is asked before the file is replaced.
+  // An alternative to `recognizes` that needs the new content, such as a CSV header. Called before a file is replaced.
   std::function<bool(const std::string& existing, const std::string& written)> matches;
 };
 
-// At most `size` bytes from the start of a file, for telling its kind.
+// Returns at most `size` bytes from the start of a file, for recognizing its kind.
 std::string opening_of(const std::string& path, std::size_t size);
 // The first line of a file, without its line feed.
 std::string first_line_of(const std::string& path);
@@ -45,8 +45,8 @@ class OutputFile {
 
   [[nodiscard]] const std::string& path() const { return destination_.path; }
 
-  // `fill` writes to the path that it is given, beside the target, which is then renamed into place.
-  // It reports a failure of the file system as std::system_error.
+  // `fill` gets a temporary path beside the target and writes the content there. That file is then renamed into place.
+  // `fill` must report a failure of the file system by throwing std::system_error.
   void write(const std::function<void(const std::string&)>& fill) const;
   void write_stream(const std::function<void(std::FILE*)>& fill) const;
   void write_text(std::string_view text) const;

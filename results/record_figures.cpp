@@ -20,13 +20,4 @@ RecordFigures record_figures(const Result& result) {
   return figures;
 }
 
-void add_record_metrics(const Result& result, std::vector<Metric>& metrics) {
-  const RecordFigures figures = record_figures(result);
-  if (result.follows_record)
-    metrics.insert(metrics.end(), {{"jobs_late", figures.jobs_late}, {"late_mean_s", figures.late_mean()}});
-  if (figures.jobs_measured > 0) metrics.push_back({"recorded_energy_j", figures.measured.value});
-  if (const auto [all, outside] = result.dependencies; all > 0)
-    metrics.insert(metrics.end(), {{"dependencies", all}, {"dependencies_outside", outside}});
-}
-
 }  // namespace joulesim

@@ -1,4 +1,4 @@
-// A run's figures that refer to the record: late starts, and measured energy.
+// The metrics that compare a run with what the trace recorded: late starts and measured energy.
 #pragma once
 
 #include "results/result.hpp"
@@ -6,16 +6,15 @@
 namespace joulesim {
 
 struct RecordFigures {
-  std::int64_t jobs_late = 0;  // They started after their recorded start.
-  double late_seconds = 0;     // Summed over them.
+  std::int64_t jobs_late = 0;  // The jobs that started after their recorded start.
+  double late_seconds = 0;     // The sum of those jobs' delays.
   std::int64_t jobs_measured = 0;
-  Joules measured;   // Of the jobs that started and whose record has energy.
-  Joules simulated;  // Of the same jobs.
+  Joules measured;   // The recorded energy of the jobs that started and have one.
+  Joules simulated;  // The simulated energy of the same jobs.
 
   [[nodiscard]] double late_mean() const { return jobs_late > 0 ? late_seconds / static_cast<double>(jobs_late) : 0; }
 };
 
 RecordFigures record_figures(const Result& result);
-void add_record_metrics(const Result& result, std::vector<Metric>& metrics);
 
 }  // namespace joulesim

@@ -1,74 +1,80 @@
 // Everything about one finished run.
 #pragma once
 
+#include <any>
 #include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <variant>
+#include <typeindex>
 #include <vector>
 
-#include "models/awaited.hpp"
+#include "models/dependency_target.hpp"
 #include "models/energy/application.hpp"
 #include "models/energy/energy_records.hpp"
-#include "models/hosts/site_plan.hpp"
+#include "models/hosts/site_config.hpp"
 #include "models/hosts/site_state.hpp"
-#include "models/inside_records.hpp"
+#include "models/intra_node_records.hpp"
 #include "models/notes.hpp"
 #include "models/queues.hpp"
-#include "models/text/calendar.hpp"
 #include "results/summary.hpp"
 #include "results/usage.hpp"
+#include "text/calendar.hpp"
 
 namespace joulesim {
 
-// Its unit is in its name. NaN where there is none.
-struct Metric {
-  std::string_view name;
-  std::variant<std::int64_t, double> value;
+// Holds the records that are private to individual features. Each is looked up by its C++ type.
+class FeatureRecords {
+ public:
+  // Creates an empty T, whose address stays valid when the Result is moved.
+  template <class T>
+  T& add() {
+    return records_[typeid(T)].emplace<T>();
+  }
+  template <class T>
+  [[nodiscard]] bool has() const {
+    return records_.contains(typeid(T));
+  }
+  template <class T>
+  [[nodiscard]] const T& get() const {
+    return std::any_cast<const T&>(records_.at(typeid(T)));
+  }
+
+ private:
+  std::map<std::type_index, std::any> records_;
 };
 
 struct Result {
   Cluster cluster;
-  Workload workload;
+  Workload workload;  // The jobs as submitted, and their recorded run times and starts, indexed by JobId.
   Applications applications;
   QueueRules queues;
-  SitePlan plan;
+  SiteConfig site_config;
   SiteState site;
-  Records records;
-  UsageRecords usage;
-  std::optional<TagRecords> tags;
+  Records records;     // What the simulation did: each job's start, end and energy, allocations and time series.
+  UsageRecords usage;  // Fairshare usage over time.
+  std::optional<TagRecords> tags;  // This member and the next four are set only if the run uses that feature.
   std::optional<CapRecords> cap;
   std::optional<Bill> bill;
-  std::optional<HoldRecords> holds;
   std::optional<BindingRecords> bindings;
   std::optional<ContentionRecords> contention;
-  std::optional<double> submit_delay_seconds;  // By feedback, summed over the jobs.
+  FeatureRecords of_features;
   DependencyCounts dependencies;
-  bool follows_record = false;  // Jobs were to start as recorded.
-  // Which edges of the workload the scenario has set.
+  bool follows_record = false;  // True under the `recorded` policy, which starts jobs at their recorded times.
+  // Whether the scenario sets workload.from and workload.to.
   struct {
     bool has_start = false;
     bool has_end = false;
   } window;
-  Summary summary;
-  std::map<std::string_view, std::int64_t> skipped;  // Records of the traces, by reason.
-  std::int64_t damaged = 0;                          // Among those.
-  std::vector<Metric> further_metrics;               // From the study, such as its audit.
+  Summary summary;                                   // Totals and means, computed from `records`.
+  std::map<std::string_view, std::int64_t> skipped;  // The number of trace records that were skipped, by reason.
+  std::int64_t damaged = 0;                          // How many of the skipped records were malformed.
+  std::optional<double> audit_joules;  // SimGrid's total if there was an audit, or NaN if it was not possible.
   Notes notes;
   TimeZone zone;
   std::vector<InputRecord> inputs;
   std::string scenario;  // TOML, with defaults and inferred hosts filled in.
 };
-
-// Summed over the jobs.
-TimeLost time_lost(const ContentionRecords& jobs);
-// The shares of the fleet's GPU time in which jobs kept the GPUs busy, and held them.
-double gpu_utilization(const Result& result);
-double gpu_allocation(const Result& result);
-
-// The one flat list behind `run --json` and /summary.
-std::vector<Metric> metrics_of(const Result& result);
 
 }  // namespace joulesim

@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
-#include "models/text/strings.hpp"
 #include "models/version.hpp"
-#include "results/hdf5/writer.hpp"
 #include "results/jobs_table.hpp"
+#include "results/outputs.hpp"
 #include "results/site_figures.hpp"
 #include "results/stored/billing_tables.hpp"
 #include "results/tags/tags_table.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim {
 namespace {
@@ -26,20 +26,7 @@ Table summary_table(const Result& result) {
   return table;
 }
 
-Table months_table(const Bill& bill) {
-  const std::vector<Bill::Month>& rows = bill.months;
-  Table table(rows.size());
-  table.column("month", [&](Row row) { return std::string_view(rows[row].name); })
-      .column("energy_facility_j", [&](Row row) { return rows[row].energy.value; })
-      .column("power_peak_facility_w", [&](Row row) { return rows[row].peak.value; });
-  add_bill_columns(bill, table, [&](Row row) {
-    return Bill::Share{rows[row].use.cost + rows[row].demand_cost, rows[row].use.carbon_kg};
-  });
-  if (bill.has_cost()) table.column("cost_demand", [&](Row row) { return rows[row].demand_cost; });
-  return table;
-}
-
-// The highest within the bin, which the mean power can only exceed if the cap was exceeded.
+// Returns the highest cap within the bin, so that the bin's mean power is above it only if the cap was exceeded.
 double cap_during(const CapSchedule& schedule, const SeriesRecord& bin) {
   Watts cap;
   for (Time time = bin.time; time < bin.time + bin.duration; time = schedule.at(time).until)
@@ -54,26 +41,6 @@ Table allocations_table(const std::vector<AllocationRecord>& rows) {
       .column("host_count", [&](Row row) { return row_number(rows[row].hosts.size()); })
       .column("cores", [&](Row row) { return rows[row].cores; })
       .column("attempt", [&](Row row) { return rows[row].attempt; });
-  return table;
-}
-
-Table bindings_table(const BindingRecords& bindings) {
-  const std::vector<BindingRecord>& rows = bindings.rows;
-  const auto text = [&](Name BindingRecord::* field) {
-    return [&bindings, field](Row row) { return bindings.texts[bindings.rows[row].*field]; };
-  };
-  Table table(rows.size());
-  table.column("job", [&](Row row) { return row_number(rows[row].job.value); })
-      .column("host", [&](Row row) { return row_number(rows[row].host.value); })
-      .column("attempt", [&](Row row) { return rows[row].attempt; })
-      .column("cores", text(&BindingRecord::cores))
-      .column("cores_held", text(&BindingRecord::cores_held))
-      .column("cpuset", text(&BindingRecord::cpuset))
-      .column("sockets", text(&BindingRecord::sockets))
-      .column("numa_nodes", text(&BindingRecord::numa_nodes))
-      .column("memory_bytes", text(&BindingRecord::memory))
-      .column("gpus", text(&BindingRecord::gpus))
-      .column("mig", text(&BindingRecord::mig));
   return table;
 }
 
@@ -104,7 +71,7 @@ Table host_states_table(const Result& result) {
   const std::vector<HostStateRecord>& rows = result.records.host_states;
   const auto status = [&](Row row) {
     const bool in_cloud = result.cluster.pool(result.cluster.pool_of(rows[row].hosts.first)).cloud.has_value();
-    return status_of({.mode = rows[row].mode, .closures = rows[row].closures}, in_cloud);
+    return status_of({.mode = rows[row].mode, .close_reasons = rows[row].close_reasons}, in_cloud);
   };
   Table table(rows.size());
   table.column("time_s", [&](Row row) { return to_seconds(rows[row].time); })
@@ -188,16 +155,17 @@ void write_tables(const Result& result, hdf5::Writer& out) {
   out.table("summary", summary_table(result));
   out.table("jobs", jobs_table(result));
   out.table("allocations", allocations_table(result.records.allocations));
-  if (result.bindings) out.table("bindings", bindings_table(*result.bindings));
   out.table("hosts", hosts_table(result));
   out.table("host_states", host_states_table(result));
   out.table("series", series_table(result));
-  out.table("afterwards", afterwards_table(result.records.afterwards));
+  out.table("afterwards", idle_tail_table(result.records.idle_tail));
   out.table("users", users_table(result));
   out.table("usage", usage_table(result.usage));
   const TagRecords no_tags;
   out.table("tags", tags_table(result.tags ? *result.tags : no_tags));
-  if (result.bill) out.table("months", months_table(*result.bill));
+  for (const Outputs* outputs : all_outputs()) {
+    if (outputs->write_tables != nullptr && outputs->applies_to(result)) outputs->write_tables(result, out);
+  }
   write_billing_tables(result, out);
 }
 

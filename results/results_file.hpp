@@ -9,14 +9,14 @@
 
 namespace joulesim {
 
-// New tables and columns leave it as it is. A change to existing ones raises it.
+// Raise the version when an existing table or column changes, but not when one is added.
 inline constexpr std::int32_t results_format_version = 1;
 
 void write_results(const Result& result, const OutputFile& file);
-// The bytes of such a file.
+// Returns the bytes of the results file, without writing to disk.
 std::string results_image(const Result& result);
 
-// What every file of joulesim holds, so that its figures can be traced.
+// Writes the provenance that every HDF5 file of joulesim holds: versions, inputs, notes and the scenario.
 void write_provenance(const std::vector<InputRecord>& inputs, const Notes& notes, const std::string& scenario,
                       hdf5::Writer& out);
 

@@ -13,8 +13,8 @@ bool may_waste(const Result& result) {
   const auto evicts = [](const SiteEvent& event) {
     return event.kind == SiteEvent::Kind::down || event.kind == SiteEvent::Kind::maintenance;
   };
-  return result.plan.failures || has_cloud(result) || !result.queues.preemptions.empty() ||
-         std::ranges::any_of(result.plan.events, evicts);
+  return result.site_config.failures || has_cloud(result) || !result.queues.preemptions.empty() ||
+         std::ranges::any_of(result.site_config.events, evicts);
 }
 
 std::vector<LeaseBill> lease_bills(const Result& result) {
@@ -29,11 +29,11 @@ std::vector<LeaseBill> lease_bills(const Result& result) {
 }
 
 SiteFigures site_figures(const Result& result) {
-  const UpsetRecords& upsets = result.records.upsets;
+  const DisruptionRecords& disruptions = result.records.disruptions;
   const Time end = result.records.last_end;
   SiteFigures figures{.failures = std::ranges::count_if(result.site.failures, [&](Time time) { return time <= end; }),
-                      .wasted = std::accumulate(upsets.wasted.begin(), upsets.wasted.end(), Joules{})};
-  for (const Duration wait : upsets.boot_waits) {
+                      .wasted = std::accumulate(disruptions.wasted.begin(), disruptions.wasted.end(), Joules{})};
+  for (const Duration wait : disruptions.boot_waits) {
     figures.jobs_delayed += wait > Duration{} ? 1 : 0;
     figures.boot_wait_seconds += to_seconds(wait);
   }
@@ -47,31 +47,6 @@ SiteFigures site_figures(const Result& result) {
     figures.cloud_cost += lease.cost;
   }
   return figures;
-}
-
-void add_site_metrics(const Result& result, std::vector<Metric>& metrics) {
-  const auto add = [&](std::initializer_list<Metric> more) { metrics.insert(metrics.end(), more); };
-  const UpsetRecords& upsets = result.records.upsets;
-  const SiteFigures figures = site_figures(result);
-  add({{"power_cycles", upsets.power_cycles},
-       {"resumes_failed", upsets.resumes_failed},
-       {"jobs_boot_delayed", figures.jobs_delayed},
-       {"boot_wait_s", figures.boot_wait_seconds}});
-  if (may_waste(result)) {
-    add({{"host_failures", figures.failures},
-         {"preemptions", result.site.preemptions},
-         {"requeues", upsets.requeues},
-         {"jobs_lost", upsets.jobs_lost},
-         {"core_seconds_wasted", upsets.wasted_core_seconds},
-         {"energy_wasted_j", figures.wasted.value}});
-  }
-  if (has_cloud(result)) {
-    add({{"cloud_leases", figures.leases},
-         {"cloud_reclaims", figures.reclaims},
-         {"cloud_billed_s", figures.billed_seconds},
-         {"cloud_cost", figures.cloud_cost},
-         {"energy_cloud_j", result.summary.cloud_energy.value}});
-  }
 }
 
 }  // namespace joulesim

@@ -1,4 +1,4 @@
-// The figures of sleep, failures, preemption and cloud pools.
+// The totals behind the metrics for sleep, host failures, preemption and cloud pools.
 #pragma once
 
 #include <vector>
@@ -8,11 +8,11 @@
 namespace joulesim {
 
 bool has_cloud(const Result& result);
-// True if a job may lose its work, or be started more than once.
+// True if the scenario lets a job lose its work or start more than once.
 bool may_waste(const Result& result);
 
 struct SiteFigures {
-  std::int64_t jobs_delayed = 0;  // By hosts that had to wake, or be provisioned.
+  std::int64_t jobs_delayed = 0;  // The jobs that waited for their hosts to wake or to be provisioned.
   double boot_wait_seconds = 0;
   std::int64_t failures = 0;
   Joules wasted;
@@ -24,6 +24,5 @@ struct SiteFigures {
 
 std::vector<LeaseBill> lease_bills(const Result& result);
 SiteFigures site_figures(const Result& result);
-void add_site_metrics(const Result& result, std::vector<Metric>& metrics);
 
 }  // namespace joulesim

@@ -1,12 +1,11 @@
 #include "results/summary.hpp"
 
-#include <algorithm>
 #include <functional>
 
 namespace joulesim {
 namespace {
 
-// The longest twentieth of so many waits, which is all that their 95th percentile needs.
+// Keeps the longest 5% of up to `at_most` waits, which is enough for their 95th percentile.
 class LongestWaits {
  public:
   explicit LongestWaits(std::size_t at_most) : kept_(at_most / 20 + 1) {}
@@ -19,7 +18,7 @@ class LongestWaits {
     waits_.resize(kept_);
   }
 
-  // Those before it are then no shorter.
+  // Returns the wait at that rank, where 0 is the longest, and moves all longer waits in front of it.
   Duration from_top(std::size_t place) {
     std::ranges::nth_element(waits_, waits_.begin() + static_cast<std::ptrdiff_t>(place), std::greater{});
     return waits_[place];
@@ -40,7 +39,7 @@ class Tally {
     ++jobs_;
     energy_ += record.energy;
     core_time_ += static_cast<long double>(record.busy.count()) * cores;
-    if (record.start == never || job.carried != Carried::no) return;
+    if (record.start == never || job.carried != WarmStartState::no) return;
     ++starts_;
     longest_.add(record.start - job.submit);
     everyone.longest_.add(record.start - job.submit);
@@ -98,14 +97,14 @@ void add_states_and_means(const Workload& workload, const Records& records, Summ
       case JobState::rejected: ++summary.jobs_rejected; break;
       case JobState::unfinished: ++summary.jobs_unfinished; break;
     }
-    summary.jobs_carried += jobs[job].carried != Carried::no ? 1 : 0;
+    summary.jobs_carried += jobs[job].carried != WarmStartState::no ? 1 : 0;
     const long double own_core_time = static_cast<long double>(record.busy.count()) * records.cores_of(job, jobs);
     core_time += own_core_time;
     cycles += own_core_time * record.mean_khz;
     if (record.start == never) continue;
     const double cores = records.cores_of(job, jobs);
     const double recorded = to_seconds(workload.recorded[job].runtime);
-    if (jobs[job].carried == Carried::no)
+    if (jobs[job].carried == WarmStartState::no)
       summary.responses.add(cores, to_seconds(record.end - record.start), recorded,
                             to_seconds(record.end - jobs[job].submit));
     if (record.state == JobState::done) summary.work_core_seconds += cores * recorded;

@@ -1,4 +1,4 @@
-// The figures of a run, for all jobs and for each user.
+// The summary statistics of a run, for all jobs and for each user.
 #pragma once
 
 #include <algorithm>
@@ -7,10 +7,10 @@
 #include <optional>
 #include <vector>
 
+#include "base/percentiles.hpp"
 #include "models/cluster/fleet.hpp"
 #include "models/energy/energy_records.hpp"
 #include "models/job.hpp"
-#include "models/ranks.hpp"
 #include "models/records.hpp"
 
 namespace joulesim {
@@ -19,18 +19,18 @@ inline constexpr double no_figure = std::numeric_limits<double>::quiet_NaN();
 
 inline constexpr Duration usual_slowdown_bound = std::chrono::seconds{10};
 
-// In seconds, over the jobs that started, and NaN if none did.
+// Wait times in seconds, over the jobs that started. They are NaN if no job started.
 struct Waits {
   double mean = no_figure;
   double p95 = no_figure;  // By nearest rank.
   double max = no_figure;
-  double recorded_mean = no_figure;  // Over those of them whose record has a start.
+  double recorded_mean = no_figure;  // The mean wait in the trace, over those jobs that have a recorded start.
 };
 
-// Of so many in order, by nearest rank.
+// Returns the index of the 95th percentile among `count` sorted values, by nearest rank.
 constexpr std::size_t place_of_p95(std::size_t count) { return place_of_percentile(count, 95); }
 
-// The times from submit to end of jobs that started, in seconds. Its figures are NaN without any.
+// Accumulates response times (submit to end) of started jobs, in seconds. The means are NaN if no job was added.
 class Responses {
  public:
   // A job's slowdown divides by its recorded run time, or by `slowdown_bound` seconds if that is longer.
@@ -47,7 +47,7 @@ class Responses {
 
   [[nodiscard]] double mean() const { return count_ > 0 ? sum_ / count_ : no_figure; }
   [[nodiscard]] double bounded_slowdown() const { return count_ > 0 ? slowdowns_ / count_ : no_figure; }
-  // Each job counts by its cores x run time.
+  // The mean response time, with each job weighted by its cores x run time.
   [[nodiscard]] double area_weighted() const { return area_ > 0 ? weighted_ / area_ : no_figure; }
 
  private:
@@ -78,26 +78,26 @@ struct Summary {
   std::int64_t jobs_killed = 0;
   std::int64_t jobs_rejected = 0;
   std::int64_t jobs_unfinished = 0;
-  std::int64_t jobs_carried = 0;  // Into a warm start. They have no part in waits and responses.
+  std::int64_t jobs_carried = 0;  // Jobs carried into a warm start. Waits and responses leave them out.
   double core_seconds = 0;
-  double work_core_seconds = 0;  // Of the jobs that are done, by their recorded run times.
+  double work_core_seconds = 0;  // Cores x recorded run time, summed over the jobs that completed.
   Duration makespan{};
   std::vector<FleetRecord> fleet;
-  double utilization = 0;  // Of the fleet's cores, and NaN if it has none.
+  double utilization = 0;  // The busy share of the site's own (not cloud) cores. NaN if it has none.
   double cloud_core_seconds = 0;
   Joules cloud_energy;
   Duration slowdown_bound = usual_slowdown_bound;
   Waits waits;
   double bounded_slowdown_mean = no_figure;
   Responses responses;
-  double ghz_mean = no_figure;     // Over core time.
-  std::vector<UserSummary> users;  // By name.
+  double ghz_mean = no_figure;     // Weighted by core time.
+  std::vector<UserSummary> users;  // Sorted by name.
 };
 
 Summary summarize(const Cluster& cluster, const Workload& workload, const Records& records,
                   const std::optional<Bill>& bill, Duration slowdown_bound);
 
-// `busy` seconds as a share of those that there were. NaN if time went by without any.
+// Returns busy / capacity, both in resource-seconds. Without capacity, it returns NaN, or 0 if `length` is 0 too.
 double share_of_capacity(double busy, double capacity, Duration length);
 
 }  // namespace joulesim

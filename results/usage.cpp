@@ -5,9 +5,9 @@
 
 #include "models/bins.hpp"
 #include "models/shares/active_nodes.hpp"
-#include "models/text/error.hpp"
-#include "models/text/format.hpp"
 #include "results/summary.hpp"
+#include "text/error.hpp"
+#include "text/format.hpp"
 
 namespace joulesim {
 namespace {
@@ -19,18 +19,18 @@ constexpr std::int64_t most_cells = 20'000'000;
 struct Cell {
   double core_seconds = 0;
   Joules energy;
-  double wanted = 0;  // What it would have been charged, had none of its jobs waited in this bin.
+  double wanted = 0;  // The demand: the usage that the leaf would have had if none of its jobs had waited in this bin.
 };
 
-// Bins by nodes.
-class Sheet {
+// A matrix of usage, by time bin and share-tree node.
+class UsageMatrix {
  public:
-  Sheet(const Records& records, std::size_t nodes, std::optional<Duration> chosen)
+  UsageMatrix(const Records& records, std::size_t nodes, std::optional<Duration> chosen)
       : from_(records.first_submit),
         to_(records.last_end),
         nodes_(nodes),
         width_(chosen.value_or(std::chrono::seconds{1})) {
-    // Most traces get days, so that their indices can be compared.
+    // Most traces get bins of a day, so that their Jain's indices can be compared.
     const auto most_bins = [&] { return width_ < std::chrono::days{1} ? most_short_bins : most_long_bins; };
     while (!chosen && bins() > most_bins()) width_ = next_width(width_);
     if (chosen && bins() > most_cells / static_cast<std::int64_t>(nodes)) {
@@ -45,7 +45,7 @@ class Sheet {
   [[nodiscard]] Time start_of(std::int64_t bin) const { return std::clamp(origin_ + width_ * bin, from_, to_); }
   Cell& at(std::int64_t bin, NodeId node) { return cells_[static_cast<std::size_t>(bin) * nodes_ + node.value]; }
 
-  // For a job that ran for some time. `charged` is its core seconds or its joules.
+  // Adds a job, which must have run for some time. `charged` is its usage, in core seconds or joules.
   void enter(NodeId node, Time eligible, const JobRecord& job, double core_seconds, double charged) {
     const Duration length = job.end - job.start;
     for (std::int64_t bin = (eligible - origin_) / width_; start_of(bin) < job.end; ++bin) {
@@ -71,7 +71,7 @@ class Sheet {
   std::vector<Cell> cells_;
 };
 
-// Divides what was delivered in a bin among those who had work in it.
+// Computes the targets: it divides a bin's total usage among the leaves that had work in the bin.
 class Division {
  public:
   struct Node {
@@ -89,7 +89,7 @@ class Division {
     for (NodeId node = leaf; node != NodeId{}; node = tree_[node].parent) nodes_[node].wanted += wanted;
   }
 
-  // By shares, but none gets more than it wanted, and what it leaves goes to its siblings.
+  // Divides `amount` by shares. No child gets more than its demand, and the remainder goes to its siblings.
   void divide(NodeId parent, double amount) {
     std::vector<NodeId> children(active_.children(parent).begin(), active_.children(parent).end());
     std::ranges::stable_sort(children, {}, [&](NodeId child) { return nodes_[child].wanted / shares_of(child); });
@@ -129,7 +129,7 @@ std::optional<double> jain_index(std::span<const UsageRow> rows) {
 }
 
 // Returns what was delivered in the bin.
-double add_rows(const Shares& shares, Sheet& sheet, std::int64_t bin, std::vector<UsageRow>& rows) {
+double add_rows(const Shares& shares, UsageMatrix& sheet, std::int64_t bin, std::vector<UsageRow>& rows) {
   const auto received = [&](const Cell& cell) {
     return shares.charge == Charge::energy ? cell.energy.value : cell.core_seconds;
   };
@@ -155,7 +155,7 @@ double add_rows(const Shares& shares, Sheet& sheet, std::int64_t bin, std::vecto
 UsageRecords against(const Shares& shares, const JobList& jobs, const Records& records, std::optional<Duration> width) {
   UsageRecords usage;
   for (const NodeId node : shares.tree.nodes()) usage.names.add(shares.tree.path(node));
-  Sheet sheet(records, usage.names.size(), width);
+  UsageMatrix sheet(records, usage.names.size(), width);
   for (const JobId job : jobs.all.ids()) {
     const JobRecord& record = records.jobs[job];
     const NodeId leaf = shares.leaf_of[jobs[job].owner];

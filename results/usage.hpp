@@ -1,4 +1,4 @@
-// The share that each party received over time, against the share that it was meant to.
+// Fairshare over time: the share of usage that each user or account received, against its target share.
 #pragma once
 
 #include <optional>
@@ -10,28 +10,28 @@
 
 namespace joulesim {
 
-// A leaf of the share tree, in a bin in which it had a job running or waiting.
+// The usage of one leaf of the share tree (`party`), in a time bin in which it had a running or pending job.
 struct UsageRow {
   Time time;
   Duration duration{};
   NodeId party;
   double core_seconds = 0;
   Joules energy;
-  // Parts of what all received. The first two are NaN if that was nothing.
+  // These three are fractions of the bin's total usage. `share` and `target` are NaN if that total is 0.
   double share = 0;
-  double target = 0;       // Its entitlement, as far as it had work for it, and its part of what others had none for.
-  double entitlement = 0;  // By the shares of the parties in this bin.
+  double target = 0;       // The entitlement, capped at the leaf's demand, plus its part of what other leaves left.
+  double entitlement = 0;  // The fraction that the configured shares give the leaf, among the leaves active in the bin.
 };
 
 struct UsageRecords {
   IdVector<NodeId, std::string> names;
   std::vector<UsageRow> rows;
-  bool has_targets = false;  // Otherwise users are taken as equal.
-  bool contested = false;    // Some bin has two parties.
+  bool has_targets = false;  // False if the policy has no shares, so that all users count as equal.
+  bool contested = false;    // True if at least two leaves competed in some bin.
   double jain_index = 1;
 };
 
-// Without `shares`, all users are equal. Without `bin`, the width follows the length of the run.
+// If `shares` is null, all users have equal shares. Without `bin`, the bin width is chosen from the makespan.
 UsageRecords usage_over_time(const JobList& jobs, const Records& records, const Shares* shares,
                              std::optional<Duration> bin);
 

@@ -2,27 +2,36 @@
 
 import re
 import sys
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Iterator
 
-LOWER = {"models", "workloads", "policies", "sim", "results"}
-MAY_INCLUDE: dict[str, set[str]] = {
-    "models": set(),
-    "workloads": {"models"},
-    "policies": {"models"},
-    "sim": {"models", "policies"},
-    "results": {"models"},
-    "studies": LOWER,
-    "cli": LOWER | {"studies"},
-    "python": LOWER | {"studies", "cli"},
+# Each folder may include those that it names, and all that they may include.
+BUILDS_ON: dict[str, list[str]] = {
+    "base": [],
+    "text": ["base"],
+    "models": ["text"],
+    "workloads": ["models"],
+    "policies": ["models"],
+    "results": ["models"],
+    "sim": ["policies"],
+    "scenario": ["workloads", "sim", "results"],
+    "features": ["scenario"],
+    "studies": ["scenario"],
+    "cli": ["studies"],
+    "python": ["cli"],
 }
-ONLY_IN = {r"simgrid/|xbt/": "sim", r"hdf5|H5|sqlite3": "results", r"CLI/": "cli"}
+ONLY_IN = {r"simgrid/|xbt/": "sim/simgrid/module/*", r"hdf5|H5|sqlite3": "results/*.cpp", r"CLI/": "cli/*.cpp"}
 INCLUDE = re.compile(r'\s*#\s*include\s*(["<])([^">]+)')
+
+
+def may_include(folder: str) -> set[str]:
+    return {folder}.union(*map(may_include, BUILDS_ON[folder]))
 
 
 def faults(path: Path) -> Iterator[str]:
     folder = path.parts[0]
-    if folder not in MAY_INCLUDE:
+    if folder not in BUILDS_ON:
         return
     for number, line in enumerate(path.read_text().splitlines(), 1):
         match = INCLUDE.match(line)
@@ -30,12 +39,12 @@ def faults(path: Path) -> Iterator[str]:
             continue
         bracket, header = match.groups()
         top = header.split("/")[0]
-        ours = bracket == '"' or top in MAY_INCLUDE
-        if ours and (top not in MAY_INCLUDE[folder] | {folder} or ".." in header):
+        ours = bracket == '"' or top in BUILDS_ON
+        if ours and (top not in may_include(folder) or ".." in header):
             yield f"{path}:{number}: {folder}/ may not include {header}"
         for library, home in ONLY_IN.items():
-            if re.match(library, header) and (folder != home or path.suffix == ".hpp"):
-                yield f"{path}:{number}: only .cpp files in {home}/ may include {header}"
+            if re.match(library, header) and not fnmatch(path.as_posix(), home):
+                yield f"{path}:{number}: only {home} may include {header}"
 
 
 def main() -> int:

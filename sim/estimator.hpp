@@ -1,4 +1,4 @@
-// The run times that the scheduler expects, by `backfill.estimates`.
+// The run-time estimates that the scheduler plans with, as selected by `backfill.estimates`.
 #pragma once
 
 #include <array>
@@ -10,18 +10,18 @@
 
 namespace joulesim {
 
-// All its times are as recorded: at the default frequency, on a host of speed 1.
+// All durations are in recorded time, that is, at the default frequency on a host of speed 1.
 class Estimator {
  public:
   Estimator(const Workload& workload, const PolicyChoices& policies);
 
   [[nodiscard]] bool goes_by_limits() const { return source_ == Source::limit; }
-  // For a job that is submitted now.
+  // The estimate for a job that is being submitted now.
   [[nodiscard]] Duration estimate(JobId job) const;
-  // For a job that ended by itself or at its limit.
+  // Adds a job that completed or reached its limit to its user's history.
   void learn_from(JobId job);
 
-  // What is added to an estimate that is outlived after so many earlier corrections.
+  // How much to extend an estimate that a job has outlived, given the number of earlier extensions.
   static Duration extension(std::size_t corrections);
 
  private:
@@ -31,7 +31,7 @@ class Estimator {
 
   const Workload& workload_;
   Source source_;
-  std::unordered_map<std::uint32_t, std::array<Duration, 2>> last_two_;  // By the user's Name.
+  std::unordered_map<std::uint32_t, std::array<Duration, 2>> last_two_;  // The last two run times, by the user's Name.
 };
 
 }  // namespace joulesim

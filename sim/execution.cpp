@@ -4,50 +4,51 @@
 #include <stdexcept>
 #include <utility>
 
-#include "models/large_vectors.hpp"
-#include "models/text/error.hpp"
+#include "base/large_vectors.hpp"
+#include "text/error.hpp"
 
 namespace joulesim {
 namespace {
 
-AllocationRecord row_of(JobId job, const Slice& slice, std::int32_t attempt) {
+AllocationRecord row_of(JobId job, const AllocationChunk& chunk, std::int32_t attempt) {
   constexpr std::int32_t cores_mask = (1 << 20) - 1;
   constexpr std::int32_t attempt_mask = (1 << 10) - 1;
   static_assert(most_cores_in_a_host <= cores_mask && most_attempts <= attempt_mask);
-  return {job, slice.hosts, slice.cores & cores_mask, attempt & attempt_mask, slice.level.frequency};
+  return {job, chunk.hosts, chunk.cores & cores_mask, attempt & attempt_mask, chunk.pstate.frequency};
 }
 
 bool are_awake(const State& state, const Allocation& allocation) {
-  if (!state.vacancy.has_dormant_hosts()) return true;
-  for (const Slice& slice : allocation) {
-    for (const HostId host : slice.hosts) {
+  if (!state.free_resources.has_dormant_hosts()) return true;
+  for (const AllocationChunk& chunk : allocation) {
+    for (const HostId host : chunk.hosts) {
       if (!state.hosts[host].is_on()) return false;
     }
   }
   return true;
 }
 
-// Under the cap. A host that could be back at any time counts as idle at least.
+// A host's power without jobs, as a power cap counts it. A host that could return at any time counts as at least idle.
 Watts counted_power(const Pool& pool, const HostState& state) {
   if (pool.cloud) return {};
-  const bool may_return = !state.closures.has(Closure::absent) && (state.dormant != Tier::none || state.closures.any());
-  return may_return ? std::max(pool.resting_power(), resting_power(pool, state)) : resting_power(pool, state);
+  const bool may_return =
+      !state.close_reasons.has(CloseReason::absent) && (state.dormant != WakeClass::none || state.close_reasons.any());
+  return may_return ? std::max(pool.base_power(), base_power(pool, state)) : base_power(pool, state);
 }
 
-Watts passing_power(const Pool& pool, const HostState& state) {
-  return std::max(Watts{}, counted_power(pool, state) - pool.resting_power());
+Watts transient_power(const Pool& pool, const HostState& state) {
+  return std::max(Watts{}, counted_power(pool, state) - pool.base_power());
 }
 
 }  // namespace
 
-Execution::Execution(State& state, const SpeedModel& speed, Estimator estimator, const Audience& audience,
+Execution::Execution(State& state, const SpeedModel& speed, Estimator estimator, const Listeners& listeners,
                      std::optional<Duration> bin)
     : state_(state),
       speed_(speed),
       estimator_(std::move(estimator)),
-      audience_(audience),
+      listeners_(listeners),
       ledger_(state.cluster, state.jobs.all.size(), state.now, bin),
-      stints_(state, speed, estimator_, ledger_) {
+      progress_(state, speed, estimator_, ledger_) {
   records_.first_submit = state.now;
   reserve_large(records_.jobs, state.jobs.all.size());
 }
@@ -62,43 +63,43 @@ void Execution::submit(JobId job) {
   if (state_.cluster.binds_jobs()) records_.cores.add(state_.jobs.request(job).cores);
   if (!estimator_.goes_by_limits()) state_.estimates.add(estimator_.estimate(job));
   count_pending(1);
-  audience_.tell(&Listener::on_submit, job);
+  listeners_.tell(&Listener::on_submit, job);
 }
 
-void Execution::turn_away(JobId job, JobState state, std::string_view reason) {
-  record_fate(job, state, reason, speed_.recorded(job).runtime);
+void Execution::end_pending(JobId job, JobState state, std::string_view reason) {
+  record_outcome(job, state, reason, speed_.recorded(job).runtime);
   count_pending(-1);
-  audience_.tell(&Listener::on_over, job);
+  listeners_.tell(&Listener::on_over, job);
 }
 
-void Execution::record_fate(JobId job, JobState state, std::string_view reason, Duration left) {
+void Execution::record_outcome(JobId job, JobState state, std::string_view reason, Duration left) {
   if (state != JobState::done) records_.core_seconds_undone += to_seconds(left) * state_.jobs.request(job).cores;
   records_.jobs[job].state = state;
   records_.jobs[job].reason = records_.reasons.intern(reason);
 }
 
 void Execution::start(const Offer& offer) {
-  Run& run = state_.runs.add(offer.job);
+  RunningJob& run = state_.running.add(offer.job);
   run.start = offer.ready;
   run.queue = offer.queue;
   run.cpu_load = speed_.cpu_load(run.job, offer.allocation);
   run.allocation = offer.allocation;
-  run.suspended = run.staged = !are_awake(state_, run.allocation);
-  state_.vacancy.take(run.allocation);
+  run.suspended = run.awaiting_boot = !are_awake(state_, run.allocation);
+  state_.free_resources.take(run.allocation);
 
   host_states_at_last_start_ = records_.host_states.size();
-  stints_.begin(run);
+  progress_.begin(run);
   attempts_.grow_to(run.slot).given = state_.now;
-  if (run.staged) {
+  if (run.awaiting_boot) {
     ++staged_;
-    stints_.open(run);
+    progress_.open(run);
   } else {
     launch(run);
   }
-  audience_.tell(&Listener::on_start, run);
+  listeners_.tell(&Listener::on_start, run);
 }
 
-void Execution::launch(Run& run) {
+void Execution::launch(RunningJob& run) {
   JobRecord& record = records_.jobs[run.job];
   record.start = state_.now;
   record.queue = run.queue;
@@ -107,47 +108,47 @@ void Execution::launch(Run& run) {
   ++record.attempts;
   attempts_[run.slot].energy_before = record.energy;
   attempts_[run.slot].busy_before = record.busy;
-  stints_.open(run);
+  progress_.open(run);
   count_pending(-1);
 }
 
 void Execution::launch_due_runs() {
   for (const JobId job : due_) {
-    const Run* found = state_.runs.find(job);
+    const RunningJob* found = state_.running.find(job);
     if (found == nullptr) continue;
-    Run& run = state_.runs[found->slot];
-    stints_.close(run, records_.jobs[job]);
+    RunningJob& run = state_.running[found->slot];
+    progress_.close(run, records_.jobs[job]);
     run.start = state_.now;
-    for (const Slice& slice : run.allocation) {
-      for (const HostId host : slice.hosts) run.start = std::max(run.start, state_.hosts[host].ready(state_.now));
+    for (const AllocationChunk& chunk : run.allocation) {
+      for (const HostId host : chunk.hosts) run.start = std::max(run.start, state_.hosts[host].ready(state_.now));
     }
     if (run.start > state_.now) {
-      stints_.open(run);
+      progress_.open(run);
     } else {
-      run.suspended = run.staged = false;
+      run.suspended = run.awaiting_boot = false;
       --staged_;
-      records_.upsets.boot_waits.resize(state_.jobs.all.size());
-      records_.upsets.boot_waits[job] += state_.now - attempts_[run.slot].given;
+      records_.disruptions.boot_waits.resize(state_.jobs.all.size());
+      records_.disruptions.boot_waits[job] += state_.now - attempts_[run.slot].given;
       launch(run);
-      audience_.tell(&Listener::on_launch, run);
+      listeners_.tell(&Listener::on_launch, run);
     }
-    audience_.tell(&Listener::on_pace_change, run);
+    listeners_.tell(&Listener::on_speed_change, run);
   }
   due_.clear();
 }
 
-void Execution::record_allocation(const Run& run) {
+void Execution::record_allocation(const RunningJob& run) {
   std::vector<AllocationRecord>& rows = records_.allocations;
-  const Slice* last = nullptr;
-  for (const Slice& slice : run.allocation) {
-    if (last != nullptr && last->hosts.last == slice.hosts.first && last->pool == slice.pool &&
-        last->cores == slice.cores) {
-      rows.back().hosts.last = slice.hosts.last;
+  const AllocationChunk* last = nullptr;
+  for (const AllocationChunk& chunk : run.allocation) {
+    if (last != nullptr && last->hosts.last == chunk.hosts.first && last->pool == chunk.pool &&
+        last->cores == chunk.cores) {
+      rows.back().hosts.last = chunk.hosts.last;
     } else {
       if (rows.size() == rows.capacity()) reserve_large(rows, next_capacity(rows.size(), share_started()));
-      rows.push_back(row_of(run.job, slice, records_.jobs[run.job].attempts));
+      rows.push_back(row_of(run.job, chunk, records_.jobs[run.job].attempts));
     }
-    last = &slice;
+    last = &chunk;
   }
   if (!records_.cores.empty()) records_.cores[run.job] = static_cast<std::int32_t>(cores_computing(run.allocation));
 }
@@ -158,12 +159,12 @@ double Execution::share_started() const {
 
 void Execution::end_due_runs() {
   while (next_end() == state_.now) {
-    Run& run = stints_.take_next();
-    if (run.staged) {
+    RunningJob& run = progress_.take_next();
+    if (run.awaiting_boot) {
       due_.push_back(run.job);
       continue;
     }
-    run.completed = stints_.has_done_its_work(run);
+    run.completed = progress_.has_done_its_work(run);
     estimator_.learn_from(run.job);
     if (run.completed) {
       conclude(run, JobState::done, {});
@@ -174,117 +175,117 @@ void Execution::end_due_runs() {
 }
 
 void Execution::set_frequency(JobId job, PoolId pool, Frequency frequency) {
-  const Level* level = state_.cluster.pool(pool).level_at(frequency);
-  if (level == nullptr) throw std::logic_error("a process set a frequency that the pool lacks");
-  change(job, [&](Run& run) {
-    for (Slice& slice : run.allocation) {
-      if (slice.pool != pool) continue;
-      slice.level = *level;
-      slice.use = speed_.use_alone(job, slice);
+  const PState* pstate = state_.cluster.pool(pool).pstate_at(frequency);
+  if (pstate == nullptr) throw std::logic_error("a process set a frequency that the pool lacks");
+  change(job, [&](RunningJob& run) {
+    for (AllocationChunk& chunk : run.allocation) {
+      if (chunk.pool != pool) continue;
+      chunk.pstate = *pstate;
+      chunk.use = speed_.use_alone(job, chunk);
     }
   });
 }
 
-void Execution::set_pace(JobId job, double pace) {
-  if (!(pace > 0)) throw std::logic_error("a process set a pace that is not positive");
-  change(job, [&](Run& run) { stints_.terms(run).pace = pace; });
+void Execution::set_speed(JobId job, double speed) {
+  if (!(speed > 0)) throw std::logic_error("a process set a speed that is not positive");
+  change(job, [&](RunningJob& run) { progress_.terms(run).speed = speed; });
 }
 
-void Execution::set_conditions(JobId job, const Conditions& conditions) {
-  if (!(conditions.pace > 0)) throw std::logic_error("a process set a pace that is not positive");
-  change(job, [&](Run& run) {
-    stints_.terms(run).pace_beside_neighbours = conditions.pace;
-    for (std::size_t slice = 0; slice < conditions.uses.size(); ++slice)
-      run.allocation.at(slice).use = conditions.uses[slice];
+void Execution::set_interference(JobId job, const Interference& interference) {
+  if (!(interference.speed > 0)) throw std::logic_error("a process set a speed that is not positive");
+  change(job, [&](RunningJob& run) {
+    progress_.terms(run).speed_under_contention = interference.speed;
+    for (std::size_t chunk = 0; chunk < interference.uses.size(); ++chunk)
+      run.allocation.at(chunk).use = interference.uses[chunk];
   });
 }
 
 void Execution::set_earliest_end(JobId job, Time time) {
-  change(job, [&](Run& run) { stints_.terms(run).earliest_end = time; });
+  change(job, [&](RunningJob& run) { progress_.terms(run).earliest_end = time; });
 }
 
-void Execution::set_stopped(JobId job, Stop cause, bool stopped) {
-  const Run* found = state_.runs.find(job);
-  if (found == nullptr || found->staged || found->is_stopped_by(cause) == stopped) return;
-  if (cause == Stop::preempted && !stopped && !can_return(state_, *found)) return;
-  change(job, [&](Run& run) {
+void Execution::set_stopped(JobId job, SuspendReason cause, bool stopped) {
+  const RunningJob* found = state_.running.find(job);
+  if (found == nullptr || found->awaiting_boot || found->is_suspended_by(cause) == stopped) return;
+  if (cause == SuspendReason::preempted && !stopped && !can_return(state_, *found)) return;
+  change(job, [&](RunningJob& run) {
     run.stops ^= static_cast<std::uint8_t>(cause);
     run.suspended = run.stops != 0;
-    if (cause != Stop::preempted) return;
-    state_.vacancy.count_displaced(run.allocation, stopped ? 1 : -1);
-    (state_.vacancy.*(stopped ? &Vacancy::release : &Vacancy::take))(run.allocation);
+    if (cause != SuspendReason::preempted) return;
+    state_.free_resources.count_displaced(run.allocation, stopped ? 1 : -1);
+    (state_.free_resources.*(stopped ? &FreeResourceIndex::release : &FreeResourceIndex::take))(run.allocation);
   });
 }
 
 void Execution::stop(JobId job, JobState state, std::string_view reason) {
-  if (const Run* run = state_.runs.find(job)) conclude(*run, state, reason);
+  if (const RunningJob* run = state_.running.find(job)) conclude(*run, state, reason);
 }
 
 void Execution::lose(JobId job, std::string_view reason) {
-  const Run* run = state_.runs.find(job);
+  const RunningJob* run = state_.running.find(job);
   if (run == nullptr) return;
   conclude(*run, JobState::killed, reason);
   book_waste(*run);
-  ++records_.upsets.jobs_lost;
+  ++records_.disruptions.jobs_lost;
 }
 
 // A staged job has lost nothing but time.
 bool Execution::requeue(JobId job) {
-  const Run* run = state_.runs.find(job);
+  const RunningJob* run = state_.running.find(job);
   if (run == nullptr) return false;
-  if (!run->staged && records_.jobs[job].attempts >= most_attempts) {
+  if (!run->awaiting_boot && records_.jobs[job].attempts >= most_attempts) {
     lose(job, "was started 1,000 times");
     return false;
   }
-  if (run->staged && ++false_starts_[job] >= most_attempts) {
+  if (run->awaiting_boot && ++false_starts_[job] >= most_attempts) {
     stop(job, JobState::unfinished, "its hosts were never all up and open at once");
     return false;
   }
   release(*run);
-  if (!run->staged) {
+  if (!run->awaiting_boot) {
     book_waste(*run);
-    ++records_.upsets.requeues;
+    ++records_.disruptions.requeues;
     records_.jobs[job].start = never;
     records_.steady = false;
     count_pending(1);
   }
-  audience_.tell(&Listener::on_end, *run);
+  listeners_.tell(&Listener::on_end, *run);
   return true;
 }
 
-void Execution::book_waste(const Run& run) {
-  if (run.staged) return;
+void Execution::book_waste(const RunningJob& run) {
+  if (run.awaiting_boot) return;
   const JobRecord& record = records_.jobs[run.job];
   const Attempt& attempt = attempts_[run.slot];
-  UpsetRecords& upsets = records_.upsets;
-  upsets.wasted.resize(state_.jobs.all.size());
-  upsets.wasted[run.job] += record.energy - attempt.energy_before;
-  upsets.wasted_core_seconds +=
+  DisruptionRecords& disruptions = records_.disruptions;
+  disruptions.wasted.resize(state_.jobs.all.size());
+  disruptions.wasted[run.job] += record.energy - attempt.energy_before;
+  disruptions.wasted_core_seconds +=
       to_seconds(record.busy - attempt.busy_before) * static_cast<double>(cores_computing(run.allocation));
 }
 
 void Execution::set_host_state(HostRange hosts, const HostState& state) {
-  if (!state.is_on() && state.dormant == Tier::none) {
-    for (const Run* run : runs_on(state_, hosts)) {
-      if (!run->staged) lose(run->job, "lost its host");
+  if (!state.is_on() && state.dormant == WakeClass::none) {
+    for (const RunningJob* run : jobs_running_on(state_, hosts)) {
+      if (!run->awaiting_boot) lose(run->job, "lost its host");
     }
   }
   const Pool& pool = state_.cluster.pool(state_.cluster.pool_of(hosts.first));
   bool shows = false;
   for (const HostId host : hosts) {
     const HostState before = std::exchange(state_.hosts[host], state);
-    state_.resting_power += counted_power(pool, state) - counted_power(pool, before);
-    state_.passing_power += passing_power(pool, state) - passing_power(pool, before);
+    state_.base_power += counted_power(pool, state) - counted_power(pool, before);
+    state_.transient_power += transient_power(pool, state) - transient_power(pool, before);
     shows = shows || before.mode != state.mode || before.power != state.power ||
-            before.power_state != state.power_state || before.closures != state.closures;
+            before.power_state != state.power_state || before.close_reasons != state.close_reasons;
   }
-  state_.vacancy.set_tier(hosts, state.tier());
+  state_.free_resources.set_wake_class(hosts, state.wake_class());
   if (shows)
-    record_host_state({state_.now, hosts, resting_power(pool, state), state.mode, state.power_state, state.closures});
-  audience_.tell(&Listener::on_host_change, hosts);
+    record_host_state({state_.now, hosts, base_power(pool, state), state.mode, state.power_state, state.close_reasons});
+  listeners_.tell(&Listener::on_host_change, hosts);
 }
 
-// What comes round with the clock could otherwise fill all memory between two jobs.
+// Limits the records, since periodic host events could otherwise fill all memory between two job starts.
 void Execution::record_host_state(const HostStateRecord& row) {
   if (records_.host_states.size() >= host_states_at_last_start_ + 4'000'000 + std::size_t{10} * state_.hosts.size()) {
     throw InputError("", "hosts change state over 4,000,000 times while no job starts",
@@ -296,16 +297,16 @@ void Execution::record_host_state(const HostStateRecord& row) {
 
 void Execution::count_resume(HostId host, bool failed) {
   if (state_.cluster.pool(state_.cluster.pool_of(host)).cloud) return;
-  ++records_.upsets.power_cycles;
-  records_.upsets.resumes_failed += failed ? 1 : 0;
+  ++records_.disruptions.power_cycles;
+  records_.disruptions.resumes_failed += failed ? 1 : 0;
 }
 
 IdVector<HostId, Joules> Execution::energy_so_far() const {
   IdVector<HostId, Joules> energy = ledger_.energy_by_host(state_.now);
-  state_.runs.for_each([&](const Run& run) {
+  state_.running.for_each([&](const RunningJob& run) {
     if (run.suspended) return;
-    for (const Slice& slice : run.allocation) {
-      for (const HostId host : slice.hosts) energy[host] += slice.use.dynamic * (state_.now - stints_.opened(run));
+    for (const AllocationChunk& chunk : run.allocation) {
+      for (const HostId host : chunk.hosts) energy[host] += chunk.use.dynamic * (state_.now - progress_.opened(run));
     }
   });
   return energy;
@@ -316,40 +317,40 @@ Records Execution::finish() {
   return std::exchange(records_, {});
 }
 
-void Execution::change(JobId job, const std::function<void(Run&)>& edit) {
-  const Run* found = state_.runs.find(job);
+void Execution::change(JobId job, const std::function<void(RunningJob&)>& edit) {
+  const RunningJob* found = state_.running.find(job);
   if (found == nullptr) return;
-  Run& run = state_.runs[found->slot];
-  stints_.close(run, records_.jobs[job]);
+  RunningJob& run = state_.running[found->slot];
+  progress_.close(run, records_.jobs[job]);
   edit(run);
-  stints_.open(run);
+  progress_.open(run);
   records_.steady = false;
-  audience_.tell(&Listener::on_pace_change, run);
+  listeners_.tell(&Listener::on_speed_change, run);
 }
 
-void Execution::release(const Run& run) {
-  stints_.close(state_.runs[run.slot], records_.jobs[run.job]);
-  if (run.is_stopped_by(Stop::preempted)) {
-    state_.vacancy.count_displaced(run.allocation, -1);
+void Execution::release(const RunningJob& run) {
+  progress_.close(state_.running[run.slot], records_.jobs[run.job]);
+  if (run.is_suspended_by(SuspendReason::preempted)) {
+    state_.free_resources.count_displaced(run.allocation, -1);
   } else {
-    state_.vacancy.release(run.allocation);
+    state_.free_resources.release(run.allocation);
   }
-  staged_ -= run.staged ? 1 : 0;
-  state_.runs.remove(run);
+  staged_ -= run.awaiting_boot ? 1 : 0;
+  state_.running.remove(run);
 }
 
-void Execution::conclude(const Run& run, JobState state, std::string_view reason) {
+void Execution::conclude(const RunningJob& run, JobState state, std::string_view reason) {
   release(run);
   JobRecord& record = records_.jobs[run.job];
-  if (run.staged) {
+  if (run.awaiting_boot) {
     count_pending(-1);
   } else {
     record.end = state_.now;
     record.limit = run.deadline != never ? run.deadline - run.start : std::max(record.limit, state_.now - run.start);
   }
-  record_fate(run.job, state, reason, stints_.work_left(run));
-  audience_.tell(&Listener::on_end, run);
-  audience_.tell(&Listener::on_over, run.job);
+  record_outcome(run.job, state, reason, progress_.work_left(run));
+  listeners_.tell(&Listener::on_end, run);
+  listeners_.tell(&Listener::on_over, run.job);
 }
 
 void Execution::count_pending(std::int32_t change) {

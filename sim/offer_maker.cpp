@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "policies/placement/pack.hpp"
-#include "sim/worst_stretch.hpp"
+#include "sim/worst_runtime_factor.hpp"
 
 namespace joulesim {
 
@@ -15,33 +15,33 @@ OfferMaker::OfferMaker(const State& state, const SpeedModel& speed, AllGates& ga
     : state_(state),
       speed_(speed),
       gates_(gates),
-      placement_(choices.make<Placement>(state, notes)),
+      placement_(choices.make<Placement>(state, notes, &speed)),
       frequencies_(choices, state, speed, notes),
-      levels_(state.cluster.pools().size()),
-      selection_(state, levels_) {
+      pstates_(state.cluster.pools().size()),
+      selection_(state, pstates_) {
   for (const Request& request : state.jobs.requests) wants_.add({Demand(request, state.cluster)});
 }
 
-void OfferMaker::join(Audience& audience) {
-  audience.add(*placement_);
-  audience.add(frequencies_.policy());
+void OfferMaker::join(Listeners& listeners) {
+  listeners.add(*placement_);
+  listeners.add(frequencies_.policy());
 }
 
 std::optional<Verdict> OfferMaker::make(JobId job, const HostFilter& avoid, const HostRoom* room) {
-  if (state_.jobs.request(job).cores > state_.vacancy.free_cores()) return std::nullopt;
+  if (state_.jobs.request(job).cores > state_.free_resources.free_cores()) return std::nullopt;
   offer_.job = job;
   room_ = room;
   if (HostLimit limit = gates_.limits(job)) limit_room(std::move(limit), room);
   const HostFilter barred = gates_.bars(job, avoid);
   mixes_as_last_resort_ = false;
   if (!place_on_unused_gpus(barred) && !place(barred)) {
-    // A gate may keep it out of every speed band that is large enough, as when its queues each have a part of one.
+    // Gates may bar the job from every large enough speed band, as when each of its queues has only part of a band.
     mixes_as_last_resort_ = state_.now < state_.jobs.request(job).one_speed_until && (barred || room_ != room) &&
                             !avoid && room == nullptr && nothing_more_can_be_free();
     if (!mixes_as_last_resort_ || !place(barred)) return std::nullopt;
   }
   const Verdict verdict = judge_placed();
-  return verdict.kind != Verdict::Kind::go && levels_.size() > 1 ? try_each_pool(barred, verdict) : verdict;
+  return verdict.kind != Verdict::Kind::go && pstates_.size() > 1 ? try_each_pool(barred, verdict) : verdict;
 }
 
 // A job that could share a GPU does so only if it must, or asks to.
@@ -49,14 +49,14 @@ bool OfferMaker::place_on_unused_gpus(const HostFilter& avoid) {
   const Demand& demand = wants_[state_.jobs[offer_.job].request].demand;
   if (demand.gpu == nullptr || !demand.gpu->shared || demand.gpu->mig > 0 || demand.gpu->fullest_first) return false;
   return place([&](HostId host) {
-    const Portion& free = state_.vacancy.free(host);
+    const HostResources& free = state_.free_resources.free(host);
     return free.gpus < demand.gpus_for(std::min(free.cores, demand.full_share())) || (avoid && avoid(host));
   });
 }
 
 void OfferMaker::limit_room(HostLimit limit, const HostRoom* room) {
   limited_room_ = [this, room, own = std::move(limit)](HostId host) {
-    Portion free = room != nullptr ? (*room)(host) : state_.vacancy.free(host);
+    HostResources free = room != nullptr ? (*room)(host) : state_.free_resources.free(host);
     free.cores = wants_[state_.jobs[offer_.job].request].demand.cores_of_slots(own(host), free.cores,
                                                                                state_.cluster.pool_of(host));
     return free;
@@ -66,19 +66,19 @@ void OfferMaker::limit_room(HostLimit limit, const HostRoom* room) {
 
 Time OfferMaker::ready_time() const {
   Time ready = state_.now;
-  if (!state_.vacancy.has_dormant_hosts()) return ready;
-  for (const Slice& slice : offer_.allocation) {
-    for (const HostId host : slice.hosts) ready = std::max(ready, state_.hosts[host].ready(state_.now));
+  if (!state_.free_resources.has_dormant_hosts()) return ready;
+  for (const AllocationChunk& chunk : offer_.allocation) {
+    for (const HostId host : chunk.hosts) ready = std::max(ready, state_.hosts[host].ready(state_.now));
   }
   return ready;
 }
 
 bool OfferMaker::place(const HostFilter& avoid) {
-  Want& want = wants_[state_.jobs[offer_.job].request];
-  if (want.failed_at == state_.vacancy.releases()) return false;
-  for (const PoolId pool : levels_.ids()) levels_[pool] = frequencies_.choose(offer_.job, pool);
+  CachedDemand& want = wants_[state_.jobs[offer_.job].request];
+  if (want.failed_at == state_.free_resources.releases()) return false;
+  for (const PoolId pool : pstates_.ids()) pstates_[pool] = frequencies_.choose(offer_.job, pool);
   if (!select(want.demand, avoid, true)) {
-    if (!avoid && room_ == nullptr) want.failed_at = state_.vacancy.releases();
+    if (!avoid && room_ == nullptr) want.failed_at = state_.free_resources.releases();
     return false;
   }
   return !want.demand.keeps_one_speed(state_.now) || mixes_as_last_resort_ || select_in_one_band(want.demand, avoid);
@@ -88,21 +88,22 @@ bool OfferMaker::select(const Demand& demand, const HostFilter& avoid, bool may_
   selection_.begin(demand, avoid, room_);
   if (demand.round_robin) {
     selection_.deal();
-  } else if (demand.cores <= state_.vacancy.free_cores(Tier::awake)) {
+  } else if (demand.cores <= state_.free_resources.free_cores(WakeClass::awake)) {
     placement_->place(offer_.job, selection_);
   }
-  if (!selection_.complete() && may_wake && state_.vacancy.has_dormant_hosts()) pack_and_wake(state_, selection_);
+  if (!selection_.complete() && may_wake && state_.free_resources.has_dormant_hosts())
+    pack_and_wake(state_, selection_);
   return selection_.complete();
 }
 
-// The selection holds the policy's free choice. The bands that have most of that are tried first.
+// On entry, the selection is the policy's unrestricted choice. Bands that hold most of its cores are tried first.
 bool OfferMaker::select_in_one_band(const Demand& demand, const HostFilter& avoid) {
   const Cluster& cluster = state_.cluster;
   std::vector<std::pair<std::int64_t, SpeedBand>> bands;
   for (const SpeedBand& band : cluster.speed_bands()) {
     std::int64_t outside = 0;
-    for (const Slice& slice : selection_.allocation())
-      outside += band.holds(cluster.pool(slice.pool).speed) ? 0 : std::int64_t{slice.cores} * slice.hosts.size();
+    for (const AllocationChunk& chunk : selection_.allocation())
+      outside += band.holds(cluster.pool(chunk.pool).speed) ? 0 : std::int64_t{chunk.cores} * chunk.hosts.size();
     if (outside == 0) return true;
     bands.emplace_back(outside, band);
   }
@@ -114,16 +115,17 @@ bool OfferMaker::select_in_one_band(const Demand& demand, const HostFilter& avoi
       };
       if (select(demand, outside_band_, may_wake)) return true;
     }
-    if (!state_.vacancy.has_dormant_hosts()) break;
+    if (!state_.free_resources.has_dormant_hosts()) break;
   }
   return false;
 }
 
 bool OfferMaker::nothing_more_can_be_free() const {
   const auto is_there_or_gone = [&](std::size_t host) {
-    return state_.hosts[HostId{host}].tier() != Tier::none || state_.cluster.lost_at(HostId{host}) <= state_.now;
+    return state_.hosts[HostId{host}].wake_class() != WakeClass::none ||
+           state_.cluster.lost_at(HostId{host}) <= state_.now;
   };
-  return state_.runs.size() == 0 &&
+  return state_.running.size() == 0 &&
          std::ranges::all_of(std::views::iota(std::size_t{0}, state_.hosts.size()), is_there_or_gone);
 }
 
@@ -133,21 +135,21 @@ Verdict OfferMaker::judge_placed() {
   offer_.ready = ready_time();
   offer_.added_power = Watts{};
   const bool has_gpus = state_.jobs.request(job).gpus > 0;
-  for (Slice& slice : offer_.allocation) {
-    if (has_gpus) slice.gpu_level = frequencies_.choose_gpu(job, slice.pool);
-    slice.use = speed_.use_alone(job, slice);
-    offer_.added_power += slice.use.dynamic * slice.hosts.size();
+  for (AllocationChunk& chunk : offer_.allocation) {
+    if (has_gpus) chunk.gpu_pstate = frequencies_.choose_gpu(job, chunk.pool);
+    chunk.use = speed_.use_alone(job, chunk);
+    offer_.added_power += chunk.use.dynamic * chunk.hosts.size();
   }
-  const double stretch = speed_.stretch(job, offer_.allocation);
-  offer_.limit = speed_.limit_at(job, stretch);
-  offer_.estimate = estimate_at(job, stretch);
+  const double runtime_factor = speed_.runtime_factor(job, offer_.allocation);
+  offer_.limit = speed_.limit_at(job, runtime_factor);
+  offer_.estimate = estimate_at(job, runtime_factor);
   gates_.assign_queue(offer_);
   return gates_.judge_offer(offer_);
 }
 
 // A gate that refuses placement's first choice may accept other hardware. The mildest verdict counts.
 Verdict OfferMaker::try_each_pool(const HostFilter& avoid, Verdict verdict) {
-  for (const PoolId pool : levels_.ids()) {
+  for (const PoolId pool : pstates_.ids()) {
     const HostFilter elsewhere = [&](HostId host) {
       return state_.cluster.pool_of(host) != pool || (avoid && avoid(host));
     };
@@ -157,10 +159,10 @@ Verdict OfferMaker::try_each_pool(const HostFilter& avoid, Verdict verdict) {
   }
   if (verdict.kind != Verdict::Kind::reject) return verdict;
 
-  // Before the job is turned away: all pools, those that draw least first.
+  // Before the job is rejected, try all pools together, in order of increasing watts per core.
   std::vector<std::pair<Watts, PoolId>> pools;
-  for (const PoolId pool : levels_.ids()) {
-    pools.emplace_back(speed_.full_load(offer_.job, pool, levels_[pool]) / state_.cluster.pool(pool).cores, pool);
+  for (const PoolId pool : pstates_.ids()) {
+    pools.emplace_back(speed_.full_load(offer_.job, pool, pstates_[pool]) / state_.cluster.pool(pool).cores, pool);
   }
   std::ranges::sort(pools);
   selection_.begin(wants_[state_.jobs[offer_.job].request].demand, avoid, room_);
@@ -170,14 +172,14 @@ Verdict OfferMaker::try_each_pool(const HostFilter& avoid, Verdict verdict) {
   return selection_.complete() ? judge_placed() : verdict;
 }
 
-Duration OfferMaker::estimate_at(JobId job, double stretch) const {
-  return std::min(speed_.limit_at(job, stretch),
-                  stretched(static_cast<double>(state_.estimate(job).count()), std::max(1.0, stretch)));
+Duration OfferMaker::estimate_at(JobId job, double runtime_factor) const {
+  return std::min(speed_.limit_at(job, runtime_factor),
+                  scaled(static_cast<double>(state_.estimate(job).count()), std::max(1.0, runtime_factor)));
 }
 
 Duration OfferMaker::longest_estimate(JobId job) const {
   const Demand& demand = wants_[state_.jobs[job].request].demand;
-  return estimate_at(job, worst_stretch(job, demand, speed_, frequencies_));
+  return estimate_at(job, worst_runtime_factor(job, demand, speed_, frequencies_));
 }
 
 }  // namespace joulesim

@@ -1,4 +1,4 @@
-// Leads one job through frequency, placement and the gates of offers.
+// Builds an Offer for one job: asks the frequency policy, then the placement policy, then the gates.
 #pragma once
 
 #include <cstdint>
@@ -7,8 +7,8 @@
 
 #include "policies/frequency/control.hpp"
 #include "policies/placement/selection.hpp"
-#include "sim/audience.hpp"
 #include "sim/gates/all_gates.hpp"
+#include "sim/listeners.hpp"
 #include "sim/speed_model.hpp"
 
 namespace joulesim {
@@ -17,24 +17,23 @@ class OfferMaker {
  public:
   OfferMaker(const State& state, const SpeedModel& speed, AllGates& gates, const PolicyChoices& choices, Notes& notes);
 
-  void join(Audience& audience);
+  void join(Listeners& listeners);
 
   [[nodiscard]] const FrequencyControl& frequencies() const { return frequencies_; }
-  // See Pass.
   [[nodiscard]] Duration longest_estimate(JobId job) const;
 
-  // Nothing if the job does not fit. `room` may be null. See Selection.
+  // Returns the gates' verdict, or nothing if the job does not fit. For `avoid` and `room`, see Selection::begin().
   std::optional<Verdict> make(JobId job, const HostFilter& avoid, const HostRoom* room);
-  // After a verdict of go.
+  // Valid after make() has returned a verdict of `go`.
   [[nodiscard]] const Offer& offer() const { return offer_; }
 
  private:
-  struct Want {
+  struct CachedDemand {
     Demand demand;
-    std::uint64_t failed_at = 0;  // Vacancy::releases() when it last did not fit.
+    std::uint64_t failed_at = 0;  // The value of FreeResourceIndex::releases() when this request last failed to fit.
   };
 
-  [[nodiscard]] Duration estimate_at(JobId job, double stretch) const;
+  [[nodiscard]] Duration estimate_at(JobId job, double runtime_factor) const;
   bool place_on_unused_gpus(const HostFilter& avoid);
   void limit_room(HostLimit limit, const HostRoom* room);
   [[nodiscard]] Time ready_time() const;
@@ -50,12 +49,12 @@ class OfferMaker {
   AllGates& gates_;
   std::unique_ptr<Placement> placement_;
   FrequencyControl frequencies_;
-  IdVector<RequestId, Want> wants_;
-  IdVector<PoolId, Level> levels_;
+  IdVector<RequestId, CachedDemand> wants_;
+  IdVector<PoolId, PState> pstates_;
   Selection selection_;
   const HostRoom* room_ = nullptr;
   HostRoom limited_room_;
-  HostFilter outside_band_;  // The selection refers to it.
+  HostFilter outside_band_;  // A member because `selection_` keeps a pointer to it.
   bool mixes_as_last_resort_ = false;
   Offer offer_;
 };

@@ -3,24 +3,24 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "policies/outside/blame.hpp"
-#include "sim/scarcity.hpp"
+#include "policies/plugin_checks/error_context.hpp"
+#include "sim/missing_resources.hpp"
 
 namespace joulesim {
 
 Scheduler::Scheduler(const State& state, const SpeedModel& speed, Execution& execution, const PolicyChoices& choices,
-                     Audience& audience, Notes& notes)
+                     Listeners& listeners, Notes& notes)
     : state_(state),
       execution_(execution),
       choices_(choices),
       priority_(choices.make<Priority>(state, notes, &speed)),
-      backfill_(choices.make<Backfill>(state, notes)),
+      backfill_(choices.make<Backfill>(state, notes, &speed)),
       gates_(state),
       offers_(state, speed, gates_, choices, notes),
       queued_(state.jobs.all.size()) {
-  audience.add(*priority_);
-  audience.add(*backfill_);
-  offers_.join(audience);
+  listeners.add(*priority_);
+  listeners.add(*backfill_);
+  offers_.join(listeners);
 }
 
 namespace {
@@ -47,19 +47,19 @@ void Scheduler::dequeue(JobId job) {
 
 void Scheduler::set_aside(JobId job, const Verdict& verdict) {
   if (verdict.kind == Verdict::Kind::reject) {
-    execution_.turn_away(job, JobState::rejected, verdict.reason);
+    execution_.end_pending(job, JobState::rejected, verdict.reason);
   } else {
     held_.emplace(verdict.ask_again, job);
   }
 }
 
-Time Scheduler::next_recall() const {
+Time Scheduler::next_pass_time() const {
   return std::min(
       {next_pass_, held_.empty() ? never : held_.begin()->first, any_job_might_fit() ? next_timer() : never});
 }
 
 bool Scheduler::any_job_might_fit() const {
-  return !queued_by_cores_.empty() && queued_by_cores_.begin()->first <= state_.vacancy.free_cores();
+  return !queued_by_cores_.empty() && queued_by_cores_.begin()->first <= state_.free_resources.free_cores();
 }
 
 // Cycles count from the first submit, and each happens once.
@@ -99,20 +99,20 @@ bool Scheduler::run_pass() {
 
 std::optional<JobId> Scheduler::head() {
   if (queued_by_cores_.empty()) return std::nullopt;
-  surveying_ = true;
+  wants_head_ = true;
   rewind();
   const auto job = next({});
-  surveying_ = false;
-  // One that a cap or maintenance puts off would not start even if it had the hosts.
+  wants_head_ = false;
+  // A job that a power cap or maintenance postpones would not start even if it had the hosts.
   return job && gates_.promise(*job, state_.now) == state_.now ? job : std::nullopt;
 }
 
 std::vector<Reservation> Scheduler::reservations() {
   if (queued_by_cores_.empty()) return {};
   execution_.correct_estimates();
-  surveying_ = true;
+  wants_head_ = true;
   std::vector<Reservation> list = backfill_->reservations(*this);
-  surveying_ = false;
+  wants_head_ = false;
   std::erase_if(list, [&](const Reservation& any) { return queued_[any.job] == 0; });
   return list;
 }
@@ -126,17 +126,17 @@ bool Scheduler::lets_go(JobId job) {
   return verdict.kind == Verdict::Kind::go;
 }
 
-std::optional<JobId> Scheduler::next(const Sieve& sieve) {
+std::optional<JobId> Scheduler::next(const QueueFilter& filter) {
   offered_ = false;
-  const bool seeks_a_fit = sieve.room.cores != Size::any;  // Otherwise it is for the head of the queue.
-  if (restart_ || (!any_job_might_fit() && (seeks_a_fit || !(surveying_ || backfill_->keeps_plans()))))
+  const bool seeks_a_fit = filter.room.cores != Size::any;  // Otherwise the caller wants the head of the queue.
+  if (restart_ || (!any_job_might_fit() && (seeks_a_fit || !(wants_head_ || backfill_->keeps_plans()))))
     return std::nullopt;
   if (std::exchange(out_of_order_, false)) priority_->rewind();
-  Sieve narrowed = sieve;
+  QueueFilter narrowed = filter;
   if (seeks_a_fit) gates_.narrow(narrowed);
   while (const auto job = priority_->next(narrowed)) {
     if (lets_go(*job)) {
-      at_hand_ = *job;
+      current_job_ = *job;
       return job;
     }
     narrowed.repeats = false;
@@ -147,7 +147,7 @@ std::optional<JobId> Scheduler::next(const Sieve& sieve) {
 bool Scheduler::turn_to(JobId job) {
   offered_ = false;
   rewind();
-  at_hand_ = job;
+  current_job_ = job;
   return job.value < queued_.size() && queued_[job] != 0 && lets_go(job);
 }
 
@@ -155,12 +155,12 @@ const Offer* Scheduler::offer(const HostFilter& avoid) { return make_offer(avoid
 const Offer* Scheduler::offer_within(const HostRoom& room) { return make_offer({}, &room); }
 
 const Offer* Scheduler::make_offer(const HostFilter& avoid, const HostRoom* room) {
-  const auto verdict = restart_ ? std::nullopt : offers_.make(at_hand_, avoid, room);
+  const auto verdict = restart_ ? std::nullopt : offers_.make(current_job_, avoid, room);
   offered_ = verdict && verdict->kind == Verdict::Kind::go;
   if (!verdict) return nullptr;
   if (verdict->kind == Verdict::Kind::reject) {
-    dequeue(at_hand_);
-    set_aside(at_hand_, *verdict);
+    dequeue(current_job_);
+    set_aside(current_job_, *verdict);
     restart_ = true;
   }
   review_by(verdict->ask_again);
@@ -169,20 +169,20 @@ const Offer* Scheduler::make_offer(const HostFilter& avoid, const HostRoom* room
 
 void Scheduler::start() {
   if (!std::exchange(offered_, false)) throw std::logic_error("the backfill policy started a job without an offer");
-  dequeue(at_hand_);
+  dequeue(current_job_);
   execution_.start(offers_.offer());
 }
 
-Standings Scheduler::standings() {
-  Standings standings = priority_->standings();
+PriorityFactors Scheduler::priority_factors() {
+  PriorityFactors priority_factors = priority_->priority_factors();
   const auto list = [&](JobId job) {
     const Verdict verdict = judge(job);
-    standings.waiting.push_back({job, std::string(verdict.reason)});
+    priority_factors.waiting.push_back({job, std::string(verdict.reason)});
   };
   priority_->rewind();
   while (const auto job = priority_->next({.repeats = true})) list(*job);
   for (const auto& [until, job] : held_) list(job);
-  return standings;
+  return priority_factors;
 }
 
 bool Scheduler::is_first(JobId job) {
@@ -194,8 +194,8 @@ bool Scheduler::is_first(JobId job) {
   return false;
 }
 
-Hindrance Scheduler::hindrance(JobId job) {
-  if (const Verdict verdict = judge(job); verdict.kind != Verdict::Kind::go) return Hindrance::of(verdict);
+PendingReason Scheduler::pending_reason(JobId job) {
+  if (const Verdict verdict = judge(job); verdict.kind != Verdict::Kind::go) return PendingReason::of(verdict);
   const std::optional<Verdict> of_offer = offers_.make(job, {}, nullptr);
   if (of_offer && of_offer->kind == Verdict::Kind::go) {
     if (pass_put_off_) return {Cause::cycle, "it fits, and the next scheduling cycle has not come"};
@@ -204,27 +204,27 @@ Hindrance Scheduler::hindrance(JobId job) {
   }
   Verdict verdict = of_offer.value_or(Verdict::go());
   if (!of_offer && fits_within(state_, job, {}, {})) verdict = gates_.why_barred(job);
-  Hindrance found = Hindrance::of(verdict.kind != Verdict::Kind::go ? verdict : what_is_scarce(state_, job));
+  PendingReason found = PendingReason::of(verdict.kind != Verdict::Kind::go ? verdict : what_is_scarce(state_, job));
   found.behind_others = !is_first(job);
   return found;
 }
 
-void Scheduler::blame_for_standstill() {
+void Scheduler::report_deadlock() {
   if (const PolicyInfo& policy = *choices_[Decision::priority].policy; !policy.built_in) {
-    const Blame blame(policy, state_);
+    const ErrorContext context(policy, state_);
     IdVector<JobId, std::uint8_t> unseen = queued_;
     priority_->rewind();
     while (const auto job = priority_->next({.repeats = true})) unseen[*job] = 0;
     for (const JobId job : queued_.ids()) {
-      if (unseen[job] != 0) blame.fail(job, "never gives it a turn", "Have next() reach every job that was added.");
+      if (unseen[job] != 0) context.fail(job, "never gives it a turn", "Have next() reach every job that was added.");
       if (queued_[job] != 0 && priority_->judge(job).kind == Verdict::Kind::wait)
-        blame.fail(job, "holds it for ever", "Let it go, reject it, or say when to ask again.");
+        context.fail(job, "holds it for ever", "Let it go, reject it, or say when to ask again.");
     }
   }
   if (const PolicyInfo& policy = *choices_[Decision::backfill].policy; !policy.built_in) {
     rewind();
     if (const auto job = next({}); job && offer({}) != nullptr) {
-      Blame(policy, state_)
+      ErrorContext(policy, state_)
           .fail(job, "never starts it, though it is first, it fits, and nothing more will happen",
                 "Start it, or ask for a later pass with call_again_at().");
     }
@@ -238,8 +238,8 @@ void Scheduler::give_up() {
   for (const JobId job : state_.jobs.all.ids()) {
     if (!execution_.is_pending(job)) continue;
     const Verdict verdict = judge(job);
-    execution_.turn_away(job, JobState::unfinished,
-                         verdict.kind == Verdict::Kind::go ? "nothing could ever start it" : verdict.reason);
+    execution_.end_pending(job, JobState::unfinished,
+                           verdict.kind == Verdict::Kind::go ? "nothing could ever start it" : verdict.reason);
   }
 }
 

@@ -1,4 +1,4 @@
-// The queue of waiting jobs, and the pass over it that the backfill policy leads.
+// Manages the pending jobs and runs scheduling passes. It implements the Pass that the backfill policy calls.
 #pragma once
 
 #include <cstdint>
@@ -9,40 +9,40 @@
 
 #include "policies/registry.hpp"
 #include "sim/execution.hpp"
-#include "sim/hindrance.hpp"
 #include "sim/offer_maker.hpp"
+#include "sim/pending_reason.hpp"
 
 namespace joulesim {
 
 class Scheduler final : public QueueView, private Pass {
  public:
   Scheduler(const State& state, const SpeedModel& speed, Execution& execution, const PolicyChoices& choices,
-            Audience& audience, Notes& notes);
+            Listeners& listeners, Notes& notes);
 
   [[nodiscard]] const FrequencyControl& frequencies() const { return offers_.frequencies(); }
   [[nodiscard]] const Shares* shares() const { return priority_->shares(); }
-  Standings standings();
-  // For a job that is pending and not staged, between instants. It leaves the queue as it is.
-  Hindrance hindrance(JobId job);
+  PriorityFactors priority_factors();
+  // Why a pending job that is not staged cannot start. Call it between instants. The queue is not changed.
+  PendingReason pending_reason(JobId job);
   void add_gate(Gate& gate) { gates_.add(gate); }
   std::optional<JobId> head() override;
   std::vector<Reservation> reservations() override;
 
-  // For a job that has just become pending.
+  // Queues a job that has just become pending, unless a gate rejects it or holds it until a given time.
   void enqueue(JobId job);
-  // When a pass is next due although nothing happens, or `never`.
-  [[nodiscard]] Time next_recall() const;
-  // The backfill policy's next timer, or `never`. Unless a job might start by it, it is not part of next_recall().
+  // When the next pass is due even if no event occurs, or `never`.
+  [[nodiscard]] Time next_pass_time() const;
+  // The backfill policy's next timer, or `never`. next_pass_time() includes it only if a queued job might fit now.
   [[nodiscard]] Time next_timer() const { return timers_.empty() ? never : *timers_.begin(); }
-  // False if the pass has to wait for its cycle.
+  // Runs a pass if one is needed. Returns false if the pass is postponed to the next scheduling cycle.
   bool run_pass();
-  // Once nothing more will happen. Throws PolicyError if a policy from outside leaves a job that could run.
-  void blame_for_standstill();
+  // Call it when no event is left. Throws PolicyError if a plug-in policy has left a job pending that could run.
+  void report_deadlock();
   // Ends the jobs that still wait as `unfinished`.
   void give_up();
 
  private:
-  std::optional<JobId> next(const Sieve& sieve) override;
+  std::optional<JobId> next(const QueueFilter& filter) override;
   void rewind() override { out_of_order_ = true; }
   bool turn_to(JobId job) override;
   const Offer* offer(const HostFilter& avoid) override;
@@ -55,7 +55,7 @@ class Scheduler final : public QueueView, private Pass {
   [[nodiscard]] bool keeps_promise(const Offer& offer) const override { return gates_.keeps_promise(offer); }
 
   Verdict judge(JobId job) { return gates_.judge_job(job, *priority_); }
-  // Sets the job aside if its gates say so.
+  // True if no gate holds the job. Dequeues a job that is rejected, or held until a given time.
   bool lets_go(JobId job);
   bool is_first(JobId job);
   void dequeue(JobId job);
@@ -75,15 +75,15 @@ class Scheduler final : public QueueView, private Pass {
   IdVector<JobId, std::uint8_t> queued_;
   std::map<std::int32_t, std::int64_t> queued_by_cores_;
   Time last_cycle_ = Time::min();
-  std::set<std::pair<Time, JobId>> held_;  // Out of the queue until that time.
+  std::set<std::pair<Time, JobId>> held_;  // Jobs that a gate keeps out of the queue until that time.
   Time next_pass_ = never;
   std::set<Time> timers_;
-  bool timer_is_due_ = false;  // It rang, and the policy has had no pass since.
-  bool pass_put_off_ = false;  // Until its cycle.
-  bool restart_ = false;       // The job at hand was rejected, which voids what backfill knows.
-  bool out_of_order_ = false;  // Priority's cursor must be rewound.
-  bool surveying_ = false;     // The head is wanted even if nothing can start.
-  JobId at_hand_;
+  bool timer_is_due_ = false;  // A backfill timer has fired, and the policy has had no pass since.
+  bool pass_put_off_ = false;  // A pass is waiting for the next scheduling cycle.
+  bool restart_ = false;       // The current job was rejected, so the backfill policy must begin its pass again.
+  bool out_of_order_ = false;  // The priority policy's cursor must be rewound before its next use.
+  bool wants_head_ = false;    // next() must return the head of the queue even if no job can start.
+  JobId current_job_;
   bool offered_ = false;
 };
 

@@ -6,12 +6,11 @@
 #include <utility>
 #include <vector>
 
-#include "models/interrupt.hpp"
-#include "sim/energy/afterwards.hpp"
+#include "base/interrupt.hpp"
+#include "sim/energy/idle_tail.hpp"
 #include "sim/execution.hpp"
-#include "sim/hosts/host_keeper.hpp"
+#include "sim/host_state_machine.hpp"
 #include "sim/scheduler.hpp"
-#include "sim/simgrid/clock.hpp"
 #include "sim/timers.hpp"
 
 namespace joulesim {
@@ -21,14 +20,13 @@ class Simulation::Engine final : public Control {
   Engine(const SimulationInput& input, Notes& notes)
       : state(input.cluster, input.workload.jobs, input.tags, input.cycle, input.zone, input.seed),
         speed_(input.cluster, input.workload, input.applications, input.policies),
-        execution_(state, speed_, Estimator(input.workload, input.policies), audience_, input.bin),
-        scheduler_(state, speed_, execution_, input.policies, audience_, notes),
-        clock_(state.now),
+        execution_(state, speed_, Estimator(input.workload, input.policies), listeners_, input.bin),
+        scheduler_(state, speed_, execution_, input.policies, listeners_, notes),
         arrivals_(std::make_unique<FixedArrivals>(state.jobs)) {
-    auto sleep = input.policies.make<Sleep>(state, notes);
-    auto keeper = std::make_unique<HostKeeper>(state, execution_, *sleep);
-    keeper_ = keeper.get();
-    add(std::move(keeper));
+    auto sleep = input.policies.make<Sleep>(state, notes, &speed_);
+    auto host_states = std::make_unique<HostStateMachine>(state, execution_, *sleep);
+    host_states_ = host_states.get();
+    add(std::move(host_states));
     add(std::move(sleep));
   }
 
@@ -41,29 +39,29 @@ class Simulation::Engine final : public Control {
   void add(std::unique_ptr<PowerObserver> observer) { execution_.add(std::move(observer)); }
 
   void add(std::unique_ptr<Process> process) {
-    audience_.add(*process);
+    listeners_.add(*process);
     if (process->watches_queue()) watchers_.push_back(process.get());
     processes_.emplace_back(std::move(process))->begin(*this);
   }
 
-  void set(std::unique_ptr<Arrivals> arrivals) { audience_.add(*(arrivals_ = std::move(arrivals))); }
+  void set(std::unique_ptr<Arrivals> arrivals) { listeners_.add(*(arrivals_ = std::move(arrivals))); }
 
   void go_through(Time instant) {
     stop_if_interrupted();
-    move_clock(instant);
+    state.now = instant;
     execution_.end_due_runs();
     carry_out_requests();
-    timers_.ring(state.now);
+    timers_.fire(state.now);
     carry_out_requests();
     execution_.launch_due_runs();
     admit_arrivals();
     carry_out_requests();
-    run_pass();  // A zero-length job or a request from here brings this instant round again.
+    run_pass();  // A zero-length job, or a Control request made in the pass, makes the loop repeat this instant.
   }
 
   void advance_to(Time time) {
     for (Time next = next_instant(); next != never && next <= time; next = next_instant()) go_through(next);
-    if (time != never && time > state.now) move_clock(time);
+    if (time != never && time > state.now) state.now = time;
   }
 
   void advance_to_submit(JobId job) {
@@ -74,16 +72,16 @@ class Simulation::Engine final : public Control {
   Records finish() {
     advance_to(never);
     const bool all_over = is_over();
-    if (!all_over) scheduler_.blame_for_standstill();
-    for (const Run* run : runs_on(state, state.cluster.hosts()))
+    if (!all_over) scheduler_.report_deadlock();
+    for (const RunningJob* run : jobs_running_on(state, state.cluster.hosts()))
       execution_.stop(run->job, JobState::unfinished, "was never resumed");
     scheduler_.give_up();
     Records records = execution_.finish();
-    note_afterwards(state.cluster, all_over ? rest() : std::vector<HostStateRecord>{}, records);
+    record_idle_tail(state.cluster, all_over ? simulate_idle_tail() : std::vector<HostStateRecord>{}, records);
     return records;
   }
 
-  [[nodiscard]] bool is_over() const { return all_came() && execution_.pending() == 0 && state.runs.size() == 0; }
+  [[nodiscard]] bool is_over() const { return all_came() && execution_.pending() == 0 && state.running.size() == 0; }
 
   Time next_instant() {
     const Time next = next_event();
@@ -97,11 +95,11 @@ class Simulation::Engine final : public Control {
  private:
   Time next_event() {
     constexpr Duration patience = std::chrono::days{366};
-    if (is_over() && !resting_) return never;
+    if (is_over() && !in_idle_tail_) return never;
     if (!requests_.empty()) return state.now;
-    const Time next = std::min({next_arrival(), execution_.next_end(), scheduler_.next_recall()});
+    const Time next = std::min({next_arrival(), execution_.next_end(), scheduler_.next_pass_time()});
     const Time timer = std::min(timers_.next(), scheduler_.next_timer());
-    if (next != never || timers_.any_dated()) {
+    if (next != never || timers_.any_one_shot()) {
       stalled_since_ = never;
     } else {
       stalled_since_ = std::min(stalled_since_, state.now);
@@ -110,20 +108,15 @@ class Simulation::Engine final : public Control {
     return std::min(next, timer);
   }
 
-  // What the hosts go on to do without any job.
-  std::vector<HostStateRecord> rest() {
-    resting_ = true;
-    advance_to(state.now + rest_followed);
+  // Simulates the empty cluster after the last job, and returns the hosts' state changes.
+  std::vector<HostStateRecord> simulate_idle_tail() {
+    in_idle_tail_ = true;
+    advance_to(state.now + idle_tail_length);
     return execution_.take_host_states();
   }
 
   [[nodiscard]] bool all_came() const { return arriving_.value == state.jobs.all.size(); }
   [[nodiscard]] Time next_arrival() const { return all_came() ? never : arrivals_->time_of(arriving_); }
-
-  void move_clock(Time time) {
-    clock_.advance_to(time);
-    state.now = time;
-  }
 
   void run_pass() {
     if (!scheduler_.run_pass()) return;
@@ -148,16 +141,16 @@ class Simulation::Engine final : public Control {
   void set_frequency(JobId job, PoolId pool, Frequency frequency) override {
     requests_.emplace_back([=, this] { execution_.set_frequency(job, pool, frequency); });
   }
-  void set_pace(JobId job, double pace) override {
-    requests_.emplace_back([=, this] { execution_.set_pace(job, pace); });
+  void set_speed(JobId job, double speed) override {
+    requests_.emplace_back([=, this] { execution_.set_speed(job, speed); });
   }
-  void set_conditions(JobId job, Conditions conditions) override {
-    requests_.emplace_back([job, own = std::move(conditions), this] { execution_.set_conditions(job, own); });
+  void set_interference(JobId job, Interference interference) override {
+    requests_.emplace_back([job, own = std::move(interference), this] { execution_.set_interference(job, own); });
   }
   void set_earliest_end(JobId job, Time time) override {
     requests_.emplace_back([=, this] { execution_.set_earliest_end(job, time); });
   }
-  void set_stopped(JobId job, Stop cause, bool stopped) override {
+  void set_stopped(JobId job, SuspendReason cause, bool stopped) override {
     requests_.emplace_back([=, this] { execution_.set_stopped(job, cause, stopped); });
   }
   void requeue(JobId job) override {
@@ -168,35 +161,31 @@ class Simulation::Engine final : public Control {
   void kill(JobId job, std::string reason) override {
     requests_.emplace_back([job, why = std::move(reason), this] { execution_.stop(job, JobState::killed, why); });
   }
-  void lose(JobId job, std::string_view reason) override {
-    requests_.emplace_back([=, this] { execution_.lose(job, reason); });
+  void lose(JobId job, std::string reason) override {
+    requests_.emplace_back([job, why = std::move(reason), this] { execution_.lose(job, why); });
   }
   void put_to_sleep(HostRange hosts, const SleepState& via, Duration least) override {
-    requests_.emplace_back([=, this, &via] { keeper_->put_to_sleep(hosts, via, least); });
+    requests_.emplace_back([=, this, &via] { host_states_->put_to_sleep(hosts, via, least); });
   }
   void wake(HostRange hosts) override {
-    requests_.emplace_back([=, this] { keeper_->wake(hosts); });
+    requests_.emplace_back([=, this] { host_states_->wake(hosts); });
   }
-  void set_closed(HostRange hosts, Closure closure, bool closed) override {
-    requests_.emplace_back([=, this] { keeper_->set_closed(hosts, closure, closed); });
-  }
-  void set_host_state(HostId host, HostState host_state) override {
-    requests_.emplace_back([=, this] { execution_.set_host_state({host, host + 1}, host_state); });
+  void set_closed(HostRange hosts, CloseReason close_reason, bool closed) override {
+    requests_.emplace_back([=, this] { host_states_->set_closed(hosts, close_reason, closed); });
   }
 
   SpeedModel speed_;
-  Audience audience_;
+  Listeners listeners_;
   Execution execution_;
   Scheduler scheduler_;
-  Clock clock_;
   std::unique_ptr<Arrivals> arrivals_;
   JobId arriving_;
   std::vector<std::unique_ptr<Process>> processes_;
   std::vector<Process*> watchers_;
-  HostKeeper* keeper_ = nullptr;
+  HostStateMachine* host_states_ = nullptr;
   Timers timers_;
   Time stalled_since_ = never;  // From then on, only repeating timers have been left.
-  bool resting_ = false;
+  bool in_idle_tail_ = false;
   std::vector<std::function<void()>> requests_;
 };
 
@@ -206,7 +195,7 @@ const State& Simulation::state() const { return engine_->state; }
 const SpeedModel& Simulation::speed() const { return engine_->speed(); }
 const FrequencyControl& Simulation::frequencies() const { return engine_->frequencies(); }
 const Shares* Simulation::shares() const { return engine_->scheduler().shares(); }
-Standings Simulation::standings() { return engine_->scheduler().standings(); }
+PriorityFactors Simulation::priority_factors() { return engine_->scheduler().priority_factors(); }
 const IdVector<JobId, JobRecord>& Simulation::jobs_so_far() const { return engine_->execution().jobs_so_far(); }
 std::vector<Reservation> Simulation::reservations() { return engine_->scheduler().reservations(); }
 IdVector<HostId, Joules> Simulation::energy_so_far() const { return engine_->execution().energy_so_far(); }
@@ -221,9 +210,9 @@ void Simulation::advance_to_submit(JobId job) { engine_->advance_to_submit(job);
 void Simulation::set(std::unique_ptr<Arrivals> arrivals) { engine_->set(std::move(arrivals)); }
 Records Simulation::finish() { return engine_->finish(); }
 
-Hindrance Simulation::hindrance(JobId job) {
-  if (state().runs.find(job) != nullptr) return {Cause::boot, "it has its hosts, and some are not yet up"};
-  return engine_->scheduler().hindrance(job);
+PendingReason Simulation::pending_reason(JobId job) {
+  if (state().running.find(job) != nullptr) return {Cause::boot, "it has its hosts, and some are not yet up"};
+  return engine_->scheduler().pending_reason(job);
 }
 
 }  // namespace joulesim

@@ -1,4 +1,8 @@
-// One run of a workload on a cluster. It can be advanced to any instant and inspected there.
+// One simulation of a workload on a cluster. It can be advanced to any instant and inspected there.
+// Construct it, add() any gates and processes, call advance_to() and the queries as often as needed, then finish().
+//
+// At each instant, jobs end, timers fire and hosts change state, staged jobs launch (those that waited for hosts to
+// wake), jobs are submitted, and a scheduling pass runs. policies/policy.hpp shows the calls for one job.
 #pragma once
 
 #include <concepts>
@@ -11,28 +15,28 @@
 #include "policies/frequency/control.hpp"
 #include "policies/process.hpp"
 #include "policies/registry.hpp"
-#include "sim/arrivals/arrivals.hpp"
+#include "sim/arrivals.hpp"
 #include "sim/energy/power_observer.hpp"
 #include "sim/gates/gate.hpp"
-#include "sim/hindrance.hpp"
+#include "sim/pending_reason.hpp"
 #include "sim/speed_model.hpp"
 
 namespace joulesim {
 
-// All of it must outlive the simulation.
+// The objects that this refers to must outlive the simulation.
 struct SimulationInput {
   const Cluster& cluster;
   const Workload& workload;
   const Applications& applications;
   const PolicyChoices& policies;
-  const TagBook& tags;          // A process may add to it.
-  std::optional<Duration> bin;  // The width of the series' bins, if the user chose one.
-  Duration cycle{};             // See State.
+  const TagStore& tags;         // A process may add tags during the simulation.
+  std::optional<Duration> bin;  // The bin width of the recorded time series, if the user chose one.
+  Duration cycle{};             // The time between scheduling passes. Zero for a pass at every event.
   TimeZone zone;
   std::uint64_t seed = 1;
 };
 
-// Only one may exist at a time, as only one SimGrid engine can.
+// Any number of simulations may exist at a time, on any threads.
 class Simulation {
  public:
   Simulation(const SimulationInput& input, Notes& notes);
@@ -41,23 +45,26 @@ class Simulation {
   [[nodiscard]] const State& state() const;
   [[nodiscard]] const SpeedModel& speed() const;
   [[nodiscard]] const FrequencyControl& frequencies() const;
-  // Those of the priority policy. Null if it has none.
+  // The priority policy's target shares. Null if the policy has none.
   [[nodiscard]] const Shares* shares() const;
+  // The records of the jobs submitted so far. A record is complete only once its job is over.
   [[nodiscard]] const IdVector<JobId, JobRecord>& jobs_so_far() const;
-  // Every waiting job, those in the queue first and in order, with the priority policy's figures.
-  Standings standings();
+  // The priority policy's factors, and every pending job: the queued ones in order, then those on a timed hold.
+  PriorityFactors priority_factors();
+  // The start times that the backfill policy currently plans for queued jobs.
   std::vector<Reservation> reservations();
+  // Each host's energy from the first submission up to now.
   [[nodiscard]] IdVector<HostId, Joules> energy_so_far() const;
-  // What keeps a job that was submitted, and neither runs nor is over, from running.
-  Hindrance hindrance(JobId job);
-  // Why a job that is over is not `done`.
+  // Why a job is not running yet. The job must have been submitted, and be pending or staged.
+  PendingReason pending_reason(JobId job);
+  // Why a job was killed, rejected or left unfinished.
   [[nodiscard]] std::string_view reason(const JobRecord& job) const;
-  // When something next happens, or `never`.
+  // The time of the next event, or `never`.
   Time next_instant();
   // True if no job runs, waits or is yet to come.
   [[nodiscard]] bool is_over() const;
 
-  // Before the first advance.
+  // Adds a Gate, Process or PowerObserver, and calls a process's begin() at once. Call it before the first advance.
   template <class Feature>
   void add(std::unique_ptr<Feature> feature) {
     if constexpr (std::derived_from<Feature, Gate>) add_gate(*feature);
@@ -68,14 +75,14 @@ class Simulation {
     }
   }
 
-  // Likewise. Without it, jobs come as the workload says.
+  // Replaces the workload's submit times with another arrival model. Call it before the first advance.
   void set(std::unique_ptr<Arrivals> arrivals);
 
-  // Does everything that happens up to and at `time`.
+  // Processes all events up to and including `time`.
   void advance_to(Time time);
-  // The same up to the instant at which a job gets this number.
+  // Processes all events up to and including the instant at which the job with this JobId is submitted.
   void advance_to_submit(JobId job);
-  // Runs to the end. Call it once.
+  // Runs to the end and returns the records. Jobs that can never start end as `unfinished`. Call it only once.
   Records finish();
 
  private:

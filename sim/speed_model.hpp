@@ -1,9 +1,8 @@
-// How fast and how hard each job really runs on given hosts, and what that does to its limit.
+// Each job's true speed and power on given hosts, and the effect of that speed on its walltime limit.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
-#include <optional>
 #include <vector>
 
 #include "models/cluster/allocation.hpp"
@@ -13,7 +12,7 @@
 
 namespace joulesim {
 
-class SpeedModel final : public Foresight {
+class SpeedModel final : public Oracle {
  public:
   SpeedModel(const Cluster& cluster, const Workload& workload, const Applications& applications,
              const PolicyChoices& policies);
@@ -21,42 +20,44 @@ class SpeedModel final : public Foresight {
   [[nodiscard]] const Recorded& recorded(JobId job) const { return workload_.recorded[job]; }
   [[nodiscard]] const Application& application(JobId job) const { return applications_[recorded(job).application]; }
 
-  // Run time over recorded run time.
-  [[nodiscard]] double stretch(JobId job, PoolId pool, const Level& level, const GpuLevel* gpu_level) const {
-    return application(job).stretch(cluster_.pool(pool), level.frequency) * application(job).gpu_stretch(gpu_level);
+  // The run-time factor: the simulated run time divided by the recorded run time.
+  [[nodiscard]] double runtime_factor(JobId job, PoolId pool, const PState& pstate, const GpuPState* gpu_pstate) const {
+    return application(job).runtime_factor(cluster_.pool(pool), pstate.frequency) *
+           application(job).gpu_runtime_factor(gpu_pstate);
   }
 
-  // That of the slowest host.
-  [[nodiscard]] double stretch(JobId job, const Allocation& allocation) const {
+  // The run-time factor of the allocation's slowest host, which sets the speed of the whole job.
+  [[nodiscard]] double runtime_factor(JobId job, const Allocation& allocation) const {
     double slowest = 0;
-    for (const Slice& slice : allocation)
-      slowest = std::max(slowest, stretch(job, slice.pool, slice.level, slice.gpu_level));
+    for (const AllocationChunk& chunk : allocation)
+      slowest = std::max(slowest, runtime_factor(job, chunk.pool, chunk.pstate, chunk.gpu_pstate));
     return slowest;
   }
 
-  // What the job would add to a host of the pool if it kept every core busy.
-  [[nodiscard]] Watts full_load(JobId job, PoolId pool, const Level& level) const {
+  // The dynamic power that the job would draw on a host of the pool if it kept every core busy.
+  [[nodiscard]] Watts full_load(JobId job, PoolId pool, const PState& pstate) const {
     const Application& own = application(job);
     const double activity = own.recorded_activity ? own.activity_of(recorded(job), cores_in(job, pool)) : own.activity;
-    return own.full_load(cluster_.pool(pool), level, activity);
+    return own.full_load(cluster_.pool(pool), pstate, activity);
   }
 
-  // What the job adds to each host of the slice, at that level and without neighbours.
-  [[nodiscard]] Watts power(JobId job, const Slice& slice, const Level& level) const {
-    return dynamic_power(cluster_.pool(slice.pool), slice, full_load(job, slice.pool, level), gpus_busy(job, slice));
+  // The job's dynamic power on each host of the chunk, in that P-state and without interference from other jobs.
+  [[nodiscard]] Watts power(JobId job, const AllocationChunk& chunk, const PState& pstate) const {
+    return dynamic_power(cluster_.pool(chunk.pool), chunk, full_load(job, chunk.pool, pstate), gpus_busy(job, chunk));
   }
 
-  [[nodiscard]] double gpus_busy(JobId job, const Slice& slice) const {
-    return gpus_alone(slice) * application(job).gpu_load;
+  [[nodiscard]] double gpus_busy(JobId job, const AllocationChunk& chunk) const {
+    return gpus_alone(chunk) * application(job).gpu_load;
   }
 
-  [[nodiscard]] Use use_alone(JobId job, const Slice& slice) const {
-    const double gpus = gpus_alone(slice);
+  [[nodiscard]] ChunkUsage use_alone(JobId job, const AllocationChunk& chunk) const {
+    const double gpus = gpus_alone(chunk);
     const double busy = gpus * application(job).gpu_load;
-    return {dynamic_power(cluster_.pool(slice.pool), slice, full_load(job, slice.pool, slice.level), busy), gpus, busy};
+    return {dynamic_power(cluster_.pool(chunk.pool), chunk, full_load(job, chunk.pool, chunk.pstate), busy), gpus,
+            busy};
   }
 
-  // Where the record has no CPU time, every core is busy.
+  // CPU seconds used per second. If the trace has no CPU time for the job, all its cores count as busy.
   [[nodiscard]] double cpu_load(JobId job, const Allocation& allocation) const {
     const Recorded& record = recorded(job);
     const bool known = record.cpu_time != unknown_duration && record.runtime > Duration{};
@@ -64,26 +65,26 @@ class SpeedModel final : public Foresight {
                  : static_cast<double>(cores_computing(allocation));
   }
 
-  // A limit that was only assumed always stretches, since no real scheduler would have enforced it.
-  [[nodiscard]] bool limit_stretches(JobId job) const {
+  // True if the limit grows with a slowdown. An assumed limit always does, since no real scheduler enforced it.
+  [[nodiscard]] bool limit_scales(JobId job) const {
     return !keeps_limits_ || workload_.jobs[job].limit_source == LimitSource::assumed;
   }
 
   // A faster host does not shorten a limit.
-  [[nodiscard]] double limit_stretch(JobId job, double stretch) const {
-    return limit_stretches(job) ? std::max(1.0, stretch) : 1;
+  [[nodiscard]] double limit_factor(JobId job, double runtime_factor) const {
+    return limit_scales(job) ? std::max(1.0, runtime_factor) : 1;
   }
 
-  [[nodiscard]] Duration limit_at(JobId job, double stretch) const;
+  [[nodiscard]] Duration limit_at(JobId job, double runtime_factor) const;
 
-  // For each of the pool's frequencies: the time, and the energy charged on each host, of `seconds` of recorded run
-  // time.
-  [[nodiscard]] std::vector<Prediction> response(JobId job, const Slice& slice, double seconds) const;
+  // For each of the pool's frequencies, the time that `seconds` of recorded run time take and the energy that the job
+  // is charged on each host.
+  [[nodiscard]] std::vector<Prediction> response(JobId job, const AllocationChunk& chunk, double seconds) const;
   [[nodiscard]] std::vector<Prediction> true_response(JobId job, PoolId pool) const override;
   [[nodiscard]] Time recorded_start(JobId job) const override { return recorded(job).start; }
 
  private:
-  // If it ran wholly on that pool.
+  // The cores that the job would use if it ran entirely in that pool.
   [[nodiscard]] std::int64_t cores_in(JobId job, PoolId pool) const;
 
   const Cluster& cluster_;
@@ -92,9 +93,9 @@ class SpeedModel final : public Foresight {
   bool keeps_limits_;
 };
 
-// To the nearest microsecond. What would overflow comes out as a time beyond `latest_time`.
-inline Duration stretched(double microseconds, double stretch) {
-  return Duration{std::llrint(std::min(microseconds * stretch, 0x1p60))};
+// Multiplies, and rounds to a microsecond. A result that would overflow is clamped to a value beyond `latest_time`.
+inline Duration scaled(double microseconds, double runtime_factor) {
+  return Duration{std::llrint(std::min(microseconds * runtime_factor, 0x1p60))};
 }
 
 }  // namespace joulesim

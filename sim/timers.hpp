@@ -1,4 +1,4 @@
-// The times at which processes want to be woken.
+// The timers that processes have set with Control::wake_at().
 #pragma once
 
 #include <cstdint>
@@ -13,8 +13,8 @@ namespace joulesim {
 class Timers {
  public:
   [[nodiscard]] Time next() const { return timers_.empty() ? never : timers_.top().time; }
-  // True if one is of a process that does not repeat.
-  [[nodiscard]] bool any_dated() const { return dated_ > 0; }
+  // True if any timer belongs to a process whose repeats() is false.
+  [[nodiscard]] bool any_one_shot() const { return dated_ > 0; }
 
   void set(Time time, Process& process) {
     const bool dated = !process.repeats();
@@ -22,8 +22,8 @@ class Timers {
     dated_ += dated ? 1 : 0;
   }
 
-  // Equal times ring in the order in which they were set.
-  void ring(Time now) {
+  // Fires the timers that are due, in the order in which they were set.
+  void fire(Time now) {
     while (next() == now) {
       const Timer timer = timers_.top();
       timers_.pop();

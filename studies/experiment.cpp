@@ -2,19 +2,76 @@
 
 #include <fmt/core.h>
 
-#include "models/text/error.hpp"
-#include "studies/inside.hpp"
+#include <algorithm>
+
+#include "results/result.hpp"
+#include "scenario/hardware/hosts.hpp"
+#include "scenario/outlier_notes.hpp"
+#include "scenario/scenario.hpp"
+#include "sim/energy/meter.hpp"
+#include "sim/gates/capacity.hpp"
 #include "studies/prepare.hpp"
-#include "studies/scenario/hardware/hosts.hpp"
-#include "studies/scenario/site/site.hpp"
-#include "studies/span.hpp"
-#include "studies/speed_bands.hpp"
-#include "studies/stray_notes.hpp"
+#include "text/error.hpp"
+#include "text/format.hpp"
 #include "workloads/dependencies/graph.hpp"
 #include "workloads/transforms/as_recorded.hpp"
 
 namespace joulesim {
 namespace {
+
+constexpr double most_window_changes = 5e6;
+constexpr double most_window_changes_of_hosts = 2e9;
+
+// Returns the makespan that the workload would have if no job waited and each ran for its recorded time.
+Duration span_of(const Workload& workload) {
+  const JobList& jobs = workload.jobs;
+  Time end = jobs.all.front().submit;
+  for (const JobId job : jobs.all.ids()) {
+    const Request& request = jobs.request(job);
+    const Time start = std::max(jobs[job].submit + request.think_time, request.begin);
+    end = std::max(end, start + std::min(workload.recorded[job].runtime, jobs[job].limit));
+  }
+  return end - jobs.all.front().submit;
+}
+
+double changes_within(Duration span, const WeekWindows& windows) {
+  constexpr Duration week = std::chrono::weeks{1};
+  double in_a_week = 0;
+  for (Time time; (time = windows.at(time, {}).until) <= Time{week};) ++in_a_week;
+  return in_a_week * to_seconds(span) / to_seconds(week);
+}
+
+// Throws InputError if the span needs too many time bins, host failures or dispatch-window changes. Waits can lengthen
+// the span, so the simulation has its own limits, but it reaches those late and cannot name the scenario's line.
+void check_span_limits(const Scenario& scenario, const Result& result) {
+  const Duration span = span_of(result.workload);
+  const auto refuse = [&](const Setting& setting, const std::string& cause, const std::string& remedy) {
+    setting.fail(fmt::format("{} in the {} that the jobs span", cause, format_duration(span)), remedy);
+  };
+  if (scenario.bin && span / *scenario.bin > most_chosen_bins) {
+    refuse(*scenario.settings.find("results")->find("bin"), "makes more than " + format_count(most_chosen_bins, "bin"),
+           "Give a wider one, or leave it out.");
+  }
+  if (const auto& config = result.site_config.failures) {
+    const double of_each = to_seconds(span) / to_seconds(config->mean_time_between + config->repair);
+    if (of_each * static_cast<double>(config->hosts.size()) > most_failures) {
+      refuse(*scenario.settings.find("failures"), "would come over " + format_count(most_failures, "time"),
+             "Give a longer mtbf, or a window with workload.from and workload.to.");
+    }
+  }
+  double changes = 0;
+  double of_hosts = 0;
+  for (const Pool& pool : result.cluster.pools()) {
+    const double own = changes_within(span, pool.rules.dispatch_window);
+    changes += own;
+    of_hosts += own * pool.count;
+    if (changes <= most_window_changes && of_hosts <= most_window_changes_of_hosts) continue;
+    refuse(*scenario.settings.find("hosts")->find(pool.name)->find("dispatch_window"),
+           changes > most_window_changes ? "would open or close over 5,000,000 times"
+                                         : "would open or close a host over 2,000,000,000 times",
+           "Give fewer windows, or a shorter run with workload.from and workload.to.");
+  }
+}
 
 Cluster build_cluster(Scenario& scenario, const Trace& trace) {
   if (!scenario.pools.empty()) return Cluster(scenario.pools);
@@ -26,7 +83,7 @@ Cluster build_cluster(Scenario& scenario, const Trace& trace) {
 void check_speed_model(const Applications& applications, const Cluster& cluster) {
   for (const Application& application : applications) {
     for (const Pool& pool : cluster.pools()) {
-      if (application.stretch(pool, pool.levels.back().frequency) > 0) continue;
+      if (application.runtime_factor(pool, pool.pstates.back().frequency) > 0) continue;
       throw InputError("",
                        fmt::format("applications.{}.beta leaves no run time at the top frequency of pool {}",
                                    application.name, pool.name),
@@ -50,41 +107,37 @@ std::uint64_t seed_of_replica(std::uint64_t seed, std::size_t replica) {
 }
 
 void apply_shakes(const Scenario& scenario, Workload& workload) {
-  const WorkloadPlan& plan = scenario.workload;
-  const bool has_own = plan.shake > Duration{};
-  if (has_own) shake_submits(workload, {plan.shake, scenario.seed});
-  // The two must not be the same draws.
-  if (const auto& shake = plan.of_replica) shake_submits(workload, {shake->most, has_own ? ~shake->seed : shake->seed});
+  const WorkloadConfig& config = scenario.workload;
+  const bool has_own = config.shake > Duration{};
+  if (has_own) shake_submits(workload, {config.shake, scenario.seed});
+  // The scenario's own `shake` and the replica's must not use the same random numbers.
+  if (const auto& shake = config.of_replica)
+    shake_submits(workload, {shake->most, has_own ? ~shake->seed : shake->seed});
 }
 
-Result prepare(Scenario& scenario, Trace trace) {
+void prepare(const FeatureContext& run, Trace trace) {
+  Scenario& scenario = run.scenario;
+  Result& result = run.result;
   Notes& notes = scenario.notes;
-  // Hosts and default limits come from the whole trace: a window does not change the site.
-  Result result{.cluster = build_cluster(scenario, trace), .applications = scenario.applications.applications()};
   trace.host_uses = decltype(trace.host_uses){};
   check_speed_model(result.applications, result.cluster);
-  read_host_groups(scenario.settings, result.cluster);
-  note_requests(trace, result.cluster, notes);
   Workload& workload = result.workload = std::move(trace.workload);
+  for (const auto& feature : scenario.features) feature->prepare_cluster(run);
+  note_requests(trace, workload.jobs, result.cluster, notes);
   result.follows_record = follows_record(scenario.settings);
   if (result.follows_record) free_of_constraints(workload, notes);
-  prepare_inside(scenario, result);
   give_default_limits(workload, scenario.workload.limits);
   reshape_workload(scenario, workload, WorkloadUse::simulation, result.skipped);
   result.window = {scenario.workload.from.has_value(), scenario.workload.to.has_value()};
   apply_shakes(scenario, workload);
   result.dependencies =
       review_dependencies(workload.jobs, result.follows_record ? 0 : trace.dependencies_outside, notes);
-  if (!result.follows_record) result.queues = scenario.queues.apply(workload.jobs, result.cluster, notes);
-  settle_overruns(workload, scenario.workload.limits, notes);
   scenario.applications.review(workload, notes);
   result.zone = scenario.zone.value_or(TimeZone());
-  result.plan = read_site_plan(scenario.settings, result.cluster, workload.jobs, result.zone);
-  keep_jobs_to_one_speed(scenario, result);
-  warn_of_strays(workload, result.zone, notes);
-  naming_strays(workload, result.zone, [&] { require_modest_span(scenario, result); });
+  for (const auto& feature : scenario.features) feature->prepare_jobs(run);
+  warn_of_outliers(workload, result.zone, notes);
+  naming_outliers(workload, result.zone, [&] { check_span_limits(scenario, result); });
   add_inputs(scenario, trace.files, result);
-  return result;
 }
 
 }  // namespace
@@ -106,19 +159,33 @@ void LoadedScenario::make_replica(std::size_t replica, const Method& method) {
   if (replica == 0) return;
   scenario.seed = seed_of_replica(scenario.seed, replica);
   scenario.workload.of_replica = Shake{method.shake, seed_of_replica(method.seed.value_or(0), replica)};
-  // So that the scenario in its results gives this very run.
+  // Record both seeds, so that the scenario stored in the results reproduces this replica.
   scenario.settings.set("seed", {static_cast<std::int64_t>(scenario.seed), {}});
   Setting& own = scenario.settings.find("workload")->set("replica", {});
   own.set("shake", {to_seconds(method.shake), {}});
   own.set("seed", {static_cast<std::int64_t>(scenario.workload.of_replica->seed), {}});
 }
 
+// Hosts and default limits come from the whole trace: a window does not change the site.
 Experiment::Experiment(LoadedScenario loaded)
     : scenario(std::move(loaded.scenario)),
-      result(prepare(scenario, std::move(loaded.trace))),
-      features(scenario, result) {
+      result{.cluster = build_cluster(scenario, loaded.trace), .applications = scenario.applications.applications()} {
+  prepare({scenario, result, tags}, std::move(loaded.trace));
   scenario.applications.note_assumptions(result, scenario.notes);
-  features.plug_into(simulation.emplace(features.input(), scenario.notes));
+  simulation.emplace(input(), scenario.notes);
+  if (auto gate = std::make_unique<CapacityGate>(simulation->state()); gate->turns_any_away())
+    simulation->add(std::move(gate));
+  for (const auto& feature : scenario.features) feature->install({scenario, result, tags}, *simulation);
+}
+
+SimulationInput Experiment::input() const {
+  return {result.cluster, result.workload, result.applications, scenario.policies, tags,
+          scenario.bin,   scenario.cycle,  result.zone,         scenario.seed};
+}
+
+void Experiment::finish() {
+  result.usage = usage_over_time(result.workload.jobs, result.records, simulation->shares(), scenario.usage_bin);
+  for (const auto& feature : scenario.features) feature->finish({scenario, result, tags}, *simulation);
 }
 
 }  // namespace joulesim

@@ -3,26 +3,26 @@
 
 #include <optional>
 
-#include "studies/features.hpp"
+#include "scenario/feature.hpp"
 
 namespace joulesim {
 
-// A scenario with its traces read. It has no SimGrid engine yet, so workers can be forked from here.
+// A scenario with its traces read. Workers are forked from here, so that the traces are read only once.
 struct LoadedScenario {
   // With `strict`, a damaged record is an error.
   LoadedScenario(Scenario given, bool strict);
-  // With the trace of one that differs in nothing that reading depends on.
+  // Takes over the trace of `alike`, whose scenario must agree with `given` in every key that affects trace reading.
   LoadedScenario(Scenario given, LoadedScenario alike);
 
-  // From 1. Replica 0 is the run itself.
+  // Sets the seeds and the random moves of submit times for that replica, counted from 1. Replica 0 changes nothing.
   void make_replica(std::size_t replica, const Method& method);
 
   Scenario scenario;
   Trace trace;
-  Notes of_reading;  // They are also among the scenario's.
+  Notes of_reading;  // The notes from reading the traces. `scenario.notes` has them too.
 };
 
-// Only one may exist at a time. See Simulation.
+// Prepares the cluster and the jobs, lets each feature plug in, and holds the simulation at its first submit.
 class Experiment {
  public:
   explicit Experiment(LoadedScenario loaded);
@@ -30,9 +30,13 @@ class Experiment {
   Experiment(const Experiment&) = delete;
   Experiment& operator=(const Experiment&) = delete;
 
+  [[nodiscard]] SimulationInput input() const;
+  // Call this after the simulation has ended and its records have been stored in `result.records`.
+  void finish();
+
   Scenario scenario;
-  Result result;  // Without what a run adds.
-  Features features;
+  Result result;  // Lacks the simulation's results until finish().
+  TagStore tags;
   std::optional<Simulation> simulation;
 };
 

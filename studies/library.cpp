@@ -2,25 +2,32 @@
 
 #include <mutex>
 
-#include "models/text/strings.hpp"
 #include "results/file_kinds.hpp"
+#include "results/metrics/metric_table.hpp"
 #include "results/results_file.hpp"
-#include "studies/plugins/plugins.hpp"
-#include "studies/plugins/shared_object.hpp"
+#include "scenario/plugins/plugins.hpp"
+#include "scenario/plugins/shared_object.hpp"
 #include "studies/run.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim {
 namespace {
 
-std::mutex one_at_a_time;  // SimGrid has one engine, and HDF5 may have no locks.
+std::mutex
+    one_at_a_time;  // Guards the registry of policies, the Python interpreter, and HDF5, which may have no locks.
 
 }  // namespace
 
 Result run(const std::string& input, const std::vector<std::string>& overrides) {
-  const std::scoped_lock turn(one_at_a_time);
-  const PythonTurn python;
-  expire_python_plugins();
-  return run_scenario(load_scenario({input}, overrides), {}).result;
+  std::optional<Scenario> scenario;
+  {
+    const std::scoped_lock turn(one_at_a_time);
+    const PythonTurn python;
+    expire_python_plugins();
+    scenario.emplace(load_scenario({input}, overrides));
+    if (uses_python(scenario->policies)) return run_scenario(std::move(*scenario), {}).result;
+  }
+  return run_scenario(std::move(*scenario), {}).result;
 }
 
 double metric(const Result& result, std::string_view name) {

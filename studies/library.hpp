@@ -1,24 +1,31 @@
-// joulesim for a C++ program: run a scenario, and read its results. docs/plugins.md has an example.
+// The C++ library interface: run a scenario, and read its results. Link with the CMake target joulesim::joulesim.
+//
+//   const joulesim::Result result = joulesim::run("site.toml", {"backfill.policy=none"});
+//   const double joules = joulesim::metric(result, "energy_j");
+//   joulesim::save(result, "none.h5");
 #pragma once
 
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "models/text/error.hpp"
-#include "policies/outside/blame.hpp"
+#include "policies/plugin_checks/error_context.hpp"
 #include "results/result.hpp"
+#include "text/error.hpp"
 
 namespace joulesim {
 
-// `input` is a scenario or a trace, and each override is "KEY=VALUE". It changes no file, and gives the same answer
-// however often it is called. Calls from several threads take turns. Throws InputError, or its
-// subclass PolicyError.
+// Simulates `input`, the path of a scenario or a trace, to its end. Each override is "KEY=VALUE", as for --set. The
+// Result owns its data, and results/result.hpp describes it. The call changes no file, and the same inputs always give
+// the same result. Calls from several threads run in parallel, but runs with a network or a Python policy take turns.
+// Throws InputError for bad input, or its subclass PolicyError if a plug-in policy fails.
 Result run(const std::string& input, const std::vector<std::string>& overrides = {});
 
-// A figure of the summary, such as "energy_j". Throws InputError if the run has none of that name.
+// Returns one metric of a result from run(), in the unit that its name ends in. `joulesim metrics` lists the names. An
+// undefined value, such as a mean over no jobs, is NaN. Throws InputError if this run has no metric of that name.
 double metric(const Result& result, std::string_view name);
-// Writes the HDF5 file. Unless `force` is true, it throws InputError rather than replace a file of another kind.
+// Writes the HDF5 file of docs/results.md, completely or not at all. Throws InputError if `path` cannot be written, is
+// an input of the run, has another format's extension, or (without `force`) holds something other than a results file.
 void save(const Result& result, const std::string& path, bool force = false);
 
 }  // namespace joulesim

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "models/text/strings.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim {
 namespace {
@@ -33,17 +33,17 @@ void note_pe_shapes(const Trace& trace, Notes& notes) {
 }
 
 std::int64_t apply_window(Scenario& scenario, Workload& workload, WorkloadUse use) {
-  const WorkloadPlan& plan = scenario.workload;
-  const auto& bound = plan.from ? plan.from : plan.to;
+  const WorkloadConfig& config = scenario.workload;
+  const auto& bound = config.from ? config.from : config.to;
   if (!bound) return 0;
   const TimeZone zone = scenario.zone.value_or(TimeZone());
   const Time first = workload.jobs.all.front().submit;
   const Time last = workload.jobs.all.back().submit;
-  const bool warm = plan.from && plan.what_ifs.warm_start.value_or(use == WorkloadUse::simulation);
-  const std::int64_t outside = cut_window(workload, plan.from ? as_time(*plan.from, zone, first) : first,
-                                          plan.to ? as_time(*plan.to, zone, first) : never, warm, scenario.notes);
-  if (std::ranges::count(workload.jobs.all, Carried::no, &Job::carried) == 0) {
-    bound->fail(plan.from && plan.to ? "and workload.to leave no job" : "leaves no job",
+  const bool warm = config.from && config.what_ifs.warm_start.value_or(use == WorkloadUse::simulation);
+  const std::int64_t outside = cut_window(workload, config.from ? as_time(*config.from, zone, first) : first,
+                                          config.to ? as_time(*config.to, zone, first) : never, warm, scenario.notes);
+  if (std::ranges::count(workload.jobs.all, WarmStartState::no, &Job::carried) == 0) {
+    bound->fail(config.from && config.to ? "and workload.to leave no job" : "leaves no job",
                 fmt::format("Jobs are submitted from {} to {}.", zone.iso(first), zone.iso(last)));
   }
   return outside;
@@ -77,8 +77,8 @@ void reshape_workload(Scenario& scenario, Workload& workload, WorkloadUse use,
   if (filtered > 0) skipped["filtered out"] = filtered;
 }
 
-void note_requests(const Trace& trace, const Cluster& cluster, Notes& notes) {
-  const auto& requests = trace.workload.jobs.requests;
+void note_requests(const Trace& trace, const JobList& jobs, const Cluster& cluster, Notes& notes) {
+  const auto& requests = jobs.requests;
   const auto asks_memory = [](const Request& r) { return r.memory_per_core > Bytes{} || r.memory_per_host > Bytes{}; };
   std::vector<std::string> unlimited;
   if (!cluster.counts_memory() && std::ranges::any_of(requests, asks_memory)) unlimited.emplace_back("memory");

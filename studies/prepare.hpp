@@ -1,24 +1,24 @@
-// Reads a scenario's traces, and makes of them the jobs that it asks for.
+// Reads a scenario's traces, and transforms the jobs as its [workload] table asks.
 #pragma once
 
 #include <cstdint>
 
-#include "studies/scenario/scenario.hpp"
+#include "scenario/scenario.hpp"
 
 namespace joulesim {
 
-// Gives each job its application. Afterwards the scenario has a time zone.
+// Also assigns each job its application, and sets the scenario's time zone if that is unset.
 Trace read_scenario_traces(Scenario& scenario, ReadOptions options);
 
-// A simulation starts warm unless the scenario says otherwise. A description of the jobs takes only those of the
-// window.
+// What the jobs are used for. By default, a simulation also gets the jobs that were running or pending when the window
+// opens (a warm start). A description, as for `inspect`, gets only the jobs submitted within the window.
 enum class WorkloadUse : std::uint8_t { simulation, description };
 
-// Applies the window and the what-ifs of [workload], and counts the jobs that they leave out.
+// Applies the window and the what-if transforms of [workload], and counts the dropped jobs in `skipped`.
 void reshape_workload(Scenario& scenario, Workload& workload, WorkloadUse use,
                       std::map<std::string_view, std::int64_t>& skipped);
 
-// Notes what jobs ask for and the cluster does not count, and what had to be guessed about the rest.
-void note_requests(const Trace& trace, const Cluster& cluster, Notes& notes);
+// Notes the resources that jobs request and the cluster does not model, and the guesses made in reading requests.
+void note_requests(const Trace& trace, const JobList& jobs, const Cluster& cluster, Notes& notes);
 
 }  // namespace joulesim

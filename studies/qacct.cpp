@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include "models/text/error.hpp"
-#include "models/text/parse.hpp"
 #include "results/stored/open.hpp"
 #include "results/stored_run.hpp"
 #include "results/summary.hpp"
-#include "studies/prepare.hpp"
+#include "scenario/scenario.hpp"
+#include "text/error.hpp"
+#include "text/parse.hpp"
 
 namespace joulesim {
 namespace {
@@ -21,7 +21,7 @@ constexpr std::array key_fields{Field::host,    Field::queue,      Field::group,
 constexpr std::array amount_fields{Field::ru_wallclock, Field::ru_utime, Field::ru_stime, Field::cpu,
                                    Field::mem,          Field::io,       Field::io_wait};
 
-// A record for a job that was none of Grid Engine's.
+// Builds a Grid Engine accounting record for a job that comes from another format.
 class MadeRecord {
  public:
   MadeRecord() {
@@ -105,7 +105,7 @@ class Summer {
   Time end_ = never;
 };
 
-// A job's CPU time is that of its cores, as with ACCT_RESERVED_USAGE.
+// A job's CPU time is its cores x its run time, as with ACCT_RESERVED_USAGE.
 void add_results(const hdf5::Reader& file, Summer& summer) {
   if (!file.has("jobs")) throw InputError("", "a sweep has no jobs of its own", "Give the results file of one run.");
   summer.use_zone(read_zone(file));

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "models/text/calendar.hpp"
+#include "text/calendar.hpp"
 #include "workloads/sge/record.hpp"
 
 namespace joulesim {
@@ -22,24 +22,24 @@ inline constexpr std::array<std::string_view, 8> usage_key_names{"host",    "que
 struct UsageQuery {
   std::vector<std::string> inputs;
   std::vector<std::string> overrides;
-  std::map<UsageKey, std::optional<std::string>> keys;  // A row for each value, or only for this one.
-  std::optional<std::string> job;                       // A number, or a glob of names.
-  std::optional<std::string> begin, end, days;          // Of jobs' starts.
+  std::map<UsageKey, std::optional<std::string>> keys;  // The keys to group by. A value also filters on that key.
+  std::optional<std::string> job;                       // A job number, or a glob of job names.
+  std::optional<std::string> begin, end, days;          // qacct's -b, -e and -d, which filter on start time.
 };
 
 struct UsageTotals {
-  // Seconds, but for memory in GB seconds, io in GB, and kWh.
+  // The units are seconds, except for memory (GB seconds), io (GB) and kwh.
   static constexpr std::array<std::string_view, 8> names{"wallclock", "utime", "stime", "cpu",
                                                          "memory",    "io",    "iow",   "kwh"};
   using Amounts = std::array<double, names.size()>;
 
   std::map<std::pair<std::vector<std::string>, std::int64_t>, Amounts>
-      rows;  // By the texts of the keys, and the slots.
+      rows;  // Indexed by the values of the text keys, and the number of slots.
   bool has_energy = false;
   std::vector<std::string> warnings;
 };
 
-// Hears each record that counts, with its kWh or NaN. A job of another format comes in the form of one.
+// Receives each matching record with its energy in kWh, or NaN. Jobs from other formats are converted to such records.
 using UsageListener = std::function<void(const sge::Record&, double, const TimeZone&)>;
 
 UsageTotals sum_usage(const UsageQuery& query, const UsageListener& listener);

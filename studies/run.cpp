@@ -1,9 +1,8 @@
 #include "studies/run.hpp"
 
 #include "results/caveats.hpp"
-#include "studies/experiment.hpp"
-#include "studies/scenario/toml.hpp"
-#include "studies/stray_notes.hpp"
+#include "scenario/outlier_notes.hpp"
+#include "scenario/toml.hpp"
 
 namespace joulesim {
 namespace {
@@ -27,19 +26,17 @@ RunOutcome run_scenario(Scenario given, const RunOptions& options) {
 
 RunOutcome run_scenario(LoadedScenario loaded, const RunOptions& options) {
   Experiment experiment(std::move(loaded));
-  auto& [scenario, result, features, simulation] = experiment;
+  auto& [scenario, result, tags, simulation] = experiment;
   Notes& notes = scenario.notes;
   result.records =
-      naming_strays(result.workload, result.zone, [&] { return simulate(*experiment.simulation, options); });
-  features.finish(*simulation);
-  simulation.reset();  // The audit needs SimGrid's one engine.
+      naming_outliers(result.workload, result.zone, [&] { return simulate(*experiment.simulation, options); });
+  experiment.finish();
+  simulation.reset();  // A network holds SimGrid's one engine, which the audit needs.
   result.summary = summarize(result.cluster, result.workload, result.records, result.bill, scenario.slowdown_bound);
 
   const std::optional<Audit> second_opinion =
-      options.audit ? std::optional(audit(features.input(), result.records)) : std::nullopt;
-  if (second_opinion) {
-    result.further_metrics.push_back({"audit_energy_j", second_opinion->simgrid.value_or(Joules{no_figure}).value});
-  }
+      options.audit ? std::optional(audit(experiment.input(), result.records)) : std::nullopt;
+  if (second_opinion) result.audit_joules = second_opinion->simgrid.value_or(Joules{no_figure}).value;
   scenario.settings.with_default("timezone", result.zone.name());
   result.scenario = to_toml(scenario.settings);
   notes.caveats = find_caveats(result);

@@ -6,16 +6,14 @@
 
 #include "results/result.hpp"
 #include "sim/simgrid/audit.hpp"
-#include "studies/scenario/scenario.hpp"
+#include "studies/experiment.hpp"
 
 namespace joulesim {
-
-struct LoadedScenario;
 
 struct RunOptions {
   bool strict = false;  // A damaged record is an error.
   bool audit = false;
-  std::function<void(double)> on_progress;  // Hears the share of jobs submitted so far.
+  std::function<void(double)> on_progress;  // Receives the share of jobs submitted so far.
 };
 
 struct RunOutcome {
@@ -24,7 +22,7 @@ struct RunOutcome {
   std::optional<TagDatabase> save_tags_to;
 };
 
-// It changes no file.
+// These simulate the scenario to its end. They change no file.
 RunOutcome run_scenario(Scenario given, const RunOptions& options);
 RunOutcome run_scenario(LoadedScenario loaded, const RunOptions& options);
 

@@ -9,8 +9,8 @@
 #include <cstdlib>
 #include <set>
 
-#include "models/text/error.hpp"
-#include "models/text/strings.hpp"
+#include "text/error.hpp"
+#include "text/strings.hpp"
 #include "workloads/io/paths.hpp"
 #include "workloads/lsf/bentags_listing.hpp"
 
@@ -48,7 +48,7 @@ struct Wanted {
     for (const std::string& word : query.words) {
       const bool is_tag =
           std::ranges::any_of(all, [&](const EnergyTag& tag) { return tag.name == word || tag.key() == word; });
-      const bool is_user = std::ranges::count(all, word, &EnergyTag::user) > 0;  // No wider guess: it may remove.
+      const bool is_user = std::ranges::count(all, word, &EnergyTag::user) > 0;  // Guess no more: -r deletes tags.
       if (!query.users.empty() && !users.contains("all") && is_user && !is_tag) {
         users.insert(word);
       } else {

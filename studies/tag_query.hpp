@@ -1,4 +1,4 @@
-// Which energy tags a `bentags` command line means, and who may remove them.
+// Selects the energy tags that a `bentags` command line names, and checks who may remove them.
 #pragma once
 
 #include <string>
@@ -10,8 +10,8 @@
 namespace joulesim {
 
 struct TagQuery {
-  std::vector<std::string> users;  // From -u. "all" is everyone; none is the caller.
-  std::vector<std::string> words;  // "[user.]name". After -u, a word that has tags and names none is one more user.
+  std::vector<std::string> users;  // From -u. "all" means every user, and an empty list means the caller.
+  std::vector<std::string> words;  // "[user.]name". With -u, a word that names a tag owner and no tag is one more user.
 };
 
 // The login name of this process's user.
@@ -19,13 +19,13 @@ std::string caller();
 // $JOULESIM_TAGS, or else joulesim/tags.db in the XDG data folder.
 std::string default_tag_database();
 
-// Throws InputError for a name that is illegal or not there.
+// Throws InputError for a tag name that is illegal or not found.
 std::vector<EnergyTag> select_tags(std::vector<EnergyTag> all, const TagQuery& query);
 
-// All of them or none. Only root and the database's owner may remove another user's.
+// Removes all selected tags or none. Only root and the database's owner may remove another user's tags.
 std::vector<EnergyTag> remove_tags(const TagDatabase& database, const TagQuery& query);
 
-// From the output of LSF's bentags. They replace tags of the same name, under the rule for removing those.
+// Imports saved output of LSF's bentags, replacing tags of the same name. Needs the same rights as remove_tags().
 std::vector<EnergyTag> import_tags(const TagDatabase& database, const std::string& listing, Notes& notes);
 
 }  // namespace joulesim

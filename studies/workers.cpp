@@ -16,21 +16,20 @@
 #include <utility>
 #include <vector>
 
-#include "models/available_cores.hpp"
-#include "models/interrupt.hpp"
-#include "models/text/error.hpp"
-#include "models/text/strings.hpp"
-#include "policies/outside/crash.hpp"
-#include "studies/fork_hooks.hpp"
+#include "base/available_cores.hpp"
+#include "base/interrupt.hpp"
+#include "policies/plugin_checks/crash_context.hpp"
+#include "text/error.hpp"
+#include "text/strings.hpp"
 #include "workloads/io/children.hpp"
 
 namespace joulesim {
 namespace {
 
-// A worker's exit status, which says what its bytes are. None is 0, with which a plug-in might exit.
+// A worker's exit status, which says how to read its output. 0 is not used, since a plug-in might call exit(0).
 enum class Answer : std::uint8_t { result = 69, bad_input = 70, out_of_memory = 71, failure = 72 };
 
-// It waits while a worker writes a file, where SIGKILL would leave a part of one.
+// SIGTERM is blocked while a worker writes a file, whereas SIGKILL would leave a partial file behind.
 constexpr int stop_signal = SIGTERM;
 
 [[noreturn]] void fail_call(const char* what) { throw std::system_error(errno, std::generic_category(), what); }
@@ -47,7 +46,7 @@ std::pair<Answer, std::string> attempt(const std::function<std::string()>& task)
   }
 }
 
-// It never returns into the parent's code, whose destructors and buffers are not its own.
+// The worker's main function. It never returns, so that it runs none of the parent's destructors or buffer flushes.
 [[noreturn]] void serve(int pipe, const std::function<std::string()>& task) {
   std::signal(stop_signal, SIG_DFL);
   prctl(PR_SET_PDEATHSIG, stop_signal);
@@ -75,8 +74,11 @@ class Worker {
       serve(ends[1], [&] { return task(number); });
     }
     fork_hooks().in_parent();
-    if (process_ < 0) fail_call("cannot start a worker");
     close(ends[1]);
+    if (process_ < 0) {
+      close(ends[0]);
+      fail_call("cannot start a worker");
+    }
     pipe_ = ends[0];
   }
   Worker(const Worker&) = delete;
@@ -91,7 +93,7 @@ class Worker {
   [[nodiscard]] std::size_t number() const { return number_; }
   [[nodiscard]] pollfd watch() const { return {pipe_, POLLIN, 0}; }
 
-  // False once it has said all.
+  // Reads from the worker's pipe. Returns false at the end of the output.
   bool listen() {
     std::array<char, 1U << 16U> block;
     const ssize_t count = read(pipe_, block.data(), block.size());
@@ -122,7 +124,7 @@ class Worker {
   std::string bytes_;
 };
 
-// Nothing if it failed.
+// Returns nothing if the worker failed.
 std::optional<std::string> answer_of(Worker& worker,
                                      const std::function<void(std::size_t, const std::exception&)>& on_failure) {
   try {

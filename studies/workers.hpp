@@ -1,4 +1,4 @@
-// Runs tasks in forked processes. A process can have only one SimGrid engine at a time.
+// Runs tasks in forked processes, so that networks and Python policies run in parallel and a crash loses only one task.
 #pragma once
 
 #include <cstddef>
@@ -7,13 +7,23 @@
 
 namespace joulesim {
 
-struct Effort {
-  std::size_t workers = 0;                  // 0: all cores.
-  std::function<void(double)> on_progress;  // Hears the share of runs that are done.
+// Callbacks around the fork() of a worker process, which an embedded Python interpreter needs.
+struct ForkHooks {
+  void (*before)() = [] {};
+  void (*in_parent)() = [] {};
+  void (*in_child)() = [] {};
+  void (*before_exit)() = [] {};  // Runs in the worker, which then exits without flushing any buffers.
 };
 
-// `task` runs in a copy of this process, at most `workers` at a time, and `on_done` here, in no fixed order.
-// `on_failure` hears a task's number and exception. Without it, the first failure stops them all and is thrown here.
+ForkHooks& fork_hooks();
+
+struct ParallelOptions {
+  std::size_t workers = 0;                  // The number of processes at a time. 0 means one for each core.
+  std::function<void(double)> on_progress;  // Receives the share of runs that are done.
+};
+
+// Each task(N) runs in a fork, at most `workers` at a time. `on_done` gets N and the result here, in no fixed order.
+// `on_failure` gets N and the exception. Without `on_failure`, the first failure stops all workers and is thrown here.
 void run_in_workers(std::size_t tasks, std::size_t workers, const std::function<std::string(std::size_t)>& task,
                     const std::function<void(std::size_t, std::string)>& on_done,
                     const std::function<void(std::size_t, const std::exception&)>& on_failure = {});

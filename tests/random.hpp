@@ -1,4 +1,4 @@
-// Seeded numbers for property tests.
+// Seeded random numbers for property tests.
 #pragma once
 
 #include <cstddef>

@@ -8,15 +8,14 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <unordered_map>
 
+#include "base/large_vectors.hpp"
 #include "models/hosts/resource_request.hpp"
-#include "models/large_vectors.hpp"
-#include "models/text/format.hpp"
-#include "models/text/strings.hpp"
+#include "text/format.hpp"
 #include "workloads/cleaning/cleaning.hpp"
-#include "workloads/cleaning/damage.hpp"
 #include "workloads/dependencies/contradictions.hpp"
-#include "workloads/requests/wish_book.hpp"
+#include "workloads/requests/parsers.hpp"
 #include "workloads/seen_hashes.hpp"
 #include "workloads/transforms/merge.hpp"
 #include "workloads/transforms/order.hpp"
@@ -36,7 +35,7 @@ struct Hash {
                    r.begin.time_since_epoch().count(), r.frequency.value, r.energy_tag.value, r.priority, r.job_share,
                    r.override_tickets, r.deadline.time_since_epoch().count(), r.queues.value, r.resources.value,
                    r.attribute.value, r.after.value, r.array, r.think_time.count(),
-                   std::bit_cast<std::intptr_t>(r.wishes));
+                   std::bit_cast<std::intptr_t>(r.affinity_request));
   }
   std::size_t operator()(const Owner& o) const {
     return hash_of(o.user.value, o.group.value, o.project.value, o.account.value, o.department.value, o.qos.value,
@@ -51,15 +50,34 @@ IdType intern(const Value& value, tsl::robin_map<Value, IdType, Hash>& index, Id
   return entry->second;
 }
 
+struct ParsedStrings {
+  const AffinityRequest* affinity_request = nullptr;
+  std::optional<ParsedGpuOption> gpu;
+};
+
+// Appends the new AffinityRequest to `known`.
+ParsedStrings parse_strings(const RequestStrings& strings, std::deque<AffinityRequest>& known) {
+  std::optional<ParsedGpuOption> gpu;
+  for (const std::string_view text : {strings.application_gpu, strings.gpu}) {
+    if (!text.empty()) gpu = parse_gpu(text, gpu.value_or(ParsedGpuOption{}));
+  }
+  AffinityRequest own;
+  if (!strings.affinity.empty()) own.affinity = parse_affinity(strings.affinity).affinity;
+  if (!strings.binding.empty()) own.pattern = parse_binding(strings.binding);
+  if (gpu) own.gpu = gpu->gpu_request;
+  return {&known.emplace_back(std::move(own)), std::move(gpu)};
+}
+
 }  // namespace
 
 struct Collector::Indexes {
   tsl::robin_map<Request, RequestId, Hash> requests;
   tsl::robin_map<Owner, OwnerId, Hash> owners;
-  WishBook wishes;
+  std::unordered_map<std::string, ParsedStrings> parsed;  // Each distinct RequestStrings is parsed once.
+  std::string key;                                        // Reused for lookups in `parsed`.
   std::vector<FileRows> files;
   IdVector<JobId, std::uint32_t> lines;  // Of each job's record.
-  std::uint64_t log = 0;                 // A hash of the source's.
+  std::uint64_t log = 0;                 // A hash of TraceSource::log().
   std::string user;
   std::vector<Condition> conditions;
   std::map<std::int64_t, std::int32_t> array_limits;
@@ -118,20 +136,17 @@ void Collector::add(JobDraft& job) {
   if (!source_->user_prefix.empty()) job.user = indexes_->user = source_->user_prefix + std::string(job.user);
   if (options_.amend) options_.amend(job);
   cut_long_names(job);
-  add_wishes(job);
+  add_affinity_request(job);
   if (job.request.array_limit > 0) job.request.array = job.id;
-  if (!job.condition.empty()) {
-    indexes_->conditions.push_back(
-        {JobId{trace_.workload.jobs.all.size()}, trace_.workload.jobs.names.intern(job.condition)});
-  }
-  if (!job.resources.empty()) add_resources(job);
-  job.request.attribute = trace_.workload.jobs.names.intern(job.attribute);
-  job.request.after = trace_.workload.jobs.names.intern(job.after);
-  job.request.energy_tag = trace_.workload.jobs.names.intern(job.energy_tag);
-  job.request.queues = trace_.workload.jobs.names.intern(job.asked_queues);
-
   JobList& jobs = trace_.workload.jobs;
   Names& names = jobs.names;
+  if (!job.condition.empty()) indexes_->conditions.push_back({JobId{jobs.all.size()}, names.intern(job.condition)});
+  if (!job.resources.empty()) add_resources(job);
+  job.request.attribute = names.intern(job.attribute);
+  job.request.after = names.intern(job.after);
+  job.request.energy_tag = names.intern(job.energy_tag);
+  job.request.queues = names.intern(job.asked_queues);
+
   const Owner owner{names.intern(job.user),    names.intern(job.group),      names.intern(job.project),
                     names.intern(job.account), names.intern(job.department), names.intern(job.qos),
                     names.intern(job.queue),   names.intern(job.pe)};
@@ -182,17 +197,28 @@ void Collector::add_resources(JobDraft& job) {
   job.request.resources = trace_.workload.jobs.names.intern(declared);
 }
 
-void Collector::add_wishes(JobDraft& job) {
+void Collector::add_affinity_request(JobDraft& job) {
   RequestStrings strings = job.strings;
   if (!source_->affinity && !(strings.affinity.empty() && strings.binding.empty())) {
     asks_for("affinity");
     strings.affinity = strings.binding = {};
   }
   if (strings.affinity.empty() && strings.binding.empty() && strings.gpu.empty()) return;
-  const WishBook::Entry& entry = indexes_->wishes.find(strings, trace_.workload.jobs.wishes);
-  entry.apply_to(job.request);
-  if (!entry.gpu) return;
-  for (const std::string_view option : entry.gpu->not_simulated) asks_for(option);
+  std::string& key = indexes_->key;
+  key.clear();
+  for (const std::string_view text : {strings.affinity, strings.binding, strings.application_gpu, strings.gpu})
+    key.append(text).push_back('\0');
+  auto entry = indexes_->parsed.find(key);
+  if (entry == indexes_->parsed.end())
+    entry = indexes_->parsed.emplace(key, parse_strings(strings, trace_.workload.jobs.affinity_requests)).first;
+  const auto& [affinity_request, gpu] = entry->second;
+  job.request.affinity_request = affinity_request;
+  if (!gpu) return;
+  for (const std::string_view option : gpu->not_simulated) asks_for(option);
+  // The job's own count comes before `num`: LSF records what was in force, and a script only what was first asked.
+  if (job.request.gpus > 0) return;
+  job.request.gpus = gpu->count.value_or(1);
+  job.request.gpus_per_core = gpu->per_task;
 }
 
 Request Collector::request_of(const JobDraft& job) const {
@@ -207,7 +233,7 @@ Request Collector::request_of(const JobDraft& job) const {
   return request;
 }
 
-void Collector::add_and_tell(JobDraft& job) {
+void Collector::add_and_report(JobDraft& job) {
   add(job);
   if (options_.on_other_job) options_.on_other_job(job);
   if (!options_.on_record) return;

@@ -1,4 +1,12 @@
-// Where readers put what they find: jobs, and the count of records that are not jobs.
+// Receives the records that trace readers parse. It builds the workload, and counts the records that are skipped.
+// read_traces() calls begin_file(), Format::read and end_file() for each file, then finish(). For each record, a reader
+// calls:
+//
+//   out.record(lines.number(), [&] {
+//     if (out.is_repeat(line)) return out.skip("duplicate");
+//     JobDraft job = parse(line);  // May throw Damage.
+//     out.add_and_report(job);       // Then, optionally, ran_on() for each of the job's hosts.
+//   });
 #pragma once
 
 #include <cstdint>
@@ -17,10 +25,10 @@ class Collector {
   Collector(const ReadOptions& options, std::size_t files, Notes& notes);
   ~Collector();
 
-  // `share_read` tells how much of all the files is read, or zero if that is unknown.
+  // `source` must stay valid until finish(). `share_read` gives the fraction of all input read so far, or 0 if unknown.
   void begin_file(const TraceSource& source, std::string shown_name, std::function<double()> share_read = {});
   void end_file(InputRecord input);
-  // Cleans the trace, and puts the jobs in submit order.
+  // Drops duplicates and timestamp outliers, resolves dependencies, and sorts the jobs by submit time. Call it once.
   Trace finish();
 
   [[nodiscard]] const ReadOptions& options() const { return options_; }
@@ -29,7 +37,8 @@ class Collector {
   [[nodiscard]] Notes& notes() { return notes_; }
   [[nodiscard]] const std::string& first_damage() const { return first_damage_; }
 
-  // Counts a record that starts at `line`. `read` must call add() or skip() once, or throw Damage.
+  // Counts a record that starts at `line`, and calls `read`, which must add a job once, call skip() once, or throw
+  // Damage. A damaged record is skipped and counted, or becomes an InputError: see count_damage().
   template <class Read>
   void record(std::int64_t line, Read read) {
     ++file().records;
@@ -41,32 +50,33 @@ class Collector {
     }
   }
 
+  // Stores the job and copies its strings. It may change `job`. Throws Damage for no cores or an impossible run time.
   void add(JobDraft& job);
-  // For a format that has no properties of its own: add(), and tell `on_record` of the job.
-  void add_and_tell(JobDraft& job);
-  // `reason` is a literal: records are counted by it.
+  // Calls add(), then the ReadOptions callbacks. Grid Engine's readers call add(), and report their own records.
+  void add_and_report(JobDraft& job);
+  // Counts the current record as skipped for `reason`, which must be a string literal.
   void skip(std::string_view reason) { ++file().skipped[reason]; }
 
   void warn_at(std::int64_t line, std::string_view text);
 
-  // True if these very bytes came before, in any file.
+  // Remembers the record, and returns true if identical bytes were seen before in any file of the same site's log.
   bool is_repeat(std::string_view record) { return is_repeat(fingerprint(record)); }
-  // The same in two steps, which is faster with other work between them.
+  // is_repeat() in two steps. fingerprint() prefetches the hash slot, so parsing between the two calls saves time.
   [[nodiscard]] std::uint64_t fingerprint(std::string_view record) const;
   bool is_repeat(std::uint64_t fingerprint);
-  // True if another file had this job, perhaps in another format.
+  // Remembers the job, and returns true if an earlier file of the same log had it, perhaps in another format.
   bool is_in_another_file(const JobDraft& job);
   [[nodiscard]] bool has_several_files() const { return has_several_files_; }
-  // Says how near this file is to the scheduler's own record, which decides between copies of a job.
+  // Says how close the current file is to the scheduler's own accounting, which decides which copy of a job is kept.
   void set_provenance(Provenance provenance);
-  // For a file whose dependencies turn out to be none.
+  // Clears `after` for the jobs read so far from the current file.
   void drop_dependencies_of_file();
-  // For the tasks of that array in this file, whether they came before or are yet to come.
+  // Limits how many tasks of array `id` run at once. Applies to all its tasks in this file, read earlier or later.
   void limit_array(std::int64_t id, std::int32_t most_running);
-  // Of the job that was added last.
+  // Records that the job added last used `slots` (0 if unknown) on `host`. Ignored without ReadOptions::keep_hosts.
   void ran_on(std::string_view host, std::int32_t slots, Time start, Time end);
-  void asks_for(std::string_view other_request);
-  void guess_memory(std::string guess);
+  void asks_for(std::string_view other_request);  // Lists a request as not simulated, unless the scenario declares it.
+  void guess_memory(std::string guess);           // Notes an assumption made to read memory requests.
   void saw_pe(std::string_view name) { trace_.pes_seen.emplace(name); }
   void guess_pe(std::string_view name, PeShape shape) { trace_.pe_guesses.emplace(name, shape); }
 
@@ -75,7 +85,7 @@ class Collector {
   void make_room();
   void cut_long_names(JobDraft& job);
   void add_resources(JobDraft& job);
-  void add_wishes(JobDraft& job);
+  void add_affinity_request(JobDraft& job);
   void apply_array_limits();
   [[nodiscard]] Request request_of(const JobDraft& job) const;
 
@@ -88,8 +98,8 @@ class Collector {
   const TraceSource* source_ = nullptr;
   std::string shown_name_;
   std::function<double()> share_read_;
-  std::int64_t line_ = 0;     // Of the record at hand.
-  std::string first_damage_;  // In this file.
+  std::int64_t line_ = 0;     // The first line of the current record.
+  std::string first_damage_;  // Describes the current file's first damaged record.
 };
 
 }  // namespace joulesim

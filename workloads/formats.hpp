@@ -1,4 +1,5 @@
-// The trace formats. A new one is a Format in its own folder, and an entry in the list in trace.cpp.
+// The trace formats. To add one, define a Format in its own folder, declare it here, and list it in trace.cpp.
+// For each file, read_traces() calls evidence() of every format, then read() of the format with the highest score.
 #pragma once
 
 #include <cstddef>
@@ -11,11 +12,13 @@
 namespace joulesim {
 
 struct Format {
-  std::string_view name;
-  std::string_view title;
-  // How many of a file's opening lines speak for this format. The most wins, so a damaged line does not mislead.
-  // A header that settles it counts as `sample.size() + 2`, to outweigh that of a job table.
+  std::string_view name;   // Stored with the results, as in "swf".
+  std::string_view title;  // For messages, as in "the Standard Workload Format".
+  // Takes the first non-blank lines of a file in any format, and returns how many look like this format, so that one
+  // damaged line does not mislead. A decisive header scores `sample.size() + 2`, which beats a job table's header.
   std::size_t (*evidence)(std::span<const std::string_view> sample);
+  // Reads `lines` from the first line on, and passes each record to Collector::record(): see collector.hpp. The caller
+  // begins and ends the file in `out`. Throws InputError if the file as a whole is unusable.
   void (*read)(Lines& lines, Collector& out);
 };
 
@@ -33,7 +36,7 @@ namespace slurm {
 extern const Format sacct_format;
 }
 
-// Null if the opening lines speak for none.
+// The format with the most evidence in `sample`, or null if no format has any.
 const Format* best_format(std::span<const std::string_view> sample);
 
 }  // namespace joulesim

@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "models/cluster/demand.hpp"
-#include "models/text/error.hpp"
-#include "models/text/format.hpp"
+#include "text/error.hpp"
+#include "text/format.hpp"
 
 namespace joulesim {
 namespace {

@@ -20,11 +20,11 @@ struct InferredHosts {
   std::string basis;  // Where the guess comes from, as in "from the SWF header".
 };
 
-// The most cores in use at once, by the record.
+// The largest number of cores in use at once, according to the recorded start and run times.
 std::int64_t peak_use(const Workload& workload);
 
-// An SWF header is believed. Otherwise each recorded host is as large as its own peak use, and hosts are added until
-// the trace's peak use and each of its jobs fit.
+// Uses the sizes in an SWF header if there is one. Otherwise each recorded host gets as many cores as its own peak use,
+// and hosts are added until the cluster can hold the trace's peak use and each of its jobs.
 InferredHosts infer_hosts(const Trace& trace);
 
 }  // namespace joulesim

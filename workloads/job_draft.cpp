@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "models/text/parse.hpp"
-#include "models/text/strings.hpp"
+#include "text/parse.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim {
 

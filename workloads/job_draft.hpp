@@ -1,4 +1,4 @@
-// One job as a reader finds it, and the ways in which a record can be damaged.
+// A job as a trace reader parses it, and the helpers that parse fields and report damaged records.
 #pragma once
 
 #include <cstdint>
@@ -12,21 +12,21 @@ namespace joulesim {
 
 enum class MemoryPer : std::uint8_t { slot, host, job };
 
-// Each is empty, or parses. See workloads/requests/.
+// Request strings in the scheduler's own syntax. Each must be empty or valid for its parser in workloads/requests/.
 struct RequestStrings {
   std::string_view affinity;
   std::string_view binding;
   std::string_view gpu;
-  std::string_view application_gpu;  // For the options that `gpu` lacks.
+  std::string_view application_gpu;  // The application's GPU request: defaults for options that `gpu` lacks.
 };
 
-// Its text is borrowed from the record.
+// The string views point into the reader's buffers, and must stay valid until Collector::add() has copied them.
 struct JobDraft {
   std::int64_t id = 0;
   std::int32_t task = 0;
   Time submit;
   std::optional<Duration> limit;
-  Request request;  // Without its memory, which the next three give.
+  Request request;  // Leave its memory fields unset: the Collector fills them from the next three members.
   Bytes memory_requested;
   MemoryPer memory_per = MemoryPer::slot;
   Bytes memory_used;  // By the whole job.
@@ -45,32 +45,32 @@ struct JobDraft {
   std::string_view resources;  // See resource_request.hpp.
   std::string_view attribute;
   std::string_view after;
-  std::string_view condition;  // In the words of LSF's -w. It becomes `after` once all jobs are known.
+  std::string_view condition;  // A dependency expression as for `bsub -w`. Becomes `after` once all jobs are read.
   RequestStrings strings;
-  bool states_memory_per = false;  // The record itself does, so no setting changes it.
+  bool states_memory_per = false;  // The record itself gives `memory_per`, so no setting overrides it.
 };
 
 // Thrown by a reader for one record, which is then skipped.
 struct Damage {
-  std::string_view reason;  // A literal: records are counted by it.
+  std::string_view reason;  // A string literal, under which skipped records are counted.
   std::string detail;
-  std::string_view remedy;  // Given only for what must not be skipped, and is an error instead.
+  std::string_view remedy;  // If set, the record is not skipped: reading fails with this advice.
 };
 
 [[noreturn]] void bad_field(std::string_view field, std::string_view text, std::string_view expected = {});
 
-// Each throws Damage, with the name of the field, unless the text is of its kind and in range.
+// These parse one field. Each throws Damage that names `field` if the text is malformed or out of range.
 std::int64_t integer_field(std::string_view field, std::string_view text);
-std::int32_t count_field(std::string_view field, std::string_view text);  // From 0.
+std::int32_t count_field(std::string_view field, std::string_view text);  // Not negative.
 double number_field(std::string_view field, std::string_view text);
-// Since 1970, in seconds, milliseconds or microseconds, as its size suggests.
+// Parses a Unix time. Its magnitude decides whether the unit is seconds, milliseconds or microseconds.
 Time epoch_field(std::string_view field, std::string_view text);
 
 std::optional<EnergyPolicy> parse_energy_policy(std::string_view text);
 
-// From a figure that is only informative: unknown unless it is in range.
+// Gives `unknown_duration` for a value out of range. CPU time is only informative, so it never damages a record.
 Duration cpu_time_from(double seconds);
-// Likewise zero. Counters that have wrapped leave absurd ones.
+// Gives zero for an energy out of range, such as the absurd values left by a counter that has wrapped around.
 inline Joules energy_from(double joules) { return Joules{joules > 0 && joules < 1e15 ? joules : 0}; }
 
 }  // namespace joulesim

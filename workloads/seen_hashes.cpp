@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "models/large_vectors.hpp"
+#include "base/large_vectors.hpp"
 
 namespace joulesim {
 

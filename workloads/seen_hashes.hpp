@@ -1,4 +1,4 @@
-// A set of millions of hashes, whose memory can be fetched before it is needed.
+// An open-addressing set for millions of hashes. expect() prefetches the slot that insert() will need.
 #pragma once
 
 #include <cstdint>
@@ -9,14 +9,13 @@ namespace joulesim {
 class SeenHashes {
  public:
   void expect(std::uint64_t hash) const { __builtin_prefetch(&slots_[hash >> shift_]); }
-  // False if it was there.
-  bool insert(std::uint64_t hash);
+  bool insert(std::uint64_t hash);  // False if the hash was already in the set.
 
  private:
   bool place(std::uint64_t hash);
 
   unsigned shift_ = 60;
-  std::vector<std::uint64_t> slots_ = std::vector<std::uint64_t>(16);  // By the top bits. Zero is an empty one.
+  std::vector<std::uint64_t> slots_ = std::vector<std::uint64_t>(16);  // Indexed by the top bits. 0 is empty.
   std::size_t size_ = 0;
 };
 

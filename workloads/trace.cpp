@@ -6,9 +6,9 @@
 #include <array>
 #include <filesystem>
 
-#include "models/text/error.hpp"
-#include "models/text/format.hpp"
-#include "models/text/strings.hpp"
+#include "text/error.hpp"
+#include "text/format.hpp"
+#include "text/strings.hpp"
 #include "workloads/formats.hpp"
 #include "workloads/site/site_file.hpp"
 

@@ -1,4 +1,4 @@
-// Reading traces: what to read and how, and all that they turn out to hold.
+// The entry point for reading traces: the input files, the options, and the result.
 #pragma once
 
 #include <cstdint>
@@ -15,25 +15,25 @@
 #include "models/job.hpp"
 #include "models/notes.hpp"
 #include "models/records.hpp"
-#include "models/text/calendar.hpp"
+#include "text/calendar.hpp"
 #include "workloads/job_draft.hpp"
 
 namespace joulesim {
 
 enum class MemorySource : std::uint8_t { requested, used, none };
 
-// How a Grid Engine parallel environment lays out its slots. Both zero: anywhere.
+// The allocation rule of a Grid Engine parallel environment (PE). With both counts zero, slots may go anywhere.
 struct PeShape {
   std::int32_t hosts = 0;
   std::int32_t cores_per_host = 0;
   bool round_robin = false;
 };
 
-// How a job table writes what would be ambiguous otherwise.
+// The notation of a job table's times and durations, for values that would otherwise be ambiguous.
 enum class TimeNotation : std::uint8_t { seconds, days };
 enum class DurationNotation : std::uint8_t { hours_minutes, minutes_seconds, seconds, days };
 
-// One file, and what may differ from file to file.
+// One trace file, with the settings that may differ from file to file.
 struct TraceSource {
   std::string path;
   bool skip_slave_job = true;
@@ -45,13 +45,13 @@ struct TraceSource {
   std::optional<Bytes> memory_unit;  // These two default to what is usual for the format.
   std::optional<MemoryPer> memory_per;
   std::map<std::string, PeShape, std::less<>> pe_shapes;
-  std::string columns;  // Those of sacct's output without a header, between commas.
+  std::string columns;  // Comma-separated column names, for sacct output without a header.
   std::optional<TimeNotation> times;
   std::optional<DurationNotation> durations;
   std::string user_prefix;
-  std::optional<Duration> shift = Duration{};  // None: by the whole weeks that lay it over the other traces.
+  std::optional<Duration> shift = Duration{};  // Added to all times. None: whole weeks, to overlay the other traces.
 
-  // Files that agree in it are one site's log, in which a record counts once.
+  // Files with the same key form one site's log. Duplicates are dropped and dependencies resolved within a log.
   [[nodiscard]] std::string log() const { return (shift ? std::to_string(shift->count()) : "") + ":" + user_prefix; }
 };
 
@@ -68,13 +68,13 @@ struct ReadOptions {
   bool strict = false;      // A damaged record is an error.
   bool keep_hosts = false;  // Fill Trace::host_uses.
   TimeZone zone;
-  std::set<std::string, std::less<>> resources;  // The shared ones that the scenario declares.
+  std::set<std::string, std::less<>> resources;  // The shared resources that the scenario declares.
   std::function<void(JobDraft&)> amend;          // May change each job before it is kept.
-  // Hears each Grid Engine record that the skip_ settings let through, and each job of the other formats.
+  // Called for each Grid Engine record that the skip_ settings let through, and for each job of the other formats.
   std::function<void(std::span<const Property>)> on_record;
-  // Hears every Grid Engine record once, whether or not it is a job.
+  // Called once for every distinct Grid Engine record, whether or not it becomes a job.
   std::function<void(const sge::Record&)> on_sge_record;
-  std::function<void(const JobDraft&)> on_other_job;  // And each job of the other formats.
+  std::function<void(const JobDraft&)> on_other_job;  // Called for each job of the other formats.
 };
 
 struct FileReport {
@@ -89,10 +89,10 @@ struct FileReport {
   std::string zone;
 };
 
-// A job's recorded stay on a host.
+// A job's recorded use of one host.
 struct HostUse {
   Name host;
-  JobId job;               // Its place in the order of reading, which holds only until the trace is sorted.
+  JobId job;               // The job's index in reading order. Invalid once the trace is sorted.
   std::int32_t slots = 0;  // 0 when the record does not tell.
   Time start;
   Time end;
@@ -102,10 +102,10 @@ struct Trace {
   Workload workload;
   std::vector<FileReport> files;
   std::vector<HostUse> host_uses;
-  std::set<std::string, std::less<>> other_requests;  // Resources and the like that jobs ask for and nothing counts.
-  std::int64_t dependencies_outside = 0;              // Conditions on jobs that it lacks, which are in no `after`.
+  std::set<std::string, std::less<>> other_requests;  // Resources and options that are requested but not simulated.
+  std::int64_t dependencies_outside = 0;              // Dependencies on jobs not in the trace; left out of `after`.
   std::set<std::string> pes_seen;
-  std::map<std::string, PeShape> pe_guesses;  // The shapes that were told from a PE's name.
+  std::map<std::string, PeShape> pe_guesses;  // The allocation rules that were guessed from a PE's name.
   std::vector<std::string> memory_guesses;    // What had to be assumed to read memory requests.
 };
 

@@ -1,4 +1,3 @@
-// `joulesim bhosts`
 #include <fmt/core.h>
 
 #include <algorithm>

@@ -1,22 +1,15 @@
-// `joulesim calibrate`
 #include <algorithm>
 #include <cmath>
 
 #include "cli/command.hpp"
 #include "cli/views/json.hpp"
 #include "cli/views/terminal.hpp"
-#include "models/text/format.hpp"
+#include "scenario/toml.hpp"
 #include "studies/calibrate/fit.hpp"
-#include "studies/scenario/toml.hpp"
+#include "text/format.hpp"
 
 namespace joulesim::cli {
 namespace {
-
-std::optional<Setting> as_setting(const char* flag, const std::optional<std::string>& text) {
-  if (!text) return std::nullopt;
-  Setting table;
-  return table.set(flag, {*text, {}});
-}
 
 double rounded(double value, double steps) { return std::round(value * steps) / steps; }
 
@@ -31,8 +24,8 @@ void print_as_toml(const Calibration& fit, const Measurements& measured, const N
              measured.cores ? "" : "  # Set this.");
   fmt::print("idle_watts = {:.2f}\ndefault_ghz = {}\nfrequencies = [\n", fit.host.idle.value,
              to_ghz(fit.host.default_frequency));
-  for (const Level& level : fit.host.levels) {
-    fmt::print("  {{ ghz = {}, busy_watts = {:.2f} }},\n", to_ghz(level.frequency), level.busy.value);
+  for (const PState& pstate : fit.host.pstates) {
+    fmt::print("  {{ ghz = {}, busy_watts = {:.2f} }},\n", to_ghz(pstate.frequency), pstate.busy.value);
   }
   fmt::print("]\n");
   Setting scenario;
@@ -60,8 +53,8 @@ void print_as_json(const Calibration& fit, const Measurements& measured) {
                {"idle_watts", fit.host.idle.value},
                {"default_ghz", to_ghz(fit.host.default_frequency)},
                {"power_exponent", fit.exponent}});
-  for (const Level& level : fit.host.levels) {
-    json["frequencies"].push_back({{"ghz", to_ghz(level.frequency)}, {"busy_watts", level.busy.value}});
+  for (const PState& pstate : fit.host.pstates) {
+    json["frequencies"].push_back({{"ghz", to_ghz(pstate.frequency)}, {"busy_watts", pstate.busy.value}});
   }
   for (const Application& application : fit.applications) {
     json["applications"][application.name.empty() ? "default" : application.name] = {
@@ -87,8 +80,8 @@ class CalibrateCommand final : public Command {
 
   Exit execute() override {
     FitOptions options;
-    if (const auto idle = as_setting("--idle-watts", idle_)) options.idle = Watts{idle->as_number(0, 1e9)};
-    if (const auto ghz = as_setting("--default-ghz", default_ghz_)) options.default_frequency = ghz->as_ghz();
+    if (idle_) options.idle = Watts{Setting().set("--idle-watts", {*idle_, {}}).as_number(0, 1e9)};
+    if (default_ghz_) options.default_frequency = Setting().set("--default-ghz", {*default_ghz_, {}}).as_ghz();
     Notes notes;
     const Measurements measured = read_measurements(file_.value_or(""), notes);
     const Calibration fit = calibrate(measured, options, file_.value_or(""));

@@ -1,13 +1,78 @@
-// `joulesim compare`
 #include "studies/compare/compare.hpp"
 
 #include "cli/study_options.hpp"
 #include "cli/views/comparison.hpp"
-#include "cli/views/fidelity.hpp"
-#include "models/text/error.hpp"
+#include "cli/views/json.hpp"
+#include "results/fidelity/fidelity.hpp"
+#include "text/error.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim::cli {
 namespace {
+
+Json as_json(const SimulatedAndRecorded& pair) { return {{"recorded", pair.recorded}, {"simulated", pair.simulated}}; }
+
+Json as_json(const std::vector<Fidelity::Part>& parts) {
+  Json json = Json::array();
+  for (const auto& [name, jobs, mean, p95] : parts)
+    json.push_back(
+        {{"name", to_utf8(name)}, {"jobs", jobs}, {"wait_mean_s", as_json(mean)}, {"wait_p95_s", as_json(p95)}});
+  return json;
+}
+
+Json as_json(const Side& side, const Trim& trim) {
+  const Fidelity fidelity = fidelity_of(side.run, trim, side.name);
+  Json metrics = Json::object();
+  for (const auto& [name, wait] : fidelity.waits) metrics[fmt::format("wait_{}_s", name)] = as_json(wait);
+  if (fidelity.jobs_measured > 0) metrics["energy_jobs_j"] = as_json(fidelity.energy);
+  Json periods = Json::array();
+  for (const auto& [time, duration, utilization, pending] : fidelity.periods)
+    periods.push_back({{"time_s", time},
+                       {"duration_s", duration},
+                       {"utilization", as_json(utilization)},
+                       {"jobs_pending", as_json(pending)}});
+  Json outages = Json::array();
+  for (const auto& [from, length] : fidelity.outages) outages.push_back({{"time_s", from}, {"duration_s", length}});
+  Json hints = Json::array();
+  for (const auto& [kind, text] : fidelity.hints) hints.push_back({{"kind", kind}, {"text", to_utf8(text)}});
+  return {{"name", to_utf8(side.name)},
+          {"finding", finding_of(fidelity)},
+          {"jobs", fidelity.jobs},
+          {"same_start", fidelity.same_start},
+          {"jobs_measured", fidelity.jobs_measured},
+          {"metrics", metrics},
+          {"queues", as_json(fidelity.queues)},
+          {"sizes", as_json(fidelity.sizes)},
+          {"periods", periods},
+          {"hints", hints},
+          {"outages", outages}};
+}
+
+// What `compare --recorded` prints.
+void print_fidelity(std::span<const Side> sides, const Trim& trim) {
+  for (const Side& side : sides) {
+    const Fidelity fidelity = fidelity_of(side.run, trim, side.name);
+    print_notes("warning", side.run.warnings);
+    if (sides.size() > 1) fmt::print("{}== {}\n", &side == sides.data() ? "" : "\n", printable(side.name));
+    fmt::print("{}\n", finding_of(fidelity));
+    for (const TextTable& table : tables_of(fidelity, side.run.zone)) {
+      fmt::print("\n");
+      print_table(table, {true});
+    }
+    std::vector<std::string> hints(fidelity.hints.size());
+    std::ranges::transform(fidelity.hints, hints.begin(), &Fidelity::Hint::text);
+    print_list("What the model may lack", hints);
+    print_list("Assumed", side.run.assumptions);
+  }
+}
+
+void print_fidelity_as_json(std::span<const Side> sides, const Trim& trim) {
+  for (const Side& side : sides) print_notes("warning", side.run.warnings);
+  Json json = as_json(sides.front(), trim);
+  json["others"] = Json::array();
+  for (const Side& side : sides.subspan(1)) json["others"].push_back(as_json(side, trim));
+  print_json(json);
+}
 
 class CompareCommand final : public Command {
  public:
@@ -41,7 +106,7 @@ class CompareCommand final : public Command {
     study_.add_sides(inputs_, variants_, sides);
     const std::vector<Side> runs = [&] {
       ProgressBar bar;
-      return sides.run(study_.effort(bar));
+      return sides.run(study_.parallel(bar));
     }();
     (json_ ? print_fidelity_as_json : print_fidelity)(runs, sides.method().trim);
     return Exit::success;
@@ -49,10 +114,10 @@ class CompareCommand final : public Command {
 
   [[nodiscard]] Comparison run() const {
     ProgressBar bar;
-    const Effort effort = study_.effort(bar);
+    const ParallelOptions parallel = study_.parallel(bar);
     Sides sides(study_.method(), study_.traces());
     study_.add_sides(inputs_, variants_, sides);
-    return compare(sides, effort);
+    return compare(sides, parallel);
   }
 
   std::vector<std::string> inputs_;

@@ -1,10 +1,9 @@
-// `joulesim examples`
 #include <fmt/core.h>
 
+#include "base/installation.hpp"
 #include "cli/command.hpp"
-#include "models/text/error.hpp"
-#include "models/text/strings.hpp"
-#include "studies/plugins/installation.hpp"
+#include "text/error.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim::cli {
 namespace {

@@ -1,10 +1,194 @@
-// `joulesim explain`
+#include "studies/replay/explain.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
 #include "cli/replay_options.hpp"
-#include "cli/views/explanation.hpp"
+#include "cli/views/json.hpp"
 #include "cli/views/terminal.hpp"
+#include "scenario/toml.hpp"
+#include "text/format.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim::cli {
 namespace {
+
+constexpr std::size_t most_lines = 8;
+
+struct Part {
+  PendingReason pending_reason;
+  Duration time{};
+};
+
+// The longest first.
+std::vector<Part> parts_of(const Explanation& job) {
+  std::vector<Part> parts;
+  for (const auto& [from, to, pending_reason] : job.spells) {
+    const auto part = std::ranges::find(parts, pending_reason, &Part::pending_reason);
+    (part != parts.end() ? *part : parts.emplace_back(pending_reason)).time += to - from;
+  }
+  std::ranges::stable_sort(parts, std::greater{}, &Part::time);
+  return parts;
+}
+
+void print_lines(std::string_view label, const std::vector<std::string>& lines) {
+  for (std::size_t at = 0; at < std::min(lines.size(), most_lines); ++at)
+    print_row(at == 0 ? label : "", printable(lines[at]));
+  if (lines.size() > most_lines) print_row("", fmt::format("and {} more: see --json", lines.size() - most_lines));
+}
+
+void print_wait(const Explanation& job) {
+  const Duration wait = job.wait();
+  const std::string until = job.start != never ? ", until " + job.zone.iso(job.start) : ", and did not start";
+  print_row("Waited", wait == Duration{} && job.start != never ? "not at all" : format_duration(wait) + until);
+  std::vector<std::vector<std::string>> rows;
+  for (const auto& [pending_reason, time] : parts_of(job)) {
+    rows.push_back(
+        {std::string(11, ' '), std::string(to_text(pending_reason.cause)), format_duration(time),
+         fmt::format("{:.1f}%", 100 * to_seconds(time) / to_seconds(wait)),
+         printable(pending_reason.reason) + (pending_reason.behind_others ? ", and other jobs are ahead of it" : "")});
+  }
+  print_table(rows, {true, true, false, false, true});
+}
+
+std::string describe(const Explanation::Place& place) {
+  std::string text =
+      place.first_host + (place.hosts > 1 ? " to " + place.last_host : "") + ": " + format_count(place.cores, "core");
+  if (place.gpus > 0) text += fmt::format(" and {:.3g} GPU{}", place.gpus, place.gpus > 1 ? "s" : "");
+  if (place.hosts > 1) text += " on each";
+  if (place.bound_cores.empty()) return text;
+  return fmt::format("{} (cores {}; NUMA nodes {}{})", text, place.bound_cores, place.numa_nodes,
+                     place.bound_gpus.empty() ? "" : "; GPUs " + place.bound_gpus);
+}
+
+std::string parameters_of(const PolicyChoice& choice) {
+  std::vector<std::string> parts;
+  for (const Setting& parameter : choice.parameters.members()) {
+    if (choice.policy->declares(parameter.key())) parts.push_back(parameter.key() + " = " + to_inline_toml(parameter));
+  }
+  return parts.empty() ? "" : fmt::format(" ({})", fmt::join(parts, ", "));
+}
+
+void print_speed(const Explanation& job, const Explanation::Speed& speed) {
+  const std::string base = speed.frequency == speed.default_frequency
+                               ? "its default"
+                               : fmt::format("whose default is {} GHz", to_ghz(speed.default_frequency));
+  print_row("Frequency", fmt::format("{} GHz on pool {}, {}{}", to_ghz(speed.frequency), printable(speed.pool), base,
+                                     speed.gpu_setting.empty() ? "" : "; GPUs at " + speed.gpu_setting));
+  const PolicyChoice& choice = job.frequency_policy;
+  print_row("",
+            printable(fmt::format("Policy {}{}: {}", choice.policy->name, parameters_of(choice), choice.policy->help)));
+  if (!speed.reason.empty()) print_row("", "For this job, " + speed.reason + ".");
+  if (speed.predicted.empty()) return;
+  print_row("", fmt::format("Against the default, its tag {} predicts:", printable(job.energy_tag)));
+  std::vector<std::vector<std::string>> rows;
+  rows.reserve(speed.predicted.size());
+  for (const Curve::Point& point : speed.predicted) {
+    rows.push_back({std::string(11, ' '), fmt::format("{} GHz", to_ghz(point.frequency)),
+                    fmt::format("{:+.1f}% time", 100 * (point.time - 1)),
+                    fmt::format("{:+.1f}% energy", 100 * (point.energy - 1)),
+                    point.frequency == speed.frequency ? "<- chosen" : ""});
+  }
+  print_table(rows, {true, false, false, false, true});
+}
+
+Json seconds_or_null(Time time) { return time != never ? Json(to_seconds(time)) : Json(); }
+
+Json frequency_as_json(const Explanation& job) {
+  Json pools = Json::array();
+  for (const Explanation::Speed& speed : job.speeds) {
+    Json predicted = Json::array();
+    for (const Curve::Point& point : speed.predicted)
+      predicted.push_back(
+          {{"ghz", to_ghz(point.frequency)}, {"time_ratio", point.time}, {"energy_ratio", point.energy}});
+    pools.push_back({{"pool", speed.pool},
+                     {"ghz", to_ghz(speed.frequency)},
+                     {"default_ghz", to_ghz(speed.default_frequency)},
+                     {"reason", speed.reason.empty() ? job.frequency_policy.policy->help : speed.reason},
+                     {"gpu_setting", speed.gpu_setting},
+                     {"predicted", predicted}});
+  }
+  return {{"policy", job.frequency_policy.policy->name}, {"energy_tag", job.energy_tag}, {"pools", pools}};
+}
+
+void print_explanation(const Explanation& job) {
+  std::string about = format_count(job.cores, "core");
+  for (const auto& [label, text] : {std::pair{"user", job.user}, {"queue", job.queue}, {"name", job.name}}) {
+    if (!text.empty()) about += fmt::format(", {} {}", label, quote(text));
+  }
+  print_row("Job", fmt::format("{}{}: {}", job.id, job.task != 0 ? fmt::format(".{}", job.task) : "", about));
+  print_row("Submitted", job.zone.iso(job.submit));
+  print_wait(job);
+  std::string state = job.state + (job.reason.empty() ? "" : ": " + printable(job.reason));
+  if (job.end != never) {
+    state += fmt::format(", at {}, after {} and {}", job.zone.iso(job.end), format_duration(job.end - job.start),
+                         format_energy(job.energy.value_or(Joules{})));
+  }
+  print_row("State", state);
+  std::vector<std::string> lines(job.places.size());
+  std::ranges::transform(job.places, lines.begin(), describe);
+  print_lines("Hosts", lines);
+  for (const Explanation::Speed& speed : job.speeds) print_speed(job, speed);
+  lines.clear();
+  for (const auto& [time, text] : job.changes) lines.push_back(job.zone.iso(time) + " " + text);
+  print_lines("Then", lines);
+  if (job.lost.total() == 0) return;
+  print_row("Contention",
+            fmt::format("lost {} for memory, {} for GPUs and {} for the network", format_seconds(job.lost.memory),
+                        format_seconds(job.lost.gpu), format_seconds(job.lost.network)));
+}
+
+void print_explanation_as_json(const Explanation& job) {
+  Json waited;
+  for (const std::string_view cause : cause_names) {
+    Duration sum{};
+    for (const auto& [from, to, pending_reason] : job.spells)
+      sum += to_text(pending_reason.cause) == cause ? to - from : Duration{};
+    waited[std::string(cause)] = to_seconds(sum);
+  }
+  Json spells = Json::array();
+  for (const auto& [from, to, pending_reason] : job.spells) {
+    spells.push_back({{"from_s", to_seconds(from)},
+                      {"to_s", to_seconds(to)},
+                      {"cause", to_text(pending_reason.cause)},
+                      {"reason", pending_reason.reason},
+                      {"behind_others", pending_reason.behind_others}});
+  }
+  Json hosts = Json::array();
+  for (const Explanation::Place& place : job.places) {
+    hosts.push_back({{"first", place.first_host},
+                     {"last", place.last_host},
+                     {"count", place.hosts},
+                     {"pool", place.pool},
+                     {"cores", place.cores},
+                     {"gpus", place.gpus},
+                     {"bound_cores", place.bound_cores},
+                     {"numa_nodes", place.numa_nodes},
+                     {"bound_gpus", place.bound_gpus}});
+  }
+  Json changes = Json::array();
+  for (const auto& [time, text] : job.changes) changes.push_back({{"time_s", to_seconds(time)}, {"text", text}});
+  print_json({{"id", job.id},
+              {"task", job.task},
+              {"name", job.name},
+              {"user", job.user},
+              {"queue", job.queue},
+              {"cores", job.cores},
+              {"state", job.state},
+              {"reason", job.reason},
+              {"submit_s", to_seconds(job.submit)},
+              {"start_s", seconds_or_null(job.start)},
+              {"end_s", seconds_or_null(job.end)},
+              {"energy_j", job.energy ? Json(job.energy->value) : Json()},
+              {"wait_s", to_seconds(job.wait())},
+              {"waited_s", waited},
+              {"spells", spells},
+              {"hosts", hosts},
+              {"frequency", frequency_as_json(job)},
+              {"changes", changes},
+              {"contention_s", job.lost.total()}});
+}
 
 class ExplainCommand final : public Command {
  public:

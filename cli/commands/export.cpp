@@ -1,4 +1,3 @@
-// `joulesim export`
 #include "results/export/export.hpp"
 
 #include <unistd.h>
@@ -7,13 +6,13 @@
 
 #include "cli/command.hpp"
 #include "cli/views/terminal.hpp"
-#include "models/text/error.hpp"
-#include "models/text/setting.hpp"
-#include "models/text/strings.hpp"
 #include "results/file_kinds.hpp"
 #include "results/stored/open.hpp"
 #include "results/stored_run.hpp"
 #include "studies/prepare.hpp"
+#include "text/error.hpp"
+#include "text/setting.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim::cli {
 namespace {

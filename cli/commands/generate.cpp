@@ -1,4 +1,3 @@
-// `joulesim generate`
 #include "studies/generate/generate.hpp"
 
 #include <filesystem>
@@ -7,16 +6,16 @@
 #include "cli/command.hpp"
 #include "cli/views/json.hpp"
 #include "cli/views/terminal.hpp"
-#include "models/text/error.hpp"
-#include "models/text/format.hpp"
-#include "models/text/setting.hpp"
-#include "models/text/strings.hpp"
 #include "results/output_file.hpp"
+#include "text/error.hpp"
+#include "text/format.hpp"
+#include "text/setting.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim::cli {
 namespace {
 
-// Its first line is a comment that says so. A real trace cannot be made again.
+// Recognizes a synthetic trace by the comment in its first line. A real trace could not be recreated if overwritten.
 FileKind trace_kind() {
   return {"trace that generate wrote", {".csv", ".swf", ".txt"}, [](const std::string& path) {
             return opening_of(path, 1 + synthetic_notice.size()).ends_with(synthetic_notice);

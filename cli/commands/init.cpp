@@ -1,4 +1,3 @@
-// `joulesim init`
 #include "studies/init/init.hpp"
 
 #include <cstdio>

@@ -1,12 +1,11 @@
-// `joulesim plan`
 #include "studies/plan/plan.hpp"
 
 #include "cli/study_options.hpp"
 #include "cli/views/sweep.hpp"
-#include "models/text/error.hpp"
-#include "models/text/format.hpp"
 #include "results/sweep/point_table.hpp"
 #include "studies/sweep/axes.hpp"
+#include "text/error.hpp"
+#include "text/format.hpp"
 
 namespace joulesim::cli {
 namespace {
@@ -60,7 +59,7 @@ class PlanCommand final : public Command {
 
   CapacityPlan search() {
     ProgressBar bar;
-    request_.workers = study_.effort(bar).workers;
+    request_.workers = study_.parallel(bar).workers;
     request_.on_progress = [&](std::size_t runs) {
       bar.show("Searching: " + format_count(static_cast<std::int64_t>(runs), "run"));
     };

@@ -1,11 +1,10 @@
-// `joulesim policies`
 #include <fmt/format.h>
 
 #include "cli/command.hpp"
 #include "cli/views/json.hpp"
-#include "models/text/error.hpp"
-#include "models/text/strings.hpp"
-#include "studies/plugins/plugins.hpp"
+#include "scenario/plugins/plugins.hpp"
+#include "text/error.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim::cli {
 namespace {
@@ -51,7 +50,7 @@ Json to_json(const std::vector<Parameter>& parameters) {
   return list;
 }
 
-void print_as_json(const std::vector<Section>& sections) {
+void print_policies_as_json(const std::vector<Section>& sections) {
   Json json;
   for (const auto& [decision, policies] : sections) {
     Json& entry = json[std::string(decision.name)] = {{"question", decision.question},
@@ -76,7 +75,7 @@ void print_parameters(const std::vector<Parameter>& parameters) {
   }
 }
 
-void print_as_text(const std::vector<Section>& sections) {
+void print_policies_as_text(const std::vector<Section>& sections) {
   for (const auto& [decision, policies] : sections) {
     fmt::print("{}[{}] {} (default: {})\n", &decision == &sections.front().decision ? "" : "\n", decision.name,
                decision.question, decision.default_policy);
@@ -104,7 +103,7 @@ class PoliciesCommand final : public Command {
   }
 
   Exit execute() override {
-    (json_ ? print_as_json : print_as_text)(select(name_));
+    (json_ ? print_policies_as_json : print_policies_as_text)(select(name_));
     return Exit::success;
   }
 

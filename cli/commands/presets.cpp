@@ -1,4 +1,3 @@
-// `joulesim presets`
 #include "models/cluster/presets.hpp"
 
 #include <fmt/format.h>
@@ -6,12 +5,12 @@
 #include "cli/command.hpp"
 #include "cli/views/json.hpp"
 #include "cli/views/terminal.hpp"
-#include "models/text/format.hpp"
+#include "text/format.hpp"
 
 namespace joulesim::cli {
 namespace {
 
-// Under the keys of a pool, where there are any.
+// Uses the key names of a scenario's pool wherever such a key exists.
 Json to_json(const Preset& preset) {
   const Pool& host = preset.host;
   Json json{{"hardware", preset.hardware},   {"source", preset.source},
@@ -19,8 +18,8 @@ Json to_json(const Preset& preset) {
             {"cores", host.cores},           {"sockets", host.sockets},
             {"numa_nodes", host.numa_nodes}, {"memory", format_size(host.memory.value_or(Bytes{}))},
             {"idle_watts", host.idle.value}};
-  for (const Level& level : host.levels) {
-    json["frequencies"].push_back({{"ghz", to_ghz(level.frequency)}, {"busy_watts", level.busy.value}});
+  for (const PState& pstate : host.pstates) {
+    json["frequencies"].push_back({{"ghz", to_ghz(pstate.frequency)}, {"busy_watts", pstate.busy.value}});
   }
   if (host.gpus) {
     json.update({{"gpus", *host.gpus},
@@ -43,8 +42,8 @@ void print_as_text(const Preset& preset) {
   fmt::print("{}: {}, {} cores, {}\n", host.name, preset.hardware, host.cores,
              format_size(host.memory.value_or(Bytes{})));
   print_row("  Power", fmt::format("idle {}; busy from {} at {} GHz to {} at {} GHz", format_power(host.idle),
-                                   format_power(host.levels.front().busy), to_ghz(host.levels.front().frequency),
-                                   format_power(host.levels.back().busy), to_ghz(host.levels.back().frequency)));
+                                   format_power(host.pstates.front().busy), to_ghz(host.pstates.front().frequency),
+                                   format_power(host.pstates.back().busy), to_ghz(host.pstates.back().frequency)));
   if (host.gpus)
     print_row("  Each GPU", fmt::format("idle {}, busy {}", format_power(host.gpu.idle), format_power(host.gpu.busy)));
   print_row("  Source", preset.source);
@@ -59,7 +58,7 @@ void print_gpu_model(const GpuPreset& preset) {
   print_row("  Power", fmt::format("idle {}, busy {}", format_power(gpu.idle), format_power(gpu.busy)));
   for (const auto& [title, table, unit] : {std::tuple{"  Clocks", &gpu.clocks, "MHz"}, {"  Caps", &gpu.caps, "W"}}) {
     std::vector<double> settings(table->size());
-    std::ranges::transform(*table, settings.begin(), &GpuLevel::setting);
+    std::ranges::transform(*table, settings.begin(), &GpuPState::setting);
     if (!settings.empty()) print_row(title, fmt::format("{} {}", fmt::join(settings, ", "), unit));
   }
   print_row("  Measured", preset.measured);
@@ -76,16 +75,14 @@ class PresetsCommand final : public Command {
   }
 
   Exit execute() override {
-    Json json;
-    for (const Preset& preset : presets()) {
-      if (json_) {
-        json[preset.host.name] = to_json(preset);
-      } else {
-        print_as_text(preset);
-      }
+    if (json_) {
+      Json json;
+      for (const Preset& preset : presets()) json[preset.host.name] = to_json(preset);
+      print_json(json);
+    } else {
+      for (const Preset& preset : presets()) print_as_text(preset);
+      std::ranges::for_each(gpu_presets(), print_gpu_model);
     }
-    if (json_) print_json(json);
-    if (!json_) std::ranges::for_each(gpu_presets(), print_gpu_model);
     return Exit::success;
   }
 

@@ -1,18 +1,181 @@
-// `joulesim qacct`
-#include "cli/views/qacct.hpp"
+#include "studies/qacct.hpp"
+
+#include <fmt/chrono.h>
 
 #include <filesystem>
 
 #include "cli/command.hpp"
+#include "cli/views/json.hpp"
 #include "cli/views/terminal.hpp"
-#include "models/text/error.hpp"
-#include "models/text/setting.hpp"
-#include "models/text/strings.hpp"
+#include "text/error.hpp"
+#include "text/parse.hpp"
+#include "text/setting.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim::cli {
 namespace {
 
-// Grid Engine's, each of which may have a value.
+using sge::Field;
+
+constexpr std::array<std::string_view, 7> headings{"HOST",    "CLUSTER QUEUE", "GROUP", "OWNER",
+                                                   "PROJECT", "DEPARTMENT",    "PE"};
+
+constexpr auto failures =
+    std::to_array<std::pair<int, std::string_view>>({{1, "assumedly before job"},
+                                                     {3, "before writing config"},
+                                                     {4, "before writing pid"},
+                                                     {5, "on reading config file"},
+                                                     {6, "setting processor set"},
+                                                     {7, "before prolog"},
+                                                     {8, "in prolog"},
+                                                     {9, "before pestart"},
+                                                     {10, "in pestart"},
+                                                     {11, "before job"},
+                                                     {12, "before pestop"},
+                                                     {13, "in pestop"},
+                                                     {14, "before epilog"},
+                                                     {15, "in epilog"},
+                                                     {16, "releasing processor set"},
+                                                     {17, "through signal"},
+                                                     {18, "shepherd returned error"},
+                                                     {19, "before writing exit_status"},
+                                                     {20, "found unexpected error file"},
+                                                     {21, "in recognizing job"},
+                                                     {24, "migrating"},
+                                                     {25, "rescheduling"},
+                                                     {26, "opening input/output file"},
+                                                     {27, "searching requested shell"},
+                                                     {28, "changing into working directory"},
+                                                     {30, "application error returned"},
+                                                     {37, "qmaster enforced h_rt, h_cpu, or h_vmem limit"},
+                                                     {100, "assumedly after job"}});
+
+std::string with_prefix(double amount, std::string_view unit) {
+  std::size_t power = 0;
+  for (; amount >= 1024 && power < 4; ++power) amount /= 1024;
+  return fmt::format("{:.3f}{}{}", amount, std::string_view(" KMGT").substr(power, power > 0 ? 1 : 0), unit);
+}
+
+std::string time_text(std::string_view field, const TimeZone& zone) {
+  const Time time = epoch_field("a time", field);
+  const std::time_t local = (time + zone.offset_at(time).ahead).time_since_epoch() / std::chrono::seconds{1};
+  return fmt::format("{:%a %b %e %T %Y}", fmt::gmtime(local));
+}
+
+std::string status_text(Field field, std::int64_t code) {
+  if (field == Field::exit_status) {
+    const bool is_signal = code > 128 && code < 160;
+    return fmt::format("{:<20}{}", code,
+                       is_signal ? fmt::format(" ({})", sigdescr_np(static_cast<int>(code - 128))) : "");
+  }
+  const auto* known = std::ranges::find(failures, code, &decltype(failures)::value_type::first);
+  return fmt::format("{:<3} {} {}", code, code != 0 ? ":" : "", known != failures.end() ? known->second : "");
+}
+
+std::string shown(const sge::Record& record, Field field, const TimeZone& zone) {
+  const std::string_view text = record[field];
+  const double number = parse_number(text).value_or(0);
+  const double gigabytes = number * static_cast<double>(gibibyte.value);
+  if ((field == Field::start || field == Field::end) && number == 0) return "-/-";
+  if (field >= Field::submit && field <= Field::end) return time_text(text, zone);
+  if (field >= Field::ru_maxrss && field <= Field::ru_isrss) return with_prefix(number, "B");
+  switch (field) {
+    case Field::failed:
+    case Field::exit_status: return status_text(field, std::llround(number));
+    case Field::ru_wallclock: return fmt::format("{:.0f}s", number);
+    case Field::ru_utime:
+    case Field::ru_stime:
+    case Field::cpu:
+    case Field::io_wait: return fmt::format("{:.3f}s", number);
+    case Field::mem: return with_prefix(gigabytes, "Bs");
+    case Field::io: return with_prefix(gigabytes, "B");
+    case Field::maxvmem: return with_prefix(number, "B");
+    case Field::task: return number > 0 ? fmt::format("{:<20}", text) : "undefined";
+    case Field::category: return printable(text);
+    default:
+      return fmt::format("{:<20}", field >= Field::ru_minflt && field <= Field::ru_nivcsw
+                                       ? fmt::format("{:.0f}", number)
+                                       : printable(text));
+  }
+}
+
+// Prints one accounting record, as `qacct -j` does. `kwh` is NaN if the energy is unknown.
+void print_record(const sge::Record& record, double kwh, const TimeZone& zone) {
+  const auto line = [](std::string_view name, std::string_view value) { fmt::print("{:<13}{}\n", name, value); };
+  const auto print = [&](Field field) {
+    line(sge::qacct_names()[static_cast<std::size_t>(field)], shown(record, field, zone));
+  };
+  fmt::print("{:=<62}\n", "");
+  for (const Field field : {Field::queue, Field::host, Field::group, Field::owner, Field::project, Field::department,
+                            Field::job_name, Field::job_number, Field::task, Field::account, Field::priority,
+                            Field::submit, Field::start, Field::end, Field::granted_pe, Field::slots}) {
+    print(field);
+  }
+  for (auto at = static_cast<int>(Field::failed); at <= static_cast<int>(Field::ru_nivcsw); ++at)
+    print(static_cast<Field>(at));
+  for (const Field field : {Field::cpu, Field::mem, Field::io, Field::io_wait, Field::maxvmem}) print(field);
+  const auto [id, submit] = record.reservation();
+  const bool has_reservation = parse_integer(id) > 0 && parse_integer(submit) >= 0;
+  line("arid", has_reservation ? fmt::format("{:<20}", id) : "undefined");
+  line("ar_sub_time", has_reservation ? time_text(submit, zone) : "undefined");
+  print(Field::category);
+  if (!std::isnan(kwh)) line("energy", fmt::format("{:.6f}kWh", kwh));
+}
+
+Json record_as_json(const sge::Record& record, double kwh) {
+  Json json;
+  for (std::size_t at = 0; at < sge::field_count; ++at) {
+    const auto field = static_cast<Field>(at);
+    const bool is_text = (field <= Field::account && field != Field::job_number) ||
+                         (field >= Field::project && field <= Field::granted_pe);
+    Json& value = json[std::string(sge::qacct_names()[at])] = to_utf8(record[field]);
+    if (const auto number = is_text ? std::nullopt : parse_number(record[field])) value = *number;
+    if (const auto whole = is_text ? std::nullopt : parse_integer(record[field])) value = *whole;
+  }
+  if (!std::isnan(kwh)) json["kwh"] = kwh;
+  return json;
+}
+
+// The layout of Son of Grid Engine's qacct.
+void print_usage(const UsageQuery& query, const UsageTotals& totals) {
+  std::string header;
+  std::vector<std::size_t> widths;
+  for (const auto& [key, wanted] : query.keys) {
+    if (key == UsageKey::slots) continue;
+    const std::string_view heading = headings.at(static_cast<std::size_t>(key));
+    std::size_t width = std::max(heading.size(), totals.rows.empty() ? wanted.value_or("").size() : 0);
+    for (const auto& [row, amounts] : totals.rows) width = std::max(width, printable(row.first[widths.size()]).size());
+    header += fmt::format("{:<{}} ", heading, widths.emplace_back(width));
+  }
+  const auto slots = query.keys.find(UsageKey::slots);
+  const std::string_view after_slots = slots != query.keys.end() && !slots->second ? " " : "";
+  if (slots != query.keys.end()) header += fmt::format("SLOTS{}", after_slots);
+  header += fmt::format("{:>13} {:>13} {:>13} {:>13} {:>18} {:>18} {:>18}", "WALLCLOCK", "UTIME", "STIME", "CPU",
+                        "MEMORY", "IO", "IOW");
+  if (totals.has_energy) header += fmt::format(" {:>18}", "KWH");
+  fmt::print("{}{}\n{:=<{}}\n", query.keys.empty() ? "Total System Usage\n" : "", header, "", header.size());
+  for (const auto& [row, sums] : totals.rows) {
+    for (std::size_t at = 0; at < widths.size(); ++at) fmt::print("{:<{}} ", printable(row.first[at]), widths[at]);
+    if (slots != query.keys.end()) fmt::print("{:>5}{}", row.second, after_slots);
+    fmt::print("{:13.0f} {:13.3f} {:13.3f} {:13.3f} {:18.3f} {:18.3f} {:18.3f}{}\n", sums[0], sums[1], sums[2], sums[3],
+               sums[4], sums[5], sums[6], totals.has_energy ? fmt::format(" {:18.3f}", sums[7]) : "");
+  }
+}
+
+Json usage_as_json(const UsageQuery& query, const UsageTotals& totals) {
+  Json rows = Json::array();
+  for (const auto& [row, sums] : totals.rows) {
+    Json& json = rows.emplace_back();
+    for (std::size_t at = 0; const auto& [key, wanted] : query.keys)
+      json[std::string(usage_key_names.at(static_cast<std::size_t>(key)))] =
+          key == UsageKey::slots ? Json(row.second) : Json(to_utf8(row.first[at++]));
+    for (std::size_t at = 0; at < sums.size() - (totals.has_energy ? 0 : 1); ++at)
+      json[std::string(UsageTotals::names.at(at))] = sums.at(at);
+  }
+  return rows;
+}
+
+// Grid Engine's grouping options, each of which takes an optional value.
 constexpr auto short_options = std::to_array<std::pair<std::string_view, std::string_view>>({{"-o", "owner"},
                                                                                              {"-g", "group"},
                                                                                              {"-P", "project"},

@@ -1,4 +1,3 @@
-// `joulesim report`
 #include "results/report/report.hpp"
 
 #include <fmt/core.h>
@@ -6,12 +5,12 @@
 #include <filesystem>
 
 #include "cli/study_options.hpp"
-#include "models/text/error.hpp"
-#include "models/text/strings.hpp"
 #include "results/fidelity/fidelity.hpp"
 #include "results/file_kinds.hpp"
 #include "results/sweep/sweep_file.hpp"
 #include "studies/compare/compare.hpp"
+#include "text/error.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim::cli {
 namespace {
@@ -52,13 +51,13 @@ class ReportCommand final : public Command {
   void write(const std::string& path) const {
     if (pareto_) throw InputError("--pareto", "is only for the file of a sweep", "Leave it out.");
     ProgressBar bar;
-    const Effort effort = study_.effort(bar);
+    const ParallelOptions parallel = study_.parallel(bar);
     Sides sides(study_.method(), study_.traces());
     if (sides.method().replicas > 0 && inputs_.size() + variants_.size() < 2)
       throw InputError("--replicas", "needs two runs to compare", "Name another, or add --with KEY=VALUE.");
     study_.add_sides(inputs_, variants_, sides);
     const OutputFile file({path, force_}, report_kind(), sides.input_paths());
-    const Comparison comparison = compare(sides, effort);
+    const Comparison comparison = compare(sides, parallel);
     bar.show("Writing");
     file.write_text(report_page(
         comparison, recorded_ || (comparison.sides.size() == 1 && has_recorded_starts(comparison.sides.front().run))));

@@ -1,20 +1,18 @@
-// `joulesim sweep`
 #include "cli/views/sweep.hpp"
 
 #include <fmt/core.h>
 
 #include <filesystem>
 
-#include "cli/plugin_option.hpp"
 #include "cli/study_options.hpp"
 #include "cli/views/json.hpp"
-#include "models/text/error.hpp"
-#include "models/text/format.hpp"
-#include "models/text/parse.hpp"
 #include "results/stored_run.hpp"
 #include "results/sweep/point_table.hpp"
 #include "studies/batch/array_sweep.hpp"
 #include "studies/sweep/axes.hpp"
+#include "text/error.hpp"
+#include "text/format.hpp"
+#include "text/parse.hpp"
 
 namespace joulesim::cli {
 namespace {
@@ -70,18 +68,18 @@ class SweepCommand final : public Command {
     if (inputs_.empty()) throw InputError("", "there is no scenario", "See joulesim sweep --help.");
     if (!output_) output_ = std::filesystem::path(inputs_.front()).stem().string() + "-sweep.h5";
     ScenarioText text = read_scenario_text(inputs_, study_.overrides());
-    const SweepPlan plan = plan_of(text.settings);
-    Sweeper sweeper(std::move(text), plan, {*output_, force_});
+    const SweepConfig config = plan_of(text.settings);
+    Sweeper sweeper(std::move(text), config, {*output_, force_});
     if (merge_) return report(merge_sweep({*output_}, sweeper.blank(), {*output_, force_}, {}), 0);
     if (expected_ && expected_ != sweeper.blank().identity)
       throw InputError("", "the inputs have changed since the array was submitted", "Run the sweep again.");
-    const auto change = sweeper.look_back(!shard_ && !dry_run_);
+    const auto change = sweeper.load_completed_runs(!shard_ && !dry_run_);
     if (change) print_notes("warning", {{*change}});
     if (shard_) return run_shard(sweeper);
     sweeper.try_out();
-    if (dry_run_) return show_only(sweeper, plan);
+    if (dry_run_) return show_only(sweeper, config);
     const std::int64_t reused = sweeper.collection().sweep().runs_done();
-    run_all(sweeper, plan);
+    run_all(sweeper, config);
     return report(sweeper.finish(), reused);
   }
 
@@ -98,22 +96,22 @@ class SweepCommand final : public Command {
     refuse(json_ && dry_run_, "--json", "cannot go with --dry-run");
   }
 
-  [[nodiscard]] SweepPlan plan_of(const Setting& settings) const {
-    SweepPlan plan = read_sweep_plan(settings);
-    add_axes(varied_, plan.axes);
-    plan.method = study_.method(plan.method);
-    if (sample_) plan.sample = option("--sample", *sample_).as_integer(1, most_runs);
-    if (pareto_) plan.measures = *pareto_;
-    if (!submit_options_.empty()) plan.submit_options = submit_options_;
-    plan.results = results_;
-    return plan;
+  [[nodiscard]] SweepConfig plan_of(const Setting& settings) const {
+    SweepConfig config = read_sweep_config(settings);
+    add_axes(varied_, config.axes);
+    config.method = study_.method(config.method);
+    if (sample_) config.sample = option("--sample", *sample_).as_integer(1, most_runs);
+    if (pareto_) config.measures = *pareto_;
+    if (!submit_options_.empty()) config.submit_options = submit_options_;
+    config.results = results_;
+    return config;
   }
 
-  [[nodiscard]] ArrayRequest array_request(const SweepPlan& plan, std::size_t workers) const {
+  [[nodiscard]] ArrayRequest array_request(const SweepConfig& config, std::size_t workers) const {
     std::vector<std::string_view> names;
     for (const BatchSystem& system : batch_systems()) names.push_back(system.name);
     ArrayRequest request{&batch_systems()[option("--on", *system_).as_choice(names)],
-                         plan.submit_options,
+                         config.submit_options,
                          {"sweep"},
                          tasks_ ? option("--tasks", *tasks_).as_integer(1, most_runs) : usual_tasks,
                          workers};
@@ -130,9 +128,9 @@ class SweepCommand final : public Command {
     return request;
   }
 
-  Exit show_only(Sweeper& sweeper, const SweepPlan& plan) const {
+  Exit show_only(Sweeper& sweeper, const SweepConfig& config) const {
     if (system_) {
-      const std::string script = ArraySweep(sweeper, array_request(plan, study_.workers())).script();
+      const std::string script = ArraySweep(sweeper, array_request(config, study_.workers())).script();
       std::fputs(script.c_str(), stdout);
       return Exit::success;
     }
@@ -143,21 +141,22 @@ class SweepCommand final : public Command {
     return Exit::success;
   }
 
-  void run_all(Sweeper& sweeper, const SweepPlan& plan) const {
+  void run_all(Sweeper& sweeper, const SweepConfig& config) const {
     ProgressBar bar;
-    const Effort effort = study_.effort(bar);
-    if (!system_) return sweeper.run({}, effort);
-    ArraySweep(sweeper, array_request(plan, effort.workers)).run(effort.on_progress, [&](const std::string& news) {
-      bar.show("");
-      print_notes("note", {{news}});
-    });
+    const ParallelOptions parallel = study_.parallel(bar);
+    if (!system_) return sweeper.run({}, parallel);
+    ArraySweep(sweeper, array_request(config, parallel.workers))
+        .run(parallel.on_progress, [&](const std::string& news) {
+          bar.show("");
+          print_notes("note", {{news}});
+        });
   }
 
   Exit run_shard(Sweeper& sweeper) const {
     const Shard shard = parse_shard(*shard_);
     {
       ProgressBar bar;
-      sweeper.run(shard, study_.effort(bar));
+      sweeper.run(shard, study_.parallel(bar));
     }
     if (sweeper.collection().sweep().runs_done() == 0)
       sweeper.begin();  // A shard may have no run, and still be merged.

@@ -7,15 +7,15 @@
 
 #include "cli/views/json.hpp"
 #include "cli/views/terminal.hpp"
-#include "models/text/format.hpp"
-#include "models/text/strings.hpp"
-#include "results/compare/metrics.hpp"
 #include "results/compare/wording.hpp"
+#include "results/metrics/metric_table.hpp"
+#include "text/format.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim::cli {
 namespace {
 
-using Row = std::vector<std::string>;
+using TextRow = std::vector<std::string>;
 
 constexpr std::size_t users_shown = 5;
 constexpr std::size_t columns_of_a_side = 5;
@@ -35,7 +35,7 @@ class ChangeTable {
 
   void add(const std::string& name, const std::vector<const Change*>& changes) {
     const Change& any = **std::ranges::find_if(changes, [](const Change* change) { return change != nullptr; });
-    Row& row = rows_.emplace_back(Row{name, format_metric(any.metric, any.a, nearest_to_a(changes, any.a))});
+    TextRow& row = rows_.emplace_back(TextRow{name, format_metric(any.metric, any.a, nearest_to_a(changes, any.a))});
     for (const Change* change : changes) {
       if (change == nullptr) {
         row.resize(row.size() + columns_of_a_side);
@@ -56,11 +56,11 @@ class ChangeTable {
   }
 
  private:
-  std::vector<Row> rows_;
+  std::vector<TextRow> rows_;
   std::vector<bool> left_{true, false};
 };
 
-std::string shown(const std::optional<std::string>& value) {
+std::string value_or_default(const std::optional<std::string>& value) {
   std::string text = value.value_or("not set");
   if (text.size() > longest_value) {
     std::size_t end = longest_value;
@@ -70,7 +70,7 @@ std::string shown(const std::optional<std::string>& value) {
   return printable(text);
 }
 
-void print_groups(const Contrast& contrast, const std::string& letter) {
+void print_groups(const PairComparison& contrast, const std::string& letter) {
   const auto gains = [](const GroupChange& user) { return user.wait.difference.mean < 0; };
   const auto loses = [](const GroupChange& user) { return user.wait.difference.mean > 0; };
   const auto print = [&](const std::string& title, auto&& groups) {
@@ -90,20 +90,21 @@ void print_groups(const Contrast& contrast, const std::string& letter) {
 }
 
 void print_contrast(const Comparison& comparison, std::size_t at) {
-  const Contrast& contrast = comparison.contrasts[at];
+  const PairComparison& contrast = comparison.contrasts[at];
   const std::string letter = letter_of(at + 1);
   fmt::print("\nSettings, from A to {}{}\n", letter, contrast.settings.empty() ? ": all the same" : "");
   for (std::size_t row = 0; row < contrast.settings.size(); ++row) {
     const auto& [key, a, b, without_effect] = contrast.settings[row];
-    fmt::print("  {}: {} -> {}\n", printable(key), shown(a), shown(b));
+    fmt::print("  {}: {} -> {}\n", printable(key), value_or_default(a), value_or_default(b));
     const bool repeats =
         row + 1 < contrast.settings.size() && contrast.settings[row + 1].without_effect == without_effect;
-    if (!without_effect.empty() && !repeats) fmt::print("    That decided nothing: {}.\n", without_effect);
+    if (!without_effect.empty() && !repeats) fmt::print("    That had no effect: {}.\n", without_effect);
   }
-  if (const auto& parting = contrast.parting) {
-    fmt::print("\nThe runs part at {}: {}.\n", comparison.sides.front().run.zone.iso(parting->time), parting->text);
+  if (const auto& divergence = contrast.divergence) {
+    fmt::print("\nThe schedules first differ at {}: {}.\n", comparison.sides.front().run.zone.iso(divergence->time),
+               divergence->text);
   } else if (contrast.same_workload) {
-    fmt::print("\nThe runs never part: the schedule is the same.\n");
+    fmt::print("\nThe schedules are the same.\n");
   }
   print_groups(contrast, letter);
 }
@@ -138,7 +139,7 @@ Json to_json(const std::vector<GroupChange>& groups) {
 }
 
 Json to_json(const Comparison& comparison, std::size_t at) {
-  const Contrast& contrast = comparison.contrasts[at];
+  const PairComparison& contrast = comparison.contrasts[at];
   Json metrics;
   for (const Change& change : contrast.metrics) metrics[change.metric] = to_json(change);
   Json settings = Json::array();
@@ -148,11 +149,11 @@ Json to_json(const Comparison& comparison, std::size_t at) {
                         {"b", b ? Json(*b) : Json()},
                         {"without_effect", without_effect.empty() ? Json() : Json(without_effect)}});
   }
-  Json parting;
-  if (const auto& first = contrast.parting)
-    parting = {{"time_s", to_seconds(first->time)},
-               {"job", first->job.empty() ? Json() : Json(first->job)},
-               {"text", first->text}};
+  Json divergence;
+  if (const auto& first = contrast.divergence)
+    divergence = {{"time_s", to_seconds(first->time)},
+                  {"job", first->job.empty() ? Json() : Json(first->job)},
+                  {"text", first->text}};
   return {{"a", to_utf8(comparison.sides.front().name)},
           {"b", to_utf8(comparison.sides[at + 1].name)},
           {"finding", finding_of(comparison, at)},
@@ -160,7 +161,7 @@ Json to_json(const Comparison& comparison, std::size_t at) {
           {"window_s", comparison.method.trim.any() ? Json() : Json(contrast.window_seconds)},
           {"metrics", metrics},
           {"settings", settings},
-          {"first_difference", parting},
+          {"first_difference", divergence},
           {"users", to_json(contrast.users)},
           {"sizes", to_json(contrast.sizes)},
           {"warnings", contrast.warnings}};
@@ -178,7 +179,7 @@ void print_comparison(const Comparison& comparison) {
   fmt::print("\n");
   for (std::size_t at = 0; at < comparison.contrasts.size(); ++at) fmt::print("{}\n", finding_of(comparison, at));
   for (const std::string& line : describe_method(comparison)) fmt::print("{}\n", line);
-  ChangeTable table(std::ranges::any_of(comparison.contrasts, &Contrast::has_blocks), "", letters);
+  ChangeTable table(std::ranges::any_of(comparison.contrasts, &PairComparison::has_blocks), "", letters);
   for (const MetricRow& row : metric_rows(comparison)) table.add(printable(row.metric) + row.pairs, row.changes);
   table.print();
   for (std::size_t at = 0; at < comparison.contrasts.size(); ++at) print_contrast(comparison, at);
@@ -195,7 +196,7 @@ std::vector<std::string> warnings_of(const Comparison& comparison) {
         warnings.push_back(letter_of(at) + ": " + printable(warning));
     }
   }
-  for (const Contrast& contrast : comparison.contrasts)
+  for (const PairComparison& contrast : comparison.contrasts)
     std::ranges::copy(contrast.warnings, std::back_inserter(warnings));
   return warnings;
 }

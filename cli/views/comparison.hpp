@@ -9,10 +9,10 @@
 namespace joulesim::cli {
 
 void print_comparison(const Comparison& comparison);
-// B against A is at the top, and the same for C and later under `others`.
+// The top level of the JSON compares B with A. The comparisons of C and later sides are listed under `others`.
 std::string comparison_as_json(const Comparison& comparison);
 void print_comparison_as_json(const Comparison& comparison);
-// Those of its runs, and about the comparison itself.
+// Returns the warnings of each run, followed by those about the comparison itself.
 std::vector<std::string> warnings_of(const Comparison& comparison);
 
 }  // namespace joulesim::cli

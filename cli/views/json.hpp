@@ -11,6 +11,5 @@ using Json = nlohmann::ordered_json;
 
 // NaN becomes null. Text must be UTF-8: see to_utf8().
 inline void print_json(const Json& json) { fmt::print("{}\n", json.dump(2)); }
-inline void print_json_line(const Json& json) { fmt::print("{}\n", json.dump()); }
 
 }  // namespace joulesim::cli

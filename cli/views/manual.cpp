@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "models/text/strings.hpp"
 #include "models/version.hpp"
 #include "policies/registry.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim::cli {
 namespace {

@@ -4,23 +4,18 @@
 
 #include "cli/views/json.hpp"
 #include "cli/views/terminal.hpp"
-#include "models/text/format.hpp"
-#include "models/text/parse.hpp"
-#include "results/compare/metrics.hpp"
+#include "results/metrics/metric_table.hpp"
 #include "results/sweep/point_table.hpp"
 #include "studies/sweep/axes.hpp"
+#include "text/format.hpp"
+#include "text/parse.hpp"
 
 namespace joulesim::cli {
 namespace {
 
 constexpr std::size_t most_rows = 30;
 
-void print_points(const Sweep& sweep, const Front& front, std::span<const std::size_t> rows) {
-  const auto table = point_table(sweep, front, rows);
-  print_table(table, std::vector<bool>(table.front().size()));
-}
-
-// A long one is thinned evenly.
+// A long front is thinned out evenly.
 void print_front(const Sweep& sweep, const Front& front) {
   const std::size_t count = front.best.size();
   std::vector<std::size_t> rows(std::min(count, most_rows));
@@ -30,7 +25,7 @@ void print_front(const Sweep& sweep, const Front& front) {
              printable(front.measures[1].name), format_count(std::ssize(front.best)),
              format_count(std::ssize(front.points), "point"),
              count > most_rows ? fmt::format(", of which {} are shown", most_rows) : "");
-  if (count > 0) print_points(sweep, front, rows);
+  if (count > 0) print_table(point_table(sweep, front, rows), {});
   if (const std::string text = about_windows(sweep, front); !text.empty()) fmt::print("{}\n", text);
   if (!front.left_out().empty()) fmt::print("{}\n", front.left_out());
 }
@@ -45,11 +40,12 @@ Json flat(const std::vector<Axis>& axes, const PointFigures& figures) {
     if (value == "true" || value == "false") cell = value == "true";
   }
   for (const auto& [name, value] : figures.means.entries())
-    json[name] = is_count(name) && value == std::floor(value) ? Json(std::llround(value)) : Json(value);
+    json[name] = metric_info(name).unit == MetricUnit::count && value == std::floor(value) ? Json(std::llround(value))
+                                                                                           : Json(value);
   return json;
 }
 
-// The metrics that an idle cluster adds to, over the common window of the two.
+// Returns the metrics that grow while a cluster is idle, over the two points' common window.
 Json pair_as_json(const PointFigures& a, const PointFigures& b) {
   const auto [of_a, of_b] = over_common_window(a, b);
   Json json = Json::object();
@@ -74,8 +70,9 @@ Json front_as_json(const Sweep& sweep) {
 
 Json rules_as_json(const std::optional<Candidate>& candidate) {
   Json rules = Json::array();
-  for (const Ruling& ruling : candidate ? candidate->rulings : std::vector<Ruling>{})
-    rules.push_back({{"rule", ruling.rule.text}, {"status", to_text(ruling.status)}, {"figures", ruling.figures}});
+  for (const RuleResult& rule_result : candidate ? candidate->rule_results : std::vector<RuleResult>{})
+    rules.push_back(
+        {{"rule", rule_result.rule.text}, {"status", to_text(rule_result.status)}, {"figures", rule_result.figures}});
   return rules;
 }
 
@@ -106,17 +103,17 @@ void print_side_by_side(const CapacityPlan& plan) {
   }
   print_table(rows, {true, false, false});
   if (std::abs(first["makespan_s"] - second["makespan_s"]) > 0 &&
-      !shown.front()->figures.runs.front().afterwards.empty())
+      !shown.front()->figures.runs.front().idle_tail.empty())
     fmt::print("Energy, cost and carbon cover the longer makespan: the cluster that is done sooner stands empty.\n");
 }
 
-void print_rulings(std::string_view title, const Candidate& candidate, bool only_failed) {
+void print_rule_results(std::string_view title, const Candidate& candidate, bool only_failed) {
   std::vector<std::string> lines;
   if (!candidate.error.empty()) lines.push_back(printable(candidate.error));
-  for (const Ruling& ruling : candidate.rulings) {
-    if (only_failed && ruling.status == Ruling::Status::passed) continue;
-    lines.push_back(
-        fmt::format("{}{}: {}", printable(ruling.rule.text), ruling.rule.implied ? " (implied)" : "", ruling.figures));
+  for (const RuleResult& rule_result : candidate.rule_results) {
+    if (only_failed && rule_result.status == RuleResult::Status::passed) continue;
+    lines.push_back(fmt::format("{}{}: {}", printable(rule_result.rule.text),
+                                rule_result.rule.implied ? " (implied)" : "", rule_result.figures));
   }
   print_list(title, lines);
 }
@@ -137,7 +134,7 @@ void print_sweep(const Sweep& sweep, std::int64_t reused, const std::string& pat
     std::vector<std::size_t> all(front.points.size());
     std::iota(all.begin(), all.end(), std::size_t{0});
     fmt::print("\n");
-    print_points(sweep, front, all);
+    print_table(point_table(sweep, front, all), {});
   }
   print_front(sweep, front);
   print_list("Take care", sweep.notes.caveats);
@@ -166,8 +163,9 @@ void print_plan(const CapacityPlan& plan) {
              format_count(std::ssize(front.points)), format_amount(count_points(sweep.axes)),
              sweep.method.empty() ? "" : " " + sweep.method);
   print_side_by_side(plan);
-  if (plan.best) print_rulings("The answer meets", *plan.best, false);
-  if (plan.neighbour) print_rulings(plan.best ? "Its neighbour fails" : "The closest fails", *plan.neighbour, true);
+  if (plan.best) print_rule_results("The answer meets", *plan.best, false);
+  if (plan.neighbour)
+    print_rule_results(plan.best ? "Its neighbour fails" : "The closest fails", *plan.neighbour, true);
   print_front(sweep, front);
   std::vector<std::string> care = plan.caveats;
   care.insert(care.end(), plan.notes.caveats.begin(), plan.notes.caveats.end());

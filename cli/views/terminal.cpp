@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "models/text/format.hpp"
+#include "text/format.hpp"
 
 namespace joulesim::cli {
 namespace {
@@ -23,7 +23,8 @@ std::string bar_text(std::string_view activity, double share) {
 
 void print_row(std::string_view label, std::string_view text) { fmt::print("{:<13}{}\n", label, text); }
 
-void print_table(const std::vector<std::vector<std::string>>& rows, const std::vector<bool>& left) {
+void print_table(const std::vector<std::vector<std::string>>& rows, std::vector<bool> left) {
+  if (!rows.empty()) left.resize(std::max(left.size(), rows.front().size()));
   std::vector<std::size_t> widths(left.size());
   for (const auto& row : rows) {
     for (std::size_t at = 0; at < row.size(); ++at) widths[at] = std::max(widths[at], row[at].size());

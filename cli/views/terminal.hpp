@@ -8,24 +8,25 @@
 #include <string_view>
 #include <vector>
 
-#include "models/text/calendar.hpp"
+#include "text/calendar.hpp"
 
 namespace joulesim::cli {
 
-// A label in a column of its own, on standard output.
+// Prints a label in a fixed-width column, followed by the text, on standard output.
 void print_row(std::string_view label, std::string_view text);
 std::string format_period(Time from, Time to, const TimeZone& zone);
 
-// Columns as wide as their longest cell. Those that `left` marks, from the first on, are aligned to the left.
-void print_table(const std::vector<std::vector<std::string>>& rows, const std::vector<bool>& left);
+// Each column is as wide as its longest cell. True in `left` aligns a column to the left. `left` may be shorter than
+// the first row, and the remaining columns are then aligned to the right.
+void print_table(const std::vector<std::vector<std::string>>& rows, std::vector<bool> left);
 
-// After an empty line and the title. Nothing without items.
+// Prints an empty line, the title and the items. Prints nothing if there are no items.
 void print_list(std::string_view title, std::span<const std::string> items);
 
-// Each as "joulesim: KIND: text", on standard error.
+// Prints each note as "joulesim: KIND: text" on standard error.
 void print_notes(std::string_view kind, std::span<const std::string> notes);
 
-// It leaves no trace, and shows nothing unless standard error is a terminal.
+// A progress line that is erased on destruction. It is shown only if standard error is a terminal.
 class ProgressBar {
  public:
   ProgressBar() = default;
@@ -35,7 +36,7 @@ class ProgressBar {
 
   void show(std::string_view activity);
   void show(std::string_view activity, double share);
-  // As judged by the pace since its first call.
+  // Also shows the remaining time, estimated from the rate of progress since the first call.
   void show_time_left(std::string_view activity, double share);
 
  private:

@@ -21,7 +21,7 @@ def when_quiet(job: joulesim.Job, pool: joulesim.Pool, cluster: joulesim.Cluster
 # %% Is the change more than noise?
 print(joulesim.compare(site, variants={"frequency.policy": when_quiet}, replicas=10))
 
-# %% How much room is enough? Each point is the mean of five shakes of the workload.
+# %% How much room is enough? Each point is the mean of five replicas.
 shares = [0, 0.25, 0.5, 0.75, 1]
 runs = joulesim.sweep(site, {"frequency.free": shares}, set={"frequency.policy": when_quiet}, replicas=5)
 means = runs.groupby("frequency.free")[["energy_j", "wait_mean_s"]].mean()

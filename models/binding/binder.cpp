@@ -3,28 +3,60 @@
 #include <algorithm>
 #include <map>
 
-#include "models/binding/core_pattern.hpp"
+#include "models/binding/affinity_request.hpp"
 
 namespace joulesim {
 namespace {
 
-const Affinity any_cores;
-const GpuWish whole_gpus;
+// Returns the core's number in the host, or topology.cores() if there is no such core.
+std::int64_t core_at(CorePattern::Place place, const Topology& topology) {
+  for (const HostCell& cell : topology.cells()) {
+    if (cell.socket != static_cast<std::size_t>(place.socket)) continue;
+    if (place.core < cell.cores.count) return cell.cores.first + place.core;
+    place.core -= cell.cores.count;
+  }
+  return topology.cores();
+}
+
+// Picks `count` cores of `free`: those of the pattern, then the lowest other cores if the pattern names too few.
+// Returns nullopt if the pattern's cores are not free or do not exist.
+std::optional<CoreSet> follow(const CorePattern& pattern, const Topology& topology, const CoreSet& free,
+                              std::int32_t count) {
+  const auto from = [&](std::int64_t first) -> std::optional<CoreSet> {
+    CoreSet cores(topology.cores());
+    for (std::int32_t nth = 0; nth < std::min(pattern.amount, count); ++nth) {
+      const std::int64_t core = pattern.step == 0 ? core_at(pattern.places[static_cast<std::size_t>(nth)], topology)
+                                                  : first + std::int64_t{nth} * pattern.step;
+      if (core >= topology.cores() || !free.has(static_cast<std::int32_t>(core))) return std::nullopt;
+      cores.add({static_cast<std::int32_t>(core), 1});
+    }
+    cores.add_lowest(free, {0, topology.cores()}, count - cores.count());
+    return cores;
+  };
+  if (!pattern.places.empty()) return from(core_at(pattern.places.front(), topology));
+  for (const std::int32_t first : free.members()) {
+    if (auto cores = from(first)) return cores;
+  }
+  return std::nullopt;
+}
+
+const Affinity no_affinity;
+const GpuRequest whole_gpus;
 
 }  // namespace
 
-Binder::Binder(const Demand& demand, PoolId pool, const Parts& free)
+Binder::Binder(const Demand& demand, PoolId pool, const BoundDevices& free)
     : demand_(demand),
       topology_(demand.cluster->topology(pool)),
       free_(free),
-      affinity_(demand.affinity != nullptr ? *demand.affinity : any_cores),
-      gpu_wish_(demand.gpu != nullptr ? *demand.gpu : whole_gpus),
+      affinity_(demand.affinity != nullptr ? *demand.affinity : no_affinity),
+      gpu_request_(demand.gpu != nullptr ? *demand.gpu : whole_gpus),
       cores_(topology_, affinity_, free,
              affinity_.membind == MemoryBinding::local_only ? local_memory() : CoreFit::LocalMemory{}) {
-  if (demand.gpus > 0) gpus_.emplace(topology_, demand.cluster->pool(pool).gpu, gpu_wish_, free);
+  if (demand.gpus > 0) gpus_.emplace(topology_, demand.cluster->pool(pool).gpu, gpu_request_, free);
 }
 
-// What a job needs on each host is spread over the tasks of its full share.
+// Memory requested per host is divided among the most tasks that the job could have on one host.
 CoreFit::LocalMemory Binder::local_memory() const {
   const std::int64_t task_cores = cores_of_a_task(affinity_, topology_);
   if (demand_.memory_per_host == Bytes{}) return {demand_.memory_per_core, task_cores};
@@ -36,7 +68,7 @@ CoreFit::LocalMemory Binder::local_memory() const {
 std::optional<GpuMask> Binder::choose_gpus(std::int32_t tasks) {
   std::map<std::uint64_t, bool> zone_fits;
   return gpus_->choose(demand_.gpus_for(tasks), [&](GpuMask set) {
-    if (!gpu_wish_.near_cores) return true;
+    if (!gpu_request_.near_cores) return true;
     const CellMask zone = topology_.near(set);
     const auto [entry, is_new] = zone_fits.try_emplace(zone.bits);
     if (is_new) entry->second = cores_.most_tasks(zone, tasks) == tasks;
@@ -58,40 +90,40 @@ std::int32_t Binder::room(std::int32_t limit) {
 }
 
 // `linear` without a first core looks for the emptiest socket.
-std::optional<Parts> Binder::follow_pattern(std::int32_t tasks) const {
+std::optional<BoundDevices> Binder::follow_pattern(std::int32_t tasks) const {
   const CorePattern& pattern = *demand_.pattern;
   if (pattern.step == 1 && pattern.places.empty()) {
     const Affinity together{.distribute = Distribution::pack};
     return CoreFit(topology_, together, free_, {}).choose(topology_.all_cells(), tasks, Distribution::balance);
   }
   const auto cores = follow(pattern, topology_, free_.cores, tasks);
-  return cores ? std::optional(Parts{*cores, *cores}) : std::nullopt;
+  return cores ? std::optional(BoundDevices{*cores, *cores}) : std::nullopt;
 }
 
-std::optional<Parts> Binder::choose_cores(CellMask zone, std::int32_t tasks) {
+std::optional<BoundDevices> Binder::choose_cores(CellMask zone, std::int32_t tasks) {
   const Distribution between_jobs = demand_.cluster->distribution();
   if (affinity_.membind == MemoryBinding::local_preferred) {
-    if (auto parts = CoreFit(topology_, affinity_, free_, local_memory()).choose(zone, tasks, between_jobs))
-      return parts;
+    if (auto devices = CoreFit(topology_, affinity_, free_, local_memory()).choose(zone, tasks, between_jobs))
+      return devices;
   }
   return cores_.choose(zone, tasks, between_jobs);
 }
 
-std::optional<Parts> Binder::bind(std::int32_t tasks, Bytes memory) {
+std::optional<BoundDevices> Binder::bind(std::int32_t tasks, Bytes memory) {
   const std::optional<GpuMask> gpus = gpus_ ? choose_gpus(tasks) : GpuMask{};
   if (!gpus) return std::nullopt;
-  std::optional<Parts> parts;
-  if (demand_.pattern != nullptr && !gpu_wish_.near_cores) parts = follow_pattern(tasks);
-  if (!parts && gpus_) parts = choose_cores(topology_.near(*gpus), tasks);
-  if (!parts) parts = choose_cores(topology_.all_cells(), tasks);
-  if (!parts) return std::nullopt;
-  if (demand_.exclusive) parts->cores = free_.cores;
-  if (memory > Bytes{} && !free_.memory.empty()) parts->memory = lay_memory(parts->computing, memory);
-  if (gpus_) parts->gpus = gpus_->parts_of(*gpus);
-  return parts;
+  std::optional<BoundDevices> devices;
+  if (demand_.pattern != nullptr && !gpu_request_.near_cores) devices = follow_pattern(tasks);
+  if (!devices && gpus_) devices = choose_cores(topology_.near(*gpus), tasks);
+  if (!devices) devices = choose_cores(topology_.all_cells(), tasks);
+  if (!devices) return std::nullopt;
+  if (demand_.exclusive) devices->cores = free_.cores;
+  if (memory > Bytes{} && !free_.memory.empty()) devices->memory = lay_memory(devices->computing, memory);
+  if (gpus_) devices->gpus = gpus_->devices_of(*gpus);
+  return devices;
 }
 
-// Each core's share goes to its own NUMA node. What has no room there goes to the job's other nodes, then to any.
+// Puts each core's memory on the core's NUMA node. Overflow goes to the job's other nodes, then to any node.
 std::vector<Bytes> Binder::lay_memory(const CoreSet& cores, Bytes memory) const {
   std::vector<Bytes> laid(free_.memory.size());
   Bytes rest = memory;

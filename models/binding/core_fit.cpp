@@ -8,7 +8,7 @@
 namespace joulesim {
 namespace {
 
-// Threads fill their cores, unless each is to have its own.
+// Requested threads are packed onto cores, unless each thread must have a core of its own.
 std::int64_t cores_of_a_group(const Affinity& affinity, const Topology& topology) {
   if (is_wide(affinity.unit)) return std::int64_t{affinity.units} * topology.fewest_cores_in(affinity.unit);
   if (affinity.unit == Unit::core || (affinity.in_task && affinity.exclusive != Unit::thread)) return affinity.units;
@@ -27,7 +27,7 @@ std::int64_t cores_of_a_task(const Affinity& affinity, const Topology& topology)
   return cores_of_a_group(affinity, topology) * affinity.groups;
 }
 
-CoreFit::CoreFit(const Topology& topology, const Affinity& affinity, const Parts& free, LocalMemory local)
+CoreFit::CoreFit(const Topology& topology, const Affinity& affinity, const BoundDevices& free, LocalMemory local)
     : topology_(topology),
       affinity_(affinity),
       free_(free),
@@ -55,7 +55,7 @@ std::int32_t CoreFit::usable(std::size_t cell) const {
   return stock_.barred.has(cell) ? 0 : std::min(stock_.free[cell], stock_.budget[topology_.cells()[cell].node]);
 }
 
-// The least goes first.
+// The cell with the lowest rank is chosen first.
 std::array<std::int32_t, 3> CoreFit::rank(std::size_t cell, Order order) const {
   const CellMask outer = topology_.around(topology_.outer(), cell);
   const auto free = [&](std::size_t any) { return stock_.free[any]; };
@@ -104,7 +104,7 @@ bool CoreFit::within_one(Unit level, CellMask cells, Order order, Take take) {
   return false;
 }
 
-// Returns how many it got.
+// Returns the number actually taken.
 std::int64_t CoreFit::take_cores(CellMask cells, std::int64_t wanted, Order order) {
   std::int64_t got = 0;
   while (got < wanted) {
@@ -151,14 +151,14 @@ bool CoreFit::take_task(CellMask cells, Order order) {
     return true;
   };
   if (!exclusive_ || !affinity_.in_job) return take_groups(cells);
-  // A task bars all that it touches to the job's other tasks, so it stays within one if that is large enough.
+  // A task bars every element that it touches to the job's other tasks, so keep it within one element if it fits.
   const bool stays = !apart_ && task_cores_ <= topology_.most_cores_in(affinity_.exclusive);
   if (!(stays ? within_one(affinity_.exclusive, cells, order, take_groups) : take_groups(cells))) return false;
   stock_.barred |= topology_.around(affinity_.exclusive, stock_.used);
   return true;
 }
 
-// Returns how many it got.
+// Returns the number actually taken.
 std::int32_t CoreFit::take_tasks(CellMask cells, std::int32_t tasks, Order order) {
   const bool any_cores = !whole_units_ && !same_ && !apart_ && !(exclusive_ && affinity_.in_job);
   if (any_cores && order != Order::emptiest && order != Order::least_used) {
@@ -169,7 +169,7 @@ std::int32_t CoreFit::take_tasks(CellMask cells, std::int32_t tasks, Order order
   return got;
 }
 
-// The part of the zone that `pack(LEVEL=N)` allows, and that takes most of the tasks.
+// Returns the part of the zone, among those that `pack(LEVEL=N)` allows, that fits the most tasks.
 CellMask CoreFit::roomiest(CellMask zone, std::int32_t tasks) {
   if (affinity_.pack_level == Unit::host) return zone;
   std::vector<CellMask> elements;
@@ -208,28 +208,29 @@ bool CoreFit::distribute(CellMask cells, std::int32_t tasks, Order between_jobs)
          take_all(Order::largest)(cells);
 }
 
-std::optional<Parts> CoreFit::choose(CellMask zone, std::int32_t tasks, Distribution between_jobs) {
+std::optional<BoundDevices> CoreFit::choose(CellMask zone, std::int32_t tasks, Distribution between_jobs) {
   if (task_cores_ > topology_.cores()) return std::nullopt;
   constexpr std::array orders{Order::first, Order::fullest, Order::emptiest};
   const Order order = orders[static_cast<std::size_t>(between_jobs)];
   stock_ = start_;
-  const auto as_wished = [&](CellMask cells) { return distribute(cells, tasks, order); };
-  if (within_one(affinity_.pack_level, zone, order, as_wished)) return name_cores();
+  const auto as_requested = [&](CellMask cells) { return distribute(cells, tasks, order); };
+  if (within_one(affinity_.pack_level, zone, order, as_requested)) return name_cores();
   zone = roomiest(zone, tasks);
   stock_ = start_;
-  if (attempt([&] { return as_wished(zone); }) || take_tasks(zone, tasks, Order::first) == tasks) return name_cores();
+  if (attempt([&] { return as_requested(zone); }) || take_tasks(zone, tasks, Order::first) == tasks)
+    return name_cores();
   return std::nullopt;
 }
 
-Parts CoreFit::name_cores() const {
-  Parts parts{.computing = CoreSet(topology_.cores())};
+BoundDevices CoreFit::name_cores() const {
+  BoundDevices devices{.computing = CoreSet(topology_.cores())};
   for (const std::size_t cell : stock_.used) {
-    parts.computing.add_lowest(free_.cores, topology_.cells()[cell].cores, taken(cell));
+    devices.computing.add_lowest(free_.cores, topology_.cells()[cell].cores, taken(cell));
   }
-  parts.cores = exclusive_ && affinity_.all_jobs
-                    ? topology_.cores_of(topology_.around(affinity_.exclusive, stock_.used))
-                    : parts.computing;
-  return parts;
+  devices.cores = exclusive_ && affinity_.all_jobs
+                      ? topology_.cores_of(topology_.around(affinity_.exclusive, stock_.used))
+                      : devices.computing;
+  return devices;
 }
 
 }  // namespace joulesim

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "models/units.hpp"
+#include "base/units.hpp"
 
 namespace joulesim {
 
@@ -20,11 +20,11 @@ inline constexpr std::int32_t mig_compute_slices = 7;
 struct MigProfile {
   std::int32_t id = 0;  // As nvidia-smi lists it.
   std::int32_t compute = 0;
-  std::int32_t memory = 0;  // Slices, one after another,
-  MigSlices starts = 0;     // from one of these.
+  std::int32_t memory = 0;  // The number of consecutive memory slices.
+  MigSlices starts = 0;     // The slices at which an instance may start.
 
   [[nodiscard]] Bytes memory_on(Bytes gpu_memory) const { return gpu_memory / mig_memory_slices * memory; }
-  // The first place within `free`, or 0. High ones come first, since the largest profiles can only start at 0.
+  // Returns the highest legal placement in `free`, or 0. High ones go first, as the largest profiles must start at 0.
   [[nodiscard]] MigSlices place_in(MigSlices free) const;
   [[nodiscard]] std::vector<MigSlices> places_in(MigSlices free) const;
 };
@@ -42,7 +42,7 @@ struct MigInstance {
   MigSlices slices = 0;
 };
 
-// Places all of them on one GPU. Nothing if there is no legal way.
+// Places an instance of each profile on one empty GPU. Returns nullopt if there is no legal arrangement.
 std::optional<std::vector<MigInstance>> lay_out(std::span<const MigProfile* const> profiles);
 
 }  // namespace joulesim

@@ -1,4 +1,5 @@
-// Where a job runs, as ranges of hosts, and the power that it accounts for there.
+// A job's allocation, as ranges of hosts, and the power that the job is charged for there:
+//   charged power = pool.idle * held cores / pool.cores + gpu.idle * held GPUs + dynamic power (while computing)
 #pragma once
 
 #include <cstdint>
@@ -9,86 +10,86 @@
 
 namespace joulesim {
 
-// What a job makes of each host of a slice. Its neighbours there can change that.
-struct Use {
-  Watts dynamic;         // What it adds to the host's power.
-  double gpus_held = 0;  // Jobs that share a GPU each hold a part of it.
+// A job's power and GPU use on each host of a chunk. Other jobs on the same host can change these values.
+struct ChunkUsage {
+  Watts dynamic;         // The power that the job adds to the host's idle power.
+  double gpus_held = 0;  // Fractional if jobs share a GPU.
   double gpus_busy = 0;
-  Frequency lifted;  // The mean over its cores if a DVFS domain runs some faster than it asked, or else zero.
+  Frequency lifted;  // The job's mean core frequency if a DVFS domain runs some cores faster than requested, or zero.
 
-  bool operator==(const Use&) const = default;
+  bool operator==(const ChunkUsage&) const = default;
 };
 
-// Neighbouring hosts of one pool, on each of which a job has the same share. A bound job has a slice for each host.
-struct Slice {
+// Consecutive hosts of one pool, on each of which a job has the same resources. A bound job has one chunk per host.
+struct AllocationChunk {
   HostRange hosts;
   PoolId pool;
-  std::int32_t cores = 0;  // Computing.
-  Portion held;            // Kept from other jobs: all the host's cores, if the job is exclusive.
-  Level level;
-  const GpuLevel* gpu_level = nullptr;  // Null for no clock or cap.
-  Use use;                              // The engine sets it.
+  std::int32_t cores = 0;  // The cores that the job computes on, per host.
+  HostResources held;      // What other jobs cannot use, per host. An exclusive job holds all the cores.
+  PState pstate;
+  const GpuPState* gpu_pstate = nullptr;  // Null if the job has no GPU clock or GPU power cap.
+  ChunkUsage use;                         // Set by the engine, not by policies.
 };
 
-using Allocation = std::vector<Slice>;
+using Allocation = std::vector<AllocationChunk>;  // All the hosts of one job. The three sums below cover all chunks.
 
 inline std::int64_t hosts_used(const Allocation& allocation) {
   std::int64_t hosts = 0;
-  for (const Slice& slice : allocation) hosts += slice.hosts.size();
+  for (const AllocationChunk& chunk : allocation) hosts += chunk.hosts.size();
   return hosts;
 }
 
 inline std::int64_t cores_held(const Allocation& allocation) {
   std::int64_t cores = 0;
-  for (const Slice& slice : allocation) cores += std::int64_t{slice.held.cores} * slice.hosts.size();
+  for (const AllocationChunk& chunk : allocation) cores += std::int64_t{chunk.held.cores} * chunk.hosts.size();
   return cores;
 }
 
 inline std::int64_t cores_computing(const Allocation& allocation) {
   std::int64_t cores = 0;
-  for (const Slice& slice : allocation) cores += std::int64_t{slice.cores} * slice.hosts.size();
+  for (const AllocationChunk& chunk : allocation) cores += std::int64_t{chunk.cores} * chunk.hosts.size();
   return cores;
 }
 
-// The GPUs that a job has on each host while it shares none. A MIG instance counts by its compute slices.
-inline double gpus_alone(const Slice& slice) {
-  if (slice.held.parts() == nullptr) return slice.held.gpus;
+// The job's GPUs per host, as if no other job shared them. A MIG instance counts as its fraction of the compute slices.
+inline double gpus_alone(const AllocationChunk& chunk) {
+  if (chunk.held.devices() == nullptr) return chunk.held.gpus;
   double gpus = 0;
-  for (const GpuPart& part : slice.held.parts()->gpus) gpus += part.fraction();
+  for (const GpuShare& part : chunk.held.devices()->gpus) gpus += part.fraction();
   return gpus;
 }
 
-// What one busy GPU adds.
-inline Watts gpu_load_power(const Pool& pool, const GpuLevel* level) {
-  return (level != nullptr ? level->busy : pool.gpu.busy) - pool.gpu.idle;
+// The power that one busy GPU draws above idle. A null `pstate` means no clock or power cap.
+inline Watts gpu_load_power(const Pool& pool, const GpuPState* pstate) {
+  return (pstate != nullptr ? pstate->busy : pool.gpu.busy) - pool.gpu.idle;
 }
 
-// What a job adds to each host of the slice, if it would add `full_load` with every core busy.
-inline Watts dynamic_power(const Pool& pool, const Slice& slice, Watts full_load, double gpus_busy) {
-  return full_load * slice.cores / pool.cores + gpu_load_power(pool, slice.gpu_level) * gpus_busy;
+// The power that a job adds to each host of the chunk. `full_load` is what the job would add with every core busy.
+inline Watts dynamic_power(const Pool& pool, const AllocationChunk& chunk, Watts full_load, double gpus_busy) {
+  return full_load * chunk.cores / pool.cores + gpu_load_power(pool, chunk.gpu_pstate) * gpus_busy;
 }
 
-// What a host in that state draws without its jobs.
-inline Watts resting_power(const Pool& pool, const HostState& state) {
-  return state.is_on() ? pool.resting_power() : state.power;
+// The power of a host in `state`, excluding its jobs.
+inline Watts base_power(const Pool& pool, const HostState& state) {
+  return state.is_on() ? pool.base_power() : state.power;
 }
 
-// The share of idle power that falls to so many cores and GPUs of a pool.
+// The idle power that is attributed to `cores` cores and `gpus` GPUs of the pool.
 inline Watts idle_power(const Pool& pool, std::int64_t cores, double gpus) {
   return pool.idle * static_cast<double>(cores) / pool.cores + pool.gpu.idle * gpus;
 }
 
-// What a job is charged for: the idle power of what it holds and, while it computes, what it adds.
-inline Watts charged_power(const Cluster& cluster, const Slice& slice, bool computing) {
-  const std::uint32_t hosts = slice.hosts.size();
+// The charged power (see the top of this file), summed over the hosts of the chunk.
+inline Watts charged_power(const Cluster& cluster, const AllocationChunk& chunk, bool computing) {
+  const std::uint32_t hosts = chunk.hosts.size();
   const Watts idle =
-      idle_power(cluster.pool(slice.pool), std::int64_t{hosts} * slice.held.cores, hosts * slice.use.gpus_held);
-  return computing ? idle + slice.use.dynamic * hosts : idle;
+      idle_power(cluster.pool(chunk.pool), std::int64_t{hosts} * chunk.held.cores, hosts * chunk.use.gpus_held);
+  return computing ? idle + chunk.use.dynamic * hosts : idle;
 }
 
 inline Watts charged_power(const Cluster& cluster, const Allocation& allocation, bool computing) {
   Watts power;
-  for (const Slice& slice : allocation) power += charged_power(cluster, slice, computing);
+  for (const AllocationChunk& chunk : allocation) power += charged_power(cluster, chunk, computing);
   return power;
 }
 

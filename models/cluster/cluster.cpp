@@ -1,18 +1,17 @@
 #include "models/cluster/cluster.hpp"
 
-#include <algorithm>
 #include <functional>
 #include <limits>
 #include <ranges>
 #include <set>
 
-#include "models/cluster/inside.hpp"
-#include "models/text/error.hpp"
+#include "models/cluster/pool_topology.hpp"
+#include "text/error.hpp"
 
 namespace joulesim {
 namespace {
 
-// Each reaches from one pool's speed as far down as is allowed. One that lies within another is left out.
+// Each band reaches from one pool's speed down to the slowest within 10%. A band contained in another is left out.
 std::vector<SpeedBand> speed_bands_of(const std::vector<Pool>& pools) {
   std::set<double, std::greater<>> speeds;
   for (const Pool& pool : pools) {
@@ -28,18 +27,18 @@ std::vector<SpeedBand> speed_bands_of(const std::vector<Pool>& pools) {
 
 }  // namespace
 
-const Level* Pool::level_at(Frequency frequency) const {
-  for (const Level& level : levels | std::views::reverse) {  // The top ones are asked for most.
-    if (level.frequency == frequency) return &level;
+const PState* Pool::pstate_at(Frequency frequency) const {
+  for (const PState& pstate : pstates | std::views::reverse) {  // High frequencies are looked up most.
+    if (pstate.frequency == frequency) return &pstate;
   }
   return nullptr;
 }
 
 Frequency Pool::at_most(Frequency wanted) const {
-  for (const Level& level : levels | std::views::reverse) {
-    if (level.frequency <= wanted) return level.frequency;
+  for (const PState& pstate : pstates | std::views::reverse) {
+    if (pstate.frequency <= wanted) return pstate.frequency;
   }
-  return levels.front().frequency;
+  return pstates.front().frequency;
 }
 
 Cluster::Cluster(std::vector<Pool> pools)
@@ -51,7 +50,7 @@ Cluster::Cluster(std::vector<Pool> pools)
     const HostId first{pool_of_.size()};
     pool_of_.resize(pool_of_.size() + static_cast<std::size_t>(pool.count), PoolId{pools_.size()});
     hosts_.add({first, HostId{pool_of_.size()}});
-    capacity_.add(Portion(
+    capacity_.add(HostResources(
         {pool.rules.max_slots.value_or(pool.cores), pool.gpus.value_or(0), pool.memory.value_or(unlimited_memory)}));
     cores_ += std::int64_t{pool.count} * pool.cores;
     limits_users_ = limits_users_ || pool.rules.slots_per_user;
@@ -81,7 +80,7 @@ void Cluster::bind_jobs(Distribution between_jobs) {
                        "Jobs cannot be bound there. Describe it as several hosts.");
     }
     topologies_.add(Topology(layout, pool.nvlinks));
-    capacity_[id] = Portion(capacity_[id].counts(), parts_of(pool, layout));
+    capacity_[id] = HostResources(capacity_[id].counts(), devices_of(pool, layout));
   }
 }
 

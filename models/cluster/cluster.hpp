@@ -1,4 +1,4 @@
-// The hardware: pools of equal hosts, numbered one after another. It does not change during a run.
+// The hardware: pools of identical hosts. Each pool's hosts have consecutive ids. Nothing here changes during a run.
 #pragma once
 
 #include <algorithm>
@@ -7,14 +7,13 @@
 #include <string>
 #include <vector>
 
-#include "models/binding/wishes.hpp"
+#include "base/ids.hpp"
+#include "base/units.hpp"
+#include "models/binding/affinity_request.hpp"
 #include "models/cluster/gpu.hpp"
+#include "models/cluster/host_resources.hpp"
 #include "models/cluster/network.hpp"
-#include "models/cluster/portion.hpp"
-#include "models/cluster/speed_band.hpp"
 #include "models/hosts/pool_rules.hpp"
-#include "models/ids.hpp"
-#include "models/units.hpp"
 
 namespace joulesim {
 
@@ -22,14 +21,14 @@ inline constexpr std::int32_t most_hosts = 10'000'000;
 inline constexpr std::int32_t most_cores_in_a_host = 1'000'000;
 
 // One row of a DVFS table.
-struct Level {
+struct PState {
   Frequency frequency;
-  Watts busy;  // The whole host, with every core busy.
+  Watts busy;  // The power of the whole host with every core busy.
 
-  bool operator==(const Level&) const = default;
+  bool operator==(const PState&) const = default;
 };
 
-// What it takes to have one host, apart from its power.
+// The purchase price and embodied carbon of one host, and the lifetime over which both are spread.
 struct Ownership {
   std::optional<double> price;
   std::optional<double> embodied_kg;  // CO2e.
@@ -39,21 +38,21 @@ struct Ownership {
 struct Pool {
   std::string name;
   std::int32_t count = 1;
-  std::vector<std::string> host_names;  // Empty: the pool's name and a number from 1.
-  std::int32_t cores = 1;
+  std::vector<std::string> host_names;  // Empty: hosts are named after the pool, with a number from 1.
+  std::int32_t cores = 1;               // This count and the next three are per host.
   std::int32_t sockets = 1;
   std::int32_t numa_nodes = 1;
-  std::int32_t threads = 1;          // In the whole host.
-  std::optional<HostLayout> layout;  // None: the counts divide evenly.
+  std::int32_t threads = 1;
+  std::optional<HostLayout> layout;  // None: cores and threads are divided evenly among sockets and NUMA nodes.
   std::optional<Bytes> memory;       // None: unlimited.
   Bandwidth memory_bandwidth;        // Of each NUMA node. Zero: unlimited.
-  double remote_memory_penalty = 0;  // What is added to a job's run time, as a share, if all its memory is remote.
-  double speed = 1;
-  Watts idle;
-  std::vector<Level> levels;  // Lowest frequency first.
+  double remote_memory_penalty = 0;  // The fraction by which run time grows if all of a job's memory is remote.
+  double speed = 1;                  // Run times on these hosts are divided by this factor.
+  Watts idle;                        // The power of one idle host, excluding its GPUs.
+  std::vector<PState> pstates;       // Lowest frequency first.
   Frequency default_frequency;
-  Unit dvfs_domain = Unit::core;
-  std::optional<std::int32_t> gpus;  // None in every pool: GPUs are unlimited and draw nothing.
+  Unit dvfs_domain = Unit::core;     // The cores within one such unit all run at the same frequency.
+  std::optional<std::int32_t> gpus;  // Per host. If no pool has a count, GPUs are unlimited and draw no power.
   GpuModel gpu;
   GpuLinks nvlinks;
   std::vector<SleepState> sleep_states;
@@ -61,15 +60,26 @@ struct Pool {
   std::optional<CloudTerms> cloud;
   Ownership ownership;
 
-  // Null when the table lacks that frequency.
-  [[nodiscard]] const Level* level_at(Frequency frequency) const;
-  // The highest frequency that is not above `wanted`, or else the lowest.
+  // Returns the P-state with exactly that frequency, or null if the pool has none.
+  [[nodiscard]] const PState* pstate_at(Frequency frequency) const;
+  // Returns the pool's highest frequency that is not above `wanted`, or the lowest if all are above.
   [[nodiscard]] Frequency at_most(Frequency wanted) const;
-  // A host that is on and runs nothing, with its GPUs.
-  [[nodiscard]] Watts resting_power() const { return idle + gpu.idle * gpus.value_or(0); }
+  // The power of a host that is on and runs no job, including its idle GPUs.
+  [[nodiscard]] Watts base_power() const { return idle + gpu.idle * gpus.value_or(0); }
 };
 
-// Some of the hosts, such as those of a queue.
+// A parallel job runs at the speed of its slowest host, so the job is restricted to hosts of nearly equal speed.
+// A range of Pool::speed, at most 10% wide, within which a job may mix hosts. Bands may overlap.
+struct SpeedBand {
+  static constexpr double widest_ratio = 1.1 + 1e-9;
+
+  double slowest = 1;
+  double fastest = 1;
+
+  [[nodiscard]] bool holds(double speed) const { return slowest <= speed && speed <= fastest; }
+};
+
+// A subset of the hosts, such as those of a queue. `holds` is 1 for each member; `count` is the members per pool.
 struct HostSet {
   IdVector<HostId, std::uint8_t> holds;
   IdVector<PoolId, std::int32_t> count;
@@ -81,7 +91,7 @@ inline bool is_among(HostId host, const HostSet* set) { return set == nullptr ||
 // A host group or a compute unit of LSF.
 struct HostGroup {
   std::string name;
-  std::vector<HostId> hosts;  // In order.
+  std::vector<HostId> hosts;  // In order of id.
   bool is_compute_unit = false;
   bool condensed = false;  // `bhosts` shows it as one row.
 };
@@ -96,49 +106,49 @@ class Cluster {
   [[nodiscard]] HostRange hosts() const { return pool_of_.ids(); }
   [[nodiscard]] HostRange hosts(PoolId pool) const { return hosts_[pool]; }
   [[nodiscard]] std::string host_name(HostId host) const;
-  // What one empty host has for jobs. Unlimited memory is an amount that no job exhausts.
-  [[nodiscard]] const Portion& capacity(PoolId pool) const { return capacity_[pool]; }
-  [[nodiscard]] std::int64_t cores() const { return cores_; }
-  [[nodiscard]] bool counts_memory() const { return counts_memory_; }
-  [[nodiscard]] bool counts_gpus() const { return counts_gpus_; }
+  // The resources that one empty host offers to jobs. Unlimited memory is an amount that no job can exhaust.
+  [[nodiscard]] const HostResources& capacity(PoolId pool) const { return capacity_[pool]; }
+  [[nodiscard]] std::int64_t cores() const { return cores_; }          // The total over all hosts, as is gpus().
+  [[nodiscard]] bool counts_memory() const { return counts_memory_; }  // False if memory is unlimited in every pool.
+  [[nodiscard]] bool counts_gpus() const { return counts_gpus_; }      // False if no pool has a GPU count.
   [[nodiscard]] std::int64_t gpus() const;
 
-  // Before a run. From then on every job has cores, bytes and GPUs of its own, and not only counts of them.
+  // Call before a run. Every job is then bound to specific cores, NUMA memory and GPUs, instead of only to counts.
   void bind_jobs(Distribution between_jobs);
   [[nodiscard]] bool binds_jobs() const { return !topologies_.empty(); }
-  // These two only if it does.
+  // topology() and distribution() may be called only if binds_jobs() is true.
   [[nodiscard]] const Topology& topology(PoolId pool) const { return topologies_[pool]; }
   [[nodiscard]] Distribution distribution() const { return distribution_; }
 
-  // The fastest first. Any pools whose speeds differ by at most 10% are together in one of them.
+  // Fastest band first. Any group of pools whose speeds differ by at most 10% lies within one band.
   [[nodiscard]] const std::vector<SpeedBand>& speed_bands() const { return speed_bands_; }
 
   // The time from which the scenario's events keep the host closed for good, or `never`.
   [[nodiscard]] Time lost_at(HostId host) const { return lost_at_.empty() ? never : lost_at_[host]; }
-  // Before a run.
+  // Call only before a run.
   void set_losses(IdVector<HostId, Time> times) { lost_at_ = std::move(times); }
 
-  // True if some pool has a JL/U.
+  // True if some pool limits the slots per user on a host (LSF's JL/U).
   [[nodiscard]] bool limits_users() const { return limits_users_; }
   [[nodiscard]] const std::vector<HostGroup>& groups() const { return groups_; }
   [[nodiscard]] bool has_compute_units() const { return std::ranges::any_of(groups_, &HostGroup::is_compute_unit); }
 
-  // Before a run.
+  // Call only before a run.
   void add_group(HostGroup group) { groups_.push_back(std::move(group)); }
   void connect(Network network) { network_ = std::move(network); }
   [[nodiscard]] const std::optional<Network>& network() const { return network_; }
 
-  // Null for every host.
+  // Returns null for HostSetId{}, which stands for all hosts.
   [[nodiscard]] const HostSet* host_set(HostSetId id) const {
     return id == HostSetId{} ? nullptr : &host_sets_[id.value - 1];
   }
-  // Before a run. Equal sets get one id.
+  // Call before a run. `holds` is 1 for each member. Equal sets get the same id.
   HostSetId add_host_set(IdVector<HostId, std::uint8_t> holds);
 
  private:
   IdVector<PoolId, Pool> pools_;
   IdVector<PoolId, HostRange> hosts_;
-  IdVector<PoolId, Portion> capacity_;
+  IdVector<PoolId, HostResources> capacity_;
   IdVector<HostId, PoolId> pool_of_;
   std::vector<HostSet> host_sets_;
   std::vector<HostGroup> groups_;

@@ -1,6 +1,5 @@
 #include "models/cluster/demand.hpp"
 
-#include <functional>
 #include <vector>
 
 #include "models/binding/binder.hpp"
@@ -35,11 +34,11 @@ Demand::Demand(const Request& request, const Cluster& hardware) : Demand(request
   if (!hardware.counts_gpus()) gpus = 0;
   if (!hardware.counts_memory()) memory_per_core = memory_per_host = Bytes{};
   if (large.cores == 1 && cores == 1) large = {};  // One core has no shape.
-  if (request.wishes == nullptr || !hardware.binds_jobs()) return;
-  const Wishes& wishes = *request.wishes;
-  if (wishes.affinity) affinity = &*wishes.affinity;
-  if (wishes.pattern && !wishes.affinity) pattern = &*wishes.pattern;
-  if (wishes.gpu && gpus > 0) gpu = &*wishes.gpu;
+  if (request.affinity_request == nullptr || !hardware.binds_jobs()) return;
+  const AffinityRequest& affinity_request = *request.affinity_request;
+  if (affinity_request.affinity) affinity = &*affinity_request.affinity;
+  if (affinity_request.pattern && !affinity_request.affinity) pattern = &*affinity_request.pattern;
+  if (affinity_request.gpu && gpus > 0) gpu = &*affinity_request.gpu;
 }
 
 std::int64_t Demand::cores_for_a_slot(PoolId pool) const {
@@ -65,19 +64,19 @@ bool Demand::fits_empty_among(const std::function<bool(HostId)>& counts) const {
   return false;
 }
 
-std::int32_t Demand::room_in_parts(const Portion& free, PoolId pool, std::int32_t limit) const {
+std::int32_t Demand::room_in_devices(const HostResources& free, PoolId pool, std::int32_t limit) const {
   const auto most = static_cast<std::int32_t>(std::min<std::int64_t>(limit, free.cores / cores_for_a_slot(pool)));
-  return most == 0 ? 0 : Binder(*this, pool, *free.parts()).room(most);
+  return most == 0 ? 0 : Binder(*this, pool, *free.devices()).room(most);
 }
 
-// A share that does not fit keeps its counts, which is enough for an estimate.
-void Demand::bind(Slice& slice, const Parts& free) const {
-  auto parts = Binder(*this, slice.pool, free).bind(slice.cores, slice.held.memory);
-  if (!parts) return;
-  const auto whole = static_cast<std::int32_t>(whole_gpus() > 0 ? gpus_for(slice.cores) : 0);
-  const Resources counts{parts->cores.count(), whole, slice.held.memory};
-  slice.cores = parts->computing.count();
-  slice.held = Portion(counts, std::move(*parts));
+// If the share does not fit, the chunk keeps its counts and gets no devices, which is enough for an estimate.
+void Demand::bind(AllocationChunk& chunk, const BoundDevices& free) const {
+  auto devices = Binder(*this, chunk.pool, free).bind(chunk.cores, chunk.held.memory);
+  if (!devices) return;
+  const auto whole = static_cast<std::int32_t>(whole_gpus() > 0 ? gpus_for(chunk.cores) : 0);
+  const Resources counts{devices->cores.count(), whole, chunk.held.memory};
+  chunk.cores = devices->computing.count();
+  chunk.held = HostResources(counts, std::move(*devices));
 }
 
 bool any_job_needs_hosts(const JobList& jobs, const Cluster& cluster) {

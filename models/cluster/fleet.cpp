@@ -12,7 +12,7 @@ Fleet::Fleet(const Cluster& cluster) : cluster_(cluster), absent_(cluster.hosts(
 bool Fleet::apply(const HostStateRecord& change) {
   const PoolId pool = cluster_.pool_of(change.hosts.first);
   if (cluster_.pool(pool).cloud) return false;
-  const std::uint8_t absent = change.closures.has(Closure::absent) ? 1 : 0;
+  const std::uint8_t absent = change.close_reasons.has(CloseReason::absent) ? 1 : 0;
   const std::int32_t before = present_[pool];
   for (const HostId host : change.hosts) present_[pool] += std::exchange(absent_[host], absent) - absent;
   return present_[pool] != before;

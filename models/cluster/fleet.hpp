@@ -1,4 +1,4 @@
-// The hosts that a site has over time. Cloud hosts are never among them, and others only while they are in the cluster.
+// The hardware that a site owns over time. Cloud hosts never count; other hosts count only while in the cluster.
 #pragma once
 
 #include <cstdint>
@@ -9,12 +9,12 @@
 
 namespace joulesim {
 
-// It holds from `time` until the next record.
+// The site's totals from `time` until the next record.
 struct FleetRecord {
   Time time;
   double cores = 0;
   double gpus = 0;
-  // For each second, with a host's price and embodied carbon spread evenly over its lifetime.
+  // Rates per second, with each host's price and embodied carbon spread evenly over its lifetime.
   double hardware_cost = 0;
   double embodied_kg = 0;
 };
@@ -23,7 +23,7 @@ class Fleet {
  public:
   explicit Fleet(const Cluster& cluster);
 
-  // True if a host came or went.
+  // Applies a change of host state. Returns true if the number of hosts in the fleet changed.
   bool apply(const HostStateRecord& change);
   [[nodiscard]] FleetRecord record(Time time) const;
 
@@ -35,7 +35,7 @@ class Fleet {
 
 // The first record is at the first submit.
 std::vector<FleetRecord> fleet_over_time(const Cluster& cluster, const Records& records);
-// The integral of one quantity over that time. The last record holds for ever.
+// Integrates one field over [from, to), with time in seconds. The last record holds for ever.
 double integral(const std::vector<FleetRecord>& fleet, double FleetRecord::* quantity, Time from, Time to);
 
 }  // namespace joulesim

@@ -5,13 +5,13 @@
 #include <initializer_list>
 #include <ranges>
 
-#include "models/text/parse.hpp"
+#include "text/parse.hpp"
 
 namespace joulesim {
 namespace {
 
-// Lower-case letters and digits, as LSF runs a name together.
-std::string essence_of(std::string_view name) {
+// Keeps only letters (in lower case) and digits, since LSF writes model names without separators.
+std::string normalized_name(std::string_view name) {
   std::string essence = to_lower(name);
   std::erase_if(essence, [](char c) { return !is_digit(c) && (c < 'a' || c > 'z'); });
   return essence;
@@ -24,18 +24,18 @@ std::optional<Bytes> leading_size(std::string_view text) {
   return parse_size(text.substr(0, digits), gibibyte);
 }
 
-// What follows `part` in `whole`, unless a number goes on there that is no size.
+// Returns what follows `part` in `whole`. A match that ends inside a number fails, unless a memory size follows.
 std::optional<std::string_view> after_name(std::string_view whole, std::string_view part) {
   const std::size_t at = whole.find(part);
   if (part.empty() || at == std::string_view::npos) return std::nullopt;
   const std::string_view rest = whole.substr(at + part.size());
-  const bool runs_on = is_digit(part.back()) && !rest.empty() && is_digit(rest.front()) && !leading_size(rest);
-  return runs_on ? std::nullopt : std::optional(rest);
+  const bool number_continues = is_digit(part.back()) && !rest.empty() && is_digit(rest.front()) && !leading_size(rest);
+  return number_continues ? std::nullopt : std::optional(rest);
 }
 
 bool holds_name(std::string_view whole, std::string_view part) { return after_name(whole, part).has_value(); }
 
-// Each row is a cap, and time and energy over those at the highest cap.
+// Each row holds a power cap, then run time and energy relative to those at the highest cap.
 GpuTable cap_table(Watts busy, std::initializer_list<std::array<double, 3>> rows) {
   GpuTable table;
   for (const auto& [cap, time, energy] : rows) table.push_back({cap, time, busy * (energy / time)});
@@ -75,16 +75,16 @@ GpuModel with_mig(GpuModel model) {
 
 }  // namespace
 
-const GpuLevel* row_for(const GpuTable& table, double setting) {
-  for (const GpuLevel& row : table | std::views::reverse) {
+const GpuPState* row_for(const GpuTable& table, double setting) {
+  for (const GpuPState& row : table | std::views::reverse) {
     if (row.setting <= setting) return &row;
   }
   return table.empty() ? nullptr : &table.front();
 }
 
-bool names_one_gpu(std::string_view a, std::string_view b) {
-  const std::string first = essence_of(a);
-  const std::string second = essence_of(b);
+bool same_gpu_model(std::string_view a, std::string_view b) {
+  const std::string first = normalized_name(a);
+  const std::string second = normalized_name(b);
   return holds_name(first, second) || holds_name(second, first);
 }
 
@@ -93,23 +93,23 @@ std::optional<Bytes> memory_in_name(std::string_view name) {
     if (const auto size = leading_size(to_lower(word))) return size;
   }
   const GpuPreset* preset = find_gpu_preset(name);
-  const std::string essence = essence_of(name);
+  const std::string essence = normalized_name(name);
   return preset != nullptr ? leading_size(after_name(essence, preset->model.name).value_or("")) : std::nullopt;
 }
 
 bool GpuModel::answers_to(std::string_view wanted, Bytes wanted_memory) const {
   constexpr double rounding = 0.9;  // A "32G" GPU reports a little less.
   if (memory && wanted_memory > Bytes{} && *memory / wanted_memory < rounding) return false;
-  return wanted.empty() || name.empty() || names_one_gpu(name, wanted);
+  return wanted.empty() || name.empty() || same_gpu_model(name, wanted);
 }
 
-// No GPU draws more than its cap. A row that would keeps its energy, and takes longer.
+// A GPU never draws more than its cap. A row that would exceed its cap keeps its energy and takes longer instead.
 void GpuModel::set_watts(Watts new_idle, Watts new_busy) {
   const double scale = busy > Watts{} ? new_busy / busy : 1;
   idle = new_idle;
   busy = new_busy;
-  for (GpuLevel& row : clocks) row.busy = std::max(idle, row.busy * scale);
-  for (GpuLevel& row : caps) {
+  for (GpuPState& row : clocks) row.busy = std::max(idle, row.busy * scale);
+  for (GpuPState& row : caps) {
     const double excess = std::max(1.0, row.busy.value * scale / row.setting);
     row = {row.setting, row.time * excess, std::max(idle, row.busy * (scale / excess))};
   }
@@ -127,7 +127,7 @@ std::span<const GpuPreset> gpu_presets() {
 }
 
 const GpuPreset* find_gpu_preset(std::string_view name) {
-  const std::string essence = essence_of(name);
+  const std::string essence = normalized_name(name);
   const auto found =
       std::ranges::find_if(gpu_presets(), [&](const GpuPreset& any) { return holds_name(essence, any.model.name); });
   return found != gpu_presets().end() ? &*found : nullptr;

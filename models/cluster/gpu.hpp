@@ -1,4 +1,4 @@
-// A kind of GPU: its memory, its MIG instances, and how it responds to a clock or a power cap.
+// A GPU model: its memory, its MIG instances, and its run time and power under a clock setting or a power cap.
 #pragma once
 
 #include <cstddef>
@@ -8,23 +8,23 @@
 #include <string_view>
 #include <vector>
 
+#include "base/units.hpp"
 #include "models/binding/mig.hpp"
-#include "models/units.hpp"
 
 namespace joulesim {
 
-// One row of a measured table.
-struct GpuLevel {
-  double setting = 0;  // MHz, or the watts of a cap.
-  double time = 1;     // Of a job that keeps the GPU busy, over that at the highest setting.
+// The measured run time and busy power of a GPU at one clock or power cap.
+struct GpuPState {
+  double setting = 0;  // A clock in MHz, or a power cap in watts.
+  double time = 1;     // The run time of a job that keeps the GPU busy, relative to that at the highest setting.
   Watts busy;
 };
 
 // Lowest setting first.
-using GpuTable = std::vector<GpuLevel>;
+using GpuTable = std::vector<GpuPState>;
 
-// The highest row that is not above `setting`, or else the lowest. Null if the table is empty.
-const GpuLevel* row_for(const GpuTable& table, double setting);
+// Returns the highest row that is not above `setting`, or the lowest if all are above. Null if the table is empty.
+const GpuPState* row_for(const GpuTable& table, double setting);
 
 struct GpuModel {
   std::string name;             // Empty if it is not known.
@@ -33,22 +33,22 @@ struct GpuModel {
   Watts busy;
   GpuTable clocks;
   GpuTable caps;
-  bool mig_on_demand = false;
-  std::vector<std::vector<MigInstance>> instances;  // Fixed ones, for each GPU of a host.
+  bool mig_on_demand = false;                       // MIG instances are created as jobs request them.
+  std::vector<std::vector<MigInstance>> instances;  // The preconfigured MIG instances of each GPU of a host.
 
   [[nodiscard]] std::span<const MigInstance> fixed_instances(std::size_t gpu) const {
     return gpu < instances.size() ? instances[gpu] : std::span<const MigInstance>{};
   }
-  // As for LSF's gmodel. What is not known of the model, or not asked, matches.
+  // Matches a request like LSF's gmodel. A name or memory size that is unknown, or is not requested, always matches.
   [[nodiscard]] bool answers_to(std::string_view wanted, Bytes wanted_memory) const;
-  // Keeps the ratios of the tables' watts to `busy`.
+  // Sets idle and busy power, and scales the power in both tables in proportion to `busy`.
   void set_watts(Watts new_idle, Watts new_busy);
 };
 
-// True if one holds the other, as "Tesla V100-SXM2" does "v100". "A100" does not hold "A10".
-bool names_one_gpu(std::string_view a, std::string_view b);
+// True if either name contains the other, as "Tesla V100-SXM2" contains "v100". "A100" does not match "A10".
+bool same_gpu_model(std::string_view a, std::string_view b);
 
-// "A100-SXM4-80GB" and "NVIDIAH10080GBHBM3" have 80G.
+// Extracts the memory size from a model name: 80G from "A100-SXM4-80GB" or "NVIDIAH10080GBHBM3".
 std::optional<Bytes> memory_in_name(std::string_view name);
 
 struct GpuPreset {
@@ -58,7 +58,7 @@ struct GpuPreset {
 };
 
 std::span<const GpuPreset> gpu_presets();
-// Null if none has that name.
+// Returns the preset whose name occurs in `name`, or null.
 const GpuPreset* find_gpu_preset(std::string_view name);
 
 }  // namespace joulesim

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <set>
 
-#include "models/text/host_list.hpp"
-#include "models/text/limits.hpp"
-#include "models/text/strings.hpp"
+#include "text/host_list.hpp"
+#include "text/limits.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim {
 namespace {

@@ -1,12 +1,12 @@
-// The switches that hosts hang on, and the links between those.
+// The network: the switches that hosts are attached to, and the links between switches.
 #pragma once
 
 #include <cstdint>
 #include <optional>
 #include <vector>
 
-#include "models/ids.hpp"
-#include "models/units.hpp"
+#include "base/ids.hpp"
+#include "base/units.hpp"
 
 namespace joulesim {
 
@@ -14,20 +14,20 @@ using SwitchId = Id<struct SwitchTag>;
 
 struct Switch {
   std::optional<SwitchId> parent;  // None for the root.
-  Bandwidth uplink;                // Each way.
-  std::vector<HostRange> hosts;    // Those that hang on it directly.
+  Bandwidth uplink;                // In each direction.
+  std::vector<HostRange> hosts;    // The hosts that are attached directly to this switch.
 };
 
 struct Network {
   enum class Shape : std::uint8_t { tree, fat_tree, dragonfly, torus };
 
   Shape shape = Shape::tree;
-  // Parents come after their children. In SimGrid's shapes, the first are its leaves, and the rest only say which of
-  // those are close to each other.
+  // Parents come after their children. In SimGrid's shapes (all but `tree`), the first switches are SimGrid's leaves,
+  // and the remaining switches only group the leaves that are close to each other.
   IdVector<SwitchId, Switch> switches;
   IdVector<HostId, SwitchId> switch_of;
 
-  // For SimGrid's shapes: its `topo_parameters`, as the lists between semicolons, and the bandwidth of a link.
+  // For SimGrid's shapes: `topo_parameters`, split at semicolons into lists, and the bandwidth of one link.
   std::vector<std::vector<std::uint32_t>> parameters;
   Bandwidth link;
 };

@@ -24,21 +24,21 @@ Pool two_socket_host(std::string name, Layout layout, Watts idle) {
   host.numa_nodes = layout.numa_nodes;
   host.memory = gibibyte * layout.memory_gib;
   host.idle = idle;
-  // Where nothing was measured. 1.3 is the ratio of boot power to idle power on taurus.
+  // The assumed off state, for hosts without measurements. 1.3 is the ratio of boot power to idle power on taurus.
   host.sleep_states = {{"off", Watts{15}, 30s, idle * 30s, 300s, idle * 1.3 * 300s}};
   return host;
 }
 
-void set_levels(Pool& host, std::initializer_list<std::pair<double, double>> ghz_and_watts) {
-  for (const auto& [ghz, watts] : ghz_and_watts) host.levels.push_back({from_ghz(ghz), Watts{watts}});
-  host.default_frequency = host.levels.back().frequency;
+void set_pstates(Pool& host, std::initializer_list<std::pair<double, double>> ghz_and_watts) {
+  for (const auto& [ghz, watts] : ghz_and_watts) host.pstates.push_back({from_ghz(ghz), Watts{watts}});
+  host.default_frequency = host.pstates.back().frequency;
 }
 
 Pool taurus() {
   Pool host = two_socket_host("taurus", {.cores = 12, .numa_nodes = 2, .memory_gib = 32}, Watts{95});
   // The last row is turbo, at the frequency that its measured speed-up amounts to.
   // clang-format off
-  set_levels(host, {{1.2, 125.9}, {1.3, 128.9}, {1.4, 132.5}, {1.5, 135.4}, {1.6, 138.9}, {1.7, 143.0}, {1.8, 146.9},
+  set_pstates(host, {{1.2, 125.9}, {1.3, 128.9}, {1.4, 132.5}, {1.5, 135.4}, {1.6, 138.9}, {1.7, 143.0}, {1.8, 146.9},
                     {1.9, 151.3}, {2.0, 155.7}, {2.1, 160.5}, {2.2, 165.6}, {2.3, 171.0}, {2.59, 190.7}});
   // clang-format on
   host.sleep_states = {{"off", Watts{9.75}, 6100ms, Joules{616}, 151500ms, Joules{18966}}};
@@ -47,7 +47,7 @@ Pool taurus() {
 
 Pool archer2() {
   Pool host = two_socket_host("archer2", {.cores = 128, .numa_nodes = 8, .memory_gib = 256}, Watts{230});
-  set_levels(host, {{1.5, 290}, {2.0, 349}, {2.8, 494}});  // "2.25 GHz with boost" runs at about 2.8.
+  set_pstates(host, {{1.5, 290}, {2.0, 349}, {2.8, 494}});  // "2.25 GHz with boost" runs at about 2.8.
   return host;
 }
 
@@ -56,7 +56,7 @@ Pool measured_at_one_clock(std::string name, Layout layout, Frequency clock, Wat
   constexpr Watts rest_of_node{100};
   Pool host = two_socket_host(std::move(name), layout, base + rest_of_node);
   for (Frequency step = from_ghz(1.0); step <= clock; step += from_ghz(0.2)) {
-    host.levels.push_back({step, host.idle + (busy - base) * (step / clock) * (step / clock)});
+    host.pstates.push_back({step, host.idle + (busy - base) * (step / clock) * (step / clock)});
   }
   host.default_frequency = clock;
   return host;
@@ -109,7 +109,7 @@ Pool with_cores(Pool host, std::int32_t cores) {
   if (cores == host.cores) return host;
   const auto scale = [&](auto& quantity) { quantity = quantity * cores / host.cores; };
   scale(host.idle);
-  for (Level& level : host.levels) scale(level.busy);
+  for (PState& pstate : host.pstates) scale(pstate.busy);
   for (SleepState& state : host.sleep_states) {
     scale(state.power);
     scale(state.down_energy);

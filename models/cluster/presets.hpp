@@ -18,10 +18,10 @@ struct Preset {
 };
 
 std::span<const Preset> presets();
-// Of a name that exists.
+// `name` must be the name of one of presets().
 const Preset& preset_named(std::string_view name);
 
-// The same kind of host with another number of cores. The host's watts and joules follow in proportion.
+// Returns `host` with another number of cores, and with its power and transition energies scaled in proportion.
 Pool with_cores(Pool host, std::int32_t cores);
 
 }  // namespace joulesim

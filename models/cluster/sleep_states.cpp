@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "models/text/error.hpp"
+#include "text/error.hpp"
 
 namespace joulesim {
 
@@ -21,7 +21,7 @@ const SleepState* find_sleep_state(const Pool& pool, std::string_view name) {
 }
 
 std::optional<Duration> break_even_time(const Pool& pool, const SleepState& state) {
-  const Watts saved = pool.resting_power() - state.power;
+  const Watts saved = pool.base_power() - state.power;
   const Duration switching = state.down + state.up;
   const Joules extra = state.down_energy + state.up_energy - state.power * switching;
   if (saved <= Watts{} || extra.value / saved.value > to_seconds(longest_duration)) return std::nullopt;

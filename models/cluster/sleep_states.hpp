@@ -11,10 +11,12 @@ namespace joulesim {
 inline constexpr std::string_view sleep_state_remedy =
     R"(Give a pool a preset, or states.off = { watts = 10, down = "10s", up = "100s" }.)";
 
-// Without a name, the one that draws least. Null if there is none. Throws InputError for one that cannot be simulated.
+// Returns the named state, or the lowest-power state if `name` is empty, or null if there is no such state. Throws
+// InputError if one of the state's transitions takes energy but no time.
 const SleepState* find_sleep_state(const Pool& pool, std::string_view name);
 
-// The shortest gap that costs less asleep, with both transitions, than idle. Nothing if none does.
+// The shortest idle period in which sleeping saves energy, or nullopt if sleeping never does. With T = down + up:
+//   max(T, (down_energy + up_energy - state.power * T) / (pool.base_power() - state.power))
 std::optional<Duration> break_even_time(const Pool& pool, const SleepState& state);
 
 }  // namespace joulesim

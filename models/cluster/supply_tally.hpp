@@ -1,4 +1,4 @@
-// What a set of hosts supplies to one job, with each speed band counted apart if the job must stay within one.
+// Sums the Supply of a set of hosts for one job, and also per speed band if the job must stay within one band.
 #pragma once
 
 #include <algorithm>
@@ -11,11 +11,11 @@ namespace joulesim {
 class SupplyTally {
  public:
   SupplyTally() = default;
-  // It begins without hosts. The demand must outlive it.
+  // The tally starts with no hosts. `demand` must outlive the tally.
   SupplyTally(const Demand& demand, Time now)
       : demand_(&demand), in_band_(demand.keeps_one_speed(now) ? demand.cluster->speed_bands().size() : 0) {}
 
-  // `change` is what hosts of that pool add. It is negative for what they no longer give.
+  // Adds the supply of some hosts of `pool`. A negative `change` removes supply.
   void add(PoolId pool, const Supply& change) {
     all_ = all_ + change;
     for (std::size_t band = 0; band < in_band_.size(); ++band) {
@@ -24,12 +24,12 @@ class SupplyTally {
     }
   }
 
-  // Whether it is enough, even if the job could not have `taken` of it.
+  // True if the supply, less `taken`, is enough for the job.
   [[nodiscard]] bool is_enough(const Supply& taken = {}) const {
     return demand_->met_by(all_ - taken) && (in_band_.empty() || sufficient_band(taken) != nullptr);
   }
 
-  // The fastest band that is enough by itself. Null if there is none, or if the job may mix speeds.
+  // The fastest band whose own supply, less `taken`, is enough. Null if there is none, or if the job may mix speeds.
   [[nodiscard]] const SpeedBand* sufficient_band(const Supply& taken = {}) const {
     const auto found = std::ranges::find_if(in_band_, [&](const Supply& any) { return demand_->met_by(any - taken); });
     return found != in_band_.end()

@@ -8,13 +8,13 @@ double Application::measured_seconds(Frequency frequency) const {
   return nearest.seconds * by_beta(nearest.frequency, frequency);
 }
 
-Watts Application::measured_load(const Pool& pool, const Level& level, double job_activity) const {
-  const auto here = interpolate(measured, level.frequency);
+Watts Application::measured_load(const Pool& pool, const PState& pstate, double job_activity) const {
+  const auto here = interpolate(measured, pstate.frequency);
   const auto reference = interpolate(measured, pool.default_frequency);
-  if (!here || !reference || reference->energy == Joules{} || level.frequency == pool.default_frequency) {
-    return (level.busy - pool.idle) * job_activity;
+  if (!here || !reference || reference->energy == Joules{} || pstate.frequency == pool.default_frequency) {
+    return (pstate.busy - pool.idle) * job_activity;
   }
-  const Watts at_default = pool.idle + (pool.level_at(pool.default_frequency)->busy - pool.idle) * job_activity;
+  const Watts at_default = pool.idle + (pool.pstate_at(pool.default_frequency)->busy - pool.idle) * job_activity;
   return std::max(Watts{}, at_default * (here->power() / reference->power()) - pool.idle);
 }
 

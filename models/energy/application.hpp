@@ -1,4 +1,6 @@
-// How a job really responds to its host: its pace at each frequency, and how hard it works cores, memory and GPUs.
+// The true response of a job to its host. Without measured rows, at frequency f and the pool's default frequency f0:
+//   run time = recorded run time * (beta * f0 / f + 1 - beta) / pool.speed
+//   dynamic power with every core busy = activity * (busy watts at f - idle watts)
 #pragma once
 
 #include <algorithm>
@@ -13,33 +15,34 @@ namespace joulesim {
 
 struct Application {
   std::string name = "default";
-  double beta = 0.7;               // The share of run time that follows the clock.
-  double activity = 1;             // The share of a busy core's dynamic power that it draws.
+  double beta = 0.7;               // The fraction of the run time that scales with the CPU clock period.
+  double activity = 1;             // The fraction of a fully busy core's dynamic power that the job draws.
   bool recorded_activity = false;  // Take activity from the job's CPU time, where it has one.
-  // As far as these reach, their ratios replace beta and, if they have energy, the pool's busy watts.
+  // Within their frequency range, the ratios of these rows replace beta and, if they have energy, the busy watts.
   std::vector<Prediction> measured;
-  bool described = false;  // The scenario gives its response to frequency.
-  Bandwidth bandwidth;     // To memory, for each core.
-  Bandwidth traffic;       // What each of its hosts sends to the others.
-  double gpu_load = 1;     // The share of a GPU's time that it wants.
+  bool described = false;  // The response to frequency comes from the scenario or an imported tag, not from defaults.
+  Bandwidth bandwidth;     // The memory bandwidth that each core demands.
+  Bandwidth traffic;       // The rate at which each of the job's hosts sends to the job's other hosts.
+  double gpu_load = 1;     // The fraction of a GPU's time that the job demands.
 
-  // What a clock or cap on its GPUs multiplies its run time by.
-  [[nodiscard]] double gpu_stretch(const GpuLevel* level) const {
-    return level == nullptr ? 1 : 1 + gpu_load * (level->time - 1);
+  // The factor by which a GPU clock or power cap multiplies the run time. A null `pstate` means neither is set.
+  [[nodiscard]] double gpu_runtime_factor(const GpuPState* pstate) const {
+    return pstate == nullptr ? 1 : 1 + gpu_load * (pstate->time - 1);
   }
 
-  // Run time at `frequency` on a host of `pool`, over recorded run time.
-  [[nodiscard]] double stretch(const Pool& pool, Frequency frequency) const {
+  // The run time at `frequency` on a host of `pool`, divided by the recorded run time.
+  [[nodiscard]] double runtime_factor(const Pool& pool, Frequency frequency) const {
     if (measured.empty()) return by_beta(pool.default_frequency, frequency) / pool.speed;
     return measured_seconds(frequency) / measured_seconds(pool.default_frequency) / pool.speed;
   }
 
-  // What a job of this activity would add to the idle power of a host whose every core it kept busy.
-  [[nodiscard]] Watts full_load(const Pool& pool, const Level& level, double job_activity) const {
-    if (measured.empty()) return (level.busy - pool.idle) * job_activity;
-    return measured_load(pool, level, job_activity);
+  // The power above idle of a host whose cores all run a job with activity `job_activity`.
+  [[nodiscard]] Watts full_load(const Pool& pool, const PState& pstate, double job_activity) const {
+    if (measured.empty()) return (pstate.busy - pool.idle) * job_activity;
+    return measured_load(pool, pstate, job_activity);
   }
 
+  // Returns `activity`, or with `recorded_activity` and a known CPU time, min(1, CPU time / (cores * run time)).
   [[nodiscard]] double activity_of(const Recorded& job, std::int64_t cores) const {
     if (!recorded_activity || job.cpu_time == unknown_duration || job.runtime == Duration{}) return activity;
     return std::min(1.0, to_seconds(job.cpu_time) / (static_cast<double>(cores) * to_seconds(job.runtime)));
@@ -49,7 +52,7 @@ struct Application {
   // beta * f0 / f + 1 - beta, arranged to be exactly 1 at f0.
   [[nodiscard]] double by_beta(Frequency from, Frequency to) const { return 1 + beta * (from / to - 1); }
   [[nodiscard]] double measured_seconds(Frequency frequency) const;
-  [[nodiscard]] Watts measured_load(const Pool& pool, const Level& level, double job_activity) const;
+  [[nodiscard]] Watts measured_load(const Pool& pool, const PState& pstate, double job_activity) const;
 };
 
 using Applications = IdVector<ApplicationId, Application>;

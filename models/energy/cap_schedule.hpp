@@ -4,14 +4,14 @@
 #include <limits>
 #include <vector>
 
-#include "models/text/calendar.hpp"
-#include "models/units.hpp"
+#include "base/units.hpp"
+#include "text/calendar.hpp"
 
 namespace joulesim {
 
 inline constexpr Watts no_cap{std::numeric_limits<double>::infinity()};
 
-// With room for the rounding of sums, so that a load that equals the cap is within it.
+// True if `power` is at most `cap`. A tolerance for rounding lets a sum that equals the cap pass.
 constexpr bool within(Watts power, Watts cap) { return power <= cap * (1 + 1e-12); }
 
 class CapSchedule {
@@ -21,7 +21,7 @@ class CapSchedule {
     Watts cap;
   };
 
-  // In local time since Monday 00:00. It may run on into the next week.
+  // `from` is the local time since Monday 00:00. A window may extend into the next week.
   struct Window {
     Duration from{};
     Duration length{};
@@ -30,12 +30,12 @@ class CapSchedule {
 
   struct Span {
     Watts cap;
-    Time until;
+    Time until;  // The cap does not change before this time.
   };
 
-  // In order. The first also holds before its time, and the last for ever.
+  // `steps` must be in time order and not empty. The first cap also applies before its time, and the last for ever.
   explicit CapSchedule(std::vector<Step> steps);
-  // Where windows overlap, the lowest counts.
+  // The cap `outside` applies when no window is open. Where windows overlap, the lowest cap applies.
   CapSchedule(Watts outside, std::vector<Window> windows, TimeZone zone);
 
   [[nodiscard]] Span at(Time time) const;

@@ -1,4 +1,4 @@
-// What tags, a power cap and a grid add to the records of a run.
+// The results that energy tags, a power cap and an electricity tariff add to the records of a run.
 #pragma once
 
 #include <cstdint>
@@ -6,24 +6,25 @@
 #include <string>
 #include <vector>
 
+#include "base/ids.hpp"
 #include "models/energy/cap_schedule.hpp"
 #include "models/energy/grid.hpp"
 #include "models/energy/tag.hpp"
-#include "models/ids.hpp"
 
 namespace joulesim {
 
 struct TagRecords {
-  // By the tag, at the frequency at which the job started. NaN without a usable tag.
+  // What a job's tag predicted for the frequency at which the job started. NaN if the job had no usable tag.
   struct Expectation {
     double seconds = std::numeric_limits<double>::quiet_NaN();
     Joules energy{std::numeric_limits<double>::quiet_NaN()};
   };
 
-  std::vector<EnergyTag> tags;  // Those that the run started with come first.
+  std::vector<EnergyTag> tags;  // The first `given_count` tags existed before the run; the run created the rest.
   std::size_t given_count = 0;
   IdVector<JobId, Expectation> jobs;
-  double coverage = 0;  // The share of recorded core time that started with a usable tag.
+  double coverage = 0;   // The share of recorded core time that started with a usable tag.
+  std::string saved_to;  // The database that the new tags are added to, if any.
 };
 
 struct CapRecords {
@@ -34,7 +35,7 @@ struct CapRecords {
   std::int64_t jobs_throttled = 0;
 };
 
-// Costs are in the currency of the prices. All of it includes the facility's overhead, and none of it cloud hosts.
+// The electricity bill, in the currency of the prices. It includes the facility's overhead (PUE), and no cloud hosts.
 struct Bill {
   struct Share {
     double cost = 0;
@@ -47,21 +48,21 @@ struct Bill {
     std::string name;   // "2024-03"
     Duration length{};  // Of the part that the run covers.
     Joules energy;
-    Watts peak;  // The highest mean over a quarter of an hour.
+    Watts peak;  // The highest mean power over a 15-minute demand interval.
     Share use;
     double demand_cost = 0;
   };
 
-  // The power of the site's hosts from one time until the next reading.
+  // The power of the site's hosts from `time` until the next reading.
   struct Reading {
     Time time;
     Watts power;
   };
 
   Grid grid;
-  std::vector<Reading> readings;  // So that any part of the run can be billed again.
+  std::vector<Reading> readings;  // Kept so that any part of the run can be billed again.
   std::vector<Month> months;
-  IdVector<JobId, Share> jobs;  // Of the energy that each is charged, without the demand charge.
+  IdVector<JobId, Share> jobs;  // The cost and carbon of the energy charged to each job, without the demand charge.
 
   [[nodiscard]] bool has_cost() const { return grid.price || grid.demand_charge > 0; }
   [[nodiscard]] bool has_carbon() const { return grid.carbon.has_value(); }
@@ -78,17 +79,12 @@ struct Bill {
   }
 };
 
-// What the provider charges for one stay of a cloud host.
+// What the cloud provider charges for one lease of a host.
 struct LeaseBill {
   HostId host;
   Time from;
   Duration billed{};
   double cost = 0;
-};
-
-struct HoldRecords {
-  std::int64_t jobs = 0;
-  double seconds = 0;  // In all.
 };
 
 }  // namespace joulesim

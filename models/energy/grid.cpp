@@ -3,10 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <iterator>
 
-#include "models/text/error.hpp"
-#include "models/text/format.hpp"
+#include "text/error.hpp"
+#include "text/format.hpp"
 
 namespace joulesim {
 
@@ -56,7 +55,7 @@ void Grid::require_no_hole(const StepSeries& series, Time from, Time to) const {
   if (series.is_constant()) return;
   const Duration period = series.times().back() - series.times().front();
   for (const Hole& hole : holes) {
-    // Of a series that repeats, the first turn of the hole that ends after `from`.
+    // For a repeating series, take the first repetition of the hole that ends after `from`.
     const Time end = series.repeats() ? from + period - ((from - hole.to) % period + period) % period : hole.to;
     if (end <= from || end - (hole.to - hole.from) >= to) continue;
     throw InputError(

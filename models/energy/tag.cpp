@@ -58,14 +58,14 @@ std::optional<Curve> curve_on(const Pool& pool, std::span<const Prediction> rows
   const auto reference = interpolate(rows, pool.default_frequency);
   if (!reference || reference->energy == Joules{}) return std::nullopt;
   Curve curve{.reference = pool.default_frequency};
-  curve.points.reserve(pool.levels.size());
+  curve.points.reserve(pool.pstates.size());
   auto row = rows.begin();
-  for (const Level& level : pool.levels) {
-    while (row != rows.end() && row->frequency < level.frequency) ++row;
-    if (level.frequency == curve.reference) {
-      curve.points.push_back({level.frequency});
-    } else if (row != rows.end() && row->frequency == level.frequency) {
-      curve.points.push_back({level.frequency, row->seconds / reference->seconds, row->energy / reference->energy});
+  for (const PState& pstate : pool.pstates) {
+    while (row != rows.end() && row->frequency < pstate.frequency) ++row;
+    if (pstate.frequency == curve.reference) {
+      curve.points.push_back({pstate.frequency});
+    } else if (row != rows.end() && row->frequency == pstate.frequency) {
+      curve.points.push_back({pstate.frequency, row->seconds / reference->seconds, row->energy / reference->energy});
     }
   }
   return curve;

@@ -1,4 +1,4 @@
-// Energy tags: what a scheduler believes about a job's run time and energy at each frequency.
+// Energy tags, as in LSF: the scheduler's predictions of a job's run time and energy at each CPU frequency.
 #pragma once
 
 #include <cstdint>
@@ -21,7 +21,7 @@ struct Prediction {
   [[nodiscard]] Watts power() const { return Watts{energy.value / seconds}; }
 };
 
-// Between rows (lowest frequency first), time is linear in the clock's period and power in the clock. Nothing outside.
+// Interpolates `rows` (lowest frequency first): time linearly in 1/f, power linearly in f. Nullopt outside their range.
 std::optional<Prediction> interpolate(std::span<const Prediction> rows, Frequency frequency);
 
 enum class TagOrigin : std::uint8_t { imported, simulated };
@@ -40,7 +40,7 @@ struct EnergyTag {
 
   [[nodiscard]] std::string key() const { return user + "." + name; }
   [[nodiscard]] const Prediction& at_default() const;
-  // What is wrong with it, for those that come from a file.
+  // Validates the tag, such as one read from a file. Returns a description of the first defect, or nullopt.
   [[nodiscard]] std::optional<std::string> defect() const;
 };
 
@@ -63,14 +63,14 @@ constexpr bool is_tag_character(char c) {
   return (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '_';
 }
 
-// Time and energy on one pool's frequencies, as ratios to those at the pool's default.
+// Run time and energy at a pool's frequencies, relative to those at the pool's default frequency (`reference`).
 struct Curve {
   struct Point {
     Frequency frequency;
     double time = 1;
     double energy = 1;
 
-    // By more than rounding.
+    // True if this point uses less energy than `other` by more than rounding error.
     [[nodiscard]] bool cheaper_than(const Point& other) const { return energy < other.energy * (1 - 1e-12); }
   };
 
@@ -80,7 +80,8 @@ struct Curve {
   [[nodiscard]] const Point* at(Frequency frequency) const;
 };
 
-// Of the frequencies that both have. Nothing when the rows do not reach the pool's default.
+// Builds the curve from the pool's default frequency and the frequencies that both the pool and `rows` have. Returns
+// nullopt if `rows` do not span the default frequency or have no energy.
 std::optional<Curve> curve_on(const Pool& pool, std::span<const Prediction> rows);
 
 }  // namespace joulesim

@@ -38,7 +38,7 @@ Watts UtilityMeter::highest_mean(Time from, Time to, Watts power) {
 }
 
 Bill::Share price_of(const Grid& grid, Time from, Time to, Watts power) {
-  constexpr double joules_in_a_mwh = 3.6e9;  // And a gram for a kWh is a kilogram for a MWh.
+  constexpr double joules_in_a_mwh = 3.6e9;  // Also converts carbon, since 1 g/kWh is 1 kg/MWh.
   const double watts = power.value * grid.pue;
   return {grid.price ? watts * grid.price->integral(from, to) / joules_in_a_mwh : 0,
           grid.carbon ? watts * grid.carbon->integral(from, to) / joules_in_a_mwh : 0};

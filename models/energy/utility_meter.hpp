@@ -1,4 +1,5 @@
-// The utility's meter: it turns the power of the site's hosts into the bill of each calendar month.
+// The utility's meter, which turns the power P of the site's hosts into a bill for each calendar month:
+//   cost = pue * (integral of price * P dt + demand_charge * highest mean of P over a demand interval)
 #pragma once
 
 #include <vector>
@@ -8,19 +9,19 @@
 
 namespace joulesim {
 
-// The demand charge goes by the mean power over one of these. They start at its multiples, as a meter's do.
+// Demand intervals are aligned to multiples of this length, as a real meter's are.
 inline constexpr Duration demand_interval = std::chrono::minutes{15};
 
 class UtilityMeter {
  public:
-  // It adds to `months`. Both must outlive it.
+  // The meter appends to `months`. Both arguments must outlive the meter.
   UtilityMeter(const Grid& grid, std::vector<Bill::Month>& months) : grid_(grid), months_(months) {}
 
-  // The spans must follow each other. `power` is that of the hosts, without the facility's overhead.
+  // Each call must start where the previous one ended. `power` is the hosts' power, without the facility's overhead.
   void add(Time from, Time to, Watts power);
 
  private:
-  // The highest mean of the demand intervals that the span touches, as far as they are known.
+  // The highest mean power of the demand intervals that [from, to) touches, counting only the energy metered so far.
   Watts highest_mean(Time from, Time to, Watts power);
 
   const Grid& grid_;
@@ -30,7 +31,7 @@ class UtilityMeter {
   Joules in_interval_;
 };
 
-// The exact cost and carbon of the hosts drawing that power, with the facility's overhead and without a demand charge.
+// The exact cost and carbon of drawing `power` over [from, to), with the facility's overhead and no demand charge.
 Bill::Share price_of(const Grid& grid, Time from, Time to, Watts power);
 
 }  // namespace joulesim

@@ -1,6 +1,6 @@
 #include "models/hosts/resource_request.hpp"
 
-#include "models/text/parse.hpp"
+#include "text/parse.hpp"
 
 namespace joulesim {
 

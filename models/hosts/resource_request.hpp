@@ -1,11 +1,11 @@
-// What a job asks of the shared resources, as text: "fluent=2 matlab=1/30m".
+// Parses a job's request for shared resources such as licences: "fluent=2 matlab=1/30m".
 #pragma once
 
 #include <optional>
 #include <string_view>
 #include <vector>
 
-#include "models/units.hpp"
+#include "base/units.hpp"
 
 namespace joulesim {
 
@@ -16,7 +16,7 @@ struct ResourceRequest {
   Duration duration = Duration::max();
 };
 
-// Items stand between blanks, commas or semicolons.
+// Items are separated by spaces, commas or semicolons. The results hold views into `text`.
 std::vector<ResourceRequest> parse_resource_requests(std::string_view text);
 
 }  // namespace joulesim

@@ -1,4 +1,4 @@
-// What the site's processes keep about hosts beyond their HostState, for `bhosts` and the results.
+// Administrative state of hosts beyond HostState (locks, attributes, cloud leases), kept for `bhosts` and the results.
 #pragma once
 
 #include <cstdint>
@@ -8,12 +8,12 @@
 #include <string_view>
 #include <vector>
 
+#include "base/ids.hpp"
 #include "models/hosts/pool_rules.hpp"
-#include "models/ids.hpp"
 
 namespace joulesim {
 
-// One `badmin hclose`, which stands until it is opened again.
+// One `badmin hclose`, which stays in force until its lock id is opened.
 struct AdminLock {
   Time time;
   std::string id;  // Empty for none.
@@ -33,10 +33,10 @@ struct HostAttribute {
   }
 };
 
-// A resource of the cluster or of some hosts has one, and one of each host has one for each.
+// The amount in use of a shared resource. A resource has one stock, or one per host if it is `on_each_host`.
 struct ResourceStock {
   double reserved = 0;
-  std::vector<std::uint8_t> assigned;  // For each name.
+  std::vector<std::uint8_t> assigned;  // 1 for each of SharedResource::names that a job holds.
 };
 
 enum class RcStatus : std::uint8_t {
@@ -51,7 +51,7 @@ enum class RcStatus : std::uint8_t {
   done,
 };
 
-// One stay of a cloud host in the cluster.
+// One rental of a cloud host, from provisioning to return. RcStatus is its status in LSF's resource connector.
 struct Lease {
   struct Step {
     Time time;
@@ -59,11 +59,11 @@ struct Lease {
   };
 
   HostId host;
-  std::vector<Step> steps;  // Those of the return are entered when it begins.
-  Time returned = never;    // The bill ends here.
+  std::vector<Step> steps;  // All steps of the host's return are added when the return begins.
+  Time returned = never;    // Billing stops at this time.
 
   [[nodiscard]] const Step& step_at(Time time) const;
-  // For a run that ends then.
+  // Returns the time billed if the simulation ends at `end`, rounded up to whole billing steps.
   [[nodiscard]] Duration billed(const CloudTerms& terms, Time end) const;
 };
 
@@ -72,14 +72,14 @@ std::string_view to_text(RcStatus status);
 struct SiteState {
   std::map<HostId, std::vector<AdminLock>> locks;
   std::map<HostId, std::string> open_comments;
-  std::map<HostId, std::deque<Time>> exits;  // Of failed jobs, as far as they may still count.
+  std::map<HostId, std::deque<Time>> exits;  // The end times of failed jobs that may still count for `exit_rate`.
   std::map<std::string, HostAttribute, std::less<>> attributes;
-  std::vector<std::map<HostId, ResourceStock>> stocks;  // For each resource. A shared one is under HostId{}.
+  std::vector<std::map<HostId, ResourceStock>> stocks;  // Per resource. A stock that hosts share is under HostId{}.
   std::vector<Lease> leases;
   std::vector<Time> failures;
   std::int64_t preemptions = 0;
 
-  // Each is true if the host's status changes. The id "all" opens every lock.
+  // close() and open() return true if the host's status changes. Opening the id "all" removes every lock.
   bool close(HostId host, AdminLock lock);
   bool open(HostId host, std::string_view id, const std::string& comment);
   [[nodiscard]] std::int32_t exits_after(HostId host, Time time) const;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "models/text/parse.hpp"
+#include "text/parse.hpp"
 
 namespace joulesim {
 namespace {

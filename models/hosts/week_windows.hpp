@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "models/text/calendar.hpp"
-#include "models/text/setting.hpp"
+#include "text/calendar.hpp"
+#include "text/setting.hpp"
 
 namespace joulesim {
 
@@ -13,11 +13,11 @@ class WeekWindows {
  public:
   struct Span {
     bool open = true;
-    Time until = never;  // Nothing changes before then.
+    Time until = never;  // `open` does not change before this time.
   };
 
   WeekWindows() = default;  // Always open.
-  // "19-8", "19:00-8:30" or "5:19:00-1:8:30", where day 0 is Sunday. Several stand in a list or between blanks.
+  // Parses "19-8", "19:00-8:30" or "5:19:00-1:8:30" (day 0 is Sunday). Several may be listed or separated by spaces.
   explicit WeekWindows(const Setting& value);
 
   [[nodiscard]] bool always_open() const { return windows_.empty(); }
@@ -25,7 +25,7 @@ class WeekWindows {
   [[nodiscard]] Span at(Time time, const TimeZone& zone) const;
 
  private:
-  // In local time since Sunday 00:00.
+  // `from` is the local time since Sunday 00:00. `period` is a day or a week.
   struct Window {
     Duration from{};
     Duration length{};

@@ -1,4 +1,4 @@
-// The part of a share tree that has work, kept up to date so that a pass need not look at the rest.
+// Tracks the nodes of a share tree that have work, so that a scheduling pass can skip all other nodes.
 #pragma once
 
 #include <cstdint>
@@ -17,7 +17,7 @@ class ActiveNodes {
 
   // The units of work on the node and below it.
   [[nodiscard]] std::int64_t count(NodeId node) const { return nodes_[node].count; }
-  // Those with work, in no particular order.
+  // The children of `node` that have work, in no particular order.
   [[nodiscard]] std::span<const NodeId> children(NodeId node) const { return nodes_[node].children; }
 
   void add(NodeId node, std::int64_t units) {
@@ -41,7 +41,7 @@ class ActiveNodes {
   struct Entry {
     NodeId parent;
     std::int64_t count = 0;
-    std::size_t place = 0;  // Among its parent's children.
+    std::size_t place = 0;  // The node's index in its parent's `children`.
     std::vector<NodeId> children;
   };
 

@@ -46,7 +46,7 @@ std::vector<NodeId> ShareTree::depth_first() const {
 
 std::string ShareTree::path(NodeId node) const {
   const ShareNode& own = (*this)[node];
-  if (own.origin == ShareNode::Origin::stray) return own.name + " (no node)";
+  if (own.origin == ShareNode::Origin::unmatched) return own.name + " (no node)";
   return own.parent == NodeId{} ? own.name : path(own.parent) + "/" + own.name;
 }
 

@@ -1,4 +1,4 @@
-// Who is entitled to how much: groups, projects and users, each with shares among its siblings.
+// The fair-share tree: groups, projects and users, each with a number of shares relative to its siblings.
 #pragma once
 
 #include <cstdint>
@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "models/ids.hpp"
+#include "base/ids.hpp"
 
 namespace joulesim {
 
@@ -15,13 +15,13 @@ using NodeId = Id<struct NodeTag>;  // NodeId{} is the root. A parent comes befo
 struct ShareNode {
   enum class Origin : std::uint8_t {
     given,
-    from_default,  // Made for one user, beside a `default` leaf.
-    stray,         // Made for those who match no node. It has no shares.
+    from_default,  // Created for one user, as a copy and sibling of a `default` leaf.
+    unmatched,     // Created for a user who matches no node. It has no shares.
   };
 
   std::string name;
   double shares = 0;
-  bool uses_parent = false;  // Slurm's `parent`, in place of shares.
+  bool uses_parent = false;  // Slurm's Fairshare=parent: the node has no shares of its own.
   Origin origin = Origin::given;
   NodeId parent;
 };
@@ -33,18 +33,19 @@ class ShareTree {
   ShareTree& operator=(ShareTree&&) noexcept;
   ~ShareTree();
 
-  // Under `node.parent`, after the children that it has.
+  // Adds the node as the last child of `node.parent`.
   NodeId add(ShareNode node);
 
   const ShareNode& operator[](NodeId node) const;
   [[nodiscard]] IdRange<NodeId> nodes() const;
   [[nodiscard]] std::vector<NodeId> children(NodeId node) const;
   [[nodiscard]] bool is_leaf(NodeId node) const;
-  // A node is within itself.
+  // True if `node` is `ancestor` or one of its descendants.
   [[nodiscard]] bool is_within(NodeId node, NodeId ancestor) const;
-  // Each node before its children.
+  // Returns all nodes in pre-order: each node before its children.
   [[nodiscard]] std::vector<NodeId> depth_first() const;
-  // "physics/ada", without the root. A stray is marked, since its user may also have a node.
+  // Returns "physics/ada", without the root. An unmatched user is "ada (no node)", since its user may also have a real
+  // node.
   [[nodiscard]] std::string path(NodeId node) const;
 
  private:

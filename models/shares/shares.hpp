@@ -8,21 +8,21 @@
 
 namespace joulesim {
 
-// What a job is billed for.
+// The usage that fair-share accounting charges to a job.
 enum class Charge : std::uint8_t {
-  core_time,  // Its cores x wall time.
-  held_time,  // The same with all the cores that it keeps from others.
+  core_time,  // The job's cores x wall time.
+  held_time,  // Like core_time, but counts all the cores that the job keeps from other jobs.
   cpu_time,
   energy,
 };
 
 struct Shares {
   ShareTree tree;
-  IdVector<OwnerId, NodeId> leaf_of;  // The root, for owners whose jobs this tree does not cover.
+  IdVector<OwnerId, NodeId> leaf_of;  // Owners that this tree does not cover map to the root.
   Charge charge = Charge::core_time;
 };
 
-// One leaf for each user.
+// Returns a flat tree with one leaf, of one share, for each user.
 Shares equal_shares(const JobList& jobs);
 
 }  // namespace joulesim

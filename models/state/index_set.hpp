@@ -1,4 +1,4 @@
-// A set of small numbers that finds its next member without scanning, and changes by whole ranges.
+// A two-level bitset of small integers, with a fast search for the next member, and insertion and removal by range.
 #pragma once
 
 #include <algorithm>
@@ -26,7 +26,7 @@ class IndexSet {
     flip(first, last);
   }
 
-  // All of them must be members.
+  // Removes `first` up to, but not including, `last`. All of these must be members.
   void erase(std::size_t first, std::size_t last) {
     size_ -= last - first;
     flip(first, last);

@@ -1,4 +1,4 @@
-// Whether a job would fit if some running jobs were gone.
+// A what-if view of the free resources: tests whether a pending job would fit if some running jobs were gone.
 #pragma once
 
 #include <map>
@@ -10,31 +10,31 @@ namespace joulesim {
 
 class Prospect {
  public:
-  // It counts the hosts of every tier up to `last`.
-  Prospect(const State& state, JobId job, Tier last = Tier::remote);
+  // Starts from what is free now on the hosts of every wake class up to and including `last`.
+  Prospect(const State& state, JobId job, WakeClass last = WakeClass::remote);
   Prospect(const Prospect&) = delete;
   Prospect& operator=(const Prospect&) = delete;
 
   [[nodiscard]] const Demand& demand() const { return demand_; }
   [[nodiscard]] const SupplyTally& supply() const { return supply_; }
   [[nodiscard]] bool is_enough() const { return supply_.is_enough(); }
-  [[nodiscard]] const Portion& free(HostId host) const;
-  // What the host would give, whatever its tier.
+  [[nodiscard]] const HostResources& free(HostId host) const;
+  // What the host would contribute to the job's demand, whatever the host's wake class.
   [[nodiscard]] Supply supply_of(HostId host) const;
 
-  void without(const Run& run) { change(run, &Portion::operator+=); }
-  void with(const Run& run) { change(run, &Portion::operator-=); }
-  // Without all that are expected to end by then.
+  void without(const RunningJob& run) { change(run, &HostResources::operator+=); }  // Frees the job's resources.
+  void with(const RunningJob& run) { change(run, &HostResources::operator-=); }     // Undoes without().
+  // Calls without() for every running job that is expected to end by `time`.
   void look_ahead_to(Time time);
 
  private:
-  void change(const Run& run, Portion& (Portion::*edit)(const Portion&));
+  void change(const RunningJob& run, HostResources& (HostResources::*edit)(const HostResources&));
 
   const State& state_;
   Demand demand_;
-  Tier last_;
+  WakeClass last_;
   SupplyTally supply_;
-  std::map<HostId, Portion> changed_;
+  std::map<HostId, HostResources> changed_;
 };
 
 }  // namespace joulesim

@@ -4,25 +4,25 @@
 
 namespace joulesim {
 
-std::vector<const Run*> runs_on(const State& state, HostRange hosts) {
-  std::vector<const Run*> found;
+std::vector<const RunningJob*> jobs_running_on(const State& state, HostRange hosts) {
+  std::vector<const RunningJob*> found;
   bool any = false;
-  for (const HostId host : hosts) any = any || !state.vacancy.is_idle(host);
+  for (const HostId host : hosts) any = any || !state.free_resources.is_idle(host);
   if (!any) return found;
-  const auto overlaps = [&](const Slice& slice) {
-    return slice.hosts.first < hosts.last && hosts.first < slice.hosts.last;
+  const auto overlaps = [&](const AllocationChunk& chunk) {
+    return chunk.hosts.first < hosts.last && hosts.first < chunk.hosts.last;
   };
-  state.runs.for_each([&](const Run& run) {
+  state.running.for_each([&](const RunningJob& run) {
     if (std::ranges::any_of(run.allocation, overlaps)) found.push_back(&run);
   });
-  std::ranges::sort(found, {}, &Run::job);
+  std::ranges::sort(found, {}, &RunningJob::job);
   return found;
 }
 
-bool can_return(const State& state, const Run& run) {
-  for (const Slice& slice : run.allocation) {
-    for (const HostId host : slice.hosts) {
-      if (!state.hosts[host].is_on() || !state.vacancy.free(host).holds(slice.held)) return false;
+bool can_return(const State& state, const RunningJob& run) {
+  for (const AllocationChunk& chunk : run.allocation) {
+    for (const HostId host : chunk.hosts) {
+      if (!state.hosts[host].is_on() || !state.free_resources.free(host).holds(chunk.held)) return false;
     }
   }
   return true;

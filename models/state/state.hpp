@@ -1,60 +1,60 @@
-// The simulated cluster at one instant. Everyone may read it; only sim/ changes it.
+// The simulated cluster at one instant. Policies and features may read it; only the engine in sim/ changes it.
 #pragma once
 
 #include <cstdint>
 #include <vector>
 
 #include "models/cluster/cluster.hpp"
-#include "models/energy/tag_book.hpp"
+#include "models/energy/tag_store.hpp"
 #include "models/job.hpp"
-#include "models/state/run.hpp"
+#include "models/state/free_resource_index.hpp"
+#include "models/state/running_job.hpp"
 #include "models/state/timeline.hpp"
-#include "models/state/vacancy.hpp"
 
 namespace joulesim {
 
 struct State {
-  State(const Cluster& hardware, const JobList& workload, const TagBook& known, Duration between_passes = {},
-        TimeZone local = {}, std::uint64_t chance = 1)
+  State(const Cluster& hardware, const JobList& workload, const TagStore& known, Duration between_passes = {},
+        TimeZone local = {}, std::uint64_t seed_value = 1)
       : cluster(hardware),
         jobs(workload),
         tags(known),
         now(workload.all.empty() ? Time{} : workload.all.front().submit),
         hosts(hardware.hosts().size()),
-        vacancy(hardware),
-        runs(workload.all.size()),
+        free_resources(hardware),
+        running(workload.all.size()),
         cycle(between_passes),
         zone(std::move(local)),
-        seed(chance) {
+        seed(seed_value) {
     for (const Pool& pool : cluster.pools()) {
-      if (!pool.cloud) resting_power += pool.resting_power() * pool.count;
+      if (!pool.cloud) base_power += pool.base_power() * pool.count;
     }
   }
 
-  // The run time that the scheduler expects of a job that was submitted. No more than its limit.
+  // The run time that the scheduler expects of `job`, which must have been submitted. Never more than the job's limit.
   [[nodiscard]] Duration estimate(JobId job) const { return estimates.empty() ? jobs[job].limit : estimates[job]; }
-  // True when a scheduler has no ground to treat the two differently, but for their order.
+  // True if the two jobs look the same to a scheduler, apart from their order of submission.
   [[nodiscard]] bool alike(JobId a, JobId b) const { return jobs.alike(a, b) && estimate(a) == estimate(b); }
 
   const Cluster& cluster;
   const JobList& jobs;
-  const TagBook& tags;
+  const TagStore& tags;
   Time now;
   IdVector<HostId, HostState> hosts;
-  Watts resting_power;  // Of the site's hosts without their jobs. One that a job could wake counts as idle at least.
-  Watts passing_power;  // The part of that which will go: what hosts draw above idle.
-  Vacancy vacancy;
-  Runs runs;
-  Timeline timeline;
-  IdVector<JobId, Duration> estimates;  // Empty when they are the limits.
+  Watts base_power;       // The power of non-cloud hosts without jobs. A host that could wake counts at least as idle.
+  Watts transient_power;  // The temporary part of `base_power`: what hosts draw above idle, as when they boot.
+  FreeResourceIndex free_resources;
+  RunningJobs running;
+  Timeline timeline;                    // The running jobs, in order of expected end.
+  IdVector<JobId, Duration> estimates;  // Empty if the estimates are the limits. Read them through estimate().
   Duration cycle;                       // The time between scheduling passes. Zero for a pass at every event.
   TimeZone zone;
-  std::uint64_t seed;
+  std::uint64_t seed;  // The seed for the run's random choices.
 };
 
-// Also those that are staged or preempted there. In order of job.
-std::vector<const Run*> runs_on(const State& state, HostRange hosts);
-// For a preempted run: true if all that it held is free again.
-bool can_return(const State& state, const Run& run);
+// Returns the jobs with an allocation on any of `hosts`, including staged and preempted jobs, in order of JobId.
+std::vector<const RunningJob*> jobs_running_on(const State& state, HostRange hosts);
+// True if the preempted job could resume: its hosts are on, and all the resources that it held are free again.
+bool can_return(const State& state, const RunningJob& run);
 
 }  // namespace joulesim

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "models/spare_entries.hpp"
+#include "base/spare_entries.hpp"
 
 namespace joulesim {
 
@@ -17,7 +17,7 @@ Timeline::Release Timeline::first_release_of(std::int64_t cores) const {
   return {never, cores_before_finger_};
 }
 
-void Timeline::add(const Run& run) {
+void Timeline::add(const RunningJob& run) {
   if (places_.size() <= run.slot.value) places_.resize(run.slot.value + 1);
   places_[run.slot] = {steps_.end(), unlisted_.size(), cores_held(run.allocation)};
   const Unlisted entry{run.expected_end, &run, run.slot};
@@ -29,8 +29,8 @@ void Timeline::list(const Unlisted& entry) const {
   Place& place = places_[entry.slot];
   place.step = find_or_reuse(steps_, spare_, entry.end);
   Step& step = place.step->second;
-  place.index = step.runs.size();
-  step.runs.push_back(entry.run);
+  place.index = step.running.size();
+  step.running.push_back(entry.run);
   step.cores += place.cores;
   cores_listed_ += place.cores;
   if (before_finger(entry.end)) cores_before_finger_ += place.cores;
@@ -50,7 +50,7 @@ void Timeline::list_up_to(Time horizon) const {
   unlisted_.resize(kept);
 }
 
-// That of about an eighth of the unlisted runs, so that going through all of them pays.
+// Picks a horizon that covers about an eighth of the unlisted jobs, so that scanning all of them is worth the cost.
 Time Timeline::next_horizon() const {
   constexpr std::size_t samples = 8;
   Time least = never;
@@ -58,7 +58,7 @@ Time Timeline::next_horizon() const {
   return least;
 }
 
-void Timeline::remove(const Run& run) {
+void Timeline::remove(const RunningJob& run) {
   const auto [step, index, cores] = places_[run.slot];
   if (step == steps_.end()) {
     places_[unlisted_.back().slot].index = index;
@@ -66,14 +66,14 @@ void Timeline::remove(const Run& run) {
     unlisted_.pop_back();
     return;
   }
-  std::vector<const Run*>& runs = step->second.runs;
-  places_[runs.back()->slot].index = index;
-  runs[index] = runs.back();
-  runs.pop_back();
+  std::vector<const RunningJob*>& running = step->second.running;
+  places_[running.back()->slot].index = index;
+  running[index] = running.back();
+  running.pop_back();
   step->second.cores -= cores;
   cores_listed_ -= cores;
   if (before_finger(step->first)) cores_before_finger_ -= cores;
-  if (!runs.empty()) return;
+  if (!running.empty()) return;
   if (finger_ == step) ++finger_;
   spare_.push_back(steps_.extract(step));
 }

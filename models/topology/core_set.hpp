@@ -1,4 +1,4 @@
-// Some of the cores of one host.
+// A bitset of the cores of one host.
 #pragma once
 
 #include <algorithm>
@@ -9,17 +9,17 @@
 
 namespace joulesim {
 
-// Neighbouring cores.
+// Consecutively numbered cores.
 struct CoreRange {
   std::int32_t first = 0;
   std::int32_t count = 0;
 };
 
-// Two sets that meet in an operation must be of the same host.
+// Both sets in a binary operation must have been made for hosts with the same number of cores.
 class CoreSet {
  public:
   CoreSet() = default;
-  // Empty, for a host of so many cores.
+  // Makes an empty set for a host with `host_cores` cores.
   explicit CoreSet(std::int32_t host_cores) : words_(word_of(host_cores - 1) + 1) {}
 
   bool operator==(const CoreSet&) const = default;

@@ -6,13 +6,13 @@
 #include <utility>
 #include <vector>
 
-#include "models/units.hpp"
+#include "base/units.hpp"
 
 namespace joulesim {
 
 using GpuLinks = std::vector<std::pair<std::size_t, std::size_t>>;
 
-// Everything is numbered from 0, in the order of the tree.
+// Cores, sockets, NUMA nodes and GPUs are each numbered from 0 in tree order, like hwloc's logical indexes.
 struct HostLayout {
   struct Core {
     std::size_t socket = 0;

@@ -1,4 +1,4 @@
-// A search through the ways to pick some of a few things.
+// A bounded search through the combinations of a few masks.
 #pragma once
 
 #include <algorithm>
@@ -11,8 +11,8 @@
 
 namespace joulesim {
 
-// The first union of `count` of the masks that `accept` takes. Those at the front are tried first. It tries every
-// choice among up to 16 masks, and gives up early among more.
+// Returns the first union of `count` masks that `accept` approves, trying the masks at the front first. The search is
+// exhaustive for up to 16 masks. With more masks it may give up, after 20,000 combinations, and return nullopt.
 template <class Tag, class Accept>
 std::optional<Mask<Tag>> first_union(std::span<const Mask<Tag>> masks, std::size_t count, Accept accept) {
   constexpr std::int32_t most_tries = 20'000;

@@ -1,4 +1,4 @@
-// The inside of a pool's hosts: NUMA nodes, sockets, cores, threads and GPUs as a graph, and tables drawn from it.
+// The hardware topology of a pool's hosts: a graph of NUMA nodes, sockets, cores, threads and GPUs, with lookup tables.
 #pragma once
 
 #include <array>
@@ -13,13 +13,13 @@
 
 namespace joulesim {
 
-// Neither of socket and NUMA node is always the larger.
+// A level of the topology. A socket may contain several NUMA nodes, or a NUMA node several sockets.
 enum class Unit : std::uint8_t { thread, core, socket, numa, host, gpu };
 
-// True for those between a core and the host.
+// True for the levels between a core and the whole host.
 constexpr bool is_wide(Unit unit) { return unit == Unit::socket || unit == Unit::numa; }
 
-// The cores that share both a socket and a NUMA node. For placement, one of them is as good as another.
+// A cell is the cores that share both a socket and a NUMA node. The cores of a cell are interchangeable for placement.
 struct HostCell {
   CoreRange cores;
   std::size_t socket = 0;
@@ -28,33 +28,32 @@ struct HostCell {
 
 class Topology {
  public:
-  // True if it has no more cells, NUMA nodes or GPUs than a Mask holds.
+  // True if the layout has no more cells, NUMA nodes or GPUs than a Mask can hold.
   static bool can_hold(const HostLayout& layout);
   Topology(const HostLayout& layout, const GpuLinks& links);
 
   [[nodiscard]] std::size_t count(Unit unit) const;
   [[nodiscard]] std::int32_t cores() const { return cells_.back().cores.first + cells_.back().cores.count; }
-  // Those of the core that has fewest.
+  // The smallest number of hardware threads in any core.
   [[nodiscard]] std::int32_t threads_in_a_core() const { return threads_in_a_core_; }
 
   [[nodiscard]] std::span<const HostCell> cells() const { return cells_; }
   [[nodiscard]] CellMask all_cells() const { return all_cells_; }
-  // In the functions below, `level` is a socket, a NUMA node or the host.
-  // The one that holds the cell.
+  // Returns all cells of the socket, NUMA node or host that contains `cell`. Below, `level` must be one of these three.
   [[nodiscard]] CellMask around(Unit level, std::size_t cell) const { return of(level).around[cell]; }
-  // All those that hold one of the cells.
+  // Returns all cells of every element of `level` that contains one of `cells`.
   [[nodiscard]] CellMask around(Unit level, CellMask cells) const;
   [[nodiscard]] std::int32_t fewest_cores_in(Unit level) const { return of(level).fewest_cores; }
   [[nodiscard]] std::int32_t most_cores_in(Unit level) const { return of(level).most_cores; }
-  // Of socket and NUMA node, the one that holds the other.
+  // Returns Unit::socket if some socket contains several NUMA nodes, and otherwise Unit::numa.
   [[nodiscard]] Unit outer() const { return outer_; }
   [[nodiscard]] Unit inner() const { return outer_ == Unit::socket ? Unit::numa : Unit::socket; }
 
   [[nodiscard]] CellMask cells_of(const CoreSet& cores) const;
   [[nodiscard]] CoreSet cores_of(CellMask cells) const;
 
-  [[nodiscard]] CellMask near(GpuMask gpus) const;
-  // True if NVLinks join them all, without the help of another GPU.
+  [[nodiscard]] CellMask near(GpuMask gpus) const;  // The cells that are near any of the GPUs.
+  // True if NVLinks connect all of `gpus`, which must not be empty, without passing through any other GPU.
   [[nodiscard]] bool are_linked(GpuMask gpus) const;
 
  private:

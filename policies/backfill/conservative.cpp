@@ -20,8 +20,8 @@ class Conservative final : public Backfill {
         reserved_(setup.state.jobs.all.size()) {}
 
   [[nodiscard]] bool keeps_plans() const override { return true; }
-  void on_pace_change(const Run& /*run*/) override { gained_room_ = true; }
-  void on_end(const Run& /*run*/) override { gained_room_ = true; }
+  void on_speed_change(const RunningJob& /*run*/) override { gained_room_ = true; }
+  void on_end(const RunningJob& /*run*/) override { gained_room_ = true; }
   void on_host_change(HostRange /*hosts*/) override { gained_room_ = true; }
 
   std::vector<Reservation> reservations(Pass& /*pass*/) override {
@@ -61,7 +61,7 @@ class Conservative final : public Backfill {
     });
   }
 
-  // On a plan without them, and in the order in which they were to start, so that each slips as little as it can.
+  // Rebooks all reservations on a plan that lacks them, in order of start, so that each slips as little as it can.
   void book_again() {
     std::vector<Booking*> by_start(reservations_.size());
     std::iota(by_start.begin(), by_start.end(), reservations_.data());
@@ -70,7 +70,7 @@ class Conservative final : public Backfill {
     forget_released();
   }
 
-  // The others stay booked meanwhile, so each can at least keep its time.
+  // Compresses the schedule one reservation at a time. The others stay booked, so each can at least keep its time.
   void move_earlier() {
     if (!std::exchange(gained_room_, false)) return;
     for (Booking& reservation : reservations_) {
@@ -93,7 +93,7 @@ class Conservative final : public Backfill {
 
   Booking& reservation_of(JobId job) { return *std::ranges::find(reservations_, job, &Booking::job); }
 
-  // For the job at hand. One that is due and that a gate refuses loses its reservation, which would hold hosts idle.
+  // Tries the pass's current job. A due job that a gate refuses loses its reservation, which would keep hosts idle.
   bool try_to_start(JobId job, bool eligible = true) {
     if (reserved_[job] == 0) return plan_.try_to_start(job);
     if (reservation_of(job).start > state_.now) return false;
@@ -105,8 +105,8 @@ class Conservative final : public Backfill {
     return started;
   }
 
-  // Gates, such as a power cap, can promise what they share out to only one job. If that puts it off, it is booked
-  // before all others, or it would fall behind them.
+  // Gates, such as a power cap, can reserve what they ration for only one job, the head of the queue. If they postpone
+  // the head, it is booked before all other jobs, since it would otherwise fall behind them.
   void promise_to(JobId head, Pass& pass) {
     auto place = reserved_[head] != 0 ? reservation_of(head) : plan_.earliest(head, state_.now);
     if (!place || plan_.promise(*place) == place->start) return;
@@ -133,15 +133,15 @@ class Conservative final : public Backfill {
 
   void start_or_reserve_others(Pass& pass) {
     pass.rewind();
-    Sieve sieve = reservations_.size() < depth_ ? Sieve{} : plan_.sieve();
-    while (const auto job = pass.next(sieve)) {
+    QueueFilter filter = reservations_.size() < depth_ ? QueueFilter{} : plan_.filter();
+    while (const auto job = pass.next(filter)) {
       if (reserved_[*job] == 0 && (plan_.try_to_start(*job) || reserve(*job)) && reservations_.size() >= depth_)
-        sieve = plan_.sieve();
-      sieve.repeats = reserved_[*job] != 0;
+        filter = plan_.filter();
+      filter.repeats = reserved_[*job] != 0;
     }
   }
 
-  // A job whose hosts are free now waits for a gate, and gets none.
+  // A job whose hosts are free now is waiting for a gate, and gets no reservation.
   bool reserve(JobId job) {
     auto place = reservations_.size() < depth_ ? plan_.earliest(job, state_.now) : std::nullopt;
     if (!place || place->start == state_.now) return false;
@@ -156,7 +156,7 @@ class Conservative final : public Backfill {
   std::vector<Booking> reservations_;  // In the order in which they were made.
   IdVector<JobId, std::uint8_t> reserved_;
   bool gained_room_ = false;
-  std::optional<JobId> put_off_;  // By gates, in this pass.
+  std::optional<JobId> put_off_;  // The job that gates postponed in this pass.
 };
 
 const Registration<Conservative> conservative({

@@ -1,4 +1,3 @@
-// No backfill.
 #include "policies/backfill/promise.hpp"
 #include "policies/registry.hpp"
 

@@ -1,7 +1,5 @@
 #include "policies/backfill/promise.hpp"
 
-#include <algorithm>
-
 namespace joulesim {
 
 Promise::Promise(const State& state)
@@ -22,9 +20,9 @@ std::vector<Reservation> Promise::to_head(Pass& pass) {
 void Promise::find_time(JobId job, Pass& pass) {
   pass_ = &pass;
   demand_ = Demand(state_.jobs.request(job), state_.cluster);
-  by_host_ = !demand_.only_cores() || !state_.vacancy.all_open();
+  by_host_ = !demand_.only_cores() || !state_.free_resources.all_open();
   time_ = state_.now;
-  spare_cores_ = state_.vacancy.free_cores() - demand_.cores;
+  spare_cores_ = state_.free_resources.free_cores() - demand_.cores;
   if (by_host_) {
     project_hosts();
   } else {
@@ -33,7 +31,7 @@ void Promise::find_time(JobId job, Pass& pass) {
   if (time_ != never) put_off_until(pass.promise(job, time_));
 }
 
-// On a busy cluster the free cores gather on the very hosts that the job waits for, and few others can have them.
+// Tightens filter(). On a busy cluster, free cores collect on the reserved job's hosts, where few jobs may use them.
 void Promise::survey_hosts() {
   const Cluster& cluster = state_.cluster;
   const bool needs_every_host =
@@ -41,9 +39,9 @@ void Promise::survey_hosts() {
   Resources largest;
   for (const PoolId pool : cluster.pools().ids()) largest = most_of(largest, cluster.capacity(pool));
   on_a_host_ = on_a_host_if_long_ = {};
-  state_.vacancy.visit_open(1, [&](HostId host) {
+  state_.free_resources.visit_open(1, [&](HostId host) {
     const PoolId pool = cluster.pool_of(host);
-    Resources spare = state_.vacancy.free(host).counts();
+    Resources spare = state_.free_resources.free(host).counts();
     on_a_host_ = most_of(on_a_host_, spare);
     if (needs_every_host && supply_of(host, free_then(host)).hosts > 0) {
       spare = least_of(spare, free_then(host) - demand_.counted(demand_.smallest_share(), pool));
@@ -63,12 +61,12 @@ void Promise::put_off_until(Time time) {
 void Promise::count_in(const Timeline::Step& step) {
   spare_cores_ += step.cores;
   if (!by_host_) return;
-  for (const Run* run : step.runs) {
-    for (const Slice& slice : run->allocation) {
-      for (const HostId host : slice.hosts) {
-        Portion& free = project(host);
+  for (const RunningJob* run : step.running) {
+    for (const AllocationChunk& chunk : run->allocation) {
+      for (const HostId host : chunk.hosts) {
+        HostResources& free = project(host);
         const Supply before = supply_of(host, free);
-        supply_.add(slice.pool, supply_of(host, free += slice.held) - before);
+        supply_.add(chunk.pool, supply_of(host, free += chunk.held) - before);
       }
     }
   }
@@ -86,8 +84,8 @@ void Promise::project_hosts() {
   projections_.resize(cluster.hosts().size());
   ++edition_;
   supply_ = SupplyTally(demand_, state_.now);
-  state_.vacancy.visit_open(demand_.smallest_share(), [&](HostId host) {
-    supply_.add(cluster.pool_of(host), supply_of(host, state_.vacancy.free(host)));
+  state_.free_resources.visit_open(demand_.smallest_share(), [&](HostId host) {
+    supply_.add(cluster.pool_of(host), supply_of(host, state_.free_resources.free(host)));
     return false;
   });
   for (const auto& [end, step] : state_.timeline.steps()) {
@@ -98,8 +96,8 @@ void Promise::project_hosts() {
   if (!supply_.is_enough()) time_ = never;
 }
 
-Sieve Promise::sieve() const {
-  const Size room{state_.vacancy.free_cores(), on_a_host_};
+QueueFilter Promise::filter() const {
+  const Size room{state_.free_resources.free_cores(), on_a_host_};
   if (time_ == never) return {.room = room};
   return {.room = room, .short_limit = time_ - state_.now, .room_if_long = {spare_cores_, on_a_host_if_long_}};
 }
@@ -112,8 +110,8 @@ bool Promise::leaves_hosts(const Offer& offer) const {
   if (!outlasts(offer)) return true;
   if (!by_host_) return cores_held(offer.allocation) <= spare_cores_;
   SupplyTally left = supply_;
-  for (const Slice& slice : offer.allocation) {
-    for (const HostId host : slice.hosts) left.add(slice.pool, loss(host, slice.held) * -1);
+  for (const AllocationChunk& chunk : offer.allocation) {
+    for (const HostId host : chunk.hosts) left.add(chunk.pool, loss(host, chunk.held) * -1);
   }
   return left.is_enough();
 }
@@ -121,20 +119,20 @@ bool Promise::leaves_hosts(const Offer& offer) const {
 HostFilter Promise::hosts_needed_against(JobId job) const {
   return [this, rival = Demand(state_.jobs.request(job), state_.cluster)](HostId host) {
     const PoolId pool = state_.cluster.pool_of(host);
-    const Portion& free = state_.vacancy.free(host);
+    const HostResources& free = state_.free_resources.free(host);
     const std::int32_t share = rival.room(free, pool, rival.full_share());
-    return share > 0 && loss(host, rival.slice(share, free, pool).held) != Supply{};
+    return share > 0 && loss(host, rival.chunk(share, free, pool).held) != Supply{};
   };
 }
 
-Portion Promise::spare_parts(HostId host) const {
+HostResources Promise::spare_devices(HostId host) const {
   const PoolId pool = state_.cluster.pool_of(host);
-  Portion spare = state_.vacancy.free(host);
-  Portion then = free_then(host);
+  HostResources spare = state_.free_resources.free(host);
+  HostResources then = free_then(host);
   if (supply_of(host, then) == Supply{}) return spare;
   const bool takes_small = demand_.has_shape() && !demand_.fits(demand_.large.cores, then, pool);
   const std::int32_t share = takes_small ? demand_.small.cores : demand_.room(then, pool, demand_.full_share());
-  const Slice promised = demand_.slice(share, then, pool);
+  const AllocationChunk promised = demand_.chunk(share, then, pool);
   spare.lower_to(then -= promised.held);
   return spare;
 }
@@ -143,38 +141,38 @@ void Promise::deduct(const Offer& offer) {
   const bool still_there = outlasts(offer);
   if (still_there) spare_cores_ -= cores_held(offer.allocation);
   if (!by_host_) return;
-  for (const Slice& slice : offer.allocation) {
-    for (const HostId host : slice.hosts) {
-      if (still_there) supply_.add(slice.pool, loss(host, slice.held) * -1);
-      Portion& free = project(host);  // Also when the job is gone by then.
-      if (still_there) free -= slice.held;
+  for (const AllocationChunk& chunk : offer.allocation) {
+    for (const HostId host : chunk.hosts) {
+      if (still_there) supply_.add(chunk.pool, loss(host, chunk.held) * -1);
+      HostResources& free = project(host);  // Needed even if the offered job ends before the shadow time.
+      if (still_there) free -= chunk.held;
     }
   }
 }
 
-const Portion& Promise::free_then(HostId host) const {
-  return projections_[host].edition == edition_ ? projections_[host].free : state_.vacancy.free(host);
+const HostResources& Promise::free_then(HostId host) const {
+  return projections_[host].revision == edition_ ? projections_[host].free : state_.free_resources.free(host);
 }
 
-Portion& Promise::project(HostId host) {
+HostResources& Promise::project(HostId host) {
   Projection& projection = projections_[host];
-  if (projection.edition != edition_) {
-    const Portion& now = state_.vacancy.free(host);
-    projection = {demand_.needs_parts() ? now : Portion(now.counts()), edition_};
+  if (projection.revision != edition_) {
+    const HostResources& now = state_.free_resources.free(host);
+    projection = {demand_.needs_devices() ? now : HostResources(now.counts()), edition_};
   }
   return projection.free;
 }
 
-Supply Promise::supply_of(HostId host, const Portion& free) const {
-  if (!state_.vacancy.is_open(host) || !demand_.may_use(host)) return {};
+Supply Promise::supply_of(HostId host, const HostResources& free) const {
+  if (!state_.free_resources.is_open(host) || !demand_.may_use(host)) return {};
   return demand_.supply(free, state_.cluster.pool_of(host));
 }
 
-Supply Promise::loss(HostId host, const Portion& held) const {
-  const Portion& then = free_then(host);
+Supply Promise::loss(HostId host, const HostResources& held) const {
+  const HostResources& then = free_then(host);
   const Supply before = supply_of(host, then);
   if (before == Supply{}) return {};
-  Portion left = demand_.needs_parts() ? then : Portion(then.counts());
+  HostResources left = demand_.needs_devices() ? then : HostResources(then.counts());
   return before - supply_of(host, left -= held);
 }
 

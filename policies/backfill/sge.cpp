@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "models/text/strings.hpp"
 #include "policies/backfill/plan/plan.hpp"
 #include "policies/registry.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim {
 namespace {
@@ -24,7 +24,7 @@ class GridEngineBackfill final : public Backfill {
         offset_(setup["duration_offset"].as_duration()),
         exact_(setup["estimates"].as_text() == "exact"),
         plan_(setup.state, {[this](JobId job, Duration estimate) { return length_of(job, estimate); },
-                            [this](const Run& run) { return end_of(run); }}) {
+                            [this](const RunningJob& run) { return end_of(run); }}) {
     const bool asked_for = std::ranges::any_of(state_.jobs.requests, &Request::reserve);
     if (most_reservations_ > 0 && !asked_for) {
       setup.notes.warn(
@@ -38,11 +38,11 @@ class GridEngineBackfill final : public Backfill {
 
   void schedule(Pass& pass) override { go_through(pass, true); }
 
-  // A pass ends once no job fits the free cores, so the reservations behind that are made only when asked for.
+  // A pass ends once no job fits the free cores, so reservations for the jobs after that point are made on demand here.
   std::vector<Reservation> reservations(Pass& pass) override {
     if (most_reservations_ == 0) return {};
     pass.rewind();
-    if (pass.next({.room = Size{state_.vacancy.free_cores()}})) return made_;
+    if (pass.next({.room = Size{state_.free_resources.free_cores()}})) return made_;
     pass.rewind();
     go_through(pass, false);
     return made_;
@@ -53,11 +53,11 @@ class GridEngineBackfill final : public Backfill {
     made_.clear();
     bool planned = false;
     bool just_reserved = false;
-    const auto sieve = [&] {
-      const Size room{may_reserve() ? Size::any : state_.vacancy.free_cores()};
-      return Sieve{.room = room, .repeats = just_reserved};
+    const auto filter = [&] {
+      const Size room{may_reserve() ? Size::any : state_.free_resources.free_cores()};
+      return QueueFilter{.room = room, .repeats = just_reserved};
     };
-    while (const auto job = pass.next(sieve())) {
+    while (const auto job = pass.next(filter())) {
       just_reserved = false;
       if (may_start && (planned ? plan_.try_to_start(*job) : start_unplanned(pass))) continue;
       if (!may_reserve() || !state_.jobs.request(*job).reserve) continue;
@@ -88,7 +88,7 @@ class GridEngineBackfill final : public Backfill {
     return default_duration_ == endless ? endless : default_duration_ + offset_;
   }
 
-  [[nodiscard]] Time end_of(const Run& run) const {
+  [[nodiscard]] Time end_of(const RunningJob& run) const {
     if (run.expected_end == never) return never;
     const Time end = end_after(run.start, length_of(run.job, run.expected_end - run.start));
     return end > state_.now ? end : state_.now + (state_.cycle != Duration{} ? state_.cycle : stock_schedule_interval);
@@ -100,7 +100,7 @@ class GridEngineBackfill final : public Backfill {
   Duration offset_;
   bool exact_;
   Plan plan_;
-  std::vector<Reservation> made_;  // In the last pass.
+  std::vector<Reservation> made_;  // The reservations of the last pass.
 };
 
 const Registration<GridEngineBackfill> sge({

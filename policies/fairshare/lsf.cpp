@@ -4,12 +4,12 @@
 #include <deque>
 
 #include "models/shares/active_nodes.hpp"
-#include "models/text/strings.hpp"
-#include "policies/fairshare/metered.hpp"
 #include "policies/fairshare/tree_settings.hpp"
 #include "policies/fairshare/usage.hpp"
-#include "policies/priority/lanes.hpp"
+#include "policies/fairshare/usage_meter.hpp"
+#include "policies/priority/sub_queues.hpp"
 #include "policies/priority/ties.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim {
 namespace {
@@ -17,7 +17,7 @@ namespace {
 constexpr double seconds_in_an_hour = 3600;
 constexpr double least_denominator = 0.01;
 
-// Those that a queue may set for itself.
+// The parameters that a queue may override.
 std::vector<Parameter> formula_parameters() {
   const auto factor = [](std::string_view name, double fallback, std::string_view help, double most = largest_amount) {
     return Parameter{.name = name, .type = ParameterType::number(0, most), .fallback = fallback, .help = help};
@@ -68,14 +68,14 @@ class Scope {
                {number("gpu_run_time_factor"), while_running, keeps_run_time},
                {number("committed_run_time_factor"), Decay{}, false}}};
     slot_factor_ = number("run_job_factor");
-    // Joules count as the CPU time in which a busy core would be charged them, so that the factors keep their balance.
+    // Energy is converted to the CPU time in which a busy core is charged as much, so the factors keep their balance.
     if (shares_.charge == Charge::energy) cpu_unit_ = std::max(mean_core_power(state.cluster).value, 1e-9);
   }
 
   [[nodiscard]] const Shares& shares() const { return shares_; }
   [[nodiscard]] NodeId leaf_of(JobId job) const { return shares_.leaf_of[state_.jobs[job].owner]; }
 
-  void begin(const Run& run) {
+  void begin(const RunningJob& run) {
     runs_.grow_to(run.slot) = {};
     const double limit = has_limit(run.job) ? to_seconds(state_.jobs[run.job].limit) : 0;
     runs_[run.slot][committed_time].add(limit, state_.now, {});
@@ -85,7 +85,7 @@ class Scope {
     });
   }
 
-  void charge(const Run& run, const Draw& draw, int sign) {
+  void charge(const RunningJob& run, const UsageRate& draw, int sign) {
     const ByTerm<double> growth{draw.of(shares_.charge), 1, draw.gpus, has_limit(run.job) ? -1.0 : 0.0};
     for (const Term term : terms) {
       runs_[run.slot][term].change(growth[term], sign, state_.now, rules_[term].while_running);
@@ -95,7 +95,7 @@ class Scope {
     }
   }
 
-  void end(const Run& run) {
+  void end(const RunningJob& run) {
     for_each_account(run.job, [&](Account& account) {
       account.slots -= state_.jobs.request(run.job).cores;
       for (const Term term : terms) {
@@ -103,7 +103,7 @@ class Scope {
         account.running[term].add(-used, state_.now, rules_[term].while_running);
         if (rules_[term].outlasts_job) account.finished[term].add(used, state_.now, history_);
       }
-      if (account.slots == 0) account.running = {};  // Of rounding errors.
+      if (account.slots == 0) account.running = {};  // Discards accumulated rounding errors.
     });
   }
 
@@ -116,12 +116,12 @@ class Scope {
     return shares_.tree[node].shares / std::max(denominator, least_denominator);
   }
 
-  [[nodiscard]] Standings::Figures figures(NodeId node) const {
+  [[nodiscard]] PriorityFactors::Figures figures(NodeId node) const {
     return {shares_.tree[node].shares, used(node, cpu_time), used(node, run_time),
             static_cast<double>(accounts_[node].slots), priority(node)};
   }
 
-  // For a job that is at the front of its lane, before rank().
+  // Enters the front job of a sub-queue for ranking. Call it before rank().
   void enter(JobId job) {
     for (NodeId node = leaf_of(job); node != NodeId{}; node = shares_.tree[node].parent) {
       accounts_[node].oldest = contenders_.count(node) == 0 ? job : std::min(accounts_[node].oldest, job);
@@ -179,14 +179,14 @@ class Scope {
   double slot_factor_ = 0;
   double cpu_unit_ = 1;
   IdVector<NodeId, Account> accounts_;
-  IdVector<RunSlot, ByTerm<UsageAccount>> runs_;
+  IdVector<RunningSlot, ByTerm<UsageAccount>> runs_;
   ActiveNodes contenders_;
   std::vector<std::tuple<double, JobId, NodeId>> order_;  // A stack: the children of each node on the way down.
 };
 
-class Lsf final : public Metered<Lanes> {
+class Lsf final : public UsageMeter<SubQueues> {
  public:
-  explicit Lsf(const Setup& setup) : Metered(setup.state, setup.state), scope_of_(setup.state.jobs.owners.size()) {
+  explicit Lsf(const Setup& setup) : UsageMeter(setup.state, setup.state), scope_of_(setup.state.jobs.owners.size()) {
     const JobList& jobs = setup.state.jobs;
     const Setting* queues = setup.parameters.find("queues");
     const auto queue_of = [&](const Owner& owner) {
@@ -214,36 +214,40 @@ class Lsf final : public Metered<Lanes> {
     main_scope_ = first_come_first_served ? &scopes_.front() : &scopes_.back();
   }
 
-  void on_start(const Run& run) override {
+  void on_start(const RunningJob& run) override {
     scope(run.job).begin(run);
-    Metered::on_start(run);
+    UsageMeter::on_start(run);
     rescore();
   }
 
-  void on_end(const Run& run) override {
-    Metered::on_end(run);
+  void on_end(const RunningJob& run) override {
+    UsageMeter::on_end(run);
     scope(run.job).end(run);
   }
 
   [[nodiscard]] const Shares* shares() const override { return &main_scope_->shares(); }
 
-  Standings standings() override {
-    Standings standings{.account_columns = {{"shares", 2}, {"usage", 1}, {"run_time_s"}, {"slots"}, {"priority", 3}},
-                        .job_columns = {{"priority", 3}}};
+  PriorityFactors priority_factors() override {
+    PriorityFactors priority_factors{
+        .account_columns = {{"shares", 2}, {"usage", 1}, {"run_time_s"}, {"slots"}, {"priority", 3}},
+        .job_columns = {{"priority", 3}}};
     for (std::size_t at = 0; at < scopes_.size(); ++at)
       list_accounts(
-          scopes_[at].shares(), [&](NodeId node) { return scopes_[at].figures(node); }, standings, prefixes_[at]);
-    for (const JobId job : waiting_jobs()) standings.jobs[job] = {scope(job).priority(scope(job).leaf_of(job))};
-    return standings;
+          scopes_[at].shares(), [&](NodeId node) { return scopes_[at].figures(node); }, priority_factors,
+          prefixes_[at]);
+    for (const JobId job : waiting_jobs()) priority_factors.jobs[job] = {scope(job).priority(scope(job).leaf_of(job))};
+    return priority_factors;
   }
 
  private:
   static constexpr std::int32_t widest_job_priority = 1 << 18;
 
   Scope& scope(JobId job) { return scopes_[scope_of_[state().jobs[job].owner]]; }
-  void charge(const Run& run, const Draw& draw, int sign) override { scope(run.job).charge(run, draw, sign); }
+  void charge(const RunningJob& run, const UsageRate& draw, int sign) override {
+    scope(run.job).charge(run, draw, sign);
+  }
 
-  [[nodiscard]] LaneKey lane_of(JobId job) const override {
+  [[nodiscard]] SubQueueKey sub_queue_of(JobId job) const override {
     return {state().jobs[job].owner.value, state().jobs.request(job).priority};
   }
 
@@ -265,7 +269,7 @@ class Lsf final : public Metered<Lanes> {
   const Scope* main_scope_ = nullptr;
 };
 
-std::vector<Parameter> parameters() {
+std::vector<Parameter> lsf_parameters() {
   std::vector<Parameter> all = formula_parameters();
   all.push_back({.name = "queues",
                  .type = {"table", check_queues},
@@ -276,7 +280,7 @@ std::vector<Parameter> parameters() {
 
 const Registration<Lsf> lsf({.name = "lsf",
                              .help = "LSF's dynamic priority: shares over CPU time, run time and slots.",
-                             .parameters = parameters()});
+                             .parameters = lsf_parameters()});
 
 }  // namespace
 }  // namespace joulesim

@@ -3,51 +3,39 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
-#include "models/text/strings.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim {
 namespace {
 
 constexpr std::size_t most_names_listed = 12;
 
-class TreeReader {
- public:
-  explicit TreeReader(bool allow_parent) : allow_parent_(allow_parent) {}
-
-  // A table by name, or a list of tables with a `name`.
-  void add_children(const Setting& children, NodeId parent) {
-    std::set<std::string> names;
-    const bool by_name = !children.is<Setting::List>();
-    for (const Setting& child : by_name ? children.members() : children.items()) {
-      const std::string name = by_name ? child.key() : child.require("name", R"("ada")").as_text();
-      if (!names.insert(name).second) child.fail("has " + quote(name) + " twice among siblings", "Give each once.");
-      add_node(child, {.name = name, .parent = parent}, by_name);
+// `children` is a table by name, or a list of tables with a `name`.
+void add_children(const Setting& children, NodeId parent, bool allow_parent, ShareTree& tree) {
+  std::set<std::string> names;
+  const bool by_name = !children.is<Setting::List>();
+  for (const Setting& child : by_name ? children.members() : children.items()) {
+    const std::string name = by_name ? child.key() : child.require("name", R"("ada")").as_text();
+    if (!names.insert(name).second) child.fail("has " + quote(name) + " twice among siblings", "Give each once.");
+    const bool is_table = child.is<Setting::Table>();
+    if (is_table && child.find("shares") == nullptr) {
+      child.fail("needs 'shares'",
+                 R"(Write a group as { shares = 2, children = { ada = 1 } }, and put a name with dots in quotes.)");
     }
-  }
-
-  ShareTree tree;
-
- private:
-  void add_node(const Setting& setting, ShareNode node, bool by_name) {
-    const bool is_table = setting.is<Setting::Table>();
-    if (is_table && setting.find("shares") == nullptr) {
-      setting.fail("needs 'shares'",
-                   R"(Write a group as { shares = 2, children = { ada = 1 } }, and put a name with dots in quotes.)");
-    }
-    if (is_table && by_name) setting.allow_only({"shares", "children"});
-    if (is_table && !by_name) setting.allow_only({"name", "shares", "children"});
-    const Setting& shares = is_table ? *setting.find("shares") : setting;
-    node.uses_parent = allow_parent_ && shares.as_text() == "parent";
+    if (is_table && by_name) child.allow_only({"shares", "children"});
+    if (is_table && !by_name) child.allow_only({"name", "shares", "children"});
+    const Setting& shares = is_table ? *child.find("shares") : child;
+    ShareNode node{.name = name, .uses_parent = allow_parent && shares.as_text() == "parent", .parent = parent};
     if (!node.uses_parent) node.shares = shares.as_number(0, largest_amount);
-    if (node.name == "default" && is_table && setting.find("children") != nullptr)
-      setting.fail("has children under default", "default stands for single users: give the group another name.");
+    const Setting* below = is_table ? child.find("children") : nullptr;
+    if (name == "default" && below != nullptr)
+      child.fail("has children under default", "default stands for single users: give the group another name.");
     const NodeId id = tree.add(std::move(node));
-    if (const Setting* children = is_table ? setting.find("children") : nullptr) add_children(*children, id);
+    if (below != nullptr) add_children(*below, id, allow_parent, tree);
   }
-
-  bool allow_parent_;
-};
+}
 
 class Membership {
  public:
@@ -71,11 +59,11 @@ class Membership {
     const auto whole_group = std::ranges::find_if(groups, [&](NodeId group) { return tree.is_leaf(group); });
     if (whole_group != groups.end()) return *whole_group;
     const auto shared = shared_leaf(NodeId{}, user);
-    return shared ? *shared : finder_.stray(user);
+    return shared ? *shared : finder_.unmatched(user);
   }
 
  private:
-  // Its account, project and group, as far as the tree has them.
+  // The nodes for the owner's account, project and group, where the tree has them.
   [[nodiscard]] std::vector<NodeId> groups_of(const Owner& owner) const {
     std::vector<NodeId> groups;
     for (const Name name : {owner.account, owner.project, owner.group}) {
@@ -88,7 +76,7 @@ class Membership {
     return groups;
   }
 
-  // A child, if there is one.
+  // Finds a leaf of that name below `group`, preferring a direct child.
   [[nodiscard]] std::optional<NodeId> leaf_within(NodeId group, std::string_view name) const {
     const ShareTree& tree = finder_.tree();
     const auto child =
@@ -128,13 +116,13 @@ Parameter charge_parameter() {
 bool charges_energy(const Setup& setup) { return setup["charge"].as_text() == "energy"; }
 
 ShareTree read_share_tree(const Setting* shares, bool allow_parent) {
-  TreeReader reader(allow_parent);
+  ShareTree tree;
   if (shares != nullptr) {
-    reader.add_children(*shares, NodeId{});
+    add_children(*shares, NodeId{}, allow_parent, tree);
   } else {
-    reader.tree.add({"default", 1});
+    tree.add({"default", 1});
   }
-  return std::move(reader.tree);
+  return tree;
 }
 
 LeafFinder::LeafFinder(ShareTree tree, Charge charge) : shares_{std::move(tree), {}, charge} {
@@ -167,21 +155,21 @@ NodeId LeafFinder::beside(NodeId default_leaf, std::string_view user) {
   return made_leaf(default_leaf, std::move(node));
 }
 
-NodeId LeafFinder::stray(std::string_view user) {
-  return made_leaf(NodeId{}, {.name = std::string(user), .origin = ShareNode::Origin::stray});
+NodeId LeafFinder::unmatched(std::string_view user) {
+  return made_leaf(NodeId{}, {.name = std::string(user), .origin = ShareNode::Origin::unmatched});
 }
 
-Shares LeafFinder::place(const JobList& jobs, const std::function<NodeId(const Owner&)>& leaf_of, std::string_view fate,
-                         Notes& notes) && {
+Shares LeafFinder::place(const JobList& jobs, const std::function<NodeId(const Owner&)>& leaf_of,
+                         std::string_view consequence, Notes& notes) && {
   for (const Owner& owner : jobs.owners) shares_.leaf_of.add(leaf_of(owner));
-  std::vector<std::string> strays;
+  std::vector<std::string> unmatched_users;
   for (const auto& [key, leaf] : made_) {
-    if (key.first == NodeId{}) strays.push_back(quote(key.second));
+    if (key.first == NodeId{}) unmatched_users.push_back(quote(key.second));
   }
-  if (!strays.empty()) {
+  if (!unmatched_users.empty()) {
     notes.warn(
         fmt::format("Jobs of {} match no node of the share tree, so they {}. A leaf named default takes them in.",
-                    list_some(strays, most_names_listed), fate));
+                    list_some(unmatched_users, most_names_listed), consequence));
   }
   const std::set<NodeId> used(shares_.leaf_of.begin(), shares_.leaf_of.end());
   std::vector<std::string> unused;
@@ -205,8 +193,8 @@ Shares place_by_membership(ShareTree tree, Charge charge, const JobList& jobs, N
   return std::move(finder).place(jobs, leaf_of, "have no shares", notes);
 }
 
-void list_accounts(const Shares& shares, const std::function<Standings::Figures(NodeId)>& figures, Standings& standings,
-                   const std::string& prefix) {
+void list_accounts(const Shares& shares, const std::function<PriorityFactors::Figures(NodeId)>& figures,
+                   PriorityFactors& priority_factors, const std::string& prefix) {
   const ShareTree& tree = shares.tree;
   IdVector<NodeId, std::vector<OwnerId>> owners(tree.nodes().size());
   for (const OwnerId owner : shares.leaf_of.ids()) {
@@ -214,7 +202,7 @@ void list_accounts(const Shares& shares, const std::function<Standings::Figures(
   }
   for (const NodeId node : tree.depth_first()) {
     if (node == NodeId{} || is_template(tree, node)) continue;
-    standings.accounts.push_back({prefix + tree.path(node), std::move(owners[node]), figures(node)});
+    priority_factors.accounts.push_back({prefix + tree.path(node), std::move(owners[node]), figures(node)});
   }
 }
 

@@ -4,7 +4,6 @@
 #include <functional>
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,15 +13,15 @@
 
 namespace joulesim {
 
-// Only Slurm knows `parent` as a number of shares.
+// `allow_parent` accepts the word `parent` in place of a number of shares, as only Slurm does.
 Parameter shares_parameter(bool allow_parent = false);
 Parameter charge_parameter();
 bool charges_energy(const Setup& setup);
 
-// Without `shares`, every user gets one through a `default` leaf.
+// If `shares` is null, the tree is a single `default` leaf, which gives every user one share.
 ShareTree read_share_tree(const Setting* shares, bool allow_parent = false);
 
-// Builds up Shares, with leaves for the users who have none of their own.
+// Builds Shares from a configured tree, adding leaves for the users who have none of their own.
 class LeafFinder {
  public:
   using Test = std::function<bool(NodeId)>;
@@ -30,15 +29,15 @@ class LeafFinder {
   LeafFinder(ShareTree tree, Charge charge);
 
   [[nodiscard]] const ShareTree& tree() const { return shares_.tree; }
-  // Those that were given, depth first.
+  // The configured nodes with this name, in depth-first order.
   [[nodiscard]] const std::vector<NodeId>& named(std::string_view name) const;
   [[nodiscard]] std::optional<NodeId> first(std::string_view name, const Test& test) const;
-  // The user's leaf beside that `default` leaf.
+  // Returns the user's leaf, which is created on first use as a copy and sibling of `default_leaf`.
   NodeId beside(NodeId default_leaf, std::string_view user);
-  NodeId stray(std::string_view user);
+  NodeId unmatched(std::string_view user);
 
-  // `leaf_of` is asked for each owner. Warns of strays, with `fate` as the end of the sentence.
-  Shares place(const JobList& jobs, const std::function<NodeId(const Owner&)>& leaf_of, std::string_view fate,
+  // Maps each owner to a leaf with `leaf_of`. `consequence` ends the warning about users who match no node.
+  Shares place(const JobList& jobs, const std::function<NodeId(const Owner&)>& leaf_of, std::string_view consequence,
                Notes& notes) &&;
 
  private:
@@ -49,16 +48,16 @@ class LeafFinder {
   std::map<std::pair<NodeId, std::string>, NodeId> made_;
 };
 
-// For LSF and Slurm, where the nodes above users are a job's account, project or group. Owners that fail `covers`, if
-// it is given, stay outside the tree.
+// Maps owners to leaves as LSF and Slurm do, where the nodes above users are a job's account, project or group. If
+// `covers` is given, owners for which it returns false stay outside the tree.
 Shares place_by_membership(ShareTree tree, Charge charge, const JobList& jobs, Notes& notes,
                            const std::function<bool(const Owner&)>& covers = {});
 
-// One for each node but the root and `default` leaves, depth first. Names begin with `prefix`.
-void list_accounts(const Shares& shares, const std::function<Standings::Figures(NodeId)>& figures, Standings& standings,
-                   const std::string& prefix = "");
+// Adds an account for each node but the root and `default` leaves, depth first. Their names begin with `prefix`.
+void list_accounts(const Shares& shares, const std::function<PriorityFactors::Figures(NodeId)>& figures,
+                   PriorityFactors& priority_factors, const std::string& prefix = "");
 
-// A leaf that only stands for the users who get one beside it.
+// True for a configured `default` leaf, which has no jobs and is only copied for users without a leaf of their own.
 inline bool is_template(const ShareTree& tree, NodeId node) {
   return tree[node].name == "default" && tree[node].origin == ShareNode::Origin::given && tree.is_leaf(node);
 }

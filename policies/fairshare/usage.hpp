@@ -1,23 +1,23 @@
-// Usage that grows while jobs run and fades with time. An account is only brought up to date when its growth changes.
+// Fairshare usage that accrues while jobs run and decays exponentially. An account is updated only when it changes.
 #pragma once
 
 #include <cmath>
 #include <limits>
 
-#include "models/units.hpp"
+#include "base/units.hpp"
 
 namespace joulesim {
 
 struct Decay {
-  double rate = 0;  // For a second. 0 never forgets.
+  double rate = 0;  // The decay constant, per second. 0 means no decay.
 
-  // `factor` of the usage is left after `period`. With 0, nothing is left once any time has passed.
+  // The decay that leaves `factor` of the usage after `period`. With 0, nothing is left once any time has passed.
   static Decay leaving(double factor, Duration period) {
     return {factor > 0 ? -std::log(factor) / to_seconds(period) : std::numeric_limits<double>::infinity()};
   }
 };
 
-// Each account must always be given the same decay, and times that never go back.
+// All calls on one account must pass the same decay, and `now` must never decrease.
 class UsageAccount {
  public:
   [[nodiscard]] double at(Time now, Decay decay) const {
@@ -33,7 +33,7 @@ class UsageAccount {
     since_ = now;
   }
 
-  // A job that adds so much each second begins (`sign` 1) or ceases (-1) to.
+  // A job starts (`sign` 1) or stops (-1) accruing `growth` of usage per second.
   void change(double growth, int sign, Time now, Decay decay) {
     add(0, now, decay);
     jobs_ += sign;

@@ -1,4 +1,4 @@
-// The base of policies that choose by a job's energy tag, and by nothing else.
+// The base class for policies that choose only by a job's energy tag: its time and energy at each frequency.
 #pragma once
 
 #include <vector>
@@ -15,7 +15,7 @@ class ByTag : public FrequencyPolicy {
   // A job without a usable tag runs at the default.
   Frequency choose(JobId job, PoolId pool) final {
     const TagId tag = state_.jobs[job].tag;
-    const Curve* curve = state_.tags.belief(tag, pool);
+    const Curve* curve = state_.tags.predicted_curve(tag, pool);
     if (curve == nullptr) return state_.cluster.pool(pool).default_frequency;
     Frequency& chosen = chosen_[tag.value * state_.cluster.pools().size() + pool.value];
     if (chosen == Frequency{}) chosen = choose_by(*curve, pool);
@@ -23,7 +23,7 @@ class ByTag : public FrequencyPolicy {
   }
 
   [[nodiscard]] std::string reason(JobId job, PoolId pool) const final {
-    return state_.tags.belief(state_.jobs[job].tag, pool) != nullptr
+    return state_.tags.predicted_curve(state_.jobs[job].tag, pool) != nullptr
                ? "the policy went by its energy tag"
                : "it had no usable energy tag when it started, and so runs at the default frequency";
   }
@@ -32,7 +32,7 @@ class ByTag : public FrequencyPolicy {
   [[nodiscard]] virtual Frequency choose_by(const Curve& curve, PoolId pool) const = 0;
 
   const State& state_;
-  std::vector<Frequency> chosen_;  // By tag and pool.
+  std::vector<Frequency> chosen_;  // Cached choices, by tag and pool.
 };
 
 }  // namespace joulesim

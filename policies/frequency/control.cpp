@@ -9,7 +9,7 @@ namespace joulesim {
 namespace {
 
 // Empty unless the scenario gives a clock or a cap.
-IdVector<PoolId, const GpuLevel*> read_gpu_levels(const Setting& table, const Cluster& cluster, Notes& notes) {
+IdVector<PoolId, const GpuPState*> read_gpu_pstates(const Setting& table, const Cluster& cluster, Notes& notes) {
   const Setting* clock = table.find("gpu_mhz");
   const Setting* cap = table.find("gpu_cap_watts");
   if (clock == nullptr && cap == nullptr) return {};
@@ -17,36 +17,36 @@ IdVector<PoolId, const GpuLevel*> read_gpu_levels(const Setting& table, const Cl
   const Setting& given = clock != nullptr ? *clock : *cap;
   const double wanted = given.as_number(1, largest_amount);
   const std::string_view unit = clock != nullptr ? "MHz" : "W";
-  IdVector<PoolId, const GpuLevel*> levels;
+  IdVector<PoolId, const GpuPState*> pstates;
   for (const Pool& pool : cluster.pools()) {
-    const GpuLevel* row = pool.gpus > 0 ? row_for(clock != nullptr ? pool.gpu.clocks : pool.gpu.caps, wanted) : nullptr;
-    levels.add(row);
+    const GpuPState* row =
+        pool.gpus > 0 ? row_for(clock != nullptr ? pool.gpu.clocks : pool.gpu.caps, wanted) : nullptr;
+    pstates.add(row);
     if (pool.gpus.value_or(0) == 0 || (row != nullptr && row->setting == wanted)) continue;
     notes.warn(fmt::format("The GPUs of pool {} have no row for {} {}, and run {}.", pool.name, wanted, unit,
                            row != nullptr ? fmt::format("at {} {}", row->setting, unit) : "as they are"));
   }
-  if (std::ranges::count(levels, nullptr) == std::ssize(levels)) {
+  if (std::ranges::count(pstates, nullptr) == std::ssize(pstates)) {
     given.fail("needs GPUs with a measured table", fmt::format("Give a pool a gpu_model that has one, or {}.",
                                                                clock != nullptr ? "gpu_clocks" : "gpu_power_caps"));
   }
-  return levels;
+  return pstates;
 }
 
 }  // namespace
 
-FrequencyControl::FrequencyControl(const PolicyChoices& choices, const State& state, const Foresight& foresight,
-                                   Notes& notes)
+FrequencyControl::FrequencyControl(const PolicyChoices& choices, const State& state, const Oracle& oracle, Notes& notes)
     : state_(state),
       scope_(choices[Decision::frequency].parameters, state.jobs, notes),
-      policy_(choices.make<FrequencyPolicy>(state, notes, &foresight)),
-      fixed_gpu_levels_(read_gpu_levels(choices[Decision::frequency].parameters, state.cluster, notes)) {}
+      policy_(choices.make<FrequencyPolicy>(state, notes, &oracle)),
+      fixed_gpu_pstates_(read_gpu_pstates(choices[Decision::frequency].parameters, state.cluster, notes)) {}
 
-const Level& FrequencyControl::choose(JobId job, PoolId pool) const {
+const PState& FrequencyControl::choose(JobId job, PoolId pool) const {
   const Pool& hosts = state_.cluster.pool(pool);
-  const Level* level =
-      hosts.level_at(scope_.admits(job) && !creates_tag(job) ? policy_->choose(job, pool) : hosts.default_frequency);
-  if (level == nullptr) throw std::logic_error("the frequency policy chose a frequency that the pool lacks");
-  return *level;
+  const PState* pstate =
+      hosts.pstate_at(scope_.admits(job) && !creates_tag(job) ? policy_->choose(job, pool) : hosts.default_frequency);
+  if (pstate == nullptr) throw std::logic_error("the frequency policy chose a frequency that the pool lacks");
+  return *pstate;
 }
 
 std::string FrequencyControl::reason(JobId job, PoolId pool) const {

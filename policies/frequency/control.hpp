@@ -1,4 +1,4 @@
-// The frequency policy within its scope. Other jobs, and those that create a tag, run at the pool's default.
+// Applies the frequency policy to the jobs in its scope. Other jobs, and those creating a tag, run at the default.
 #pragma once
 
 #include <memory>
@@ -10,7 +10,7 @@ namespace joulesim {
 
 class FrequencyControl {
  public:
-  FrequencyControl(const PolicyChoices& choices, const State& state, const Foresight& foresight, Notes& notes);
+  FrequencyControl(const PolicyChoices& choices, const State& state, const Oracle& oracle, Notes& notes);
 
   [[nodiscard]] FrequencyPolicy& policy() const { return *policy_; }
 
@@ -19,13 +19,13 @@ class FrequencyControl {
     return creates_tag(job) || (scope_.admits(job) && policy_->governs(job));
   }
 
-  [[nodiscard]] const Level& choose(JobId job, PoolId pool) const;
-  // Why it chooses as it does. Empty if the policy's help says it all.
+  [[nodiscard]] const PState& choose(JobId job, PoolId pool) const;
+  // Explains the choice for this job. Empty if the policy's help text explains it.
   [[nodiscard]] std::string reason(JobId job, PoolId pool) const;
-  // Null for no clock or cap. One that the scenario gives comes before the policy's.
-  [[nodiscard]] const GpuLevel* choose_gpu(JobId job, PoolId pool) const {
+  // The GPU clock or power cap, or null for neither. A setting in the scenario overrides the policy's choice.
+  [[nodiscard]] const GpuPState* choose_gpu(JobId job, PoolId pool) const {
     if (state_.jobs.request(job).gpus == 0 || !scope_.admits(job)) return nullptr;
-    return fixed_gpu_levels_.empty() ? policy_->choose_gpu(job, pool) : fixed_gpu_levels_[pool];
+    return fixed_gpu_pstates_.empty() ? policy_->choose_gpu(job, pool) : fixed_gpu_pstates_[pool];
   }
 
  private:
@@ -36,7 +36,7 @@ class FrequencyControl {
   const State& state_;
   JobFilter scope_;
   std::unique_ptr<FrequencyPolicy> policy_;
-  IdVector<PoolId, const GpuLevel*> fixed_gpu_levels_;
+  IdVector<PoolId, const GpuPState*> fixed_gpu_pstates_;
 };
 
 }  // namespace joulesim

@@ -1,4 +1,3 @@
-// No frequency management.
 #include <algorithm>
 
 #include "policies/registry.hpp"
@@ -23,8 +22,8 @@ class DefaultFrequency final : public FrequencyPolicy {
   const Cluster& cluster_;
 };
 
-const Registration<DefaultFrequency> registration({.name = "default",
-                                                   .help = "Every job at the pool's `default_ghz`."});
+const Registration<DefaultFrequency> default_frequency_policy({.name = "default",
+                                                               .help = "Every job at the pool's `default_ghz`."});
 
 }  // namespace
 }  // namespace joulesim

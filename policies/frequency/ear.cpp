@@ -6,17 +6,17 @@
 namespace joulesim {
 namespace {
 
-// EAR measures a job while it runs, so it needs no earlier run. A tag that the run started with stands in for that.
+// EAR measures a job while it runs, so it needs no earlier run. A tag given to the simulation replaces the measurement.
 class Ear : public FrequencyPolicy {
  public:
-  explicit Ear(const Setup& setup) : state_(setup.state), foresight_(*setup.foresight) {}
+  explicit Ear(const Setup& setup) : state_(setup.state), oracle_(*setup.oracle) {}
 
   Frequency choose(JobId job, PoolId pool) final {
     const Pool& hosts = state_.cluster.pool(pool);
     const TagId tag = state_.jobs[job].tag;
     if (const Curve* given = given_curve(job, pool)) return choose_by(*given, hosts);
     const auto projected =
-        curve_on(hosts, state_.tags.predict(tag, foresight_.true_response(job, pool), hosts.default_frequency));
+        curve_on(hosts, state_.tags.predict(tag, oracle_.true_response(job, pool), hosts.default_frequency));
     return projected ? choose_by(*projected, hosts) : hosts.default_frequency;
   }
 
@@ -30,13 +30,13 @@ class Ear : public FrequencyPolicy {
  private:
   [[nodiscard]] const Curve* given_curve(JobId job, PoolId pool) const {
     const TagId tag = state_.jobs[job].tag;
-    return state_.tags.given(tag) != nullptr ? state_.tags.belief(tag, pool) : nullptr;
+    return state_.tags.given(tag) != nullptr ? state_.tags.predicted_curve(tag, pool) : nullptr;
   }
 
   [[nodiscard]] virtual Frequency choose_by(const Curve& curve, const Pool& pool) const = 0;
 
   const State& state_;
-  const Foresight& foresight_;
+  const Oracle& oracle_;
 };
 
 constexpr double rounding = 1e-11;
@@ -66,9 +66,9 @@ class EarMinTime final : public Ear {
  private:
   [[nodiscard]] Frequency choose_by(const Curve& curve, const Pool& pool) const override {
     Curve::Point best{curve.reference};
-    for (const Level& level : pool.levels) {
-      if (level.frequency <= curve.reference) continue;
-      const Curve::Point* point = curve.at(level.frequency);
+    for (const PState& pstate : pool.pstates) {
+      if (pstate.frequency <= curve.reference) continue;
+      const Curve::Point* point = curve.at(pstate.frequency);
       if (point == nullptr) break;  // A missing projection ends the scan; a rejected step does not.
       const double time_gained = (best.time - point->time) / best.time;
       if (time_gained + rounding >= gain_ * ((point->frequency - best.frequency) / best.frequency)) best = *point;
@@ -87,7 +87,7 @@ const Registration<EarMinEnergy> min_energy({
                     .fallback = 0.05,
                     .help = "The slowdown must stay below this fraction."}},
     .uses_tags = true,
-    .needs_foresight = true,
+    .needs_oracle = true,
 });
 
 const Registration<EarMinTime> min_time({
@@ -98,7 +98,7 @@ const Registration<EarMinTime> min_time({
                     .fallback = 0.7,
                     .help = "The least relative gain in time for a relative rise in frequency."}},
     .uses_tags = true,
-    .needs_foresight = true,
+    .needs_oracle = true,
 });
 
 }  // namespace

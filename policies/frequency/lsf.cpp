@@ -7,7 +7,7 @@
 #include <map>
 #include <ranges>
 
-#include "models/text/frequency_rows.hpp"
+#include "text/frequency_rows.hpp"
 
 namespace joulesim {
 namespace {
@@ -36,18 +36,11 @@ Frequency minimize_energy(const Curve& curve, double threshold) {
   return best->frequency;
 }
 
-MinimizeEnergy::MinimizeEnergy(const Setup& setup)
-    : ByTag(setup.state), threshold_(setup.number("threshold_runtime_var")) {}
-
 Parameter MinimizeEnergy::threshold_parameter() {
   return {.name = "threshold_runtime_var",
           .type = ParameterType::number(0, 10000),
           .fallback = std::int64_t{0},
           .help = "The slowdown that a job may suffer, in percent."};
-}
-
-Frequency MinimizeEnergy::choose_by(const Curve& curve, PoolId /*pool*/) const {
-  return minimize_energy(curve, threshold_);
 }
 
 MinimizeTime::MinimizeTime(const Setup& setup, bool wanted) : ByTag(setup.state) {
@@ -56,7 +49,7 @@ MinimizeTime::MinimizeTime(const Setup& setup, bool wanted) : ByTag(setup.state)
   for (const Pool& pool : setup.state.cluster.pools()) {
     std::vector<Threshold>& own = thresholds_.emplace_back(1, Threshold{pool.default_frequency, 0});
     for (const auto& [frequency, runtime_var] : listed) {
-      if (frequency > pool.default_frequency && pool.level_at(frequency) != nullptr)
+      if (frequency > pool.default_frequency && pool.pstate_at(frequency) != nullptr)
         own.push_back({frequency, runtime_var});
     }
     if (own.size() > 1 || !wanted) continue;
@@ -67,9 +60,10 @@ MinimizeTime::MinimizeTime(const Setup& setup, bool wanted) : ByTag(setup.state)
   }
 }
 
-Parameter MinimizeTime::thresholds_parameter() {
+Parameter MinimizeTime::thresholds_parameter(bool required) {
   return {.name = "thresholds",
           .type = {"rows", read_thresholds},
+          .required = required,
           .help = "The gain that each frequency must bring, in percent: [{ ghz = 2.1, runtime_var = -2 }, ...]."};
 }
 
@@ -100,11 +94,6 @@ Parameter lsb_threshold_parameter() {
 
 namespace {
 
-Parameter required(Parameter parameter) {
-  parameter.required = true;
-  return parameter;
-}
-
 const Registration<MinimizeEnergy> for_energy({
     .name = "minimize_energy",
     .help = "LSF: by the job's tag, the cheapest frequency up to the default within a slowdown.",
@@ -115,7 +104,7 @@ const Registration<MinimizeEnergy> for_energy({
 const Registration<MinimizeTime> for_time({
     .name = "minimize_time",
     .help = "LSF: by the job's tag, the highest frequency above the default that gains enough.",
-    .parameters = {required(MinimizeTime::thresholds_parameter()), lsb_threshold_parameter()},
+    .parameters = {MinimizeTime::thresholds_parameter(/*required=*/true), lsb_threshold_parameter()},
     .uses_tags = true,
 });
 

@@ -24,7 +24,7 @@ class MinimizeEdp final : public ByTag {
   double exponent_;
 };
 
-const Registration<MinimizeEdp> registration({
+const Registration<MinimizeEdp> minimize_edp_policy({
     .name = "minimize_edp",
     .help = "By the job's tag, the frequency with the least energy x run time, also above the default.",
     .parameters = {{.name = "delay_exponent",

@@ -25,19 +25,19 @@ class MinimizeGpuEnergy final : public FrequencyPolicy {
   [[nodiscard]] bool is_steady() const override { return true; }
 
   // The job's cores stay busy for as long as its GPUs do, so their power counts too.
-  const GpuLevel* choose_gpu(JobId job, PoolId id) override {
+  const GpuPState* choose_gpu(JobId job, PoolId id) override {
     const Pool& pool = state_.cluster.pool(id);
     const Demand demand(state_.jobs.request(job), state_.cluster);
     const std::int32_t share = std::min(demand.full_share(), pool.cores);
     const double of_host = std::min(1.0, static_cast<double>(share * demand.cores_for_a_slot(id)) / pool.cores);
-    const Watts cores = pool.level_at(pool.default_frequency)->busy * of_host;
-    const auto cost = [&](const GpuLevel& row) {
+    const Watts cores = pool.pstate_at(pool.default_frequency)->busy * of_host;
+    const auto cost = [&](const GpuPState& row) {
       return (cores + row.busy * static_cast<double>(demand.gpus_for(share))) * row.time;
     };
     const GpuTable& table = pool.gpu.*table_;
     if (table.empty()) return nullptr;
-    const GpuLevel* best = &table.back();
-    for (const GpuLevel& row : table) {
+    const GpuPState* best = &table.back();
+    for (const GpuPState& row : table) {
       if (row.time <= most_time_ + 1e-12 && cost(row) < cost(*best)) best = &row;
     }
     return best;
@@ -49,7 +49,7 @@ class MinimizeGpuEnergy final : public FrequencyPolicy {
   double most_time_;
 };
 
-const Registration<MinimizeGpuEnergy> registration({
+const Registration<MinimizeGpuEnergy> minimize_gpu_energy_policy({
     .name = "minimize_gpu_energy",
     .help = "The GPU power cap or clock at which a job takes the fewest joules, its cores included.",
     .parameters = {{.name = "gpu_control",

@@ -4,15 +4,13 @@
 namespace joulesim {
 namespace {
 
-class Oracle final : public FrequencyPolicy {
+class OracleFrequency final : public FrequencyPolicy {
  public:
-  explicit Oracle(const Setup& setup)
-      : cluster_(setup.state.cluster),
-        foresight_(*setup.foresight),
-        threshold_(setup.number("threshold_runtime_var")) {}
+  explicit OracleFrequency(const Setup& setup)
+      : cluster_(setup.state.cluster), oracle_(*setup.oracle), threshold_(setup.number("threshold_runtime_var")) {}
 
   Frequency choose(JobId job, PoolId pool) override {
-    const auto truth = curve_on(cluster_.pool(pool), foresight_.true_response(job, pool));
+    const auto truth = curve_on(cluster_.pool(pool), oracle_.true_response(job, pool));
     return truth ? minimize_energy(*truth, threshold_) : cluster_.pool(pool).default_frequency;
   }
 
@@ -20,15 +18,15 @@ class Oracle final : public FrequencyPolicy {
 
  private:
   const Cluster& cluster_;
-  const Foresight& foresight_;
+  const Oracle& oracle_;
   double threshold_;
 };
 
-const Registration<Oracle> oracle({
+const Registration<OracleFrequency> oracle({
     .name = "oracle",
     .help = "minimize_energy by each job's true response, with no tag needed.",
     .parameters = {MinimizeEnergy::threshold_parameter(), lsb_threshold_parameter()},
-    .needs_foresight = true,
+    .needs_oracle = true,
 });
 
 }  // namespace

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <set>
 
-#include "models/text/strings.hpp"
 #include "policies/frequency/lsf.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim {
 namespace {
@@ -67,7 +67,7 @@ class Requested final : public FrequencyPolicy {
     for (const Request& request : state_.jobs.requests) asked.insert(request.frequency);
     asked.erase(Frequency{});
     for (const Pool& pool : state_.cluster.pools()) {
-      const auto lacking = std::ranges::find_if(asked, [&](Frequency f) { return pool.level_at(f) == nullptr; });
+      const auto lacking = std::ranges::find_if(asked, [&](Frequency f) { return pool.pstate_at(f) == nullptr; });
       if (lacking == asked.end()) continue;
       notes.warn(fmt::format("Jobs ask for frequencies that pool {} lacks: {} GHz, for one, becomes {} GHz there.",
                              pool.name, to_ghz(*lacking), to_ghz(pool.at_most(*lacking))));

@@ -10,7 +10,7 @@
 namespace joulesim {
 namespace {
 
-// A job runs at the pace of its slowest host. So each pool in turn is taken as the slowest allowed, and the pools
+// A job runs at the speed of its slowest host. So each pool in turn is taken as the slowest allowed, and the pools
 // that are at least as fast are filled in order of their watts for one core.
 class Efficient final : public Placement {
  public:
@@ -18,34 +18,34 @@ class Efficient final : public Placement {
 
   void place(JobId /*job*/, Selection& selection) override {
     rank_pools(selection);
-    std::optional<double> best_pace;
+    std::optional<double> best_speed;
     Watts best_cost;
     for (const Candidate& slowest : ranked_) {
-      fill(selection, slowest.stretch);
+      fill(selection, slowest.runtime_factor);
       if (!selection.complete()) continue;
-      if (const Watts joules_a_second = cost(selection); !best_pace || joules_a_second < best_cost) {
-        best_pace = slowest.stretch;
+      if (const Watts joules_a_second = cost(selection); !best_speed || joules_a_second < best_cost) {
+        best_speed = slowest.runtime_factor;
         best_cost = joules_a_second;
       }
     }
-    if (best_pace) fill(selection, *best_pace);
+    if (best_speed) fill(selection, *best_speed);
   }
 
  private:
   struct Candidate {
     PoolId pool;
     Watts per_core;
-    double stretch;
+    double runtime_factor;
   };
 
-  [[nodiscard]] Watts power_on_each_host(const Slice& slice) const {
-    const Pool& pool = state_.cluster.pool(slice.pool);
-    return dynamic_power(pool, slice, typical_.full_load(pool, slice.level, typical_.activity), slice.use.gpus_held) +
-           (idle_counts_ ? idle_power(pool, slice.held.cores, slice.use.gpus_held) : Watts{});
+  [[nodiscard]] Watts power_on_each_host(const AllocationChunk& chunk) const {
+    const Pool& pool = state_.cluster.pool(chunk.pool);
+    return dynamic_power(pool, chunk, typical_.full_load(pool, chunk.pstate, typical_.activity), chunk.use.gpus_held) +
+           (idle_counts_ ? idle_power(pool, chunk.held.cores, chunk.use.gpus_held) : Watts{});
   }
 
-  [[nodiscard]] double stretch(PoolId pool, const Level& level) const {
-    return typical_.stretch(state_.cluster.pool(pool), level.frequency);
+  [[nodiscard]] double runtime_factor(PoolId pool, const PState& pstate) const {
+    return typical_.runtime_factor(state_.cluster.pool(pool), pstate.frequency);
   }
 
   void rank_pools(const Selection& selection) {
@@ -54,18 +54,19 @@ class Efficient final : public Placement {
     for (const PoolId pool : state_.cluster.pools().ids()) {
       const std::int32_t share = demand.largest_share(pool);
       if (share == 0) continue;
-      Slice sample = demand.slice(share, state_.cluster.capacity(pool), pool);
-      sample.level = selection.level(pool);
-      ranked_.push_back({pool, power_on_each_host(sample) / share, stretch(pool, sample.level)});
+      AllocationChunk sample = demand.chunk(share, state_.cluster.capacity(pool), pool);
+      sample.pstate = selection.pstate(pool);
+      ranked_.push_back({pool, power_on_each_host(sample) / share, runtime_factor(pool, sample.pstate)});
     }
     std::ranges::stable_sort(ranked_, {}, &Candidate::per_core);
   }
 
-  void fill(Selection& selection, double most_stretch) const {
+  void fill(Selection& selection, double most_runtime_factor) const {
     selection.clear();
     for (const Candidate& candidate : ranked_) {
       if (selection.complete()) return;
-      if (candidate.stretch <= most_stretch) pack(state_, state_.cluster.hosts(candidate.pool), selection);
+      if (candidate.runtime_factor <= most_runtime_factor)
+        pack(state_, state_.cluster.hosts(candidate.pool), selection);
     }
   }
 
@@ -73,9 +74,9 @@ class Efficient final : public Placement {
   [[nodiscard]] Watts cost(const Selection& selection) const {
     Watts power;
     double slowest = 0;
-    for (const Slice& slice : selection.allocation()) {
-      power += power_on_each_host(slice) * slice.hosts.size();
-      slowest = std::max(slowest, stretch(slice.pool, slice.level));
+    for (const AllocationChunk& chunk : selection.allocation()) {
+      power += power_on_each_host(chunk) * chunk.hosts.size();
+      slowest = std::max(slowest, runtime_factor(chunk.pool, chunk.pstate));
     }
     return power * slowest;
   }

@@ -4,49 +4,51 @@
 
 namespace joulesim {
 
-void pack(const State& state, HostRange hosts, Selection& selection, Tier tier) {
-  const Vacancy& vacancy = state.vacancy;
+void pack(const State& state, HostRange hosts, Selection& selection, WakeClass wake_class) {
+  const FreeResourceIndex& free_resources = state.free_resources;
   if (selection.demand().has_shape()) {
-    vacancy.fullest_first(
-        hosts, selection.demand().smallest_share(), [&](HostId host) { return selection.take(host); }, tier);
+    free_resources.fullest_first(
+        hosts, selection.demand().smallest_share(), [&](HostId host) { return selection.take(host); }, wake_class);
     return;
   }
   for (HostId first = hosts.first; first < hosts.last;) {
     const HostId last = std::min(hosts.last, state.cluster.hosts(state.cluster.pool_of(first)).last);
-    selection.take_whole_hosts({first, last}, tier);
+    selection.take_whole_hosts({first, last}, wake_class);
     first = last;
   }
 
   const auto holds_the_rest = [&](HostId host) { return selection.share_of(host) == selection.missing_cores(); };
   const auto finish_on_tightest = [&] {
-    return vacancy.fullest_first(
+    return free_resources.fullest_first(
         hosts, selection.missing_cores(), [&](HostId host) { return holds_the_rest(host) && selection.take(host); },
-        tier);
+        wake_class);
   };
   if (selection.complete() || finish_on_tightest()) return;
   // No one host holds the rest: use the largest holes, so that the job is in few pieces.
-  vacancy.emptiest_first(
-      hosts, 1, [&](HostId host) { return holds_the_rest(host) ? finish_on_tightest() : selection.take(host); }, tier);
+  free_resources.emptiest_first(
+      hosts, 1, [&](HostId host) { return holds_the_rest(host) ? finish_on_tightest() : selection.take(host); },
+      wake_class);
 }
 
-// The hosts that must wake anyway are then filled first, so that the job is in few pieces.
+// If a woken host would be partly used, repacks with the woken hosts filled first, so that the job spans few hosts.
 void pack_and_wake(const State& state, Selection& selection) {
   const HostRange all = state.cluster.hosts();
   selection.clear();
-  for (const Tier tier : {Tier::awake, Tier::waking, Tier::asleep, Tier::remote}) {
-    if (!selection.complete() && state.vacancy.free_cores(tier) > 0) pack(state, all, selection, tier);
+  for (const WakeClass wake_class : {WakeClass::awake, WakeClass::waking, WakeClass::asleep, WakeClass::remote}) {
+    if (!selection.complete() && state.free_resources.free_cores(wake_class) > 0)
+      pack(state, all, selection, wake_class);
   }
-  const auto has_room_left = [&](const Slice& slice) {
-    return state.vacancy.tier(slice.hosts.first) != Tier::awake &&
-           slice.held.cores < state.vacancy.free(slice.hosts.first).cores;
+  const auto has_room_left = [&](const AllocationChunk& chunk) {
+    return state.free_resources.wake_class(chunk.hosts.first) != WakeClass::awake &&
+           chunk.held.cores < state.free_resources.free(chunk.hosts.first).cores;
   };
   if (!selection.complete() || selection.demand().has_shape() ||
       std::ranges::none_of(selection.allocation(), has_room_left))
     return;
   std::vector<HostId> woken;
-  for (const Slice& slice : selection.allocation()) {
-    for (const HostId host : slice.hosts) {
-      if (state.vacancy.tier(host) != Tier::awake) woken.push_back(host);
+  for (const AllocationChunk& chunk : selection.allocation()) {
+    for (const HostId host : chunk.hosts) {
+      if (state.free_resources.wake_class(host) != WakeClass::awake) woken.push_back(host);
     }
   }
   selection.clear();
@@ -66,7 +68,7 @@ class Pack final : public Placement {
   const State& state_;
 };
 
-const Registration<Pack> registration(
+const Registration<Pack> pack_policy(
     {.name = "pack", .help = "Whole free hosts in the order of the pools, then the tightest fit for the rest."});
 
 }  // namespace

@@ -1,14 +1,14 @@
-// Packing, for every placement policy that wants it within some part of the cluster.
+// The packing heuristic, which any placement policy can apply to a range of hosts.
 #pragma once
 
 #include "policies/placement/selection.hpp"
 
 namespace joulesim {
 
-// Takes whole free hosts, then the tightest fit, from those hosts. Takes all it can if that is not enough.
-void pack(const State& state, HostRange hosts, Selection& selection, Tier tier = Tier::awake);
+// Selects whole free hosts from `hosts`, then the tightest fit for the rest. If that is too little, takes all it can.
+void pack(const State& state, HostRange hosts, Selection& selection, WakeClass wake_class = WakeClass::awake);
 
-// For a job that the hosts that are awake cannot hold: as few others as will do, of the first tiers.
+// Places a job that does not fit on the awake hosts, adding as few other hosts as it can, in order of WakeClass.
 void pack_and_wake(const State& state, Selection& selection);
 
 }  // namespace joulesim

@@ -8,9 +8,9 @@
 namespace joulesim {
 namespace {
 
-bool continues(const Slice& slice, const Slice& next) {
-  return slice.hosts.last == next.hosts.first && slice.pool == next.pool && slice.cores == next.cores &&
-         slice.held.parts() == nullptr;
+bool continues(const AllocationChunk& chunk, const AllocationChunk& next) {
+  return chunk.hosts.last == next.hosts.first && chunk.pool == next.pool && chunk.cores == next.cores &&
+         chunk.held.devices() == nullptr;
 }
 
 void mark(IdVector<HostId, std::uint8_t>& flags, HostRange hosts, std::uint8_t value) {
@@ -19,8 +19,8 @@ void mark(IdVector<HostId, std::uint8_t>& flags, HostRange hosts, std::uint8_t v
 
 }  // namespace
 
-Selection::Selection(const State& state, const IdVector<PoolId, Level>& levels)
-    : state_(state), levels_(levels), taken_(state.cluster.hosts().size()) {}
+Selection::Selection(const State& state, const IdVector<PoolId, PState>& pstates)
+    : state_(state), pstates_(pstates), taken_(state.cluster.hosts().size()) {}
 
 void Selection::begin(const Demand& demand, const HostFilter& avoid, const HostRoom* room) {
   demand_ = demand;
@@ -30,7 +30,7 @@ void Selection::begin(const Demand& demand, const HostFilter& avoid, const HostR
 }
 
 void Selection::clear() {
-  for (const Slice& slice : allocation_) mark(taken_, slice.hosts, 0);
+  for (const AllocationChunk& chunk : allocation_) mark(taken_, chunk.hosts, 0);
   allocation_.clear();
   missing_cores_ = demand_.cores;
   missing_large_ = demand_.large.hosts;
@@ -39,13 +39,13 @@ void Selection::clear() {
 
 std::int32_t Selection::share_of(HostId host) const {
   if (host.value >= taken_.size()) throw std::out_of_range("there is no such host");
-  if (taken_[host] != 0 || !state_.vacancy.is_open(host) || !demand_.may_use(host)) return 0;
+  if (taken_[host] != 0 || !state_.free_resources.is_open(host) || !demand_.may_use(host)) return 0;
   const std::int32_t share =
-      room_ != nullptr ? share_of(host, (*room_)(host)) : share_of(host, state_.vacancy.free(host));
+      room_ != nullptr ? share_of(host, (*room_)(host)) : share_of(host, state_.free_resources.free(host));
   return share == 0 || (avoid_ != nullptr && (*avoid_)(host)) ? 0 : share;
 }
 
-std::int32_t Selection::share_of(HostId host, const Portion& free) const {
+std::int32_t Selection::share_of(HostId host, const HostResources& free) const {
   const PoolId pool = state_.cluster.pool_of(host);
   if (!demand_.has_shape()) return demand_.room(free, pool, missing_cores_);
   // Large shares go first, so no order of hosts can use one up on a small share and then lack it.
@@ -61,17 +61,17 @@ bool Selection::take(HostId host) {
   return complete();
 }
 
-void Selection::take_whole_hosts(HostRange hosts, Tier tier) {
+void Selection::take_whole_hosts(HostRange hosts, WakeClass wake_class) {
   const PoolId pool = state_.cluster.pool_of(hosts.first);
   if (demand_.has_shape() || demand_.hosts_in(pool) == 0) return;
-  const Portion& capacity = state_.cluster.capacity(pool);
+  const HostResources& capacity = state_.cluster.capacity(pool);
   const std::int32_t each = demand_.room(capacity, pool, missing_cores_ + 1);
   if (each == 0) return;
   const bool any_host = avoid_ == nullptr && room_ == nullptr && !state_.cluster.binds_jobs() &&
                         demand_.hosts_in(pool) == state_.cluster.pool(pool).count;
   for (HostRange rest = hosts; missing_cores_ >= each;) {
     const auto wanted = static_cast<std::uint32_t>(missing_cores_ / each);
-    const HostRange run = state_.vacancy.first_run(capacity.cores, rest, wanted, tier);
+    const HostRange run = state_.free_resources.first_run(capacity.cores, rest, wanted, wake_class);
     if (run.size() == 0) return;
     rest.first = run.last;
     if (any_host && std::none_of(&taken_[run.first], &taken_[run.first] + run.size(), std::identity{})) {
@@ -89,7 +89,7 @@ void Selection::deal() {
     std::int32_t cores = 0;
   };
   std::vector<Hand> hands;
-  state_.vacancy.emptiest_first(state_.cluster.hosts(), 1, [&](HostId host) {
+  state_.free_resources.emptiest_first(state_.cluster.hosts(), 1, [&](HostId host) {
     if (const std::int32_t room = share_of(host); room > 0) hands.push_back({host, room});
     return std::ssize(hands) == missing_cores_;
   });
@@ -107,29 +107,29 @@ void Selection::deal() {
 
 void Selection::add(HostRange hosts, std::int32_t cores) {
   const PoolId pool = state_.cluster.pool_of(hosts.first);
-  Slice slice = room_ != nullptr ? demand_.slice(cores, (*room_)(hosts.first), pool)
-                                 : demand_.slice(cores, state_.vacancy.free(hosts.first), pool);
-  if (state_.cluster.binds_jobs() && slice.held.parts() == nullptr)
+  AllocationChunk chunk = room_ != nullptr ? demand_.chunk(cores, (*room_)(hosts.first), pool)
+                                           : demand_.chunk(cores, state_.free_resources.free(hosts.first), pool);
+  if (state_.cluster.binds_jobs() && chunk.held.devices() == nullptr)
     throw std::logic_error("a share that fits could not be bound");
-  slice.hosts = hosts;
-  slice.level = levels_[pool];
-  if (!allocation_.empty() && continues(allocation_.back(), slice)) {
+  chunk.hosts = hosts;
+  chunk.pstate = pstates_[pool];
+  if (!allocation_.empty() && continues(allocation_.back(), chunk)) {
     allocation_.back().hosts.last = hosts.last;
   } else {
-    allocation_.push_back(std::move(slice));
+    allocation_.push_back(std::move(chunk));
   }
   mark(taken_, hosts, 1);
   missing_cores_ -= cores * static_cast<std::int32_t>(hosts.size());
 }
 
 void Selection::finish(Allocation& allocation) {
-  std::ranges::sort(allocation_, {}, [](const Slice& slice) { return slice.hosts.first; });
+  std::ranges::sort(allocation_, {}, [](const AllocationChunk& chunk) { return chunk.hosts.first; });
   allocation.clear();
-  for (Slice& slice : allocation_) {
-    if (!allocation.empty() && continues(allocation.back(), slice)) {
-      allocation.back().hosts.last = slice.hosts.last;
+  for (AllocationChunk& chunk : allocation_) {
+    if (!allocation.empty() && continues(allocation.back(), chunk)) {
+      allocation.back().hosts.last = chunk.hosts.last;
     } else {
-      allocation.push_back(std::move(slice));
+      allocation.push_back(std::move(chunk));
     }
   }
 }

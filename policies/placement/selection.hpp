@@ -1,4 +1,4 @@
-// The hosts being gathered for one job. A policy says which come first; this takes only what fits.
+// An allocation under construction. The placement policy proposes hosts in order, and Selection takes only what fits.
 #pragma once
 
 #include <cstdint>
@@ -10,39 +10,39 @@ namespace joulesim {
 
 class Selection {
  public:
-  // `levels` is where the engine puts each pool's frequency for the job at hand.
-  Selection(const State& state, const IdVector<PoolId, Level>& levels);
+  // `pstates` is where the engine stores each pool's P-state for the job being placed.
+  Selection(const State& state, const IdVector<PoolId, PState>& pstates);
 
-  // `room`, if given, stands in for what is free. It and `avoid` must outlive the selection's use.
+  // Called by the engine. `room`, if given, replaces the free resources. It and `avoid` must outlive the selection.
   void begin(const Demand& demand, const HostFilter& avoid, const HostRoom* room = nullptr);
-  // Gives back every host, to try another way.
+  // Drops all selected hosts, so that the policy can try another choice.
   void clear();
 
   [[nodiscard]] const Demand& demand() const { return demand_; }
-  [[nodiscard]] const Level& level(PoolId pool) const { return levels_[pool]; }
+  [[nodiscard]] const PState& pstate(PoolId pool) const { return pstates_[pool]; }
   [[nodiscard]] std::int32_t missing_cores() const { return missing_cores_; }
   [[nodiscard]] bool complete() const { return missing_cores_ == 0; }
   [[nodiscard]] const Allocation& allocation() const { return allocation_; }
 
   // The cores that take() would put on this host.
   [[nodiscard]] std::int32_t share_of(HostId host) const;
-  // Takes the host's share, if it has one, and tells whether the selection is now complete.
+  // Adds share_of(host) cores on this host, which may be none. Returns true if the selection is now complete.
   bool take(HostId host);
-  // For a job without a shape: takes empty ones of these hosts of one pool, lowest first, as long as it uses each to
-  // the full.
-  void take_whole_hosts(HostRange hosts, Tier tier = Tier::awake);
+  // Takes empty hosts from `hosts`, which are of one pool, lowest first, for as long as the job fills each one. Does
+  // nothing for a job with a shape, that is, a fixed number of hosts or of cores on each.
+  void take_whole_hosts(HostRange hosts, WakeClass wake_class = WakeClass::awake);
   // Grid Engine's $round_robin: a core on each host in turn, the emptiest first.
   void deal();
 
-  // Moves the result, sorted by host, to `allocation`. Only begin() may follow.
+  // Called by the engine. Moves the result, sorted by host, to `allocation`. Only begin() may follow.
   void finish(Allocation& allocation);
 
  private:
-  [[nodiscard]] std::int32_t share_of(HostId host, const Portion& free) const;
+  [[nodiscard]] std::int32_t share_of(HostId host, const HostResources& free) const;
   void add(HostRange hosts, std::int32_t cores);
 
   const State& state_;
-  const IdVector<PoolId, Level>& levels_;
+  const IdVector<PoolId, PState>& pstates_;
   Demand demand_;
   const HostFilter* avoid_ = nullptr;  // Null when no host is to be avoided.
   const HostRoom* room_ = nullptr;

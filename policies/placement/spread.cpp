@@ -10,8 +10,8 @@ class Spread final : public Placement {
   explicit Spread(const Setup& setup) : state_(setup.state) {}
 
   void place(JobId /*job*/, Selection& selection) override {
-    state_.vacancy.emptiest_first(state_.cluster.hosts(), selection.demand().smallest_share(),
-                                  [&](HostId host) { return selection.take(host); });
+    state_.free_resources.emptiest_first(state_.cluster.hosts(), selection.demand().smallest_share(),
+                                         [&](HostId host) { return selection.take(host); });
   }
 
  private:

@@ -27,9 +27,11 @@ class FewSwitches final : public Placement {
     for (const HostId host : cluster.hosts()) add_cores(host, cluster.pool(cluster.pool_of(host)).cores);
   }
 
-  void on_start(const Run& run) override { count(run, -1); }
-  void on_end(const Run& run) override { count(run, 1); }
-  void on_pace_change(const Run& run) override { count(run, run.is_stopped_by(Stop::preempted) ? 1 : -1); }
+  void on_start(const RunningJob& run) override { count(run, -1); }
+  void on_end(const RunningJob& run) override { count(run, 1); }
+  void on_speed_change(const RunningJob& run) override {
+    count(run, run.is_suspended_by(SuspendReason::preempted) ? 1 : -1);
+  }
 
   // The lowest switch that is enough, and of those the fullest.
   void place(JobId /*job*/, Selection& selection) override {
@@ -50,7 +52,7 @@ class FewSwitches final : public Placement {
   struct Load {
     std::vector<SwitchId> children;
     std::int32_t height = 0;
-    std::int64_t free_cores = 0;  // Closed and sleeping hosts too.
+    std::int64_t free_cores = 0;  // Includes closed and sleeping hosts.
   };
 
   void add_cores(HostId host, std::int32_t cores) {
@@ -59,15 +61,15 @@ class FewSwitches final : public Placement {
     }
   }
 
-  void count(const Run& run, std::int32_t sign) {
+  void count(const RunningJob& run, std::int32_t sign) {
     if (holding_.size() <= run.slot.value) holding_.resize(run.slot.value + 1, 1);
     if (std::exchange(holding_[run.slot], sign) == sign) return;
-    for (const Slice& slice : run.allocation) {
-      for (const HostId host : slice.hosts) add_cores(host, sign * slice.held.cores);
+    for (const AllocationChunk& chunk : run.allocation) {
+      for (const HostId host : chunk.hosts) add_cores(host, sign * chunk.held.cores);
     }
   }
 
-  // The emptiest children first, until one holds the rest: then the fullest such.
+  // Fills the emptiest child switches first. Once a child can hold the rest of the job, takes the fullest such child.
   void fill(SwitchId id, Selection& selection) const {
     for (const HostRange hosts : network_.switches[id].hosts) {
       if (!selection.complete()) pack(state_, hosts, selection);
@@ -87,10 +89,10 @@ class FewSwitches final : public Placement {
   const Network& network_;
   IdVector<SwitchId, Load> switches_;
   std::vector<SwitchId> candidates_;
-  IdVector<RunSlot, std::int32_t> holding_;  // -1 for a run whose cores are taken off.
+  IdVector<RunningSlot, std::int32_t> holding_;  // -1 for a job whose cores are subtracted from `free_cores`.
 };
 
-const Registration<FewSwitches> registration(
+const Registration<FewSwitches> switches_policy(
     {.name = "switches",
      .help = "Under the lowest switch of [network] that has room, and few below it. It never waits for one."});
 

@@ -1,24 +1,24 @@
-// The job that has waited longest for its length goes first.
+// The job that has waited longest relative to its estimated run time goes first.
 #include <algorithm>
 
-#include "policies/priority/lanes.hpp"
+#include "policies/priority/sub_queues.hpp"
 #include "policies/registry.hpp"
 
 namespace joulesim {
 namespace {
 
-class ExpansionFactor final : public Lanes {
+class ExpansionFactor final : public SubQueues {
  public:
-  explicit ExpansionFactor(const Setup& setup) : Lanes(setup.state) {}
+  explicit ExpansionFactor(const Setup& setup) : SubQueues(setup.state) {}
 
-  Standings standings() override {
-    Standings standings{.job_columns = {{"expansion_factor", 3}}};
-    for (const JobId job : waiting_jobs()) standings.jobs[job] = {score(job)};
-    return standings;
+  PriorityFactors priority_factors() override {
+    PriorityFactors priority_factors{.job_columns = {{"expansion_factor", 3}}};
+    for (const JobId job : waiting_jobs()) priority_factors.jobs[job] = {score(job)};
+    return priority_factors;
   }
 
  private:
-  [[nodiscard]] LaneKey lane_of(JobId job) const override { return {state().estimate(job).count()}; }
+  [[nodiscard]] SubQueueKey sub_queue_of(JobId job) const override { return {state().estimate(job).count()}; }
 
   double score(JobId job) override {
     const double length = std::max(1.0, to_seconds(state().estimate(job)));

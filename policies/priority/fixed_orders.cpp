@@ -1,5 +1,5 @@
 // The orders in which a job's place is settled when it is submitted.
-#include "policies/priority/job_line.hpp"
+#include "policies/priority/sorted_queue.hpp"
 #include "policies/registry.hpp"
 
 namespace joulesim {
@@ -10,17 +10,17 @@ template <double (*rank)(const State&, JobId)>
 class FixedOrder final : public Priority {
  public:
   explicit FixedOrder(const Setup& setup)
-      : state_(setup.state), sizes_(sizes_of_requests(setup.state)), line_(setup.state, sizes_) {}
+      : state_(setup.state), sizes_(sizes_of_requests(setup.state)), queue_(setup.state, sizes_) {}
 
-  void add(JobId job) override { line_.add(job, rank(state_, job)); }
-  void rewind() override { line_.rewind(); }
-  std::optional<JobId> next(const Sieve& sieve) override { return line_.next(sieve); }
-  void take(JobId job) override { line_.take(job, rank(state_, job)); }
+  void add(JobId job) override { queue_.add(job, rank(state_, job)); }
+  void rewind() override { queue_.rewind(); }
+  std::optional<JobId> next(const QueueFilter& filter) override { return queue_.next(filter); }
+  void take(JobId job) override { queue_.take(job, rank(state_, job)); }
 
  private:
   const State& state_;
   IdVector<RequestId, Size> sizes_;
-  JobLine line_;
+  SortedQueue queue_;
 };
 
 double equal(const State& /*state*/, JobId /*job*/) { return 0; }

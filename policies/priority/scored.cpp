@@ -5,25 +5,25 @@
 #include <utility>
 #include <vector>
 
-#include "policies/outside/blame.hpp"
+#include "policies/plugin_checks/error_context.hpp"
 
 namespace joulesim {
 
 Scored::Scored(const State& state, Asked asked)
-    : state_(state), asked_(asked), sizes_(sizes_of_requests(state)), line_(std::in_place, state, sizes_) {}
+    : state_(state), asked_(asked), sizes_(sizes_of_requests(state)), queue_(std::in_place, state, sizes_) {}
 
 double Scored::rank(JobId job) {
   const double figure = concerning(job, [&] { return score(job); });
-  if (std::isnan(figure)) throw Misconduct(job, "gave it a score that is not a number", "Return a number.");
+  if (std::isnan(figure)) throw ContractViolation(job, "gave it a score that is not a number", "Return a number.");
   return -figure;
 }
 
 void Scored::add(JobId job) {
   const bool is_due = asked_ == Asked::once || scored_at_ == state_.now;
-  line_->add(job, ranks_[job] = is_due ? rank(job) : 0);
+  queue_->add(job, ranks_[job] = is_due ? rank(job) : 0);
 }
 
-void Scored::take(JobId job) { line_->take(job, ranks_.extract(job).mapped()); }
+void Scored::take(JobId job) { queue_->take(job, ranks_.extract(job).mapped()); }
 
 void Scored::rescore() {
   if (asked_ == Asked::once || std::exchange(scored_at_, state_.now) == state_.now) return;
@@ -31,23 +31,23 @@ void Scored::rescore() {
   order.reserve(ranks_.size());
   for (auto& [job, own] : ranks_) order.emplace_back(own = rank(job), job);
   std::ranges::sort(order);
-  line_.emplace(state_, sizes_);
-  for (const auto& [own, job] : order) line_->add(job, own);
+  queue_.emplace(state_, sizes_);
+  for (const auto& [own, job] : order) queue_->add(job, own);
 }
 
-std::optional<JobId> Scored::next(const Sieve& sieve) {
+std::optional<JobId> Scored::next(const QueueFilter& filter) {
   if (!std::exchange(begun_, true)) {
     rescore();
-    line_->rewind();
+    queue_->rewind();
   }
-  return line_->next(sieve);
+  return queue_->next(filter);
 }
 
-Standings Scored::standings() {
+PriorityFactors Scored::priority_factors() {
   rescore();
-  Standings standings{.job_columns = {{"score", 3}}};
-  for (const auto& [job, own] : ranks_) standings.jobs[job] = {-own};
-  return standings;
+  PriorityFactors priority_factors{.job_columns = {{"score", 3}}};
+  for (const auto& [job, own] : ranks_) priority_factors.jobs[job] = {-own};
+  return priority_factors;
 }
 
 }  // namespace joulesim

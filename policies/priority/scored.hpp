@@ -1,27 +1,27 @@
-// The queue of a policy that is one function: the job with the highest score goes first.
+// The base class for a priority policy that is a single scoring function. The job with the highest score goes first.
 #pragma once
 
 #include <cstdint>
 #include <map>
 #include <optional>
 
-#include "policies/priority/job_line.hpp"
+#include "policies/priority/sorted_queue.hpp"
 
 namespace joulesim {
 
-// Equal scores go by submission. Lanes is the faster base for scores that change, where it applies.
+// Ties go to the earlier submission. For scores that change with time, SubQueues is faster where its condition holds.
 class Scored : public Priority {
  public:
   void add(JobId job) final;
   void rewind() final { begun_ = false; }
-  std::optional<JobId> next(const Sieve& sieve) final;
+  std::optional<JobId> next(const QueueFilter& filter) final;
   void take(JobId job) final;
-  Standings standings() override;
+  PriorityFactors priority_factors() override;
 
  protected:
   enum class Asked : std::uint8_t {
-    once,            // When the job joins the queue.
-    at_each_instant  // For every waiting job, at each instant with a pass.
+    once,            // score() is called when the job joins the queue.
+    at_each_instant  // score() is called for every pending job, at each instant with a pass.
   };
 
   Scored(const State& state, Asked asked);
@@ -37,7 +37,7 @@ class Scored : public Priority {
   Asked asked_;
   IdVector<RequestId, Size> sizes_;
   std::map<JobId, double> ranks_;
-  std::optional<JobLine> line_;
+  std::optional<SortedQueue> queue_;
   Time scored_at_ = never;
   bool begun_ = false;
 };

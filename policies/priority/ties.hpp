@@ -6,7 +6,7 @@
 
 namespace joulesim {
 
-// Rounded to about twelve digits.
+// Rounds to about twelve significant digits, which removes floating-point noise.
 constexpr double without_noise(double value) {
   constexpr std::uint64_t last_bit_kept = std::uint64_t{1} << 12;
   return std::bit_cast<double>((std::bit_cast<std::uint64_t>(value) + last_bit_kept / 2) & ~(last_bit_kept - 1));

@@ -29,9 +29,9 @@ IdVector<PoolId, const SleepState*> choose_states(const Setup& setup) {
 }
 
 bool only_waits_for_its_window(const State& state, HostId host) {
-  Closures window;
-  window.set(Closure::window, true);
-  return state.vacancy.is_idle(host) && state.hosts[host].closures == window && state.hosts[host].is_on();
+  CloseReasons window;
+  window.set(CloseReason::window, true);
+  return state.free_resources.is_idle(host) && state.hosts[host].close_reasons == window && state.hosts[host].is_on();
 }
 
 Duration longest_cycle(const IdVector<PoolId, const SleepState*>& states) {
@@ -69,19 +69,21 @@ void IdleSleep::begin(Control& control) {
   refresh(state_.cluster.hosts());
 }
 
-void IdleSleep::on_start(const Run& run) {
-  for (const Slice& slice : run.allocation) refresh(slice.hosts);
+void IdleSleep::on_start(const RunningJob& run) {
+  for (const AllocationChunk& chunk : run.allocation) refresh(chunk.hosts);
 }
 
-void IdleSleep::on_end(const Run& run) { on_start(run); }
+void IdleSleep::on_end(const RunningJob& run) { on_start(run); }
 void IdleSleep::on_host_change(HostRange hosts) { refresh(hosts); }
 
 void IdleSleep::refresh(HostRange hosts) {
   for (const HostId id : hosts) {
     Host& host = hosts_[id];
-    const Tier tier = state_.vacancy.is_idle(id) ? state_.vacancy.tier(id) : Tier::none;
-    if (host.spares >= 0) set_spare(id, tier <= Tier::waking);
-    const bool idle = tier == Tier::awake || (only_waits_for_its_window(state_, id) && acts_outside_dispatch_windows());
+    const WakeClass wake_class =
+        state_.free_resources.is_idle(id) ? state_.free_resources.wake_class(id) : WakeClass::none;
+    if (host.spares >= 0) set_spare(id, wake_class <= WakeClass::waking);
+    const bool idle =
+        wake_class == WakeClass::awake || (only_waits_for_its_window(state_, id) && acts_outside_dispatch_windows());
     if (std::exchange(host.idle, idle) == idle) continue;
     host.due = never;
     if (!idle || states_[state_.cluster.pool_of(id)] == nullptr) continue;
@@ -108,21 +110,21 @@ void IdleSleep::flush() {
   if (open_due_.time != never) dues_.push(std::exchange(open_due_, {never, {}}));
 }
 
-void IdleSleep::ring_at(Time time) {
+void IdleSleep::set_timer(Time time) {
   if (time < alarm_) control_->wake_at(alarm_ = time, *this);
 }
 
 // Timers are set here, when jobs have had the chance to take the hosts that just fell idle.
 void IdleSleep::on_pass(QueueView& queue) {
-  ahead_.expect(state_.vacancy.free_cores() > 0 ? queue.reservations() : std::vector<Reservation>{});
-  ring_at(ahead_.review(*control_));
+  ahead_.expect(state_.free_resources.free_cores() > 0 ? queue.reservations() : std::vector<Reservation>{});
+  set_timer(ahead_.review(*control_));
   review_spares();
   const auto is_stale = [&](const Due& due) {
     return std::none_of(&hosts_[due.hosts.first], &hosts_[due.hosts.first] + due.hosts.size(),
                         [&](const Host& host) { return host.due == due.time; });
   };
   while (!dues_.empty() && dues_.top().time < alarm_ && is_stale(dues_.top())) dues_.pop();
-  if (!dues_.empty()) ring_at(std::max(state_.now, dues_.top().time));
+  if (!dues_.empty()) set_timer(std::max(state_.now, dues_.top().time));
 }
 
 void IdleSleep::on_timer() {
@@ -133,8 +135,8 @@ void IdleSleep::on_timer() {
     send_to_sleep(due);
   }
   if (state_.cycle == Duration{}) return;  // A pass follows at once.
-  ring_at(ahead_.review(*control_));
-  if (!dues_.empty()) ring_at(dues_.top().time);
+  set_timer(ahead_.review(*control_));
+  if (!dues_.empty()) set_timer(dues_.top().time);
 }
 
 void IdleSleep::send_to_sleep(const Due& due) {
@@ -181,11 +183,11 @@ void IdleSleep::review_spares() {
     flush();
     std::int32_t missing = spares.refill ? spares.wanted - spares.count : 0;
     const auto wake = [&](HostId host) {
-      if (!state_.vacancy.is_idle(host) || hosts_[host].spares < 0) return false;
+      if (!state_.free_resources.is_idle(host) || hosts_[host].spares < 0) return false;
       control_->wake({host, host + 1});
       return --missing == 0;
     };
-    if (missing > 0) state_.vacancy.emptiest_first(state_.cluster.hosts(), 1, wake, Tier::asleep);
+    if (missing > 0) state_.free_resources.emptiest_first(state_.cluster.hosts(), 1, wake, WakeClass::asleep);
   }
 }
 

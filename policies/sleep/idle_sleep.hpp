@@ -1,4 +1,4 @@
-// What the sleep policies share: each host goes to sleep once it has been idle for long enough.
+// The base class of the sleep policies: each host goes to sleep once it has been idle for its timeout.
 #pragma once
 
 #include <functional>
@@ -10,7 +10,7 @@
 
 namespace joulesim {
 
-// Jobs wake the hosts that they are given. This wakes those that a reservation will need, and spare ones.
+// The engine wakes the hosts that it allocates to a job. This class wakes hosts for reservations, and spare hosts.
 class IdleSleep : public Sleep {
  public:
   static constexpr Duration no_timeout = Duration::max();
@@ -19,8 +19,8 @@ class IdleSleep : public Sleep {
   void begin(Control& control) override;
   [[nodiscard]] bool watches_queue() const final { return true; }
   [[nodiscard]] bool repeats() const final { return true; }
-  void on_start(const Run& run) final;
-  void on_end(const Run& run) final;
+  void on_start(const RunningJob& run) final;
+  void on_end(const RunningJob& run) final;
   void on_host_change(HostRange hosts) override;
   void on_pass(QueueView& queue) final;
   void on_timer() override;
@@ -28,22 +28,22 @@ class IdleSleep : public Sleep {
  protected:
   explicit IdleSleep(const Setup& setup);
 
-  // Asked when the host falls idle.
+  // How long the host may idle before it sleeps, or `no_timeout`. Called when the host becomes idle.
   [[nodiscard]] virtual Duration timeout(HostId host) const = 0;
-  // Asked when that has run out: now, or the time at which to ask again.
+  // Called when the timeout expires. Returns now to let the host sleep, or a later time at which to ask again.
   virtual Time admit_sleep(HostId /*host*/) { return state_.now; }
-  // From the start of its way down to the earliest start of its way up.
+  // The minimum time from when the host begins to suspend until it may begin to resume.
   [[nodiscard]] virtual Duration least_sleep(HostId /*host*/) const { return {}; }
 
   [[nodiscard]] virtual bool acts_outside_dispatch_windows() const { return true; }
 
-  // So many idle hosts of those stay awake. With `refill`, others wake when jobs take them. A host is in one such set.
+  // Keeps `count` idle hosts of a set awake; with `refill`, wakes others as jobs take them. Sets must not overlap.
   void keep_spare(const IdVector<HostId, std::uint8_t>& hosts, std::int32_t count, bool refill);
   // Null for a pool that does not sleep.
   [[nodiscard]] const SleepState* state_of(PoolId pool) const { return states_[pool]; }
   [[nodiscard]] const State& state() const { return state_; }
   [[nodiscard]] Control& control() const { return *control_; }
-  void ring_at(Time time);
+  void set_timer(Time time);
 
  private:
   struct Due {
@@ -59,14 +59,14 @@ class IdleSleep : public Sleep {
     std::int32_t wanted = 0;
     bool refill = false;
     std::int32_t count = 0;
-    std::vector<HostId> kept;  // Their time has run out.
+    std::vector<HostId> kept;  // Hosts that are kept awake although their timeout has expired.
   };
 
   struct Host {
-    Time due = never;  // While it is idle and awake.
+    Time due = never;  // When the timeout expires. Set only while the host is idle and awake.
     bool idle = false;
     bool spare = false;
-    std::int32_t spares = -1;  // Its place in spares_.
+    std::int32_t spares = -1;  // The index of the host's set in `spares_`, or -1 for none.
   };
 
   void refresh(HostRange hosts);
@@ -82,7 +82,7 @@ class IdleSleep : public Sleep {
   WakeAhead ahead_;
   IdVector<HostId, Host> hosts_;
   std::priority_queue<Due, std::vector<Due>, std::greater<>> dues_;
-  Due open_due_{never, {}};  // Neighbours join it before it is queued.
+  Due open_due_{never, {}};  // Collects adjacent hosts with the same expiry before they enter `dues_`.
   std::vector<Spares> spares_;
   Time alarm_ = never;
 };

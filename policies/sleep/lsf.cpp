@@ -3,8 +3,8 @@
 #include <span>
 
 #include "models/cluster/host_choice.hpp"
-#include "models/text/parse.hpp"
 #include "policies/sleep/idle_sleep.hpp"
+#include "text/parse.hpp"
 
 namespace joulesim {
 namespace {
@@ -61,7 +61,7 @@ class PowerPolicy final : public IdleSleep {
     Time woke = Time::min();
   };
 
-  // What a section leaves out, it has from [sleep].
+  // Keys that a section omits are inherited from [sleep].
   void add_section(const Setting& table, const Setup& setup) {
     const auto find = [&](std::string_view key) {
       return table.find(key) != nullptr ? table.find(key) : setup.parameters.find(key);
@@ -79,7 +79,7 @@ class PowerPolicy final : public IdleSleep {
     }
   }
 
-  // Its hosts wake when a window ends.
+  // A section's hosts wake when its time window ends.
   void follow_windows() {
     for (std::size_t at = 0; at < sections_.size(); ++at) {
       Section& section = sections_[at];
@@ -87,7 +87,8 @@ class PowerPolicy final : public IdleSleep {
       section.span = section.windows.at(state().now, state().zone);
       if (section.span.until != never) control().wake_at(section.span.until, *this);
       for (const HostId id : hosts_.ids()) {
-        if (!section.span.open && hosts_[id].section == at && state().vacancy.tier(id) == Tier::asleep)
+        if (!section.span.open && hosts_[id].section == at &&
+            state().free_resources.wake_class(id) == WakeClass::asleep)
           control().wake({id, id + 1});
       }
     }
@@ -99,9 +100,8 @@ class PowerPolicy final : public IdleSleep {
     return hosts_[host].section ? section_of(host).min_idle_time : no_timeout;
   }
 
-  [[nodiscard]] bool acts_outside_dispatch_windows() const override {
-    return false;
-  }  // LSF suspends only hosts that are ok.
+  // LSF suspends only hosts whose status is `ok`.
+  [[nodiscard]] bool acts_outside_dispatch_windows() const override { return false; }
 
   Time admit_sleep(HostId host) override {
     const Section& section = section_of(host);
@@ -123,7 +123,7 @@ void check_sections(const Setting& list) {
     table.allow_only({"name", "hosts", "time_window", "min_idle_time", "cycle_time"});
 }
 
-const Registration<PowerPolicy> registration({
+const Registration<PowerPolicy> lsf_power_policy({
     .name = "lsf",
     .help = "LSF's PowerPolicy: idle hosts sleep within time windows, and wake when those end.",
     .parameters = {{.name = "hosts",

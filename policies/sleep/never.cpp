@@ -1,4 +1,3 @@
-// No power management.
 #include "policies/registry.hpp"
 
 namespace joulesim {
@@ -11,7 +10,7 @@ class NeverSleep final : public Sleep {
   void begin(Control& /*control*/) override {}  // Hosts start awake.
 };
 
-const Registration<NeverSleep> registration({.name = "never", .help = "Every host stays on."});
+const Registration<NeverSleep> never_sleep_policy({.name = "never", .help = "Every host stays on."});
 
 }  // namespace
 }  // namespace joulesim

@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "models/cluster/host_choice.hpp"
-#include "models/text/parse.hpp"
 #include "policies/sleep/idle_sleep.hpp"
+#include "text/parse.hpp"
 
 namespace joulesim {
 namespace {
@@ -88,7 +88,7 @@ Parameter seconds(std::string_view name, std::int64_t fallback, std::string_view
   return {.name = name, .type = ParameterType::duration(), .fallback = fallback, .help = help};
 }
 
-const Registration<SlurmPowerSave> registration({
+const Registration<SlurmPowerSave> slurm_power_policy({
     .name = "slurm",
     .help = "Slurm's power saving: a timeout, with limits on how many hosts change in a minute.",
     .parameters = {{.name = "suspend_time",

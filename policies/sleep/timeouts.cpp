@@ -2,8 +2,8 @@
 #include <fmt/core.h>
 
 #include "models/cluster/sleep_states.hpp"
-#include "models/text/format.hpp"
 #include "policies/sleep/idle_sleep.hpp"
+#include "text/format.hpp"
 
 namespace joulesim {
 namespace {
@@ -27,8 +27,7 @@ class IdleTimeout final : public Timeout {
   Duration after_;
 };
 
-// Waiting for as long as a cycle costs is never more than twice as dear as knowing the future (Karlin and others,
-// 1994).
+// Idling until it has cost as much as one sleep cycle uses at most twice the optimal energy (Karlin and others, 1994).
 class BreakEven final : public Timeout {
  public:
   explicit BreakEven(const Setup& setup) : Timeout(setup) {

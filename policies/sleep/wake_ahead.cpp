@@ -6,7 +6,7 @@
 
 namespace joulesim {
 
-// One that is due already waits for something other than hosts.
+// Reservations that are already due are dropped: their jobs wait for something other than hosts.
 void WakeAhead::expect(std::vector<Reservation> reservations) {
   reservations_ = std::move(reservations);
   std::erase_if(reservations_, [&](const Reservation& any) { return any.time <= state_.now; });
@@ -25,7 +25,7 @@ Time WakeAhead::review(Control& control) const {
   Time next = never;
   std::int64_t cores_ahead = 0;
   for (const Reservation& reservation : reservations_) {
-    if (state_.vacancy.free_cores(Tier::asleep) == 0) break;
+    if (state_.free_resources.free_cores(WakeClass::asleep) == 0) break;
     if (reservation.time - lead_ > state_.now) return std::min(next, reservation.time - lead_);
     if (reservation.time > state_.now) next = std::min(next, wake_for(reservation, cores_ahead, control));
     cores_ahead += state_.jobs.request(reservation.job).cores;
@@ -34,7 +34,7 @@ Time WakeAhead::review(Control& control) const {
 }
 
 Time WakeAhead::wake_for(const Reservation& reservation, std::int64_t cores_ahead, Control& control) const {
-  Prospect prospect(state_, reservation.job, Tier::waking);
+  Prospect prospect(state_, reservation.job, WakeClass::waking);
   prospect.look_ahead_to(reservation.time);
   SupplyTally supply = prospect.supply();
   const Supply taken{.cores = cores_ahead};
@@ -51,7 +51,7 @@ Time WakeAhead::wake_for(const Reservation& reservation, std::int64_t cores_ahea
     supply.add(state_.cluster.pool_of(host), own);
     return supply.is_enough(taken);
   };
-  if (!supply.is_enough(taken)) state_.vacancy.fullest_first(state_.cluster.hosts(), 1, add, Tier::asleep);
+  if (!supply.is_enough(taken)) state_.free_resources.fullest_first(state_.cluster.hosts(), 1, add, WakeClass::asleep);
   return next;
 }
 

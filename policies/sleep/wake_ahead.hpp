@@ -1,4 +1,4 @@
-// Has hosts awake in time for backfill's reservations.
+// Wakes hosts in time for the backfill policy's reservations.
 #pragma once
 
 #include <vector>
@@ -9,13 +9,13 @@ namespace joulesim {
 
 class WakeAhead {
  public:
-  // `lead` is the longest that a host takes to go down and come up again.
+  // `lead` is the longest time that any host takes to suspend and resume again.
   WakeAhead(const State& state, Duration lead) : state_(state), lead_(lead) {}
 
   void expect(std::vector<Reservation> reservations);
-  // A host that went down before then might not be back for a reservation. Now, if there is none that near.
+  // A host that suspends before this time might not be back for a reservation. Returns now if none is that close.
   [[nodiscard]] Time stay_awake_until() const;
-  // Wakes the hosts that are due. Returns when to call it again, or `never`.
+  // Wakes the hosts that must begin to resume now. Returns when to call it again, or `never`.
   Time review(Control& control) const;
 
  private:

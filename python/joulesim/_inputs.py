@@ -7,7 +7,9 @@ import numbers
 import os
 import re
 import sys
-from collections.abc import Iterable, Mapping
+import threading
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import date, timedelta
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +21,8 @@ if TYPE_CHECKING:
     from tempfile import TemporaryDirectory
 
     import pandas
+
+_engine = threading.RLock()  # Guards the registry of policies, which all calls share.
 
 
 def path_of(path: str | os.PathLike[str]) -> bytes:
@@ -62,6 +66,17 @@ class Inputs:
         self._has_new_frames = False  # Since the last source was made.
         self._scratch: TemporaryDirectory[str] | None = None
         self._named: dict[tuple[str, str], object] = {}
+
+    @contextmanager
+    def in_engine(self) -> Iterator[None]:
+        """Calls take turns in the engine. Its errors name the caller's DataFrames, and not their files."""
+        with _engine:
+            _core.expire_plugins()
+            try:
+                yield
+            except InputError as error:
+                error.args = (self.in_own_terms(str(error)),)
+                raise
 
     def scratch(self, name: str) -> str:
         if self._scratch is None:

@@ -109,9 +109,10 @@ class Result:
 
     def report(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """Writes one HTML file, as `joulesim report` does. Only `force` replaces a file that is no report."""
-        from ._studies import compare_sides
-
-        compare_sides(Inputs(), [self], {}, {}, 0).write_report(path_of(path), force)
+        inputs = Inputs()
+        self.save(results := inputs.scratch("run.h5"))
+        with inputs.in_engine():
+            _core.compare([inputs.source("run 1", results, {})], "{}", 0).write_report(path_of(path), force)
 
     def _rows(self) -> list[tuple[str, str]]:
         return [(name, _figure(value)) for name, value in self.summary.items() if value == value]

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import json
 import os
-import threading
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -26,19 +24,6 @@ Changes: TypeAlias = "Mapping[str, object]"
 Span: TypeAlias = "str | float | timedelta | None"
 
 _NOT_RUN = ("rejected", "unfinished")
-
-_engine = threading.RLock()  # A process has one.
-
-
-@contextmanager
-def _turn(inputs: Inputs) -> Iterator[None]:
-    with _engine:
-        _core.expire_plugins()
-        try:
-            yield
-        except InputError as error:
-            error.args = (inputs.in_own_terms(str(error)),)
-            raise
 
 
 def _warn(lines: Iterable[str], inputs: Inputs) -> None:
@@ -108,7 +93,7 @@ def run(
     strict: a damaged record is an error, as a bad row of a DataFrame always is.
     """
     inputs = Inputs(output, force)
-    with _turn(inputs):
+    with inputs.in_engine():
         source = inputs.source("", scenario, _with_jobs(set, jobs))
         image = _core.run(source, None if output is None else path_of(output), strict, force)
         result = Result(image, inputs)
@@ -126,13 +111,13 @@ def load_sweep(path: Path) -> pandas.DataFrame:
     return frame_of(_core.load_sweep(path_of(path)), "runs")
 
 
-def compare_sides(
+def _compare_sides(
     inputs: Inputs,
     runs: Sequence[Scenario | Result],
     changes: Changes,
     method: Changes,
     workers: int,
-    variants: Sequence[Changes] = (),
+    variants: Sequence[Changes],
 ) -> _core.Compared:
     def renamed(number: int) -> Changes:
         """A result that is simulated again keeps its own policies, under other names if theirs were taken since."""
@@ -152,7 +137,7 @@ def compare_sides(
         given.save(path := inputs.scratch(f"{number}.h5"))
         return inputs.source(name, path, {**kept[number], **changes, **more})
 
-    with _turn(inputs):
+    with inputs.in_engine():
         kept = [renamed(number) for number in range(len(runs))]
         sources = [source(number, {}) for number in range(len(runs))] + [source(0, more) for more in variants]
         return _core.compare(sources, json.dumps(inputs.plain(method)), workers)
@@ -175,14 +160,14 @@ def compare(
     runs: results, their files, or scenarios as for `run`.
     variants: one more run, which is the first with these keys changed, or a list of such.
     set, jobs: as for `run`, for all of them.
-    replicas: so many shakes of the workload tell a change from noise.
+    replicas: how often to repeat each run with submit times moved at random, to tell a change from noise.
     """
     more = [variants] if isinstance(variants, Mapping) else list(variants)
     if not runs or len(runs) + len(more) < 2:
         raise TypeError("compare needs two runs, or one and `variants`")
     method = {"replicas": replicas, "shake": shake, "seed": seed, "warmup": warmup, "drain": drain}
     inputs = Inputs()
-    compared = compare_sides(inputs, runs, _with_jobs(set, jobs), method, _count_of(workers), more)
+    compared = _compare_sides(inputs, runs, _with_jobs(set, jobs), method, _count_of(workers), more)
     comparison = Comparison(compared)
     metrics = [side["metrics"] for side in (comparison.data, *comparison.data["others"])]
     lost = {
@@ -219,7 +204,7 @@ def sweep(
     inputs = Inputs(output, force)
     method = {"replicas": replicas, "shake": shake, "seed": seed, "warmup": warmup, "drain": drain}
     path = path_of(inputs.scratch("sweep.h5") if output is None else output)
-    with _turn(inputs):
+    with inputs.in_engine():
         axes = json.dumps(inputs.plain(vary or {}))
         source = inputs.source("", scenario, _with_jobs(set, jobs))
         change = _core.sweep(source, axes, sample, json.dumps(inputs.plain(method)), _count_of(workers), path, force)

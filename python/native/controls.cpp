@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "models/cluster/sleep_states.hpp"
-#include "models/text/strings.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim::python {
 namespace {
@@ -17,7 +17,7 @@ Time later_time(const State& state, double seconds) {
 
 template <class IdType>
 IdType id_in(const State& state, const View<IdType>& view) {
-  if (&*view.state != &state) throw py::value_error("it is of another run");
+  if (&*view.state != &state) throw py::value_error("it belongs to another run");
   return view.id;
 }
 
@@ -26,31 +26,31 @@ IdType id_in(const State& state, const View<IdType>& view) {
 JobView Queue::next(Walk& walk) {
   if (std::exchange(cursor_of_, walk.number) != walk.number) pass_.rewind();
   offered_ = false;
-  while ((at_hand_ = pass_.next({.repeats = true}))) {
-    if (walk.seen.insert(*at_hand_).second) return {state_, *at_hand_};
+  while ((current_job_ = pass_.next({.repeats = true}))) {
+    if (walk.seen.insert(*current_job_).second) return {state_, *current_job_};
   }
   throw py::stop_iteration();
 }
 
 std::optional<Placed> Queue::offer(const JobView& job) {
-  if (at_hand_ != id_in(*state_, job)) {
+  if (current_job_ != id_in(*state_, job)) {
     cursor_of_ = 0;
-    at_hand_ = pass_.turn_to(job.id) ? std::optional(job.id) : std::nullopt;
+    current_job_ = pass_.turn_to(job.id) ? std::optional(job.id) : std::nullopt;
   }
-  const Offer* made = at_hand_ ? pass_.offer({}) : nullptr;
+  const Offer* made = current_job_ ? pass_.offer({}) : nullptr;
   offered_ = made != nullptr;
   if (!offered_) return std::nullopt;
   return Placed{job, made->ready, made->ready + made->estimate, made->allocation};
 }
 
 void Queue::start(const JobView& job) {
-  if ((at_hand_ != id_in(*state_, job) || !offered_) && !offer(job)) {
+  if ((current_job_ != id_in(*state_, job) || !offered_) && !offer(job)) {
     throw py::value_error(
         fmt::format("job {} cannot start now: that would overbook the hosts or break a rule, or it "
                     "does not wait. Ask queue.offer(job) first",
                     state_->jobs[job.id].id));
   }
-  at_hand_.reset();
+  current_job_.reset();
   offered_ = false;
   pass_.start();
 }
@@ -71,7 +71,8 @@ Power::Power(StateLoan state, Control& control, Process& owner)
 void Power::refresh(HostRange hosts) {
   const State& state = *state_;
   for (const HostId host : hosts) {
-    const bool is_idle = state.vacancy.is_idle(host) && state.vacancy.tier(host) == Tier::awake &&
+    const bool is_idle = state.free_resources.is_idle(host) &&
+                         state.free_resources.wake_class(host) == WakeClass::awake &&
                          !state.cluster.pool(state.cluster.pool_of(host)).cloud;
     idle_since_[host] = is_idle ? std::min(idle_since_[host], state.now) : never;
   }
@@ -103,7 +104,7 @@ void Power::sleep(const HostView& host, const std::optional<std::string>& state)
   control_.put_to_sleep({id, id + 1}, *via, {});
 }
 
-// A request brings another pass, in which the policy would repeat it.
+// A wake request triggers another pass, in which the policy would repeat it, so send only one per host and instant.
 void Power::wake(const HostView& host) {
   const HostId id = id_in(*state_, host);
   if (std::exchange(woken_at_[id], state_->now) != state_->now) control_.wake({id, id + 1});
@@ -121,35 +122,39 @@ void bind_controls(py::module_& module) {
   py::class_<Queue::Walk>(module, "_Walk")
       .def("__iter__", [](const py::object& self) { return self; })
       .def("__next__", [](Queue::Walk& walk) { return walk.queue->next(walk); });
-  py::class_<Loan<Queue>>(module, "Queue", "The waiting jobs during one pass. Iterating gives them by priority.")
-      .def("__iter__", [](const Loan<Queue>& queue) { return Queue::Walk{queue, queue->new_walk()}; })
+  py::class_<CheckedRef<Queue>>(module, "Queue", "The waiting jobs during one pass. Iterating gives them by priority.")
+      .def("__iter__", [](const CheckedRef<Queue>& queue) { return Queue::Walk{queue, queue->new_walk()}; })
       .def(
-          "offer", [](const Loan<Queue>& queue, const JobView& job) { return queue->offer(job); }, "job"_a,
+          "offer", [](const CheckedRef<Queue>& queue, const JobView& job) { return queue->offer(job); }, "job"_a,
           "How the job would run if it started now, or None if it cannot.")
       .def(
-          "start", [](const Loan<Queue>& queue, const JobView& job) { queue->start(job); }, "job"_a,
+          "start", [](const CheckedRef<Queue>& queue, const JobView& job) { queue->start(job); }, "job"_a,
           "Starts a job that has an offer.")
       .def(
-          "review_by", [](const Loan<Queue>& queue, double time) { queue->review_by(time); }, "time"_a,
+          "review_by", [](const CheckedRef<Queue>& queue, double time) { queue->review_by(time); }, "time"_a,
           "Asks for a pass no later than then, if jobs still wait. Only the earliest such time is remembered.")
-      .def("call_again_at", [](const Loan<Queue>& queue, double time) { queue->call_again_at(time); }, "time"_a, again);
-  py::class_<Loan<Power>>(module, "Power", "The hosts' power switches, after one pass.")
+      .def(
+          "call_again_at", [](const CheckedRef<Queue>& queue, double time) { queue->call_again_at(time); }, "time"_a,
+          again);
+  py::class_<CheckedRef<Power>>(module, "Power", "The hosts' power switches, after one pass.")
       .def_property_readonly(
-          "idle", [](const Loan<Power>& power) { return power->idle(); },
+          "idle", [](const CheckedRef<Power>& power) { return power->idle(); },
           "{host: since when}, of the hosts that are on, open and without a job. None is of a cloud.")
       .def_property_readonly(
-          "first_waiting", [](const Loan<Power>& power) { return power->first_waiting(); },
+          "first_waiting", [](const CheckedRef<Power>& power) { return power->first_waiting(); },
           "The head of the queue, or None.")
       .def(
           "sleep",
-          [](const Loan<Power>& power, const HostView& host, const std::optional<std::string>& state) {
+          [](const CheckedRef<Power>& power, const HostView& host, const std::optional<std::string>& state) {
             power->sleep(host, state);
           },
           "host"_a, "state"_a = py::none(), "Sends an idle host to that state, or to the one that draws least.")
       .def(
-          "wake", [](const Loan<Power>& power, const HostView& host) { power->wake(host); }, "host"_a,
+          "wake", [](const CheckedRef<Power>& power, const HostView& host) { power->wake(host); }, "host"_a,
           "Wakes a host early. One that a job is given wakes by itself.")
-      .def("call_again_at", [](const Loan<Power>& power, double time) { power->call_again_at(time); }, "time"_a, again);
+      .def(
+          "call_again_at", [](const CheckedRef<Power>& power, double time) { power->call_again_at(time); }, "time"_a,
+          again);
 }
 
 }  // namespace joulesim::python

@@ -1,4 +1,4 @@
-// What a Python backfill or sleep policy acts through.
+// The objects through which a Python backfill or sleep policy acts on the simulation.
 #pragma once
 
 #include <set>
@@ -10,11 +10,11 @@ namespace joulesim::python {
 
 void bind_controls(py::module_& module);
 
-// A pass that Python may walk and jump about in at will, although it has one cursor.
+// Wraps a scheduling Pass, which has one cursor, so that Python can run several iterators and visit jobs in any order.
 class Queue {
  public:
   struct Walk {
-    Loan<Queue> queue;
+    CheckedRef<Queue> queue;
     std::uint64_t number = 0;
     std::set<JobId> seen;
   };
@@ -32,17 +32,17 @@ class Queue {
   StateLoan state_;
   Pass& pass_;
   std::uint64_t walks_ = 0;
-  std::uint64_t cursor_of_ = 0;  // The walk that the cursor serves.
-  std::optional<JobId> at_hand_;
+  std::uint64_t cursor_of_ = 0;  // The number of the Walk (Python iterator) that last moved the cursor.
+  std::optional<JobId> current_job_;
   bool offered_ = false;
 };
 
-// The hosts' power switches, and since when each host has been idle.
+// Lets a Python sleep policy put hosts to sleep and wake them, and tracks since when each host has been idle.
 class Power {
  public:
   Power(StateLoan state, Control& control, Process& owner);
 
-  // After anything has happened to them.
+  // Updates the idle times of these hosts. Call it after every event that affects them.
   void refresh(HostRange hosts);
   void set_queue(QueueView& queue) { queue_ = &queue; }
 

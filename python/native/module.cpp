@@ -1,13 +1,13 @@
 // The module joulesim._core: its errors, and how Python and the library share the process.
+#include "base/installation.hpp"
+#include "base/interrupt.hpp"
 #include "cli/program.hpp"
-#include "models/interrupt.hpp"
-#include "models/text/strings.hpp"
 #include "models/version.hpp"
-#include "policies/outside/blame.hpp"
-#include "python/native/errors.hpp"
-#include "studies/fork_hooks.hpp"
-#include "studies/plugins/installation.hpp"
-#include "studies/plugins/plugins.hpp"
+#include "policies/plugin_checks/error_context.hpp"
+#include "python/native/native.hpp"
+#include "scenario/plugins/plugins.hpp"
+#include "studies/workers.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim::python {
 namespace {
@@ -55,7 +55,7 @@ std::vector<std::string> run_file(const std::string& path) {
   try {
     const py::object paths = in_python([&] { return in_package("joulesim._plugins", "run_plugin")(py::bytes(path)); });
     return paths.cast<std::vector<std::string>>();
-  } catch (const Misconduct& failure) {
+  } catch (const ContractViolation& failure) {
     throw InputError(path + ": it " + failure.what());
   }
 }
@@ -70,11 +70,11 @@ int run_program(std::vector<std::string> words) {
 
 void rethrow_for_engine(const py::error_already_set& error) {
   if (error.matches(PyExc_KeyboardInterrupt)) throw Interrupted();
-  // One of another policy, which this one called through the engine.
+  // This is the error of another policy, which the current policy called through the simulation.
   if (error.matches(in_package("joulesim._errors", "PolicyError"))) throw PolicyError(py::str(error.value()));
   const py::object trace = error.trace() ? error.trace() : py::none();
   const std::string text = py::bytes(in_package("joulesim._errors", "describe")(error.value(), trace));
-  throw Misconduct({}, "raised " + error.type().attr("__name__").cast<std::string>(), "\n" + text);
+  throw ContractViolation({}, "raised " + error.type().attr("__name__").cast<std::string>(), "\n" + text);
 }
 
 PYBIND11_MODULE(_core, module) {  // NOLINT

@@ -17,11 +17,25 @@ void bind_views(py::module_& module);
 void bind_policies(py::module_& module);
 void bind_studies(py::module_& module);
 
-// Python may keep a view for longer than what it shows exists.
+// Throws the matching C++ exception. A policy's own exception becomes a ContractViolation with the traceback.
+[[noreturn]] void rethrow_for_engine(const py::error_already_set& error);
+
+// Returns the result of `call`, which runs a policy's Python code, and converts any Python exception.
+template <class Call>
+auto in_python(Call call) {
+  try {
+    return call();
+  } catch (const py::error_already_set& error) {
+    rethrow_for_engine(error);
+  }
+}
+
+// A reference that throws once its RefOwner is destroyed, since Python may keep a view for longer than its target
+// lives.
 template <class Target>
-class Loan {
+class CheckedRef {
  public:
-  explicit Loan(Target& target) : target_(std::make_shared<Target*>(&target)) {}
+  explicit CheckedRef(Target& target) : target_(std::make_shared<Target*>(&target)) {}
 
   void end() { *target_ = nullptr; }
   Target& operator*() const {
@@ -35,20 +49,20 @@ class Loan {
 };
 
 template <class Target>
-class Lender {
+class RefOwner {
  public:
-  explicit Lender(Target& target) : loan_(target) {}
-  Lender(const Lender&) = delete;
-  Lender& operator=(const Lender&) = delete;
-  ~Lender() { loan_.end(); }
+  explicit RefOwner(Target& target) : loan_(target) {}
+  RefOwner(const RefOwner&) = delete;
+  RefOwner& operator=(const RefOwner&) = delete;
+  ~RefOwner() { loan_.end(); }
 
-  [[nodiscard]] const Loan<Target>& loan() const { return loan_; }
+  [[nodiscard]] const CheckedRef<Target>& loan() const { return loan_; }
 
  private:
-  Loan<Target> loan_;
+  CheckedRef<Target> loan_;
 };
 
-using StateLoan = Loan<const State>;
+using StateLoan = CheckedRef<const State>;
 
 template <class IdType>
 struct View {
@@ -64,7 +78,7 @@ struct ClusterView {
   StateLoan state;
 };
 
-// A job on its hosts: running, or as offered.
+// A job with its allocation, either running or as offered to the backfill policy.
 struct Placed {
   JobView job;
   Time start;
@@ -72,7 +86,7 @@ struct Placed {
   Allocation allocation;
 };
 
-inline Placed placed(const StateLoan& state, const Run& run) {
+inline Placed placed(const StateLoan& state, const RunningJob& run) {
   return {{state, run.job}, run.start, run.expected_end, run.allocation};
 }
 

@@ -1,25 +1,24 @@
-// Python objects behind the five interfaces.
+// Adapters that implement the five policy interfaces by calling Python objects.
 #include <fmt/core.h>
 
 #include <deque>
 
-#include "models/text/strings.hpp"
-#include "policies/outside/admission.hpp"
-#include "policies/outside/blame.hpp"
 #include "policies/placement/selection.hpp"
+#include "policies/plugin_checks/admission.hpp"
+#include "policies/plugin_checks/error_context.hpp"
 #include "policies/priority/scored.hpp"
 #include "python/native/controls.hpp"
-#include "python/native/errors.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim::python {
 namespace {
 
 // As joulesim/_policies.py declares it.
 struct Declaration {
-  std::string key;  // Python keeps the code: the registry outlives the interpreter, and could never let go of it.
-  std::vector<std::string> kinds;  // Of the parameters.
+  std::string key;                 // Finds the code, which Python owns because the registry outlives the interpreter.
+  std::vector<std::string> kinds;  // The type name of each parameter.
   std::vector<Parameter> parameters;
-  bool is_fixed = false;  // Its answer for a job never changes.
+  bool is_fixed = false;  // The policy's answer for a job never changes.
 };
 
 py::dict values_of(const Declaration& declared, const Setup& setup) {
@@ -41,10 +40,10 @@ double as_number(const py::object& answer) {
   const double number = PyFloat_AsDouble(answer.ptr());
   if (PyErr_Occurred() == nullptr) return number;
   PyErr_Clear();
-  throw Misconduct({}, "returned " + quote(std::string(py::repr(answer))), "Return a number.");
+  throw ContractViolation({}, "returned " + quote(std::string(py::repr(answer))), "Return a number.");
 }
 
-// The Python object, and the events for which it has a method.
+// Holds the Python policy, and forwards the events for which the policy has a method.
 template <class Base>
 class Adapter : public Base {
  public:
@@ -67,10 +66,10 @@ class Adapter : public Base {
   void on_submit(JobId job) override {
     if (on_submit_) in_python([&] { on_submit_(view(job)); });
   }
-  void on_start(const Run& run) override {
+  void on_start(const RunningJob& run) override {
     if (on_start_) in_python([&] { on_start_(placed(loan(), run)); });
   }
-  void on_end(const Run& run) override {
+  void on_end(const RunningJob& run) override {
     if (on_end_) in_python([&] { on_end_(placed(loan(), run)); });
   }
 
@@ -86,7 +85,7 @@ class Adapter : public Base {
   }
 
  private:
-  Lender<const State> lender_;
+  RefOwner<const State> lender_;
   py::object decide_, on_submit_, on_start_, on_end_;
 };
 
@@ -105,7 +104,7 @@ class PythonBackfill final : public Adapter<Backfill> {
 
   void schedule(Pass& pass) override {
     Queue queue(loan(), pass);
-    decide(Lender(queue).loan());
+    decide(RefOwner(queue).loan());
   }
 };
 
@@ -116,7 +115,8 @@ class PythonPlacement final : public Adapter<Placement> {
   void place(JobId job, Selection& selection) override {
     std::vector<HostView> hosts;
     for (const HostId host : loan()->cluster.hosts()) {
-      if (loan()->vacancy.tier(host) == Tier::awake && selection.share_of(host) > 0) hosts.push_back(view(host));
+      if (loan()->free_resources.wake_class(host) == WakeClass::awake && selection.share_of(host) > 0)
+        hosts.push_back(view(host));
     }
     if (hosts.empty()) return;
     const py::object order = decide(view(job), std::move(hosts));
@@ -124,14 +124,16 @@ class PythonPlacement final : public Adapter<Placement> {
     in_python([&] {
       for (const py::handle host : order) {
         if (!py::isinstance<HostView>(host)) fail(host);
-        if (selection.take(host.cast<const HostView&>().id)) return;
+        const auto& chosen = host.cast<const HostView&>();
+        if (&*chosen.state != &*loan()) fail(host);
+        if (selection.take(chosen.id)) return;
       }
     });
   }
 
  private:
   [[noreturn]] static void fail(py::handle answer) {
-    throw Misconduct({}, "returned " + quote(std::string(py::repr(answer))), "Return hosts, the best first.");
+    throw ContractViolation({}, "returned " + quote(std::string(py::repr(answer))), "Return hosts, the best first.");
   }
 };
 
@@ -143,7 +145,7 @@ class PythonFrequency final : public Adapter<FrequencyPolicy> {
   Frequency choose(JobId job, PoolId pool) override {
     const double ghz = as_number(decide(view(job), view(pool)));
     if (ghz >= lowest_ghz && ghz <= highest_ghz) return from_ghz(ghz);
-    throw Misconduct(job, fmt::format("chose {} GHz", ghz), "Return one of pool.frequencies.");
+    throw ContractViolation(job, fmt::format("chose {} GHz", ghz), "Return one of pool.frequencies.");
   }
 
   [[nodiscard]] bool is_steady() const override { return is_fixed_; }
@@ -161,31 +163,31 @@ class PythonSleep final : public Adapter<Sleep> {
 
   void on_pass(QueueView& queue) override {
     power_->set_queue(queue);
-    decide(Lender(*power_).loan());
+    decide(RefOwner(*power_).loan());
   }
 
-  void on_start(const Run& run) override {
+  void on_start(const RunningJob& run) override {
     refresh(run);
     Adapter::on_start(run);
   }
-  void on_end(const Run& run) override {
+  void on_end(const RunningJob& run) override {
     refresh(run);
     Adapter::on_end(run);
   }
-  void on_pace_change(const Run& run) override { refresh(run); }
+  void on_speed_change(const RunningJob& run) override { refresh(run); }
   void on_host_change(HostRange hosts) override {
     if (power_) power_->refresh(hosts);
   }
 
  private:
-  void refresh(const Run& run) {
-    for (const Slice& slice : run.allocation) power_->refresh(slice.hosts);
+  void refresh(const RunningJob& run) {
+    for (const AllocationChunk& chunk : run.allocation) power_->refresh(chunk.hosts);
   }
 
   std::optional<Power> power_;
 };
 
-// The registry holds views of its texts for the rest of the process.
+// Keeps a text alive for the rest of the process, since the policy registry stores only views.
 std::string_view kept(py::handle text) {
   static std::deque<std::string> texts;
   return texts.emplace_back(text.cast<std::string>());

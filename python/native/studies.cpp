@@ -2,10 +2,8 @@
 #include <csignal>
 #include <fstream>
 
+#include "base/interrupt.hpp"
 #include "cli/views/comparison.hpp"
-#include "models/interrupt.hpp"
-#include "models/text/error.hpp"
-#include "models/text/strings.hpp"
 #include "python/native/native.hpp"
 #include "results/compare/wording.hpp"
 #include "results/fidelity/fidelity.hpp"
@@ -14,23 +12,24 @@
 #include "results/results_file.hpp"
 #include "results/stored/open.hpp"
 #include "results/sweep/sweep_file.hpp"
+#include "scenario/json.hpp"
+#include "scenario/plugins/plugins.hpp"
+#include "scenario/toml.hpp"
 #include "studies/compare/compare.hpp"
-#include "studies/plugins/plugins.hpp"
 #include "studies/run.hpp"
-#include "studies/scenario/json.hpp"
-#include "studies/scenario/toml.hpp"
 #include "studies/sweep/axes.hpp"
 #include "studies/sweep/sweeper.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim::python {
 namespace {
 
 using Words = std::vector<std::string>;
 
-// While it exists, a Ctrl-C that Python hears also stops the library.
-class Attention {
+// While an interrupt guard exists, a Ctrl-C that reaches Python also stops the simulation.
+class InterruptGuard {
  public:
-  Attention() {
+  InterruptGuard() {
     if (depth++ > 0) return;
     sigaction(SIGINT, nullptr, &of_python);
     if (of_python.sa_handler == SIG_DFL || of_python.sa_handler == SIG_IGN || (of_python.sa_flags & SA_SIGINFO) != 0)
@@ -42,9 +41,9 @@ class Attention {
     };
     sigaction(SIGINT, &own, nullptr);
   }
-  Attention(const Attention&) = delete;
-  Attention& operator=(const Attention&) = delete;
-  ~Attention() {
+  InterruptGuard(const InterruptGuard&) = delete;
+  InterruptGuard& operator=(const InterruptGuard&) = delete;
+  ~InterruptGuard() {
     if (--depth > 0) return;
     sigaction(SIGINT, &of_python, nullptr);
     interrupt_requested = false;
@@ -74,7 +73,7 @@ py::bytearray bytes_of(const std::vector<Value>& values) {
   return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Value)};
 }
 
-// Each is (format, bytes, texts). With texts, the bytes hold places among them.
+// Each column is (format, bytes, texts). For a text column, the bytes hold indices into `texts`.
 py::dict columns_of(const hdf5::Reader& file, const std::string& table) {
   py::dict columns;
   for (const hdf5::Field& field : file.frame(table.c_str()).fields) {
@@ -106,8 +105,6 @@ struct Image {
     return Image({std::istreambuf_iterator<char>(in), {}});
   }
 
-  void save(const OutputFile& output) const { output.write_text(bytes); }
-
   std::string bytes;
   hdf5::Reader file;
 };
@@ -118,7 +115,7 @@ Image run(const Source& source, const std::optional<std::string>& output, bool s
   if (output) file.emplace(in_python(*output, force, "output"), results_kind(), scenario.input_paths());
   const RunOutcome outcome = run_scenario(std::move(scenario), {.strict = strict});
   Image image(results_image(outcome.result));
-  if (file) image.save(*file);
+  if (file) file->write_text(image.bytes);
   save_tags(outcome);
   return image;
 }
@@ -161,20 +158,20 @@ Compared compare_sources(const std::vector<Source>& sources, const std::string& 
   return {std::move(comparison), sides.input_paths()};
 }
 
-// Returns a warning, if the file was of other inputs.
+// Returns a warning if the existing file belongs to a sweep with other inputs.
 std::optional<std::string> sweep(const Source& source, const std::string& varied, std::optional<std::int64_t> sample,
                                  const std::string& method, std::size_t workers, const std::string& output,
                                  bool force) {
   ScenarioText text = source.text();
-  SweepPlan plan = read_sweep_plan(text.settings);
+  SweepConfig config = read_sweep_config(text.settings);
   for (Axis& axis : read_axes(parse_json(varied, "vary"))) {
-    const auto known = std::ranges::find(plan.axes, axis.key, &Axis::key);
-    (known != plan.axes.end() ? *known : plan.axes.emplace_back()) = std::move(axis);
+    const auto known = std::ranges::find(config.axes, axis.key, &Axis::key);
+    (known != config.axes.end() ? *known : config.axes.emplace_back()) = std::move(axis);
   }
-  plan.method = method_from(method, plan.method);
-  if (sample) plan.sample = Setting().set("sample", {*sample, {}}).as_integer(1, most_runs);
-  Sweeper sweeper(std::move(text), plan, in_python(output, force, "output"));
-  const auto change = sweeper.look_back(true);
+  config.method = method_from(method, config.method);
+  if (sample) config.sample = Setting().set("sample", {*sample, {}}).as_integer(1, most_runs);
+  Sweeper sweeper(std::move(text), config, in_python(output, force, "output"));
+  const auto change = sweeper.load_completed_runs(true);
   sweeper.try_out();
   sweeper.run({}, {.workers = workers});
   sweeper.finish();
@@ -188,7 +185,7 @@ void write_job_table(const std::string& path, const std::string& table, bool for
 }  // namespace
 
 void bind_studies(py::module_& module) {
-  const py::call_guard<Attention> interruptible;
+  const py::call_guard<InterruptGuard> interruptible;
   py::class_<Source>(module, "Source").def(py::init<std::string, Words, std::string, Words>());
   py::class_<Image>(module, "Image")
       .def("tables", [](const Image& own) { return own.file.tables(); })
@@ -196,7 +193,8 @@ void bind_studies(py::module_& module) {
       .def("scenario", [](const Image& own) { return to_utf8(own.file.text("scenario")); })
       .def("watts_assumed", [](const Image& own) { return own.file.attribute("watts_assumed") != 0; })
       .def("save", [](const Image& own, const std::string& path, bool force) {
-        own.save(OutputFile(in_python(path, force, "path"), results_kind(), own.file.texts("inputs", "path")));
+        OutputFile(in_python(path, force, "path"), results_kind(), own.file.texts("inputs", "path"))
+            .write_text(own.bytes);
       });
   py::class_<Compared>(module, "Compared")
       .def("json", [](const Compared& own) { return cli::comparison_as_json(own.comparison); })

@@ -14,7 +14,7 @@ py::class_<View<IdType>> view_class(py::module_& module, const char* name, const
           "__eq__", [](const Own& a, const Own& b) { return a.id == b.id; }, py::is_operator())
       .def("__hash__", [](const Own& view) { return view.id.value; })
       .def_property_readonly(
-          "index", [](const Own& view) { return view.id.value; }, "Its place among its like, from 0.");
+          "index", [](const Own& view) { return view.id.value; }, "Its index in the list of its kind, from 0.");
 }
 
 template <class IdType>
@@ -30,7 +30,7 @@ const Request& request_of(const JobView& job) { return job.state->jobs.request(j
 const Pool& pool_of(const PoolView& pool) { return pool.state->cluster.pool(pool.id); }
 
 py::object prediction(const JobView& job, const PoolView& pool) {
-  const Curve* curve = job.state->tags.belief(job_of(job).tag, pool.id);
+  const Curve* curve = job.state->tags.predicted_curve(job_of(job).tag, pool.id);
   if (curve == nullptr) return py::none();
   py::dict rows;
   for (const Curve::Point& point : curve->points)
@@ -83,7 +83,7 @@ void bind_pool(py::class_<PoolView> pool) {
       "frequencies",
       [](const PoolView& own) {
         std::map<double, double> watts;
-        for (const Level& level : pool_of(own).levels) watts[to_ghz(level.frequency)] = level.busy.value;
+        for (const PState& pstate : pool_of(own).pstates) watts[to_ghz(pstate.frequency)] = pstate.busy.value;
         return watts;
       },
       "{GHz: the watts of a fully busy host}, lowest first.");
@@ -102,9 +102,11 @@ void bind_host(py::class_<HostView> host) {
   const auto add = [&](const char* name, auto get, const char* help) { host.def_property_readonly(name, get, help); };
   add("name", [](const HostView& own) { return own.state->cluster.host_name(own.id); }, "");
   add("pool", [](const HostView& own) { return PoolView{own.state, own.state->cluster.pool_of(own.id)}; }, "");
-  add("free_cores", [](const HostView& own) { return own.state->vacancy.free(own.id).cores; }, "");
-  add("free_gpus", [](const HostView& own) { return own.state->vacancy.free(own.id).gpus; }, "Whole ones.");
-  add("free_memory", [](const HostView& own) { return own.state->vacancy.free(own.id).memory.value; }, "In bytes.");
+  add("free_cores", [](const HostView& own) { return own.state->free_resources.free(own.id).cores; }, "");
+  add("free_gpus", [](const HostView& own) { return own.state->free_resources.free(own.id).gpus; }, "Whole ones.");
+  add(
+      "free_memory", [](const HostView& own) { return own.state->free_resources.free(own.id).memory.value; },
+      "In bytes.");
   add(
       "power_state", [](const HostView& own) { return to_text(own.state->hosts[own.id].power_state); },
       "on, suspending, suspend, off, resuming or restarting.");
@@ -122,8 +124,8 @@ void bind_placed(py::class_<Placed> run) {
       "hosts",
       [](const Placed& own) {
         py::dict cores;
-        for (const Slice& slice : own.allocation) {
-          for (const HostId host : slice.hosts) cores[py::cast(HostView{own.job.state, host})] = slice.cores;
+        for (const AllocationChunk& chunk : own.allocation) {
+          for (const HostId host : chunk.hosts) cores[py::cast(HostView{own.job.state, host})] = chunk.cores;
         }
         return cores;
       },
@@ -145,7 +147,7 @@ void bind_cluster(py::class_<ClusterView> cluster) {
   add("seed", [](const ClusterView& own) { return own.state->seed; }, "The run's, for a policy's random numbers.");
   add("cores", [](const ClusterView& own) { return own.state->cluster.cores(); }, "");
   add(
-      "free_cores", [](const ClusterView& own) { return own.state->vacancy.free_cores(); },
+      "free_cores", [](const ClusterView& own) { return own.state->free_resources.free_cores(); },
       "On open hosts, also those that would have to wake.");
   add("pools", [](const ClusterView& own) { return views_of(own.state, own.state->cluster.pools().ids()); }, "");
   add("hosts", [](const ClusterView& own) { return views_of(own.state, own.state->cluster.hosts()); }, "");
@@ -153,7 +155,7 @@ void bind_cluster(py::class_<ClusterView> cluster) {
       "running",
       [](const ClusterView& own) {
         std::vector<Placed> runs;
-        own.state->runs.for_each([&](const Run& run) { runs.push_back(placed(own.state, run)); });
+        own.state->running.for_each([&](const RunningJob& run) { runs.push_back(placed(own.state, run)); });
         std::ranges::sort(runs, {}, [](const Placed& run) { return std::pair(run.expected_end, run.job.id); });
         return runs;
       },

@@ -6,12 +6,12 @@
 #include <pugixml.hpp>
 #include <sstream>
 
-#include "models/text/strings.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim {
 namespace {
 
-using Status = Ruling::Status;
+using Status = RuleResult::Status;
 
 // XML has no way to write U+FFFE and U+FFFF.
 std::string xml_text(std::string_view text) {
@@ -55,7 +55,7 @@ std::string text_of(const pugi::xml_document& document) {
   return text.str();
 }
 
-// Entities, since a backslash would not keep GitHub from making links of addresses and mentions.
+// Escapes markup as HTML entities, since a backslash would not keep GitHub from linking addresses and mentions.
 std::string markdown_text(std::string_view text) {
   std::string out;
   for (const char c : printable(text)) {
@@ -66,7 +66,7 @@ std::string markdown_text(std::string_view text) {
   return out;
 }
 
-// Nothing within it is markup, but for the table's own bar.
+// Formats a code span for a table cell. Within a span, only the table's "|" needs escaping.
 std::string code_span(std::string_view text) {
   std::string fence = "`";
   std::string inner;
@@ -81,17 +81,17 @@ std::string code_span(std::string_view text) {
 std::string to_junit(const CheckOutcome& outcome) {
   pugi::xml_document document;
   pugi::xml_node suite = add_suite(document, outcome.scenario,
-                                   {.tests = std::ssize(outcome.rulings),
+                                   {.tests = std::ssize(outcome.rule_results),
                                     .failures = outcome.count(Status::broken),
                                     .skipped = outcome.count(Status::inconclusive)});
-  for (const Ruling& ruling : outcome.rulings) {
+  for (const RuleResult& rule_result : outcome.rule_results) {
     pugi::xml_node test = suite.append_child("testcase");
     set(test, "classname", outcome.scenario);
-    set(test, "name", ruling.rule.text);
+    set(test, "name", rule_result.rule.text);
     constexpr std::array children{"system-out", "skipped", "failure"};
-    pugi::xml_node detail = test.append_child(children.at(static_cast<std::size_t>(ruling.status)));
-    const std::string text = (ruling.status == Status::inconclusive ? "inconclusive: " : "") + ruling.figures;
-    if (ruling.status != Status::passed) set(detail, "message", text);
+    pugi::xml_node detail = test.append_child(children.at(static_cast<std::size_t>(rule_result.status)));
+    const std::string text = (rule_result.status == Status::inconclusive ? "inconclusive: " : "") + rule_result.figures;
+    if (rule_result.status != Status::passed) set(detail, "message", text);
     detail.text().set(xml_text(text).c_str());
   }
   std::string warnings;
@@ -122,9 +122,9 @@ std::string to_markdown(const CheckOutcome& outcome) {
       fmt::format("{}: {}\n\n**{}**", markdown_opening, markdown_text(outcome.scenario), outcome.conclusion());
   if (!outcome.baseline.empty()) text += " The baseline is " + markdown_text(outcome.baseline) + ".";
   text += "\n\n| Result | Rule | Figures |\n|---|---|---|\n";
-  for (const Ruling& ruling : outcome.rulings) {
-    text += fmt::format("| {} | {} | {} |\n", marks.at(static_cast<std::size_t>(ruling.status)),
-                        code_span(ruling.rule.text), markdown_text(ruling.figures));
+  for (const RuleResult& rule_result : outcome.rule_results) {
+    text += fmt::format("| {} | {} | {} |\n", marks.at(static_cast<std::size_t>(rule_result.status)),
+                        code_span(rule_result.rule.text), markdown_text(rule_result.figures));
   }
   for (const std::string& note : notes_of(outcome)) text += "\n> " + markdown_text(note) + "\n";
   return text;

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 
-#include "models/text/error.hpp"
-#include "models/text/parse.hpp"
-#include "results/compare/metrics.hpp"
+#include "results/metrics/metric_table.hpp"
+#include "text/error.hpp"
+#include "text/parse.hpp"
 
 namespace joulesim {
 namespace {
@@ -16,21 +16,21 @@ namespace {
 constexpr std::array<std::string_view, 6> operators{"<=", ">=", "==", "!=", "<", ">"};
 
 struct Suffix {
-  std::string_view of_metric;
+  MetricUnit of_metric;
   std::string_view unit;
   double size = 1;
 };
 
-constexpr std::array<Suffix, 10> suffixes{{{"_j", "mwh", 1000 * joules_in_a_kwh},
-                                           {"_j", "kwh", joules_in_a_kwh},
-                                           {"_j", "wh", 3600},
-                                           {"_j", "mj", 1e6},
-                                           {"_j", "kj", 1e3},
-                                           {"_j", "j", 1},
-                                           {"_w", "mw", 1e6},
-                                           {"_w", "kw", 1000},
-                                           {"_w", "w", 1},
-                                           {"_kg", "kg", 1}}};
+constexpr std::array<Suffix, 10> suffixes{{{MetricUnit::joules, "mwh", 1000 * joules_in_a_kwh},
+                                           {MetricUnit::joules, "kwh", joules_in_a_kwh},
+                                           {MetricUnit::joules, "wh", 3600},
+                                           {MetricUnit::joules, "mj", 1e6},
+                                           {MetricUnit::joules, "kj", 1e3},
+                                           {MetricUnit::joules, "j", 1},
+                                           {MetricUnit::watts, "mw", 1e6},
+                                           {MetricUnit::watts, "kw", 1000},
+                                           {MetricUnit::watts, "w", 1},
+                                           {MetricUnit::kg, "kg", 1}}};
 
 [[noreturn]] void fail(const Rule& rule, const std::string& cause, const std::string& remedy) {
   throw InputError(rule.where, fmt::format("the rule {} {}", quote(rule.text), cause), remedy);
@@ -43,9 +43,12 @@ std::string_view take_word(std::string_view& text) {
 
 std::optional<double> absolute_limit(std::string_view metric, std::string_view text) {
   if (const auto number = parse_number(text)) return number;
-  if (const auto duration = metric.ends_with("_s") ? parse_duration(text) : std::nullopt) return to_seconds(*duration);
+  MetricUnit unit = metric_info(metric).unit;
+  if (unit == MetricUnit::joules_per_core_hour) unit = MetricUnit::joules;
+  if (const auto duration = unit == MetricUnit::seconds ? parse_duration(text) : std::nullopt)
+    return to_seconds(*duration);
   for (const Suffix& suffix : suffixes) {
-    if (!metric.ends_with(suffix.of_metric) || !to_lower(text).ends_with(suffix.unit)) continue;
+    if (unit != suffix.of_metric || !to_lower(text).ends_with(suffix.unit)) continue;
     if (text.find('m') != std::string_view::npos) return std::nullopt;  // Mega is M.
     const auto number = parse_number(trim(text.substr(0, text.size() - suffix.unit.size())));
     return number ? std::optional(*number * suffix.size) : std::nullopt;
@@ -103,7 +106,7 @@ Rule parse_rule(const Setting& text) {
   rule.metric = trim(rest.substr(0, at));
   if (std::ranges::count(metric_names(), rule.metric) == 0) {
     fail(rule, "has the unknown metric " + quote(rule.metric),
-         did_you_mean(rule.metric, metric_names()).value_or("run --json lists the metrics."));
+         did_you_mean(rule.metric, metric_names()).value_or("`joulesim metrics` lists them."));
   }
   read_limit(rule, trim(rest.substr(at + sign->size())));
   return rule;

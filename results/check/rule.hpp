@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <string>
 
-#include "models/text/setting.hpp"
 #include "results/compare/sample.hpp"
+#include "text/setting.hpp"
 
 namespace joulesim {
 
@@ -13,13 +13,13 @@ struct Rule {
   enum class Test : std::uint8_t { at_most, at_least, equal, unequal, below, above, identical };
 
   std::string text;
-  std::string where;  // For messages.
+  std::string where;  // Where the rule was written, for error messages.
   Test test = Test::identical;
   std::string metric;
-  double limit = 0;  // In the metric's unit, or if `relative` a share of the baseline that is added to it.
+  double limit = 0;  // In the metric's unit. If `relative`, the allowed change from the baseline: 0.01 for +1%.
   bool relative = false;
   Group group;
-  bool implied = false;  // Nobody wrote it.
+  bool implied = false;  // True for a rule that joulesim adds itself, to forbid doing less work than the baseline.
 
   [[nodiscard]] bool needs_baseline() const { return relative || test == Test::identical; }
 };

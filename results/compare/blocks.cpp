@@ -9,16 +9,16 @@
 namespace joulesim {
 namespace {
 
-constexpr double shortest_period = 86'400;  // Load follows the day.
+constexpr double shortest_period = 86'400;  // One day, since load has a daily cycle.
 constexpr std::int64_t fewest_jobs_in_a_block = 5;
 constexpr std::int32_t fewest_blocks = 4;
 
-// How a run's figure comes of those of its blocks.
+// How the values of the blocks combine into the metric of the whole run.
 struct Aggregate {
   enum class Kind : std::uint8_t { sum, mean, highest };
 
   Kind kind = Kind::sum;
-  std::string_view weight;  // What makes a block large. Empty if all are alike.
+  std::string_view weight;  // The entry that weights a block. Empty for equal weights.
 };
 
 Aggregate aggregate_of(std::string_view metric) {
@@ -35,7 +35,7 @@ Aggregate aggregate_of(std::string_view metric) {
 
 using PerBlock = std::array<double, block_count>;
 
-// By how much each block moves the run's figure away from what the others would make it. They add up to zero.
+// Returns how far each block moves the run's metric from what the other blocks would give. The values sum to zero.
 PerBlock influences(std::string_view metric, const Blocks& blocks) {
   const auto [kind, weight] = aggregate_of(metric);
   PerBlock values{};
@@ -55,14 +55,14 @@ PerBlock influences(std::string_view metric, const Blocks& blocks) {
     switch (kind) {
       case Aggregate::Kind::sum: values[at] -= whole * shares[at]; break;
       case Aggregate::Kind::mean: values[at] = (values[at] - whole) * shares[at]; break;
-      // One block decides it, so it varies as much as a single block does.
+      // A maximum comes from one block, so it varies as much as a single block does.
       case Aggregate::Kind::highest: values[at] = (values[at] - whole) * std::sqrt(shares[at]); break;
     }
   }
   return values;
 }
 
-// NaN if no replica has it.
+// Returns NaN if no replica has the metric in that block.
 double mean_in_block(std::string_view metric, std::span<const Blocks> replicas, std::size_t block) {
   std::vector<double> values;
   for (const Blocks& blocks : replicas) {
@@ -77,7 +77,7 @@ std::vector<Period> split_into_blocks(const StoredJobs& jobs, Period period) {
   const double length = period.length() / block_count;
   if (period.length() < shortest_period) return {};
   std::array<std::int64_t, block_count> counts{};
-  double excess = 0;  // Of run times over the length of a block.
+  double excess = 0;  // The sum of (run time - block length) over the jobs.
   for (std::size_t job = 0; job < jobs.size(); ++job) {
     if (!jobs.started(job) || jobs.submit[job] < period.from || jobs.submit[job] > period.to) continue;
     ++counts[std::min(block_count - 1, static_cast<std::size_t>((jobs.submit[job] - period.from) / length))];

@@ -1,5 +1,5 @@
-// Batch means. A run is split into blocks by submit time, and each is paired with the same block of the other run. How
-// much the difference varies among them says how much it would vary in another stretch of the same site's time.
+// The method of batch means. A run is split into blocks by submit time, each paired with the same block of the other
+// run. The variance of the differences estimates how a change would vary in another period at the same site.
 #pragma once
 
 #include <cstdint>
@@ -15,24 +15,24 @@ namespace joulesim {
 // Few enough that neighbouring blocks of a month's trace are nearly independent.
 inline constexpr std::size_t block_count = 6;
 
-// The figures of each block. Beside metrics, they have the two below.
+// The metrics of each block. Each block also holds the two entries named below, which serve as its weights.
 using Blocks = std::vector<Figures>;
 inline constexpr std::string_view block_jobs = "jobs_with_a_wait";
 inline constexpr std::string_view block_length = "length_s";
 
-// Equal parts of `period`, in which the jobs are submitted. None if it is too short: under a day, with blocks shorter
-// than the mean job, or with too few jobs in them.
+// Splits `period`, in which the jobs are submitted, into equal blocks. Returns no blocks if the period is under a day,
+// if a block would be shorter than the mean run time, or if too few blocks have enough jobs.
 std::vector<Period> split_into_blocks(const StoredJobs& jobs, Period period);
 
 struct BlockEvidence {
-  // Half the width of the 95% interval of the whole run's difference. NaN if the blocks cannot tell.
+  // The half-width of the 95% confidence interval of the whole run's difference. NaN if there are too few blocks.
   double margin = std::numeric_limits<double>::quiet_NaN();
-  std::int32_t blocks = 0;  // In which both runs have the metric.
-  std::int32_t b_lower = 0;
+  std::int32_t blocks = 0;   // The number of blocks in which both runs have the metric.
+  std::int32_t b_lower = 0;  // The number of blocks in which B's value is below A's.
   std::int32_t b_higher = 0;
 };
 
-// `a` and `b` have the blocks of each replica, or else of the run itself. A block's figure is its mean over them.
+// `a` and `b` hold the blocks of each replica, or of the single run. A block's value is its mean over the replicas.
 BlockEvidence weigh_blocks(std::string_view metric, std::span<const Blocks> a, std::span<const Blocks> b);
 
 }  // namespace joulesim

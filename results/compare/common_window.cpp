@@ -1,7 +1,6 @@
 #include "results/compare/common_window.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 namespace joulesim {
@@ -9,65 +8,52 @@ namespace {
 
 double or_zero(double value) { return std::isfinite(value) ? value : 0; }
 
-// What each second of the empty cluster adds, while one row of /afterwards holds.
-class IdleRates {
- public:
-  IdleRates(const Figures& own, const RestRecord& row) : own_(own), row_(row) {}
+// The empty cluster of the run whose metrics are `own`, while one row of its idle tail applies. Rates are per second.
+struct IdleRates {
+  const Figures& own;
+  const IdleTailRecord& row;
 
-  [[nodiscard]] double energy() const { return row_.total().value; }
-  [[nodiscard]] double idle() const { return row_.idle.value; }
-  [[nodiscard]] double sleep() const { return row_.sleep.value; }
-  [[nodiscard]] double transition() const { return row_.transition.value; }
-  [[nodiscard]] double cloud() const { return row_.cloud.value; }
-  [[nodiscard]] double for_a_core_hour() const { return energy() * 3600 / own_["work_core_seconds"]; }
-  [[nodiscard]] double energy_delay() const { return energy() * own_["response_mean_s"]; }
-  [[nodiscard]] double facility() const { return row_.of_site().value * for_a_joule("energy_facility_j"); }
-  [[nodiscard]] double energy_cost() const { return at_rate(row_.cost, "cost_energy"); }
-  [[nodiscard]] double demand_cost() const { return row_.demand_cost; }
-  [[nodiscard]] double cost() const { return energy_cost() + demand_cost(); }
-  [[nodiscard]] double carbon() const { return at_rate(row_.carbon_kg, "carbon_kg"); }
-  [[nodiscard]] double hardware() const { return of_owning(row_.hardware_cost, "cost_hardware"); }
-  [[nodiscard]] double embodied() const { return of_owning(row_.embodied_kg, "carbon_embodied_kg"); }
-  [[nodiscard]] double total_cost() const { return cost() + hardware(); }
-  [[nodiscard]] double total_carbon() const { return carbon() + embodied(); }
-
- private:
-  // As a mean over the run.
+  // The metric per joule of the site's own hosts, as a mean over the run.
   [[nodiscard]] double for_a_joule(std::string_view metric) const {
-    return or_zero(own_[metric] / (own_["energy_j"] - or_zero(own_["energy_cloud_j"])));
+    return or_zero(own[metric] / (own["energy_j"] - or_zero(own["energy_cloud_j"])));
   }
   [[nodiscard]] double at_rate(double rate, std::string_view metric) const {
-    return row_.of_site().value * (std::isnan(rate) ? for_a_joule(metric) : rate);
+    return row.of_site().value * (std::isnan(rate) ? for_a_joule(metric) : rate);
   }
   [[nodiscard]] double of_owning(double rate, std::string_view metric) const {
-    return std::isnan(rate) ? or_zero(own_[metric] / own_["makespan_s"]) : rate;
+    return std::isnan(rate) ? or_zero(own[metric] / own["makespan_s"]) : rate;
   }
-
-  const Figures& own_;
-  const RestRecord& row_;
+  [[nodiscard]] double energy_cost() const { return at_rate(row.cost, "cost_energy"); }
+  [[nodiscard]] double carbon() const { return at_rate(row.carbon_kg, "carbon_kg"); }
+  [[nodiscard]] double hardware() const { return of_owning(row.hardware_cost, "cost_hardware"); }
+  [[nodiscard]] double embodied() const { return of_owning(row.embodied_kg, "carbon_embodied_kg"); }
 };
 
 struct GrowingMetric {
   std::string_view name;
-  double (IdleRates::*rate)() const;
+  double (*rate)(const IdleRates&);  // What each second of the empty cluster adds to the metric.
 };
 
-constexpr auto growing_metrics = std::to_array<GrowingMetric>({{"energy_j", &IdleRates::energy},
-                                                               {"energy_idle_j", &IdleRates::idle},
-                                                               {"energy_sleep_j", &IdleRates::sleep},
-                                                               {"energy_transition_j", &IdleRates::transition},
-                                                               {"energy_cloud_j", &IdleRates::cloud},
-                                                               {"energy_per_core_hour_j", &IdleRates::for_a_core_hour},
-                                                               {"energy_delay_js", &IdleRates::energy_delay},
-                                                               {"energy_facility_j", &IdleRates::facility},
-                                                               {"cost", &IdleRates::cost},
-                                                               {"cost_energy", &IdleRates::energy_cost},
-                                                               {"cost_demand", &IdleRates::demand_cost},
-                                                               {"carbon_kg", &IdleRates::carbon},
-                                                               {"cost_hardware", &IdleRates::hardware},
-                                                               {"carbon_embodied_kg", &IdleRates::embodied},
-                                                               {"cost_total", &IdleRates::total_cost},
-                                                               {"carbon_total_kg", &IdleRates::total_carbon}});
+constexpr auto growing_metrics = std::to_array<GrowingMetric>({
+    {"energy_j", [](const IdleRates& r) { return r.row.total().value; }},
+    {"energy_idle_j", [](const IdleRates& r) { return r.row.idle.value; }},
+    {"energy_sleep_j", [](const IdleRates& r) { return r.row.sleep.value; }},
+    {"energy_transition_j", [](const IdleRates& r) { return r.row.transition.value; }},
+    {"energy_cloud_j", [](const IdleRates& r) { return r.row.cloud.value; }},
+    {"energy_per_core_hour_j",
+     [](const IdleRates& r) { return r.row.total().value * 3600 / r.own["work_core_seconds"]; }},
+    {"energy_delay_js", [](const IdleRates& r) { return r.row.total().value * r.own["response_mean_s"]; }},
+    {"energy_facility_j",
+     [](const IdleRates& r) { return r.row.of_site().value * r.for_a_joule("energy_facility_j"); }},
+    {"cost", [](const IdleRates& r) { return r.energy_cost() + r.row.demand_cost; }},
+    {"cost_energy", [](const IdleRates& r) { return r.energy_cost(); }},
+    {"cost_demand", [](const IdleRates& r) { return r.row.demand_cost; }},
+    {"carbon_kg", [](const IdleRates& r) { return r.carbon(); }},
+    {"cost_hardware", [](const IdleRates& r) { return r.hardware(); }},
+    {"carbon_embodied_kg", [](const IdleRates& r) { return r.embodied(); }},
+    {"cost_total", [](const IdleRates& r) { return r.energy_cost() + r.row.demand_cost + r.hardware(); }},
+    {"carbon_total_kg", [](const IdleRates& r) { return r.carbon() + r.embodied(); }},
+});
 
 }  // namespace
 
@@ -75,26 +61,26 @@ bool grows_while_idle(std::string_view metric) {
   return std::ranges::count(growing_metrics, metric, &GrowingMetric::name) > 0;
 }
 
-RestNumbers numbers_of(const RestRecord& row) {
+IdleTailNumbers numbers_of(const IdleTailRecord& row) {
   return {to_seconds(row.after), row.idle.value,  row.sleep.value, row.transition.value, row.cost,
           row.carbon_kg,         row.cloud.value, row.demand_cost, row.hardware_cost,    row.embodied_kg};
 }
 
-RestRecord rest_record_of(const RestNumbers& numbers) {
+IdleTailRecord idle_tail_record_of(const IdleTailNumbers& numbers) {
   const auto [after, idle, sleep, transition, cost, carbon_kg, cloud, demand_cost, hardware_cost, embodied_kg] =
       numbers;
   return {from_seconds(after), Watts{idle},  Watts{sleep}, Watts{transition}, cost,
           carbon_kg,           Watts{cloud}, demand_cost,  hardware_cost,     embodied_kg};
 }
 
-WindowedFigure::WindowedFigure(const Figures& own, std::span<const RestRecord> afterwards, std::string_view metric)
+WindowedFigure::WindowedFigure(const Figures& own, std::span<const IdleTailRecord> idle_tail, std::string_view metric)
     : own_(own[metric]), makespan_(own["makespan_s"]) {
   const auto* growing = std::ranges::find(growing_metrics, metric, &GrowingMetric::name);
   if (growing == growing_metrics.end()) return;
   Piece piece;
-  for (const RestRecord& row : afterwards) {
+  for (const IdleTailRecord& row : idle_tail) {
     const double after = to_seconds(row.after);
-    piece = {after, piece.added + piece.rate * (after - piece.after), (IdleRates(own, row).*growing->rate)()};
+    piece = {after, piece.added + piece.rate * (after - piece.after), growing->rate({own, row})};
     pieces_.push_back(piece);
   }
 }
@@ -118,10 +104,10 @@ std::pair<double, double> over_common_window(std::span<const WindowedFigure> a, 
   return {sums.first / static_cast<double>(replicas), sums.second / static_cast<double>(replicas)};
 }
 
-Figures drawn_out(const Figures& own, std::span<const RestRecord> afterwards, double seconds) {
+Figures extended_to_window(const Figures& own, std::span<const IdleTailRecord> idle_tail, double seconds) {
   Figures figures = own;
   for (const GrowingMetric& metric : growing_metrics) {
-    if (own.has(metric.name)) figures.set(metric.name, WindowedFigure(own, afterwards, metric.name).over(seconds));
+    if (own.has(metric.name)) figures.set(metric.name, WindowedFigure(own, idle_tail, metric.name).over(seconds));
   }
   return figures;
 }

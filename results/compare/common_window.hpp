@@ -1,5 +1,5 @@
-// The common window of two runs. It lasts from the first submit until the later run ends, and the cluster of the other
-// stands empty for the rest of it. Every command that sets one run against another takes its figures from here.
+// The common window of two runs lasts from the first submit until the later run ends. The cluster that finishes first
+// stands empty for the rest (its idle tail). Every command that compares runs takes its metrics over this window.
 #pragma once
 
 #include <array>
@@ -13,29 +13,29 @@
 
 namespace joulesim {
 
-// True for a metric to which an empty cluster goes on adding, such as energy.
+// True for a metric that keeps growing while the cluster is empty, such as energy.
 bool grows_while_idle(std::string_view metric);
 
-// A row of /afterwards in the order of its columns, for the files that store it as text.
-using RestNumbers = std::array<double, 10>;
-RestNumbers numbers_of(const RestRecord& row);
-RestRecord rest_record_of(const RestNumbers& numbers);
+// One row of the idle tail (/afterwards) as plain numbers in column order, for files that store it as text.
+using IdleTailNumbers = std::array<double, 10>;
+IdleTailNumbers numbers_of(const IdleTailRecord& row);
+IdleTailRecord idle_tail_record_of(const IdleTailNumbers& numbers);
 
-// One figure of one run, for a window of any length.
+// One metric of one run, as a function of the window's length.
 class WindowedFigure {
  public:
   explicit WindowedFigure(double constant) : own_(constant) {}
-  // Without `afterwards`, as for a trimmed run, the figure is the same for every window.
-  WindowedFigure(const Figures& own, std::span<const RestRecord> afterwards, std::string_view metric);
+  // `own` holds the run's metrics. If `idle_tail` is empty, as for a trimmed run, the value is constant.
+  WindowedFigure(const Figures& own, std::span<const IdleTailRecord> idle_tail, std::string_view metric);
 
   [[nodiscard]] double makespan() const { return makespan_; }
-  // A window shorter than the run gives the run's own figure.
+  // Returns the value over a window of that length. A window shorter than the run gives the run's own value.
   [[nodiscard]] double over(double window_seconds) const;
 
  private:
   struct Piece {
-    double after = 0;  // Seconds from the last end.
-    double added = 0;  // Up to then.
+    double after = 0;  // The start of this linear piece, in seconds after the last job's end.
+    double added = 0;  // What the idle tail has added to the metric before this piece.
     double rate = 0;
   };
 
@@ -44,10 +44,10 @@ class WindowedFigure {
   std::vector<Piece> pieces_;
 };
 
-// The means of both over their replicas, with each pair of replicas over its own common window.
+// Returns the means of `a` and `b` over their replicas, taking each pair of replicas over its own common window.
 std::pair<double, double> over_common_window(std::span<const WindowedFigure> a, std::span<const WindowedFigure> b);
 
-// All the figures of a run over a window of so many seconds.
-Figures drawn_out(const Figures& own, std::span<const RestRecord> afterwards, double seconds);
+// Returns all of a run's metrics (`own`), extended by the idle tail to a window of that many seconds.
+Figures extended_to_window(const Figures& own, std::span<const IdleTailRecord> idle_tail, double seconds);
 
 }  // namespace joulesim

@@ -4,19 +4,127 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
-#include "models/text/format.hpp"
-#include "models/text/strings.hpp"
-#include "results/compare/changes.hpp"
-#include "results/compare/metrics.hpp"
-#include "results/compare/parting.hpp"
 #include "results/compare/revisions.hpp"
+#include "results/metrics/metric_table.hpp"
+#include "results/summary.hpp"
+#include "text/format.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim {
 namespace {
 
-// Slowdown is left out, since it is worked out again from the stored jobs.
-void weigh_revisions(const Side& a, const Side& b, const Trim& trim, Contrast& contrast) {
+// One side's values of one metric. Each list has an entry for each replica, or one for the single run.
+struct Measured {
+  std::vector<double> values;
+  std::span<const Blocks> blocks;
+};
+
+Change change_of(std::string_view metric, const Measured& a, const Measured& b, bool workloads_differ) {
+  std::vector<double> differences(a.values.size());
+  std::ranges::transform(a.values, b.values, differences.begin(), difference);
+  const Estimate of_replicas = estimate_mean(differences, workloads_differ);
+  const BlockEvidence evidence = weigh_blocks(metric, a.blocks, b.blocks);
+  const Prefer prefer = metric_info(metric).prefer;
+  const bool is_same = std::ranges::count(differences, 0.0) == std::ssize(differences);
+  const double mean = of_replicas.mean;
+  // If no block differs, the difference arose outside the blocks, and its variance is unknown.
+  const double of_blocks = evidence.b_lower + evidence.b_higher > 0 ? evidence.margin : no_figure;
+  const double margin = is_same ? 0 : std::hypot(of_blocks, differences.size() > 1 ? of_replicas.high - mean : 0);
+  Change change{std::string(metric), mean_of(a.values), mean_of(b.values), {mean, mean - margin, mean + margin}};
+  // Only a cost can fall by more than 100%.
+  if (!metric.starts_with("cost") && change.difference.low < -change.a) change.difference.low = -change.a;
+  change.blocks = evidence.blocks;
+  if (prefer != Prefer::neither) change.blocks_won = prefer == Prefer::lower ? evidence.b_lower : evidence.b_higher;
+  change.a_alone = change.a;
+  change.b_alone = change.b;
+  if (is_same) return change;
+  change.verdict = Finding::inconclusive;
+  if (prefer != Prefer::neither && std::abs(mean) > margin)
+    change.verdict = (mean < 0) == (prefer == Prefer::lower) ? Finding::better : Finding::worse;
+  return change;
+}
+
+// One side's metrics for all jobs, over the common window with another side.
+class SideOverWindow {
+ public:
+  SideOverWindow(std::span<const Sample> own, std::span<const Sample> other) : own_(own) {
+    for (std::size_t at = 0; at < own.size(); ++at) {
+      windows_.push_back(std::max(own[at].all()["makespan_s"], other[at].all()["makespan_s"]));
+      figures_.push_back(own[at].over_window(windows_.back()));
+      blocks_.push_back(own[at].blocks_over_window(windows_.back()));
+    }
+  }
+
+  [[nodiscard]] double window_seconds() const { return mean_of(windows_); }
+  [[nodiscard]] bool has_blocks() const { return std::ranges::none_of(blocks_, &Blocks::empty); }
+
+  [[nodiscard]] Measured measure(std::string_view metric) const {
+    Measured measured{.blocks = blocks_};
+    for (const Figures& figures : figures_) measured.values.push_back(figures[metric]);
+    return measured;
+  }
+
+  [[nodiscard]] double alone(std::string_view metric) const {
+    std::vector<double> values(own_.size());
+    std::ranges::transform(own_, values.begin(), [&](const Sample& sample) { return sample.all()[metric]; });
+    return mean_of(values);
+  }
+
+ private:
+  std::span<const Sample> own_;
+  std::vector<double> windows_;
+  std::vector<Figures> figures_;
+  std::vector<Blocks> blocks_;
+};
+
+// The result points into `blocks`, which this function fills.
+Measured mean_wait_of(const Group& group, const Samples& samples, std::vector<Blocks>& blocks) {
+  Measured measured;
+  for (const Sample& sample : samples.counted()) {
+    measured.values.push_back(sample.figure(group, "wait_mean_s"));
+    blocks.push_back(sample.parts.contains(group) ? sample.parts.at(group).blocks : Blocks{});
+  }
+  measured.blocks = blocks;
+  return measured;
+}
+
+// Sets only `metrics`, `window_seconds` and `has_blocks` of the result, with verdicts from the intervals alone.
+PairComparison contrast_of_metrics(const Samples& a, const Samples& b) {
+  const SideOverWindow of_a(a.counted(), b.counted());
+  const SideOverWindow of_b(b.counted(), a.counted());
+  PairComparison contrast{.window_seconds = of_a.window_seconds(),
+                          .has_blocks = of_a.has_blocks() && of_b.has_blocks()};
+  Figures either = a.counted().front().all();
+  for (const auto& [name, value] : b.counted().front().all().entries()) either.set(name, value);
+  either.erase("first_submit_s");
+  for (const auto& [name, value] : either.entries()) {
+    Change& change =
+        contrast.metrics.emplace_back(change_of(name, of_a.measure(name), of_b.measure(name), !a.same_workload(b)));
+    change.a_alone = of_a.alone(name);
+    change.b_alone = of_b.alone(name);
+  }
+  return contrast;
+}
+
+// Returns the change in mean wait for each group of that kind, such as each user, that has waits in both runs.
+std::vector<GroupChange> changes_of_groups(Group::Kind kind, const Samples& a, const Samples& b) {
+  std::vector<GroupChange> changes;
+  for (const auto& [group, part] : a.plain.parts) {
+    if (group.kind != kind) continue;
+    std::vector<Blocks> of_a;
+    std::vector<Blocks> of_b;
+    Change change =
+        change_of("wait_mean_s", mean_wait_of(group, a, of_a), mean_wait_of(group, b, of_b), !a.same_workload(b));
+    if (!std::isnan(change.a) && !std::isnan(change.b))
+      changes.push_back({group, std::llround(part.figures["jobs"]), std::move(change)});
+  }
+  return changes;
+}
+
+// Withdraws verdicts on redefined metrics. Slowdown is exempt, since it is recomputed from the stored jobs.
+void weigh_revisions(const Side& a, const Side& b, const Trim& trim, PairComparison& contrast) {
   std::vector<std::string> redefined;
   for (Change& change : contrast.metrics) {
     if (change.metric == "bounded_slowdown_mean" || change.verdict == Finding::same ||
@@ -35,8 +143,8 @@ bool is_about_losses(std::string_view metric) {
   return metric == "jobs_done" || metric == "core_seconds_undone" || std::ranges::count(loss_metrics, metric) > 0;
 }
 
-// `finding` is `better` if B did less, and `worse` if A did.
-void withhold(Finding finding, Contrast& contrast) {
+// Withdraws the verdicts that favour the side that did less work: `finding` is `better` for B, and `worse` for A.
+void withhold(Finding finding, PairComparison& contrast) {
   const auto withdraw = [&](Change& change) {
     if (change.verdict == finding) change.verdict = Finding::inconclusive;
   };
@@ -47,8 +155,8 @@ void withhold(Finding finding, Contrast& contrast) {
   for (GroupChange& size : contrast.sizes) withdraw(size.wait);
 }
 
-// As many jobs may be lost, but larger ones, or sooner.
-void weigh_undone_work(const std::array<std::string, 2>& letters, Contrast& contrast) {
+// One side may lose the same number of jobs as the other, and still lose larger jobs or lose them sooner.
+void weigh_undone_work(const std::array<std::string, 2>& letters, PairComparison& contrast) {
   const Change* undone = contrast.find("core_seconds_undone");
   if (undone == nullptr || !(std::abs(undone->difference.mean) > undone_tolerance * undone->a)) return;
   const bool b_did_less = undone->difference.mean > 0;
@@ -59,7 +167,7 @@ void weigh_undone_work(const std::array<std::string, 2>& letters, Contrast& cont
 }
 
 // Doing less work is no saving.
-void weigh_losses(const std::array<std::string, 2>& letters, Contrast& contrast) {
+void weigh_losses(const std::array<std::string, 2>& letters, PairComparison& contrast) {
   const std::size_t warnings = contrast.warnings.size();
   for (const std::string_view metric : {loss_metrics[0], loss_metrics[1], loss_metrics[2], std::string_view("jobs")}) {
     const Change* change = contrast.find(metric);
@@ -76,7 +184,7 @@ void weigh_losses(const std::array<std::string, 2>& letters, Contrast& contrast)
 }
 
 // Hosts that are busier only because the same jobs took longer are no gain.
-void weigh_utilization(Contrast& contrast) {
+void weigh_utilization(PairComparison& contrast) {
   const Change* busy = contrast.find("core_seconds");
   const Change* work = contrast.find("work_core_seconds");
   if (busy == nullptr || work == nullptr || difference(busy->a * work->b, busy->b * work->a) == 0) return;
@@ -85,19 +193,20 @@ void weigh_utilization(Contrast& contrast) {
   }
 }
 
-// Energy that moves to the cloud leaves the site's carbon, and is no saving of it.
-void weigh_cloud_carbon(const std::string& letter, Contrast& contrast) {
+// Carbon in the cloud is not counted, so moving energy there must not count as a saving of carbon.
+void weigh_cloud_carbon(const std::string& letter, PairComparison& contrast) {
   const Change* cloud = contrast.find("energy_cloud_j");
   if (cloud == nullptr || contrast.find("carbon_kg") == nullptr) return;
   if (difference(std::fmax(cloud->a, 0), std::fmax(cloud->b, 0)) == 0) return;
   contrast.warnings.push_back(fmt::format(
-      "A and {} draw unlike energy in the cloud, whose carbon is not counted, so carbon gets no verdict.", letter));
+      "A and {} use different amounts of energy in the cloud, whose carbon is not counted, so carbon gets no verdict.",
+      letter));
   for (Change& change : contrast.metrics) {
     if (change.metric.starts_with("carbon") && change.verdict != Finding::same) change.verdict = Finding::inconclusive;
   }
 }
 
-void weigh_deferred_work(const std::string& letter, Contrast& contrast) {
+void weigh_deferred_work(const std::string& letter, PairComparison& contrast) {
   const Change* busy = contrast.find("core_seconds");
   if (busy == nullptr || !(std::abs(busy->difference.mean) > 0.01 * busy->a)) return;
   contrast.warnings.push_back(
@@ -106,11 +215,12 @@ void weigh_deferred_work(const std::string& letter, Contrast& contrast) {
                   letter, format_percent(busy->b / busy->a)));
   const Finding of_less_work = busy->difference.mean < 0 ? Finding::better : Finding::worse;
   for (Change& change : contrast.metrics) {
-    if (follows_work(change.metric) && change.verdict == of_less_work) change.verdict = Finding::inconclusive;
+    if (metric_info(change.metric).follows == Follows::work && change.verdict == of_less_work)
+      change.verdict = Finding::inconclusive;
   }
 }
 
-// Any other format is a trace's, so that a new reader need not be named here.
+// The input formats that are not traces. Listing these means that a new trace reader need not be named here.
 constexpr std::array<std::string_view, 8> formats_without_jobs{"scenario", "plugin", "module",        "tags",
                                                                "hwloc",    "csv",    "lsb.threshold", "empty"};
 
@@ -122,18 +232,19 @@ std::vector<std::string> trace_hashes(const FinishedRun& run) {
   return hashes;
 }
 
-void compare_workloads(const Side& a, const Side& b, const std::string& letter, Contrast& contrast) {
+void compare_workloads(const Side& a, const Side& b, const std::string& letter, PairComparison& contrast) {
   contrast.same_workload = a.samples.same_workload(b.samples);
   if (!contrast.same_workload) {
-    contrast.warnings.push_back(fmt::format(
-        "The workloads differ: A has {} and {} has {}, not all alike in number, user, submit time, size and run time. "
-        "A change may come from that alone{}.",
-        format_count(std::ssize(a.run.jobs), "job"), letter, format_count(std::ssize(b.run.jobs)),
-        a.samples.replicas.empty() ? "" : ", so intervals are as wide as the noise of a single run"));
+    contrast.warnings.push_back(
+        fmt::format("The workloads differ: A has {} and {} has {}, which are not all equal in number, user, submit "
+                    "time, size and run time. "
+                    "A change may come from that alone{}.",
+                    format_count(std::ssize(a.run.jobs), "job"), letter, format_count(std::ssize(b.run.jobs)),
+                    a.samples.replicas.empty() ? "" : ", so intervals are as wide as the noise of a single run"));
   } else if (trace_hashes(a.run) != trace_hashes(b.run)) {
     contrast.warnings.push_back(
         fmt::format("The workloads may differ: A and {} have the same jobs, but from other files, so limits and "
-                    "requests may not be alike.",
+                    "requests may differ.",
                     letter));
   }
 }
@@ -149,17 +260,17 @@ std::string letter_of(std::size_t side) {
   return side < 26 ? std::string(1, static_cast<char>('A' + side)) : std::to_string(side + 1);
 }
 
-const Change* Contrast::find(std::string_view metric) const {
+const Change* PairComparison::find(std::string_view metric) const {
   const auto found = std::ranges::find(metrics, metric, &Change::metric);
   return found != metrics.end() ? &*found : nullptr;
 }
 
 Comparison compare_sides(std::vector<Side> sides, const Method& method) {
-  std::vector<Contrast> contrasts;
+  std::vector<PairComparison> contrasts;
   for (std::size_t side = 1; side < sides.size(); ++side) {
     const Side& a = sides.front();
     const Side& b = sides[side];
-    Contrast& contrast = contrasts.emplace_back(contrast_of_metrics(a.samples, b.samples));
+    PairComparison& contrast = contrasts.emplace_back(contrast_of_metrics(a.samples, b.samples));
     contrast.users = changes_of_groups(Group::Kind::user, a.samples, b.samples);
     contrast.sizes = changes_of_groups(Group::Kind::size, a.samples, b.samples);
     std::ranges::stable_sort(contrast.users, {}, [](const GroupChange& user) {
@@ -171,7 +282,7 @@ Comparison compare_sides(std::vector<Side> sides, const Method& method) {
     weigh_utilization(contrast);
     weigh_cloud_carbon(letter_of(side), contrast);
     weigh_revisions(a, b, method.trim, contrast);
-    if (contrast.same_workload) contrast.parting = find_parting(a.run, b.run, letter_of(side));
+    if (contrast.same_workload) contrast.divergence = find_divergence(a.run, b.run, letter_of(side));
   }
   return {method, std::move(sides), std::move(contrasts)};
 }

@@ -1,4 +1,4 @@
-// Runs set against the first of them.
+// Compares several runs ("sides", lettered A, B, ...) with the first of them. docs/compare.md describes the method.
 #pragma once
 
 #include <cstdint>
@@ -11,11 +11,11 @@
 
 namespace joulesim {
 
-// How the runs of a comparison or a check are made and measured.
+// How a study replicates and trims its runs. A replica moves each submit time at random, by at most `shake`.
 struct Method {
   std::int32_t replicas = 0;
   Duration shake = std::chrono::minutes{1};
-  std::optional<std::uint64_t> seed;  // Of the shakes. None: that of the first side's scenario.
+  std::optional<std::uint64_t> seed;  // Seeds the random moves of submit times. Default: the first scenario's seed.
   Trim trim;
 };
 
@@ -28,16 +28,16 @@ struct Side {
 enum class Finding : std::uint8_t { same, better, worse, inconclusive };
 std::string_view to_text(Finding finding);
 
-// `a` and `b` cover the common window of the two runs. With replicas, they are means over them.
+// The change in one metric. `a` and `b` cover the two runs' common window, and are means over the replicas, if any.
 struct Change {
   std::string metric;
   double a = 0;
   double b = 0;
-  Estimate difference;  // Its interval covers both blocks and replicas. There is none without blocks.
+  Estimate difference;  // b - a. The interval covers variation among blocks and replicas, and is NaN without blocks.
   Finding verdict = Finding::same;
   std::int32_t blocks = 0;
-  std::int32_t blocks_won = 0;  // By B. Always 0 for a metric that has no better side.
-  // Each run over its own time, without the idle time at the end of the one that is done sooner.
+  std::int32_t blocks_won = 0;  // The blocks in which B is better. Always 0 for a metric with no preferred direction.
+  // The values over each run's own makespan, without the idle tail of the run that finishes first.
   double a_alone = 0;
   double b_alone = 0;
 };
@@ -50,43 +50,46 @@ struct GroupChange {
 
 struct SettingChange {
   std::string key;
-  std::optional<std::string> a, b;  // As TOML.
-  std::string without_effect;       // Why it decided nothing. Empty if it may have.
+  std::optional<std::string> a, b;  // The two values as TOML, or nothing where the key is not set.
+  std::string without_effect;       // Why the setting had no effect. Empty if it may have had one.
 };
 
-// The first decision in which two runs differ.
-struct Parting {
+// The first scheduling decision in which two runs differ.
+struct Divergence {
   Time time;
-  std::string job;  // Empty if it is about hosts.
+  std::string job;  // The job's label. Empty if the difference is in a host's state.
   std::string text;
 };
 
-// One side against the first.
-struct Contrast {
+// Returns nothing if every job and host has the same history in both runs. `letter` is the name of `b` in the text.
+std::optional<Divergence> find_divergence(const FinishedRun& a, const FinishedRun& b, const std::string& letter);
+
+// The comparison of one side (B) with the first side (A).
+struct PairComparison {
   std::vector<Change> metrics;
-  std::vector<GroupChange> users;  // By falling gain in the sum of their waits.
+  std::vector<GroupChange> users;  // Sorted by the change in the user's total wait, the largest reduction first.
   std::vector<GroupChange> sizes;
   std::vector<SettingChange> settings;
   double window_seconds = 0;  // The longer makespan of the two, as a mean over the replicas.
   bool has_blocks = false;
   bool same_workload = true;
-  std::optional<Parting> parting;  // Of the runs without a shake.
+  std::optional<Divergence> divergence;  // Found in the runs with unmoved submit times, not in replicas.
   std::vector<std::string> warnings;
 
-  // Null if neither side has it.
+  // Returns null if neither side has the metric.
   [[nodiscard]] const Change* find(std::string_view metric) const;
 };
 
 struct Comparison {
   Method method;
   std::vector<Side> sides;
-  std::vector<Contrast> contrasts;  // For each side but the first.
+  std::vector<PairComparison> contrasts;  // For each side but the first.
 };
 
 // "A", "B", ... "Z", "27".
 std::string letter_of(std::size_t side);
 
-// Without the settings, which only a scenario's reader can tell.
+// Leaves PairComparison::settings empty, since that needs the scenario parser. compare() in studies/ fills it in.
 Comparison compare_sides(std::vector<Side> sides, const Method& method);
 
 }  // namespace joulesim

@@ -4,24 +4,24 @@
 
 #include <algorithm>
 
-#include "models/text/format.hpp"
+#include "text/format.hpp"
 
 namespace joulesim {
 namespace {
 
-// How much there ever was to choose between.
-enum class Rivalry : std::uint8_t { no_waits, one_at_a_time, one_user, several_users };
+// The most competition that there ever was among pending jobs.
+enum class QueueContention : std::uint8_t { no_waits, one_at_a_time, one_user, several_users };
 
 // A job that starts as it arrives is in the queue for that instant.
-Rivalry rivalry_in(const StoredJobs& jobs) {
+QueueContention rivalry_in(const StoredJobs& jobs) {
   struct Latest {
     double start = -HUGE_VAL;
     std::uint32_t user = 0;
     bool waited = false;
   };
-  Rivalry most = Rivalry::no_waits;
-  Latest latest;  // Of the jobs so far, the one that starts last.
-  Latest other;   // The same, of the other users.
+  QueueContention most = QueueContention::no_waits;
+  Latest latest;  // Of the jobs seen so far, the one that starts last.
+  Latest other;   // The job that starts last among those of users other than `latest.user`.
   for (std::size_t job = 0; job < jobs.size(); ++job) {
     if (jobs.state[job] == "rejected") continue;
     const double start = jobs.started(job) ? jobs.start[job] : HUGE_VAL;
@@ -29,9 +29,9 @@ Rivalry rivalry_in(const StoredJobs& jobs) {
     const auto meets = [&](const Latest& before) {
       return before.start > jobs.submit[job] || (before.start == jobs.submit[job] && own.waited);
     };
-    if (meets(latest.user != own.user ? latest : other)) return Rivalry::several_users;
-    if (own.waited) most = std::max(most, Rivalry::one_at_a_time);
-    if (meets(latest)) most = Rivalry::one_user;
+    if (meets(latest.user != own.user ? latest : other)) return QueueContention::several_users;
+    if (own.waited) most = std::max(most, QueueContention::one_at_a_time);
+    if (meets(latest)) most = QueueContention::one_user;
     if (own.start > latest.start) {
       if (own.user != latest.user) other = latest;
       latest = own;
@@ -52,30 +52,32 @@ bool any_host_slept(const FinishedRun& run) {
 
 class Evidence {
  public:
-  Evidence(const Side& a, const Side& b, const Contrast& contrast)
+  Evidence(const Side& a, const Side& b, const PairComparison& contrast)
       : a_(a.run), b_(b.run), contrast_(contrast), rivalry_(std::max(rivalry_in(a_.jobs), rivalry_in(b_.jobs))) {}
 
-  // This holds whatever the other settings did.
+  // Explains why the policy never had a choice to make, whatever the other settings did. Empty if it may have had one.
   [[nodiscard]] std::string never_asked(std::string_view table, std::string_view key) const {
     const bool passes = table == "priority" || key == "backfill.policy";
-    if (passes && rivalry_ == Rivalry::no_waits) return "no job ever waited";
+    if (passes && rivalry_ == QueueContention::no_waits) return "no job ever waited";
     // A policy can also hold back a lone job, or have hosts woken for it.
-    if (passes && rivalry_ == Rivalry::one_at_a_time && !contrast_.parting) return "no two jobs ever waited together";
+    if (passes && rivalry_ == QueueContention::one_at_a_time && !contrast_.divergence)
+      return "no two jobs ever waited together";
     if (table == "placement" && a_.hosts.cores.size() == 1 && b_.hosts.cores.size() == 1 && key == "placement.policy")
       return "there is only one host";
     if (table == "sleep" && !any_host_slept(a_) && !any_host_slept(b_))
       return "no host was ever idle for long enough to be put to sleep";
     if (table == "frequency" && key.find("gpu") == std::string_view::npos && same_frequencies(a_.jobs, b_.jobs) &&
-        !contrast_.parting) {
-      return why_the_same_frequencies();
+        !contrast_.divergence) {
+      return b_.summary["tag_coverage"] == 0 ? "no job had a usable energy tag, so all ran at the default frequency"
+                                             : "both chose the same frequency for every job";
     }
     return "";
   }
 
-  // For runs that never part.
+  // Explains a setting's lack of effect when the two schedules are identical.
   [[nodiscard]] std::string same_outcome(std::string_view table) const {
     if (table == "priority") {
-      return rivalry_ == Rivalry::one_user
+      return rivalry_ == QueueContention::one_user
                  ? "no two users ever waited together"
                  : "users did wait together, but the jobs that could start were the same in either order";
     }
@@ -94,26 +96,21 @@ class Evidence {
   }
 
  private:
-  [[nodiscard]] std::string why_the_same_frequencies() const {
-    if (b_.summary["tag_coverage"] == 0) return "no job had a usable energy tag, so all ran at the default frequency";
-    return "both chose the same frequency for every job";
-  }
-
   const FinishedRun& a_;
   const FinishedRun& b_;
-  const Contrast& contrast_;
-  Rivalry rivalry_;
+  const PairComparison& contrast_;
+  QueueContention rivalry_;
 };
 
 }  // namespace
 
-void explain_idle_settings(const Side& a, const Side& b, Contrast& contrast) {
+void explain_ineffective_settings(const Side& a, const Side& b, PairComparison& contrast) {
   if (!contrast.same_workload || contrast.settings.empty()) return;
   const Evidence evidence(a, b, contrast);
   for (SettingChange& setting : contrast.settings) {
     const std::string_view table = std::string_view(setting.key).substr(0, setting.key.find('.'));
     setting.without_effect = evidence.never_asked(table, setting.key);
-    if (setting.without_effect.empty() && !contrast.parting) setting.without_effect = evidence.same_outcome(table);
+    if (setting.without_effect.empty() && !contrast.divergence) setting.without_effect = evidence.same_outcome(table);
   }
 }
 

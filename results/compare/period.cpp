@@ -87,7 +87,7 @@ Figures figures_of_period(const FinishedRun& run, Period period) {
   for (const auto& [name, value] : all.entries()) {
     if (!run.summary.has(name)) continue;
     // The last jobs may have been rejected, so that the period reaches beyond the run.
-    const WindowedFigure whole(run.summary, run.afterwards, name);
+    const WindowedFigure whole(run.summary, run.idle_tail, name);
     const double beyond = whole.over(period.to - run.first_submit()) - whole.over(period.from - run.first_submit());
     figures.set(name, value + (period.to > last_end ? beyond : 0));
   }

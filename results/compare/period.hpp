@@ -1,4 +1,4 @@
-// A run's figures over a part of its time: what a trim leaves, or one block.
+// A run's metrics over a part of its time: the window between warm-up and drain, or one block of the batch means.
 #pragma once
 
 #include "results/stored/finished_run.hpp"
@@ -13,13 +13,13 @@ struct Period {
   [[nodiscard]] double length() const { return to - from; }
 };
 
-// The run's figures that are integrals over time: busy cores, utilization, energy, cost and carbon. A figure is NaN if
-// the file is too old to tell it.
+// Returns the metrics that are integrals over time: core time, utilization, energy, cost and carbon. A metric is NaN if
+// the results file is too old to hold the data for it.
 Figures figures_of_period(const FinishedRun& run, Period period);
-// The part of the jobs' energy that falls in it, with that of each job spread evenly over its run.
+// Returns the jobs' energy within the period, with each job's energy spread evenly over its run time.
 double energy_of_jobs_in(const StoredJobs& jobs, Period period);
 
-// Sets the figures that are a product or a ratio of `energy_j`.
+// Recomputes the metrics that are derived from `energy_j`: energy per core hour and the energy-delay product.
 void derive_from_energy(Figures& figures);
 
 }  // namespace joulesim

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "models/text/strings.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim {
 

@@ -7,8 +7,8 @@
 
 namespace joulesim {
 
-// True if one of the two is of an earlier revision of the model, in which that metric meant something else for runs
-// like these.
+// True if `a` and `b` come from different model revisions, and the metric's definition changed between those revisions
+// in a way that affects these runs.
 bool is_redefined(std::string_view metric, const Sample& a, const Sample& b, const Trim& trim);
 
 }  // namespace joulesim

@@ -6,12 +6,12 @@
 #include <array>
 #include <bit>
 
-#include "models/text/error.hpp"
-#include "models/text/format.hpp"
-#include "models/text/strings.hpp"
 #include "results/caveats.hpp"
 #include "results/compare/common_window.hpp"
 #include "results/summary.hpp"
+#include "text/error.hpp"
+#include "text/format.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim {
 namespace {
@@ -23,16 +23,6 @@ std::uint64_t hash_of(std::uint64_t before, Numbers... numbers) {
 }
 
 std::uint64_t hash_of_text(const std::string& text) { return XXH3_64bits(text.data(), text.size()); }
-
-// A file that lacks recorded run times has only the simulated ones.
-double work_seconds(const StoredJobs& jobs, std::size_t job) {
-  return jobs.recorded_runtime.empty() ? jobs.end[job] - jobs.start[job] : jobs.recorded_runtime[job];
-}
-
-// A job that was carried into a warm start has none.
-bool has_wait(const StoredJobs& jobs, std::size_t job) {
-  return jobs.started(job) && (jobs.carried.empty() || jobs.carried[job] == 0);
-}
 
 std::uint64_t hash_of_run(const StoredJobs& jobs, std::size_t job) {
   std::uint64_t hash = hash_of(hash_of_text(jobs.state[job]), jobs.id[job], jobs.task[job]);
@@ -58,10 +48,11 @@ class Tally {
     if (!jobs.carbon.empty()) carbon_ += jobs.carbon[job];
     if (!jobs.started(job)) return;
     const auto cores = static_cast<double>(jobs.cores[job]);
-    if (jobs.state[job] == "done") work_ += cores * work_seconds(jobs, job);
-    if (!has_wait(jobs, job)) return;
+    if (jobs.state[job] == "done") work_ += cores * jobs.recorded_runtime[job];
+    if (!jobs.has_wait(job)) return;
     waits_.push_back(jobs.start[job] - jobs.submit[job]);
-    responses_.add(cores, jobs.end[job] - jobs.start[job], work_seconds(jobs, job), jobs.end[job] - jobs.submit[job]);
+    responses_.add(cores, jobs.end[job] - jobs.start[job], jobs.recorded_runtime[job],
+                   jobs.end[job] - jobs.submit[job]);
   }
 
   [[nodiscard]] double waits() const { return static_cast<double>(waits_.size()); }
@@ -122,7 +113,7 @@ class GroupTally {
   void add(const StoredJobs& jobs, std::size_t job, std::uint64_t hash, bool in_window,
            std::span<const Period> blocks) {
     whole_.add(jobs, job, hash, in_window);
-    if (blocks.empty() || !in_window || !has_wait(jobs, job)) return;
+    if (blocks.empty() || !in_window || !jobs.has_wait(job)) return;
     auto& [count, sum] = waits_[block_at(jobs.submit[job], blocks)];
     ++count;
     sum += jobs.start[job] - jobs.submit[job];
@@ -169,7 +160,7 @@ std::map<Group, Sample::Part> tally_groups(const FinishedRun& run, Period window
   return parts;
 }
 
-// Each block would be charged a whole month's demand. Together they get the charge of the period, by their peaks.
+// Each block alone would pay a whole month's demand charge. This divides the period's charge among them by their peaks.
 void share_out_demand_charge(double charge, Blocks& blocks) {
   double all = 0;
   for (const Figures& block : blocks) all += block["cost_demand"];
@@ -187,7 +178,7 @@ void derive_from_energy_of_block(Figures& block) {
   block.set("energy_delay_js", block["energy_delay_js"] * block_count);
 }
 
-// `periods` divide the submits. Unless the run is trimmed, the last block's time goes on until the last end.
+// `periods` partition the submit times. Unless the run is trimmed, the last block extends to the last job's end.
 Blocks tally_blocks(const FinishedRun& run, std::span<const Period> periods, Period window, bool is_trimmed) {
   const double end = is_trimmed ? window.to : run.first_submit() + run.makespan();
   const StoredJobs& jobs = run.jobs;
@@ -241,7 +232,7 @@ std::uint64_t hash_of_workload(const StoredJobs& jobs) {
 }
 
 std::uint64_t hash_of_runtimes(const hdf5::Reals& runtimes) {
-  return runtimes.empty() ? 0 : XXH3_64bits(runtimes.data(), runtimes.size() * sizeof(double));
+  return XXH3_64bits(runtimes.data(), runtimes.size() * sizeof(double));
 }
 
 }  // namespace
@@ -270,11 +261,11 @@ double Sample::figure(const Group& group, std::string_view metric) const {
   return part != parts.end() ? part->second.figures[metric] : no_figure;
 }
 
-Figures Sample::over_window(double seconds) const { return drawn_out(all(), afterwards, seconds); }
+Figures Sample::over_window(double seconds) const { return extended_to_window(all(), idle_tail, seconds); }
 
 Blocks Sample::blocks_over_window(double seconds) const {
   Blocks blocks = parts.at({}).blocks;
-  if (blocks.empty() || afterwards.empty()) return blocks;
+  if (blocks.empty() || idle_tail.empty()) return blocks;
   Figures& last = blocks.back();
   const Figures longer = over_window(seconds);
   for (const auto& [name, value] : longer.entries()) {
@@ -306,7 +297,7 @@ Sample take_sample(const FinishedRun& run, const Trim& trim) {
   if (trim.any()) {
     trim_figures(run, window, of_jobs, all);
   } else {
-    sample.afterwards = run.afterwards;
+    sample.idle_tail = run.idle_tail;
   }
   everyone.blocks = tally_blocks(run, blocks, window, trim.any());
   share_out_demand_charge(all["cost_demand"], everyone.blocks);

@@ -1,4 +1,4 @@
-// The figures of one run, for all jobs and for groups of them: all that is kept of a replica or a baseline.
+// One run's metrics, for all jobs and for groups of jobs. This is all that is kept of a replica or a baseline.
 #pragma once
 
 #include <compare>
@@ -17,17 +17,17 @@ struct Group {
   enum class Kind : std::uint8_t { all, user, queue, size };
 
   Kind kind = Kind::all;
-  std::string name;  // Of a size: its most cores, with leading zeros.
+  std::string name;  // The user or queue. For a size class, its largest core count, zero-padded so that it sorts.
 
   auto operator<=>(const Group&) const = default;
   // "user ada" or "5-8 cores".
   [[nodiscard]] std::string label() const;
 };
 
-// Sizes double: 1, 2, 3-4, 5-8 and so on.
+// Returns the size class of a job with that many cores. The classes double: 1, 2, 3-4, 5-8 and so on.
 Group size_group(std::int64_t cores);
 
-// What is left out at both ends, counted from the first and the last submit.
+// The time that metrics leave out: `warmup` after the first submit, and `drain` before the last submit.
 struct Trim {
   std::optional<Duration> warmup;
   std::optional<Duration> drain;
@@ -36,45 +36,44 @@ struct Trim {
   [[nodiscard]] bool any() const { return warmup || drain; }
 };
 
-// Takes out those on a ragged edge that the trim leaves out.
+// Removes the caveats about low load at the start or end of a run, if the trim already excludes that end.
 void erase_trimmed_caveats(const Trim& trim, std::vector<std::string>& caveats);
 
 struct Sample {
   struct Part {
     Figures figures;
-    std::uint64_t schedule = 0;  // A hash of when, where and how fast its jobs ran.
-    Blocks blocks;               // Empty if the run is too short. Those of a group have only the mean wait.
+    std::uint64_t schedule = 0;  // A hash of when, where and at which frequency the group's jobs ran.
+    Blocks blocks;               // Empty if the run is too short. For a user or size class, only the mean wait.
   };
 
   std::map<Group, Part> parts;
-  std::uint64_t workload = 0;          // A hash of the jobs.
-  std::uint64_t runtimes = 0;          // A hash of their recorded run times, or 0 if the file lacks them.
-  std::vector<RestRecord> afterwards;  // Empty if it is trimmed, and so has a window of its own.
+  std::uint64_t workload = 0;             // A hash of the jobs' ids, users, sizes and submit times.
+  std::uint64_t runtimes = 0;             // A hash of the jobs' recorded run times.
+  std::vector<IdleTailRecord> idle_tail;  // Empty for a trimmed run, whose window is fixed by the trim.
   std::int64_t revision = model_revision;
   bool hosts_come_or_go = false;
 
   [[nodiscard]] const Figures& all() const { return parts.at({}).figures; }
-  // NaN if it lacks the group or the metric.
+  // Returns NaN if the sample lacks the group or the metric.
   [[nodiscard]] double figure(const Group& group, std::string_view metric) const;
-  // The figures of all jobs, had the cluster stood empty from its last end until so long after the first submit.
+  // Returns the metrics of all jobs, as if the cluster had stood empty until `seconds` after the first submit.
   [[nodiscard]] Figures over_window(double seconds) const;
-  // Their blocks likewise. The last one takes the time that is added.
+  // Returns the blocks of all jobs over the same window. The added idle time goes to the last block.
   [[nodiscard]] Blocks blocks_over_window(double seconds) const;
 };
 
-// Throws InputError if the trim leaves nothing.
+// Throws InputError if the warm-up and the drain leave no time.
 Sample take_sample(const FinishedRun& run, const Trim& trim);
 
-// A run and its replicas.
+// The samples of a run with unmoved submit times (`plain`) and of its replicas.
 struct Samples {
   Sample plain;
   std::vector<Sample> replicas;
 
   [[nodiscard]] bool same_workload(const Samples& other) const {
-    const bool unknown = plain.runtimes == 0 || other.plain.runtimes == 0;
-    return plain.workload == other.plain.workload && (unknown || plain.runtimes == other.plain.runtimes);
+    return plain.workload == other.plain.workload && plain.runtimes == other.plain.runtimes;
   }
-  // Those from which figures are drawn.
+  // The samples over which metrics are averaged: the replicas, or the plain run if there are none.
   [[nodiscard]] std::span<const Sample> counted() const {
     return replicas.empty() ? std::span(&plain, 1) : std::span(replicas);
   }

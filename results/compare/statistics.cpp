@@ -11,21 +11,21 @@ double margin_of(double error, double degrees_of_freedom) {
   return error * quantile(boost::math::students_t(degrees_of_freedom), 0.975);
 }
 
-// From the first, so that equal values give that very value.
+// Sums the offsets from the first value, so that the mean of equal values is exactly that value.
 double mean_of(std::span<const double> values) {
   double sum = 0;
   for (const double value : values) sum += value - values.front();
   return values.front() + sum / static_cast<double>(values.size());
 }
 
-Estimate estimate_mean(std::span<const double> values, bool unlike_workloads) {
+Estimate estimate_mean(std::span<const double> values, bool workloads_differ) {
   constexpr double none = std::numeric_limits<double>::quiet_NaN();
   const double mean = mean_of(values);
   if (values.size() < 2) return {mean, none, none};
   const auto count = static_cast<double>(values.size());
   double squares = 0;
   for (const double value : values) squares += (value - mean) * (value - mean);
-  const double error = std::sqrt(squares / (count - 1) * (1 / count + (unlike_workloads ? 1 : 0)));
+  const double error = std::sqrt(squares / (count - 1) * (1 / count + (workloads_differ ? 1 : 0)));
   const double margin = margin_of(error, count - 1);
   return {mean, mean - margin, mean + margin};
 }

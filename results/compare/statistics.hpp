@@ -1,4 +1,4 @@
-// What repeated measurements say about a difference.
+// Means and confidence intervals over replicas.
 #pragma once
 
 #include <span>
@@ -12,15 +12,15 @@ struct Estimate {
   double high = 0;
 };
 
-// Half the width of the 95% interval for that standard error, by Student's t.
+// Returns the half-width of the 95% confidence interval for that standard error, by Student's t.
 double margin_of(double error, double degrees_of_freedom);
 
 double mean_of(std::span<const double> values);
-// By Student's t. Two workloads may themselves be a shake apart, which no number of replicas averages out. So between
-// unlike ones, the interval is that of one more replica, and not that of the mean.
-Estimate estimate_mean(std::span<const double> values, bool unlike_workloads);
+// Uses Student's t. Two different workloads may differ as much as two replicas do, and more replicas do not average
+// that out. So if `workloads_differ`, the result is the prediction interval of one more replica, not that of the mean.
+Estimate estimate_mean(std::span<const double> values, bool workloads_differ);
 
-// `b` - `a`, but 0 where they differ only by rounding, or where neither has a figure.
+// Returns `b` - `a`, or 0 if they differ only by rounding or are both NaN.
 double difference(double a, double b);
 
 }  // namespace joulesim

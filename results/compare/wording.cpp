@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "models/text/format.hpp"
-#include "models/text/strings.hpp"
-#include "results/compare/metrics.hpp"
+#include "results/metrics/metric_table.hpp"
+#include "text/format.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim {
 namespace {
@@ -35,14 +35,14 @@ std::string about_time(const Change& time, std::string_view noun) {
                      both, is_noise(time) ? "; within noise" : "");
 }
 
-// Energy, and cost and carbon if the scenario puts a figure on them.
+// A quantity that the headline names: energy, and also cost and carbon if the scenario defines them.
 struct Amount {
   const Change* change;
   std::string_view verb;
   std::string_view noun;
 };
 
-std::vector<Amount> amounts_of(const Contrast& contrast) {
+std::vector<Amount> amounts_of(const PairComparison& contrast) {
   std::vector<Amount> amounts;
   const auto add = [&](std::initializer_list<std::string_view> metrics, std::string_view verb, std::string_view noun) {
     for (const std::string_view metric : metrics) {
@@ -86,11 +86,12 @@ std::string about_idle_tail(const std::vector<Amount>& amounts, const std::strin
 
 std::string about_windows(const Comparison& comparison) {
   const double first = comparison.contrasts.front().window_seconds;
-  if (std::ranges::count(comparison.contrasts, first, &Contrast::window_seconds) == std::ssize(comparison.contrasts))
+  if (std::ranges::count(comparison.contrasts, first, &PairComparison::window_seconds) ==
+      std::ssize(comparison.contrasts))
     return "the same " + format_seconds(first);
   std::vector<std::string> windows;
   windows.reserve(comparison.contrasts.size());
-  for (const Contrast& contrast : comparison.contrasts)
+  for (const PairComparison& contrast : comparison.contrasts)
     windows.push_back(
         fmt::format("{} for A and {}", format_seconds(contrast.window_seconds), letter_of(windows.size() + 1)));
   return "the same time within each pair, " + list_some(windows, windows.size());
@@ -133,7 +134,7 @@ std::string finding_of(const Side& side) {
 }
 
 std::string finding_of(const Comparison& comparison, std::size_t contrast) {
-  const Contrast& own = comparison.contrasts[contrast];
+  const PairComparison& own = comparison.contrasts[contrast];
   const std::string letter = letter_of(contrast + 1);
   const std::vector<Amount> amounts = amounts_of(own);
   const Change* wait = own.find("wait_mean_s");
@@ -158,11 +159,11 @@ std::vector<std::string> describe_method(const Comparison& comparison) {
     lines.push_back(fmt::format("Figures are means of {} replicas, with submits moved by up to {}.", method.replicas,
                                 format_duration(method.shake)));
   }
-  if (std::ranges::any_of(comparison.contrasts, &Contrast::has_blocks)) {
+  if (std::ranges::any_of(comparison.contrasts, &PairComparison::has_blocks)) {
     lines.push_back(fmt::format("Intervals are 95%. They cover how a change varies among {} blocks of the trace{}.",
                                 block_count, method.replicas > 0 ? ", and among the replicas" : ""));
   }
-  if (!std::ranges::all_of(comparison.contrasts, &Contrast::has_blocks))
+  if (!std::ranges::all_of(comparison.contrasts, &PairComparison::has_blocks))
     lines.emplace_back(
         "The trace is too short to split into blocks, so a change may be noise, or may not hold at another time.");
   if (method.trim.any()) {
@@ -204,12 +205,13 @@ std::string format_interval(const Change& change) {
 
 std::string_view shown_verdict(const Change& change) {
   if (change.verdict != Finding::inconclusive) return to_text(change.verdict);
-  if (preference(change.metric) == Prefer::neither) return "";
-  return change.difference.low > 0 || change.difference.high < 0 ? "not judged" : to_text(change.verdict);
+  if (metric_info(change.metric).prefer == Prefer::neither) return "";
+  return change.difference.low > 0 || change.difference.high < 0 ? "no verdict" : to_text(change.verdict);
 }
 
 std::string format_blocks_won(const Change& change) {
-  if (change.blocks == 0 || change.verdict == Finding::same || preference(change.metric) == Prefer::neither) return "";
+  if (change.blocks == 0 || change.verdict == Finding::same || metric_info(change.metric).prefer == Prefer::neither)
+    return "";
   return fmt::format("{} of {}", change.blocks_won, change.blocks);
 }
 
@@ -230,7 +232,7 @@ double nearest_to_a(std::span<const Change* const> changes, double a) {
 
 std::vector<MetricRow> metric_rows(const Comparison& comparison) {
   std::vector<MetricRow> rows;
-  for (const Contrast& contrast : comparison.contrasts) {
+  for (const PairComparison& contrast : comparison.contrasts) {
     for (const Change& change : contrast.metrics) {
       if ((is_nothing(change.a) && is_nothing(change.b)) ||
           std::ranges::count(rows, change.metric, &MetricRow::metric) > 0)

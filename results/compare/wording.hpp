@@ -1,4 +1,4 @@
-// A comparison in words, for the terminal and the report alike.
+// The text of a comparison, shared by the terminal output and the HTML report.
 #pragma once
 
 #include <string>
@@ -8,30 +8,30 @@
 
 namespace joulesim {
 
-// Of a single run, or of one side against the first.
+// These return the headline sentence: for a single run, or for one side compared with the first.
 std::string finding_of(const Side& side);
 std::string finding_of(const Comparison& comparison, std::size_t contrast);
 
-// How the figures came about, a sentence each.
+// Returns a sentence each on the replicas, the confidence intervals and the window that the metrics cover.
 std::vector<std::string> describe_method(const Comparison& comparison);
 
-// A note that only some runs have is marked with their letters.
+// Merges the sides' assumptions, caveats or warnings. A note that only some sides have is marked with their letters.
 std::vector<std::string> notes_of(const Comparison& comparison, std::vector<std::string> FinishedRun::* kind);
 
-// "-3.4% to -2.8%". Empty without blocks or noise.
+// Formats the confidence interval, as in "-3.4% to -2.8%". Empty if there is no interval or it has no width.
 std::string format_interval(const Change& change);
-// Empty for a change of a metric that has no better side.
+// Returns the verdict to print. It is empty if a metric with no preferred direction has changed.
 std::string_view shown_verdict(const Change& change);
-// "5 of 6", the blocks that B won. Empty without blocks, without a change, or if the metric has no better side.
+// Formats the blocks in which B is better: "5 of 6". Empty without blocks, a change or a preferred direction.
 std::string format_blocks_won(const Change& change);
-// The runs' caveats, without those that the trim has dealt with.
+// Returns the runs' caveats, except those about a start or end that the trim excludes.
 std::vector<std::string> caveats_of(const Comparison& comparison);
 
-// The other side's figure that A's needs the most digits to be told from. Changes may be null.
+// Returns the differing value nearest to `a`, which decides how many digits `a` is printed with. Entries may be null.
 double nearest_to_a(std::span<const Change* const> changes, double a);
 
-// A metric's changes, one for each side but the first. They are null where neither has the metric, or where A's figure
-// is another, since that pair has another window. Such a metric has a row for each of A's figures.
+// A table row with one change for each side but the first. A's value can depend on the pair's common window, so a
+// metric has a row for each such value. A change is null if it belongs in another row or neither side has the metric.
 struct MetricRow {
   std::string metric;
   double a = 0;
@@ -39,7 +39,7 @@ struct MetricRow {
   std::string pairs;  // " (A, C)" if the metric has several rows.
 };
 
-// Without the metrics that are 0 or missing everywhere. It refers to the comparison.
+// Leaves out the metrics that are 0 or missing on all sides. The rows point into `comparison`.
 std::vector<MetricRow> metric_rows(const Comparison& comparison);
 
 }  // namespace joulesim

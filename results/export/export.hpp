@@ -1,4 +1,4 @@
-// A results file in the forms that other tools read.
+// Exports results and workloads in formats that other tools read.
 #pragma once
 
 #include <cstdint>
@@ -12,10 +12,10 @@ namespace joulesim {
 
 enum class ExportFormat : std::uint8_t { csv, jsonl, swf, batsim };
 
-// How an export in SWF begins.
+// The opening of an SWF export, which identifies a file that `export` wrote.
 inline constexpr std::string_view swf_opening = "; Version: 2.2\n; Note: Simulated by joulesim";
 
-// Hears the text, a piece at a time.
+// Receives the exported text, a piece at a time.
 using TextSink = std::function<void(std::string_view)>;
 
 struct Export {
@@ -24,17 +24,17 @@ struct Export {
   TextSink sink;
 };
 
-// These take a results file, and throw InputError.
+// For these three, `path` is a results file. They throw InputError.
 void export_table(const std::string& path, const std::string& table, const Export& to);
 void export_swf(const std::string& path, const Export& to);
 void export_batsim(const std::string& path, const Export& to);
 
-// The jobs as they were recorded, as a job table.
+// Writes the jobs as the trace recorded them, in joulesim's CSV trace format (a job table).
 void export_workload(const Workload& workload, const Export& to);
 
-// Quoted where needed, and with an apostrophe before what a spreadsheet would take for a formula.
+// Quotes the text where needed, and puts an apostrophe before text that a spreadsheet would take for a formula.
 std::string csv_cell(std::string_view text);
-// As short as reads back the same, and empty for NaN.
+// Returns the shortest text that parses back to the same value, or an empty text for NaN.
 std::string csv_number(double value);
 
 }  // namespace joulesim

@@ -1,4 +1,4 @@
-// Numbered stand-ins for names, such as "user7".
+// Replaces names with numbered pseudonyms, such as "user7".
 #pragma once
 
 #include <map>
@@ -9,7 +9,7 @@ namespace joulesim {
 
 class Pseudonyms {
  public:
-  // The same for the same name of one kind, by order of first coming. No name stays none.
+  // Numbers the names of each kind in order of first appearance. An empty name stays empty.
   std::string of(std::string_view kind, std::string_view name) {
     if (name.empty()) return {};
     auto& numbers = numbers_[std::string(kind)];

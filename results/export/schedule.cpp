@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "models/text/parse.hpp"
 #include "models/version.hpp"
 #include "results/export/export.hpp"
 #include "results/export/pseudonyms.hpp"
 #include "results/stored/core_spans.hpp"
 #include "results/stored/open.hpp"
+#include "text/parse.hpp"
 
 namespace joulesim {
 namespace {
@@ -32,7 +32,7 @@ Requests read_requests(const std::string& path) {
   return requests;
 }
 
-// SWF has numbers for names. Those that already are numbers stay.
+// SWF identifies users, groups and queues by number. Names that are all numbers are kept, unless anonymizing.
 std::vector<std::int64_t> numbers_for(const hdf5::Texts& names, bool anonymize) {
   const bool are_numbers = !anonymize && std::ranges::all_of(names.distinct, [](const std::string& name) {
     return name.empty() || std::to_string(parse_integer(name).value_or(0)) == name;
@@ -70,18 +70,17 @@ std::string interval_set(std::span<const CoreSpan> spans) {
   return text;
 }
 
-// Without the noise that subtracting Unix times leaves.
+// Rounds to microseconds, to drop the floating-point error from subtracting Unix times.
 std::string seconds(double value) { return csv_number(std::round(value * 1e6) / 1e6); }
 
 }  // namespace
 
 void export_swf(const std::string& path, const Export& to) {
-  const TextSink& sink = to.sink;
   const FinishedRun run = read_finished_run(path);
   const Requests requests = read_requests(path);
   const StoredJobs& jobs = run.jobs;
   const std::int64_t origin = std::llround(run.first_submit());
-  sink(
+  to.sink(
       fmt::format("{} {}, not recorded. A processor is a core.\n; MaxJobs: {}\n"
                   "; MaxRecords: {}\n; UnixStartTime: {}\n; TimeZoneString: {}\n; MaxNodes: {}\n; MaxProcs: {}\n",
                   swf_opening, version(), jobs.size(), jobs.size(), origin, run.zone.name(), run.hosts.cores.size(),
@@ -100,17 +99,17 @@ void export_swf(const std::string& path, const Export& to) {
     const std::int64_t limit =
         std::max(std::llround(std::ceil(requests.limit[job])), between(jobs.start[job], jobs.end[job]));
     const std::int64_t kilobytes = std::llround(requests.memory[job] / 1024 / static_cast<double>(cores));
-    sink(fmt::format("{} {} {} {} {} -1 -1 {} {} {} {} {} {} -1 {} -1 -1 -1\n",
-                     ids_rise ? jobs.id[job] : static_cast<std::int64_t>(job) + 1,
-                     std::llround(jobs.submit[job]) - origin, between(jobs.submit[job], jobs.start[job]),
-                     between(jobs.start[job], jobs.end[job]), jobs.started(job) ? cores : -1, cores,
-                     requests.has_limit[job] != 0 ? limit : -1, kilobytes > 0 ? kilobytes : -1, swf_status(jobs, job),
-                     users[jobs.user.codes[job]], groups[requests.group.codes[job]], queues[jobs.queue.codes[job]]));
+    to.sink(fmt::format("{} {} {} {} {} -1 -1 {} {} {} {} {} {} -1 {} -1 -1 -1\n",
+                        ids_rise ? jobs.id[job] : static_cast<std::int64_t>(job) + 1,
+                        std::llround(jobs.submit[job]) - origin, between(jobs.submit[job], jobs.start[job]),
+                        between(jobs.start[job], jobs.end[job]), jobs.started(job) ? cores : -1, cores,
+                        requests.has_limit[job] != 0 ? limit : -1, kilobytes > 0 ? kilobytes : -1,
+                        swf_status(jobs, job), users[jobs.user.codes[job]], groups[requests.group.codes[job]],
+                        queues[jobs.queue.codes[job]]));
   }
 }
 
 void export_batsim(const std::string& path, const Export& to) {
-  const TextSink& sink = to.sink;
   Pseudonyms names;
   const auto cell = [&](std::string_view kind, const std::string& name) {
     return to.anonymize ? names.of(kind, name) : csv_cell(name);
@@ -120,14 +119,14 @@ void export_batsim(const std::string& path, const Export& to) {
   const StoredJobs& jobs = run.jobs;
   const CoreSpans cores = number_cores(run);
   const std::string workload = cell("workload", to_utf8(std::filesystem::path(path).stem().string()));
-  sink(
+  to.sink(
       "job_id,workload_name,profile,submission_time,requested_number_of_resources,requested_time,success,final_state,"
       "starting_time,execution_time,finish_time,waiting_time,turnaround_time,stretch,allocated_resources,"
       "consumed_energy,metadata\n");
   for (std::size_t job = 0; job < jobs.size(); ++job) {
     const double execution = jobs.end[job] - jobs.start[job];
     const double turnaround = jobs.end[job] - jobs.submit[job];
-    sink(fmt::format(
+    to.sink(fmt::format(
         "{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{}\n", jobs.label(job), workload,
         cell("application", requests.application[job]), seconds(jobs.submit[job] - run.first_submit()), jobs.cores[job],
         requests.has_limit[job] != 0 ? seconds(requests.limit[job]) : "-1", jobs.state[job] == "done" ? 1 : 0,

@@ -5,11 +5,11 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "models/text/error.hpp"
-#include "models/text/parse.hpp"
 #include "results/export/export.hpp"
 #include "results/export/pseudonyms.hpp"
 #include "results/stored/open.hpp"
+#include "text/error.hpp"
+#include "text/parse.hpp"
 
 namespace joulesim {
 namespace {
@@ -21,7 +21,7 @@ std::string json_text(const std::string& text) { return nlohmann::json(text).dum
 
 std::string json_number(double value) { return std::isfinite(value) ? fmt::format("{}", value) : "null"; }
 
-// Its texts have been escaped.
+// The field's texts must already be escaped.
 void append_cell(const Field& field, std::size_t row, bool as_json, std::string& out) {
   if (const auto* texts = std::get_if<hdf5::Texts>(&field.values)) {
     out += (*texts)[row];
@@ -90,7 +90,7 @@ class Anonymizer {
  private:
   std::string table_;
   Pseudonyms names_;
-  std::set<std::string> users_;  // For a table whose parties may be users or not.
+  std::set<std::string> users_;  // Only for /usage, whose `name` column mixes users and other share-tree leaves.
 };
 
 }  // namespace

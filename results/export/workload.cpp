@@ -18,13 +18,15 @@ struct Column {
 std::string unless_zero(std::int64_t count) { return count != 0 ? std::to_string(count) : ""; }
 
 // Exact, unlike a double.
-std::string seconds(Duration duration) {
+std::string seconds_text(Duration duration) {
   const std::int64_t micros = duration.count() % 1'000'000;
   return micros == 0 ? std::to_string(duration.count() / 1'000'000)
                      : fmt::format("{}.{:06}", duration.count() / 1'000'000, micros);
 }
 
-std::string seconds(Time time) { return time == never || time == Time::min() ? "" : seconds(time.time_since_epoch()); }
+std::string seconds_text(Time time) {
+  return time == never || time == Time::min() ? "" : seconds_text(time.time_since_epoch());
+}
 
 std::int64_t hosts_of(const Request& request) {
   return request.cores_per_host > 0
@@ -49,11 +51,11 @@ std::vector<Column> columns_of(const Workload& workload,
   return {
       {"id", [&](JobId job) { return std::to_string(jobs[job].id); }},
       {"task", [&](JobId job) { return unless_zero(jobs[job].task); }},
-      {"submit", [&](JobId job) { return seconds(jobs[job].submit); }},
-      {"start", [&](JobId job) { return seconds(recorded[job].start); }},
-      {"runtime", [&](JobId job) { return seconds(recorded[job].runtime); }},
+      {"submit", [&](JobId job) { return seconds_text(jobs[job].submit); }},
+      {"start", [&](JobId job) { return seconds_text(recorded[job].start); }},
+      {"runtime", [&](JobId job) { return seconds_text(recorded[job].runtime); }},
       {"limit",
-       [&](JobId job) { return jobs[job].limit_source != LimitSource::assumed ? seconds(jobs[job].limit) : ""; }},
+       [&](JobId job) { return jobs[job].limit_source != LimitSource::assumed ? seconds_text(jobs[job].limit) : ""; }},
       {"cores", [&](JobId job) { return std::to_string(jobs.request(job).cores); }},
       {"hosts", [&](JobId job) { return unless_zero(hosts_of(jobs.request(job))); }},
       {"memory", memory},
@@ -69,7 +71,7 @@ std::vector<Column> columns_of(const Workload& workload,
       owner("pe", &Owner::pe),
       {"name", [&](JobId job) { return text("job", jobs[job].name); }},
       {"priority", [&](JobId job) { return unless_zero(jobs.request(job).priority); }},
-      {"begin", [&](JobId job) { return seconds(jobs.request(job).begin); }},
+      {"begin", [&](JobId job) { return seconds_text(jobs.request(job).begin); }},
       {"after", [&](JobId job) { return csv_cell(jobs.names[jobs.request(job).after]); }},
       {"array_limit", [&](JobId job) { return unless_zero(jobs.request(job).array_limit); }},
       {"ghz",
@@ -83,7 +85,9 @@ std::vector<Column> columns_of(const Workload& workload,
              jobs.request(job).energy_policy != EnergyPolicy::none ? to_text(jobs.request(job).energy_policy) : "");
        }},
       {"cpu_time",
-       [&](JobId job) { return recorded[job].cpu_time != unknown_duration ? seconds(recorded[job].cpu_time) : ""; }},
+       [&](JobId job) {
+         return recorded[job].cpu_time != unknown_duration ? seconds_text(recorded[job].cpu_time) : "";
+       }},
       {"exit_status", [&](JobId job) { return unless_zero(recorded[job].exit_status); }},
       {"energy",
        [&](JobId job) { return recorded[job].energy > Joules{} ? csv_number(recorded[job].energy.value) : ""; }}};

@@ -7,12 +7,11 @@
 #include <map>
 #include <numeric>
 
-#include "models/bins.hpp"
-#include "models/ranks.hpp"
-#include "models/text/error.hpp"
-#include "models/text/format.hpp"
-#include "models/text/strings.hpp"
+#include "base/percentiles.hpp"
 #include "results/fidelity/hints.hpp"
+#include "text/error.hpp"
+#include "text/format.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim {
 namespace {
@@ -26,7 +25,7 @@ class WaitPairs {
 
   [[nodiscard]] std::int64_t size() const { return std::ssize(recorded_); }
 
-  [[nodiscard]] Beside mean() const {
+  [[nodiscard]] SimulatedAndRecorded mean() const {
     const auto of = [](const std::vector<double>& all) {
       return std::accumulate(all.begin(), all.end(), 0.0) / static_cast<double>(all.size());
     };
@@ -34,7 +33,7 @@ class WaitPairs {
   }
 
   // By nearest rank.
-  Beside quantile(std::size_t percent) {
+  SimulatedAndRecorded quantile(std::size_t percent) {
     const auto of = [&](std::vector<double>& all) {
       const auto place = all.begin() + static_cast<std::ptrdiff_t>(place_of_percentile(all.size(), percent));
       std::ranges::nth_element(all, place);
@@ -56,8 +55,7 @@ void add_waits(const StoredJobs& jobs, const Trim& trim, Fidelity& fidelity) {
     const double submit = jobs.submit[job];
     const bool is_trimmed = submit < first + to_seconds(trim.warmup.value_or(Duration{})) ||
                             submit > last - to_seconds(trim.drain.value_or(Duration{}));
-    if (is_trimmed || !has_record(jobs, job) || !jobs.started(job) || (!jobs.carried.empty() && jobs.carried[job] != 0))
-      continue;
+    if (is_trimmed || !has_record(jobs, job) || !jobs.has_wait(job)) continue;
     for (WaitPairs* pairs : {&all, &queues[jobs.queue[job]], &sizes[size_group(jobs.cores[job])]})
       pairs->add(jobs.recorded_start[job] - submit, jobs.start[job] - submit);
     fidelity.same_start += std::abs(jobs.recorded_start[job] - jobs.start[job]) <= 60 ? 1 : 0;
@@ -85,8 +83,8 @@ std::vector<Fidelity::Period> periods_of(const FinishedRun& run, const Schedule&
   const double span = std::max(recorded.back().time, simulated.back().time) - first;
   std::vector<double> edges;
   for (int at = 0; at <= count && span > 0; ++at) edges.push_back(first + span * at / count);
-  const Load real = mean_load(recorded, run.jobs, edges);
-  const Load own = mean_load(simulated, run.jobs, edges);
+  const BinnedLoad real = mean_load(recorded, run.jobs, edges);
+  const BinnedLoad own = mean_load(simulated, run.jobs, edges);
   const double cores = run.summary["cores"];
   std::vector<Fidelity::Period> periods(real.cores_busy.size());
   for (std::size_t at = 0; at < periods.size(); ++at)
@@ -110,8 +108,7 @@ TextTable parts_table(std::string title, const std::vector<Fidelity::Part>& part
 
 bool has_recorded_starts(const FinishedRun& run) {
   for (std::size_t job = 0; job < run.jobs.size(); ++job) {
-    if (has_record(run.jobs, job) && run.jobs.started(job) && (run.jobs.carried.empty() || run.jobs.carried[job] == 0))
-      return true;
+    if (has_record(run.jobs, job) && run.jobs.has_wait(job)) return true;
   }
   return false;
 }
@@ -130,7 +127,7 @@ Fidelity fidelity_of(const FinishedRun& run, const Trim& trim, const std::string
 }
 
 std::string finding_of(const Fidelity& fidelity) {
-  const Beside mean = fidelity.waits.front().wait;
+  const SimulatedAndRecorded mean = fidelity.waits.front().wait;
   return fmt::format("The mean wait is {} here, and was {}. Of {}, {} start within a minute of the record.",
                      format_seconds(mean.simulated), format_seconds(mean.recorded), format_count(fidelity.jobs, "job"),
                      format_percent(fidelity.same_start));

@@ -1,4 +1,4 @@
-// A run set beside what really happened.
+// Compares a simulated run with the schedule that the trace recorded. docs/fidelity.md describes the output.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,7 @@
 
 namespace joulesim {
 
-struct Beside {
+struct SimulatedAndRecorded {
   double recorded = 0;
   double simulated = 0;
 };
@@ -18,46 +18,46 @@ struct Beside {
 struct Fidelity {
   struct Quantile {
     std::string_view name;  // "mean", "p50" and so on, or "max".
-    Beside wait;
+    SimulatedAndRecorded wait;
   };
   struct Part {
     std::string name;
     std::int64_t jobs = 0;
-    Beside wait_mean, wait_p95;
+    SimulatedAndRecorded wait_mean, wait_p95;
   };
   struct Period {
     double time = 0;
     double duration = 0;
-    Beside utilization, jobs_pending;
+    SimulatedAndRecorded utilization, jobs_pending;
   };
   struct Stall {
     double from = 0;
     double length = 0;
   };
-  // What the record suggests that the model lacks.
+  // A guess, from the recorded schedule, at something that the scenario does not model.
   struct Hint {
     std::string_view kind;
     std::string text;
   };
 
-  std::int64_t jobs = 0;  // Those that started in both.
-  double same_start = 0;  // The share of them that did so within a minute of each other.
+  std::int64_t jobs = 0;  // The number of jobs that started in both schedules.
+  double same_start = 0;  // The share of those jobs whose two start times are within a minute.
   std::vector<Quantile> waits;
   std::vector<Part> queues, sizes;
   std::vector<Period> periods;
-  std::int64_t jobs_measured = 0;  // Those with a recorded energy.
-  Beside energy;
+  std::int64_t jobs_measured = 0;  // The number of compared jobs that have a recorded energy.
+  SimulatedAndRecorded energy;
   std::vector<Hint> hints;
-  std::vector<Stall> outages;  // All those of that hint, the longest first.
+  std::vector<Stall> outages;  // Every suspected outage behind the "outage" hint, the longest first.
 };
 
 bool has_recorded_starts(const FinishedRun& run);
-// `trim` applies to the waits. Throws InputError, about `name`, if no job can be compared.
+// `trim` selects the jobs that are compared. Throws InputError, naming `name`, if there is no such job.
 Fidelity fidelity_of(const FinishedRun& run, const Trim& trim, const std::string& name);
-// In one sentence.
+// Summarizes the agreement in one sentence.
 std::string finding_of(const Fidelity& fidelity);
 
-// For a table of text: each begins with its header.
+// Rows of cells. The first row is the header.
 using TextTable = std::vector<std::vector<std::string>>;
 std::vector<TextTable> tables_of(const Fidelity& fidelity, const TimeZone& zone);
 

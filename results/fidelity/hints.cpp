@@ -7,8 +7,8 @@
 #include <map>
 #include <set>
 
-#include "models/text/format.hpp"
-#include "models/text/strings.hpp"
+#include "text/format.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim {
 namespace {
@@ -53,8 +53,8 @@ void hint_at_capacity(const FinishedRun& run, const Schedule& recorded, const Sc
                                  format_amount(rejected))});
 }
 
-// For an hour or more no job started, though some waited and at most a twentieth of the cores were busy. One job alone
-// might have been held. Before the first recorded end, the cluster was busy with jobs that the log lacks.
+// Finds periods of an hour or more in which no job started, though several waited (a single job might be on hold) and
+// at most 5% of the cores were busy. Before the first recorded end, jobs that the log lacks kept the cluster busy.
 std::vector<Stall> stalls_in(const Schedule& schedule, const FinishedRun& run) {
   std::vector<Stall> stalls;
   std::int64_t waiting = 0;
@@ -99,9 +99,9 @@ void hint_at_outages(const FinishedRun& run, const Schedule& recorded, const Sch
 struct Holding {
   double amount = 0;
   double peak = 0;
-  std::multiset<double> waiting;  // What each waiting job would add.
-  double since = 0;               // On the clock of the time in which the cluster had room.
-  // For each amount that the smallest of those would have brought it to, how long that lasted on that clock.
+  std::multiset<double> waiting;  // The size of each pending job.
+  double since = 0;               // The last update, on a clock that runs only while the cluster has room.
+  // Time on that clock, keyed by the amount that starting the smallest pending job would have reached.
   std::map<double, double> waited_at;
 };
 
@@ -125,7 +125,7 @@ std::vector<Holding> holdings_of(const Schedule& schedule, const FinishedRun& ru
   return holdings;
 }
 
-// A limit shows as a ceiling at which its owner's jobs wait though the cluster has room, and which the run exceeds.
+// A limit shows as a recorded peak at which an owner's jobs wait despite free cores, and which the simulation exceeds.
 bool hint_at_limits(const FinishedRun& run, const Schedule& recorded, const Schedule& simulated, bool of_users,
                     bool in_cores, Hints& hints) {
   const hdf5::Texts& owners = of_users ? run.jobs.user : run.jobs.queue;
@@ -165,14 +165,14 @@ void hint_at_cycle(const StoredJobs& jobs, Hints& hints) {
   if (delays.size() < fewest) return;
   std::ranges::sort(delays);
   const double median = delays[delays.size() / 2];
-  // Under a cycle, hardly any starts at once.
+  // With a scheduling cycle, hardly any job starts at the instant of its submit.
   if (delays[delays.size() / 5] == 0 || median < 2 || median > 600) return;
   hints.push_back({"cycle", fmt::format("A scheduling cycle? Jobs that start at once here waited a median of {}, as "
                                         "with schedule.interval = {:.0f}.",
                                         format_seconds(median), 2 * median)});
 }
 
-// The share of all waiting during which the job's cores were free.
+// Returns the share of all waiting time during which enough cores were free for the pending job.
 double waiting_beside_idle_cores(const Schedule& schedule, const FinishedRun& run) {
   std::map<std::int64_t, double> waiting_by_size;
   double all = 0;
@@ -192,7 +192,7 @@ double waiting_beside_idle_cores(const Schedule& schedule, const FinishedRun& ru
 }
 
 void hint_at_queues(const Fidelity& fidelity, Hints& hints) {
-  const Beside mean = fidelity.waits.front().wait;
+  const SimulatedAndRecorded mean = fidelity.waits.front().wait;
   std::vector<std::string> texts;
   for (const auto& [name, jobs, own, p95] : fidelity.queues) {
     const double bias = (own.recorded + 60) / (own.simulated + 60) / ((mean.recorded + 60) / (mean.simulated + 60));
@@ -218,7 +218,7 @@ void add_hints(const FinishedRun& run, const Schedule& recorded, const Schedule&
   }
   hint_at_queues(fidelity, hints);
   hint_at_cycle(run.jobs, hints);
-  const Beside mean = fidelity.waits.front().wait;
+  const SimulatedAndRecorded mean = fidelity.waits.front().wait;
   if (const double real = waiting_beside_idle_cores(recorded, run);
       mean.recorded > 1.5 * mean.simulated + 60 && real > 0.25) {
     hints.push_back(

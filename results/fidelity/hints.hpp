@@ -1,4 +1,4 @@
-// Guesses, from where the record and a run part, what the model lacks.
+// Guesses what the scenario fails to model, from the differences between the recorded and the simulated schedule.
 #pragma once
 
 #include "results/fidelity/fidelity.hpp"
@@ -6,7 +6,7 @@
 
 namespace joulesim {
 
-// `fidelity` has its waits and energy.
+// Fills in `fidelity.hints` and `fidelity.outages`. The waits and the energy in `fidelity` must already be set.
 void add_hints(const FinishedRun& run, const Schedule& recorded, const Schedule& simulated, Fidelity& fidelity);
 
 }  // namespace joulesim

@@ -18,8 +18,7 @@ void add_job(std::size_t job, double submit, double start, double end, Schedule&
 }  // namespace
 
 bool has_record(const StoredJobs& jobs, std::size_t job) {
-  return !jobs.recorded_start.empty() && !jobs.recorded_runtime.empty() &&
-         std::isfinite(jobs.recorded_start[job] + jobs.recorded_runtime[job]);
+  return std::isfinite(jobs.recorded_start[job] + jobs.recorded_runtime[job]);
 }
 
 Schedule recorded_schedule(const StoredJobs& jobs) {
@@ -42,8 +41,8 @@ Schedule simulated_schedule(const StoredJobs& jobs) {
   return schedule;
 }
 
-Load mean_load(const Schedule& schedule, const StoredJobs& jobs, std::span<const double> edges) {
-  Load load;
+BinnedLoad mean_load(const Schedule& schedule, const StoredJobs& jobs, std::span<const double> edges) {
+  BinnedLoad load;
   double busy = 0;
   double pending = 0;
   auto step = schedule.begin();

@@ -1,4 +1,4 @@
-// When a run's jobs came, started and ended: as simulated, or by the record.
+// A run's submit, start and end events, either as simulated or as the trace recorded them.
 #pragma once
 
 #include <cstdint>
@@ -15,24 +15,24 @@ struct ScheduleStep {
   double time = 0;
   Kind kind = Kind::end;
   std::uint32_t job = 0;
-  std::int8_t waiting = 0;  // The change in these two.
+  std::int8_t waiting = 0;  // The change in the number of pending jobs. `running` is that for running jobs.
   std::int8_t running = 0;
 
   auto operator<=>(const ScheduleStep&) const = default;
 };
 
-// In order of time. A job of no length never runs.
+// Sorted by time. A job with a run time of 0 never counts as running.
 using Schedule = std::vector<ScheduleStep>;
 
 bool has_record(const StoredJobs& jobs, std::size_t job);
 Schedule recorded_schedule(const StoredJobs& jobs);
 Schedule simulated_schedule(const StoredJobs& jobs);
 
-struct Load {
+struct BinnedLoad {
   std::vector<double> cores_busy, jobs_pending;
 };
 
-// The means between each two of `edges`, which rise.
-Load mean_load(const Schedule& schedule, const StoredJobs& jobs, std::span<const double> edges);
+// Returns the mean load in each bin between consecutive `edges`, which must be ascending.
+BinnedLoad mean_load(const Schedule& schedule, const StoredJobs& jobs, std::span<const double> edges);
 
 }  // namespace joulesim

@@ -1,4 +1,4 @@
-// Columns of a table that was read.
+// A table that was read from an HDF5 file, held column by column.
 #pragma once
 
 #include <algorithm>
@@ -11,7 +11,7 @@
 
 namespace joulesim::hdf5 {
 
-// Each text is kept once, in order of its first row.
+// A dictionary-encoded text column. `distinct` has each text once, in order of first appearance.
 struct Texts {
   std::vector<std::string> distinct;
   std::vector<std::uint32_t> codes;
@@ -43,7 +43,7 @@ struct Frame {
     return std::move(std::get<Values>(field->values));
   }
 
-  // Empty if there is none of that name.
+  // Moves a column of doubles out, or returns an empty one if there is no column of that name.
   Reals take_if_any(std::string_view name) { return has(name) ? take<Reals>(name) : Reals{}; }
 };
 

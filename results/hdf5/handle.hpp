@@ -1,4 +1,4 @@
-// Ownership of HDF5's ids, and its failures as exceptions.
+// An owning handle for HDF5 identifiers, and the conversion of HDF5's error codes into exceptions.
 #pragma once
 
 #include <cerrno>
@@ -27,12 +27,12 @@ class Handle {
   std::int64_t id_;
 };
 
-// Also keeps the library from printing. Files are opened without locks, which Lustre and NFS may refuse.
+// Returns access properties without file locking, which Lustre and NFS may refuse. Also silences HDF5's error output.
 Handle file_access();
-// For a file that is only in memory, under a name that no real one can have.
+// Returns access properties for a file in memory. Use `name_in_memory` with them, which no real file can be named.
 Handle memory_access();
 inline constexpr const char* name_in_memory = "/dev/null/results";
-// Fixed-length UTF-8.
+// Returns the type of a fixed-length UTF-8 string of `width` bytes.
 Handle text_type(std::size_t width);
 
 }  // namespace joulesim::hdf5

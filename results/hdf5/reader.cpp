@@ -12,7 +12,7 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "models/text/strings.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim::hdf5 {
 namespace {
@@ -30,7 +30,7 @@ Value load(const char* bytes) {
   return value;
 }
 
-// Picks one column out of rows as they are stored. HDF5's own conversion would unpack the table once for each.
+// Extracts one column from rows as they are stored. HDF5's own conversion would decompress the table once per column.
 class ColumnReader {
  public:
   ColumnReader(std::string name, const Handle& type, std::size_t offset)
@@ -103,7 +103,7 @@ Reader::Reader(const std::string& path)
 Reader Reader::of_image(std::string bytes) {
   const Handle access = memory_access();
   checked(H5Pset_file_image(*access, bytes.data(), bytes.size()));
-  // HDF5 takes open files of one name for the same file.
+  // HDF5 treats open files with the same name as one file, so each image gets a unique name.
   static std::atomic<std::uint64_t> opened;
   const std::string name = name_in_memory + std::to_string(++opened);
   return Reader(Handle(H5Fopen(name.c_str(), H5F_ACC_RDONLY, *access)));

@@ -11,17 +11,17 @@
 
 namespace joulesim::hdf5 {
 
-// Failures are std::system_error.
+// Every method throws std::system_error on failure.
 class Reader {
  public:
   explicit Reader(const std::string& path);
   static Reader of_image(std::string bytes);
 
   [[nodiscard]] bool has(const char* name) const;
-  // By name.
+  // Returns the names of all tables, sorted.
   [[nodiscard]] std::vector<std::string> tables() const;
   [[nodiscard]] std::size_t rows(const char* table) const;
-  // Those of `columns` that it has, or all of them, from the row `first` on.
+  // Reads up to `most` rows from row `first` on. Columns that the table lacks are skipped; an empty list reads all.
   [[nodiscard]] Frame frame(const char* table, std::initializer_list<std::string_view> columns = {},
                             std::size_t first = 0, std::size_t most = SIZE_MAX) const;
 

@@ -1,4 +1,4 @@
-// A table to be written, described column by column. Rows are only made as they are needed.
+// A table to be written, described column by column. Values are computed only when the writer asks for their rows.
 #pragma once
 
 #include <algorithm>
@@ -15,7 +15,7 @@
 
 namespace joulesim::hdf5 {
 
-// Some rows in the layout of HDF5's shuffle filter: one plane for each byte of a row. Those of text start out zero.
+// A buffer in the layout of HDF5's shuffle filter: plane N holds byte N of each row. Text planes start out zeroed.
 struct Planes {
   std::uint8_t* data;
   std::size_t stride;
@@ -30,7 +30,7 @@ struct Column {
   Type type;
   std::size_t width;  // In bytes.
   std::function<void(const Planes&)> fill;
-  std::function<std::size_t(std::size_t first_row, std::size_t last_row)> widest;  // For text.
+  std::function<std::size_t(std::size_t first_row, std::size_t last_row)> widest;  // Only for text: its most bytes.
 };
 
 class Table {
@@ -38,11 +38,11 @@ class Table {
   explicit Table(std::size_t rows) : rows_(rows) {}
 
   [[nodiscard]] std::size_t rows() const { return rows_; }
-  // It reads all the text, to find its width.
+  // Returns the columns with their widths, for which it scans every text value.
   [[nodiscard]] std::vector<Column> columns() const;
 
-  // `get` gives a row's value: a signed integer, a double or text. What it refers to must outlive the table, and
-  // several threads may call it at once.
+  // Adds a column. `get(row)` returns a signed integer, a double or text. Whatever `get` refers to must outlive the
+  // table, and several threads may call `get` at once.
   template <class Get>
   Table& column(std::string_view name, const Get& get) {
     using Value = decltype(get(std::size_t{}));

@@ -10,7 +10,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "models/available_cores.hpp"
+#include "base/available_cores.hpp"
 #include "results/hdf5/handle.hpp"
 
 namespace joulesim::hdf5 {
@@ -64,7 +64,7 @@ void write_attribute(hid_t file, const char* name, hid_t type, const void* value
 class Deflater {
  public:
   std::span<const std::uint8_t> pack(std::span<std::uint8_t> bytes) {
-    packed_.resize(bytes.size() + bytes.size() / 8 + 1024);  // Room for what does not shrink.
+    packed_.resize(bytes.size() + bytes.size() / 8 + 1024);  // Room for incompressible data.
     isal_deflate_stateless_init(stream_.get());
     stream_->gzip_flag = IGZIP_ZLIB;
     stream_->level = 0;  // At level 1, ISA-L 2.30 packs the same bytes differently in about one run in a hundred.
@@ -103,13 +103,13 @@ std::vector<Chunk> pack_chunks(const Layout& layout, std::size_t first, std::siz
   return packed;
 }
 
-// Other threads may pack them, but only this one calls HDF5, and in order.
+// Other threads may compress the chunks, but only this thread calls HDF5, and it writes the chunks in order.
 void write_chunks(hid_t dataset, const Layout& layout) {
   constexpr std::size_t chunks_in_a_batch = 16;
   constexpr std::size_t most_threads = 4;
   const std::size_t batch_rows = chunks_in_a_batch * layout.chunk_rows;
   const std::size_t threads = layout.rows > batch_rows ? std::min(available_cores(), most_threads) : 1;
-  // With both, it is done here if no thread can be started.
+  // With both launch policies, a batch is compressed on this thread if no other thread can be started.
   const auto policy = threads > 1 ? std::launch::async | std::launch::deferred : std::launch::deferred;
   std::deque<std::future<std::vector<Chunk>>> batches;
   hsize_t written = 0;

@@ -9,23 +9,23 @@
 
 namespace joulesim::hdf5 {
 
-// Failures are std::system_error. The same calls make the same bytes.
+// Every method throws std::system_error on failure. The same sequence of calls always produces the same bytes.
 class Writer {
  public:
   explicit Writer(const std::string& path);
-  Writer();  // In memory.
+  Writer();  // Writes to memory: see image().
   Writer(const Writer&) = delete;
   Writer& operator=(const Writer&) = delete;
   ~Writer();
 
-  // On the root.
+  // These set an attribute of the root group.
   void attribute(const char* name, std::int32_t value);
   void attribute(const char* name, std::string_view text);
-  // A scalar string.
+  // Writes a dataset that holds a single string.
   void text(const char* name, std::string_view text);
   // One chunked, shuffled and deflated compound dataset.
   void table(const char* name, const Table& table);
-  // Only now is the file known to be whole.
+  // The file is known to be complete only once this call has returned.
   void close();
   // The bytes of the file so far.
   [[nodiscard]] std::string image() const;

@@ -8,11 +8,10 @@
 #include <set>
 
 #include "models/bins.hpp"
-#include "models/text/strings.hpp"
 #include "results/compare/common_window.hpp"
 #include "results/fidelity/schedule.hpp"
-#include "results/report/hosts_picture.hpp"
 #include "results/summary.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim {
 namespace {
@@ -30,7 +29,7 @@ Json rounded(double value) {
                                                                           : Json(short_value);
 }
 
-// Bins of one round width for all runs, each from the bin of its own first submit.
+// A time axis with one round bin width for all runs. Each run starts at the bin of its own first submit.
 struct TimeAxis {
   double step = 0;
   std::size_t bins = 0;
@@ -55,7 +54,7 @@ TimeAxis time_axis_for(const std::vector<Side>& sides) {
   return axis;
 }
 
-// Means, and null where the run has no figure.
+// Resamples a series to its mean in each bin of the axis, or null where the run has no value.
 Json on_axis(const FinishedRun& run, const hdf5::Reals& values, double factor, const TimeAxis& axis) {
   std::vector<double> sums(axis.bins);
   std::vector<double> spans(axis.bins);
@@ -104,16 +103,16 @@ Json series_of(const FinishedRun& run, const TimeAxis& axis) {
   return json;
 }
 
-// In kWh. A trimmed sample has no parts, so this is always of the whole run.
+// Returns the energy breakdown in kWh. A trimmed sample has no breakdown, so this always covers the whole run.
 Json energy_of(const FinishedRun& run, double window) {
-  const Figures figures = drawn_out(run.summary, run.afterwards, window);
+  const Figures figures = extended_to_window(run.summary, run.idle_tail, window);
   Json parts = Json::array();
   for (const char* name : {"energy_jobs_j", "energy_idle_j", "energy_sleep_j", "energy_transition_j"})
     parts.push_back(rounded(figures[name] / joules_in_a_kwh));
   return parts;
 }
 
-// A chart for each common window of A with another run, which has all the runs of that window.
+// Returns one chart for each distinct common window of A with another run. It shows all runs that have that window.
 Json energy_charts(const std::vector<Side>& sides) {
   const FinishedRun& first = sides.front().run;
   std::vector<double> windows;
@@ -207,7 +206,7 @@ Json shares_of(const std::vector<Side>& sides) {
           {"target", values_of(targets, names, no_figure)}};
 }
 
-// By MHz, to the nearest `step`.
+// Returns the percentage of core time at each frequency, in MHz rounded to a multiple of `step`.
 std::map<std::int64_t, double> core_time_by_frequency(const StoredJobs& jobs, std::int64_t step) {
   std::map<std::int64_t, double> percentages;
   double total = 0;
@@ -234,11 +233,11 @@ Json frequencies_of(const std::vector<Side>& sides) {
   return {{"labels", labels}, {"share", values_of(bars, steps, 0)}};
 }
 
-// In the form of a run, over that run's time.
+// Returns the recorded schedule in the same JSON form as a run, over the time span of `run`.
 Json record_of(const FinishedRun& run, const Fidelity& fidelity, const TimeAxis& axis) {
   std::vector<double> edges = run.series.time;
   if (!edges.empty()) edges.push_back(edges.back() + run.series.duration.back());
-  const Load load = mean_load(recorded_schedule(run.jobs), run.jobs, edges);
+  const BinnedLoad load = mean_load(recorded_schedule(run.jobs), run.jobs, edges);
   const auto bars = [](const auto& parts, auto wait) {
     constexpr std::size_t most_bars = 12;
     Json json{{"labels", Json::array()}, {"values", {Json::array(), Json::array()}}};

@@ -1,4 +1,4 @@
-// What the report's charts draw.
+// The data behind the charts of the HTML report.
 #pragma once
 
 #include <string>
@@ -8,7 +8,11 @@
 
 namespace joulesim {
 
-// JSON of at most about 4.5 MB, whatever the number of jobs. web/charts.js reads it.
+// Returns JSON for web/charts.js, at most about 4.5 MB for any number of jobs. `of_first` is side A's fidelity.
 std::string chart_data(const Comparison& comparison, const std::optional<Fidelity>& of_first);
+
+// Returns JSON for the Gantt chart. It lists every job and sleep period if that fits in `most_bytes`, and is otherwise
+// a raster image of that size. The chart covers `window` seconds from the first submit.
+std::string hosts_picture(const FinishedRun& run, double window, std::size_t most_bytes);
 
 }  // namespace joulesim

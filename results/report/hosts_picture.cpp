@@ -1,10 +1,10 @@
-#include "results/report/hosts_picture.hpp"
-
+// The data for the report's Gantt chart of jobs and sleep periods on the hosts, which web/hosts.js draws.
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "models/text/strings.hpp"
+#include "results/report/chart_data.hpp"
 #include "results/stored/core_spans.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim {
 namespace {
@@ -13,8 +13,8 @@ using Json = nlohmann::json;
 
 enum class Rest : std::uint8_t { none, asleep, switching, down };
 
-// Times count from the first submit.
-struct Spell {
+// A period in which some hosts are asleep, in transition or down. Times count from the first submit.
+struct Interval {
   HostRange hosts;
   double from = 0;
   double to = 0;
@@ -27,15 +27,15 @@ Rest rest_of(const StoredHostState& state) {
   return state.power_state == "off" || state.power_state == "suspend" ? Rest::asleep : Rest::switching;
 }
 
-std::vector<Spell> spells_of(const FinishedRun& run) {
-  std::vector<Spell> spells;
+std::vector<Interval> spells_of(const FinishedRun& run) {
+  std::vector<Interval> spells;
   IdVector<HostId, std::pair<double, Rest>> since(run.hosts.cores.size());
   const auto change = [&](HostRange hosts, double time, Rest rest) {
     for (const HostId host : hosts) {
       if (since[host].second == rest) continue;
       const auto [from, before] = std::exchange(since[host], {time, rest});
       if (before == Rest::none || from == time) continue;
-      const Spell* last = spells.empty() ? nullptr : &spells.back();
+      const Interval* last = spells.empty() ? nullptr : &spells.back();
       if (last == nullptr || last->hosts.last != host || last->from != from || last->to != time || last->rest != before)
         spells.push_back({{host, host}, from, time, before});
       ++spells.back().hosts.last;
@@ -63,7 +63,7 @@ Json shapes_of(const StoredHosts& hosts) {
 }
 
 // A job is [id, task, user, start, run, wait], followed by the first core and the count of each of its spans.
-Json exact_picture(const FinishedRun& run, const std::vector<Spell>& spells) {
+Json exact_picture(const FinishedRun& run, const std::vector<Interval>& spells) {
   const StoredJobs& jobs = run.jobs;
   const CoreSpans cores = number_cores(run);
   Json rows = Json::array();
@@ -89,7 +89,7 @@ Json exact_picture(const FinishedRun& run, const std::vector<Spell>& spells) {
           {"rests", std::move(rests)}};
 }
 
-// The share of the cores of each band of hosts that something took, in each bin of time.
+// A raster of the share of cores that are occupied, by band of adjacent hosts and by time bin.
 class Plane {
  public:
   Plane(const StoredHosts& hosts, std::size_t bands, std::size_t bins, double window)
@@ -98,7 +98,7 @@ class Plane {
       cores_[band_of(host)] += static_cast<double>(hosts.cores[host]);
   }
 
-  // 0 cores stands for all.
+  // `cores` is the number on each host, or 0 for all of a host's cores.
   void add(HostRange range, std::int32_t cores, double from, double to) {
     for (const HostId host : range) {
       const std::size_t band = band_of(host.value);
@@ -108,7 +108,7 @@ class Plane {
     }
   }
 
-  // From 0 to 7, band after band.
+  // Returns each cell's share, quantized from 0 to 7, band after band.
   [[nodiscard]] std::vector<std::uint8_t> levels() const {
     std::vector<std::uint8_t> levels;
     for (std::size_t band = 0; band < bands_; ++band) {
@@ -143,8 +143,9 @@ class Plane {
   std::vector<double> steps_;
 };
 
-// A cell is one digit of base 64: 8 x its level of rest + its level of jobs.
-Json raster_picture(const FinishedRun& run, const std::vector<Spell>& spells, double window, std::size_t most_bytes) {
+// A cell is one base-64 digit: 8 x the level of hosts that are not on + the level of cores that run jobs.
+Json raster_picture(const FinishedRun& run, const std::vector<Interval>& spells, double window,
+                    std::size_t most_bytes) {
   constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
   const std::size_t bands = std::min<std::size_t>(run.hosts.cores.size(), 128);
   const std::size_t bins = std::clamp<std::size_t>(most_bytes / bands, 1, 20'000);
@@ -155,7 +156,7 @@ Json raster_picture(const FinishedRun& run, const std::vector<Spell>& spells, do
     for (const auto& [hosts, cores] : jobs.pieces_of(job))
       busy.add(hosts, cores, jobs.start[job] - run.first_submit(), jobs.end[job] - run.first_submit());
   }
-  for (const Spell& spell : spells) resting.add(spell.hosts, 0, spell.from, spell.to);
+  for (const Interval& spell : spells) resting.add(spell.hosts, 0, spell.from, spell.to);
   std::string cells(bands * bins, ' ');
   std::ranges::transform(busy.levels(), resting.levels(), cells.begin(),
                          [&](std::size_t of_jobs, std::size_t of_rest) { return digits[8 * of_rest + of_jobs]; });
@@ -167,7 +168,7 @@ Json raster_picture(const FinishedRun& run, const std::vector<Spell>& spells, do
 std::string hosts_picture(const FinishedRun& run, double window, std::size_t most_bytes) {
   constexpr std::size_t fewest_bytes_a_row = 18;
   constexpr std::size_t most_names = 2000;
-  const std::vector<Spell> spells = spells_of(run);
+  const std::vector<Interval> spells = spells_of(run);
   const auto text_of = [&](Json picture) {
     picture["hosts"] = run.hosts.cores.size();
     for (std::size_t host = 0; host < run.hosts.cores.size() && run.hosts.cores.size() <= most_names; ++host)

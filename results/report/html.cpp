@@ -4,9 +4,9 @@
 
 #include <report_assets.inc>
 
-#include "models/text/strings.hpp"
 #include "models/version.hpp"
 #include "results/report/report.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim {
 namespace {

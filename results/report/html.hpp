@@ -1,4 +1,4 @@
-// The parts that all reports are made of.
+// The HTML building blocks that all reports share.
 #pragma once
 
 #include <cstdint>
@@ -8,10 +8,10 @@
 
 namespace joulesim {
 
-// These three take text, and give HTML.
+// These three take plain text, escape it, and return HTML.
 std::string escaped(std::string_view text);
 std::string element(std::string_view tag, std::string_view text);
-// Empty without items.
+// Returns a heading and a bulleted list, or an empty string if there are no items.
 std::string list_of(std::string_view title, const std::vector<std::string>& items);
 
 enum class Charts : std::uint8_t { of_runs, of_a_sweep };

@@ -1,41 +1,23 @@
 // The report's text and tables, which need no script. Its charts are drawn by web/.
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <array>
 
-#include "models/text/strings.hpp"
-#include "results/compare/metrics.hpp"
 #include "results/compare/wording.hpp"
+#include "results/metrics/metric_table.hpp"
 #include "results/report/chart_data.hpp"
 #include "results/report/html.hpp"
 #include "results/report/report.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim {
 namespace {
 
-struct Headline {
-  std::string_view metric;
-  std::string_view label;
-};
-
-constexpr auto headlines = std::to_array<Headline>({{"jobs", "Jobs"},
-                                                    {"jobs_killed", "Jobs killed"},
-                                                    {"jobs_rejected", "Jobs rejected"},
-                                                    {"jobs_unfinished", "Jobs unfinished"},
-                                                    {"utilization", "Utilization"},
-                                                    {"wait_mean_s", "Mean wait"},
-                                                    {"recorded_wait_mean_s", "Mean wait, as recorded"},
-                                                    {"wait_p95_s", "95th percentile of waits"},
-                                                    {"response_mean_s", "Mean response time"},
-                                                    {"bounded_slowdown_mean", "Mean bounded slowdown"},
-                                                    {"energy_j", "Energy of the cluster"},
-                                                    {"energy_jobs_j", "Energy of the jobs"},
-                                                    {"power_peak_w", "Peak power"},
-                                                    {"cost", "Cost"},
-                                                    {"carbon_kg", "Carbon (CO2e)"},
-                                                    {"cost_total", "Cost with the hosts' own"},
-                                                    {"carbon_total_kg", "Carbon with that embodied"}});
+// The rows of the table of figures that are shown unfolded.
+constexpr auto headlines = std::to_array<std::string_view>(
+    {"jobs", "jobs_killed", "jobs_rejected", "jobs_unfinished", "utilization", "wait_mean_s", "recorded_wait_mean_s",
+     "wait_p95_s", "response_mean_s", "bounded_slowdown_mean", "energy_j", "energy_jobs_j", "power_peak_w", "cost",
+     "carbon_kg", "cost_total", "carbon_total_kg"});
 
 std::string opening(const Comparison& comparison) {
   std::string html =
@@ -49,8 +31,9 @@ std::string opening(const Comparison& comparison) {
   std::vector<std::string> assumptions = notes_of(comparison, &FinishedRun::assumptions);
   if (assumptions.empty()) assumptions.emplace_back("None: the scenario gives all that the model needs.");
   std::vector<std::string> care = describe_method(comparison);
-  if (comparison.method.replicas > 0) care.emplace_back("The charts show the runs themselves, without a shake.");
-  for (const Contrast& contrast : comparison.contrasts)
+  if (comparison.method.replicas > 0)
+    care.emplace_back("The charts show each run with its submit times as recorded, not a replica.");
+  for (const PairComparison& contrast : comparison.contrasts)
     care.insert(care.end(), contrast.warnings.begin(), contrast.warnings.end());
   for (const auto& notes : {caveats_of(comparison), notes_of(comparison, &FinishedRun::warnings)})
     care.insert(care.end(), notes.begin(), notes.end());
@@ -92,7 +75,7 @@ std::string table_row(std::string_view label, const MetricRow& row) {
   return html + "</tr>\n";
 }
 
-// What `run` printed, which the common window changes.
+// The row with each run's energy over its own makespan, as `run` prints it. Other rows use the common window.
 std::string own_energy_row(const Comparison& comparison) {
   std::string html = "<tr><th>Energy of the run alone, first submit to last end</th>";
   for (const Side& side : comparison.sides) {
@@ -109,10 +92,10 @@ std::string figures(const Comparison& comparison) {
   head += "</tr>\n";
   const std::vector<MetricRow> rows = rows_of(comparison);
   std::string html = "<h2>Figures</h2>" + head;
-  for (const auto& [metric, label] : headlines) {
+  for (const std::string_view metric : headlines) {
     for (const MetricRow& row : rows) {
       if (row.metric == metric && !(metric.starts_with("jobs_") && row.a == 0 && row.changes.empty()))
-        html += table_row(label, row);
+        html += table_row(metric_info(metric).label, row);
     }
   }
   html += "</table></div><details><summary>All metrics</summary>" + head;
@@ -123,17 +106,17 @@ std::string figures(const Comparison& comparison) {
 std::string differences(const Comparison& comparison) {
   std::string html;
   for (std::size_t at = 0; at < comparison.contrasts.size(); ++at) {
-    const Contrast& contrast = comparison.contrasts[at];
+    const PairComparison& contrast = comparison.contrasts[at];
     std::vector<std::string> items;
     items.reserve(contrast.settings.size() + 1);
     for (const auto& [key, a, b, without_effect] : contrast.settings) {
       items.push_back(fmt::format("{} is {} in A, and {} in {}.{}", key, a.value_or("not set"), b.value_or("not set"),
                                   letter_of(at + 1),
-                                  without_effect.empty() ? "" : " That decided nothing: " + without_effect + "."));
+                                  without_effect.empty() ? "" : " That had no effect: " + without_effect + "."));
     }
-    if (const auto& parting = contrast.parting) {
-      items.push_back(
-          fmt::format("The runs part at {}: {}.", comparison.sides.front().run.zone.iso(parting->time), parting->text));
+    if (const auto& divergence = contrast.divergence) {
+      items.push_back(fmt::format("The schedules first differ at {}: {}.",
+                                  comparison.sides.front().run.zone.iso(divergence->time), divergence->text));
     }
     html += list_of(fmt::format("How {} differs from A", letter_of(at + 1)), items);
   }

@@ -1,4 +1,4 @@
-// One HTML file of one run, of several or of a sweep, which needs nothing else.
+// The report: one self-contained HTML file about a single run, a comparison or a sweep.
 #pragma once
 
 #include <string>
@@ -11,9 +11,9 @@ namespace joulesim {
 
 inline constexpr std::string_view report_opening = "<!DOCTYPE html>\n<!-- A report of joulesim";
 
-// `with_record` sets the first run beside what really happened.
+// With `with_record`, the page also compares the first run with the schedule that its trace recorded.
 std::string report_page(const Comparison& comparison, bool with_record);
-// Throws InputError if no point has both measures.
+// Throws InputError if no point of the sweep has values for both Pareto measures.
 std::string report_page(const std::string& name, const Sweep& sweep);
 
 }  // namespace joulesim

@@ -5,14 +5,14 @@
 #include <nlohmann/json.hpp>
 #include <tuple>
 
-#include "models/text/error.hpp"
-#include "models/text/format.hpp"
-#include "models/text/strings.hpp"
-#include "results/compare/metrics.hpp"
 #include "results/compare/statistics.hpp"
+#include "results/metrics/metric_table.hpp"
 #include "results/report/html.hpp"
 #include "results/report/report.hpp"
 #include "results/sweep/point_table.hpp"
+#include "text/error.hpp"
+#include "text/format.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim {
 namespace {
@@ -53,7 +53,7 @@ std::string front_table(const Sweep& sweep, const Front& front) {
   return html + "</table></div></details>\n";
 }
 
-// The reference point's own figure, changed by as much as compare says that this point changes it.
+// Returns the reference point's own value, scaled by the ratio between the two points over their common window.
 double against_reference(const Measure& measure, const PointFigures& point, const PointFigures& reference) {
   if (point.means.entries().empty()) return NAN;
   const auto [of_reference, own] = over_common_window(measure.windowed(reference), measure.windowed(point));
@@ -61,10 +61,10 @@ double against_reference(const Measure& measure, const PointFigures& point, cons
   return scale > 0 && std::isfinite(scale) ? own * scale : own;
 }
 
-// In the unit that suits its typical figure.
+// Returns the measure's value at each point, in the unit that suits the middle of the Pareto front.
 Json measure_data(const Measure& measure, const Front& front) {
   const double typical = measure.of(front.points[front.best[front.best.size() / 2]]);
-  const MetricUnit unit = measure.axis ? MetricUnit{} : unit_of(measure.name, std::abs(typical));
+  const DisplayUnit unit = measure.axis ? DisplayUnit{} : display_unit(measure.name, std::abs(typical));
   Json values = Json::array();
   for (const PointFigures& point : front.points) {
     const double value = against_reference(measure, point, *reference_point(front));
@@ -90,8 +90,7 @@ std::string chart_data(const Sweep& sweep, const Front& front) {
                     {"places", places}});
   }
   Json losing = Json::array();
-  for (const Front::Standing standing : front.standings)
-    losing.push_back(standing == Front::Standing::loses_jobs ? 1 : 0);
+  for (const Front::Status status : front.statuses) losing.push_back(status == Front::Status::loses_jobs ? 1 : 0);
   return Json{{"keys", keys},
               {"measures", {measure_data(front.measures[0], front), measure_data(front.measures[1], front)}},
               {"front", front.best},

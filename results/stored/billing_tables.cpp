@@ -1,9 +1,11 @@
 #include "results/stored/billing_tables.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
 
+#include "results/compare/common_window.hpp"
 #include "results/site_figures.hpp"
 #include "results/stored/open.hpp"
 
@@ -14,6 +16,12 @@ using hdf5::Frame;
 using hdf5::Reals;
 using hdf5::Table;
 using Row = std::size_t;
+
+// In the order of IdleTailNumbers. An older file may have only the first six.
+constexpr std::array idle_tail_columns{
+    "after_s",         "idle_w",  "sleep_w",           "transition_w",        "cost_per_j",
+    "carbon_kg_per_j", "cloud_w", "cost_demand_per_s", "cost_hardware_per_s", "carbon_embodied_kg_per_s"};
+constexpr std::size_t required_idle_tail_columns = 6;
 
 Table fleet_table(const std::vector<FleetRecord>& rows) {
   Table table(rows.size());
@@ -64,7 +72,7 @@ Table tariff_table(const Grid& grid) {
 }
 
 Time time_from(double seconds) {
-  require_sound(seconds >= -to_seconds(latest_time) && seconds <= 2 * to_seconds(latest_time));
+  require_intact(seconds >= -to_seconds(latest_time) && seconds <= 2 * to_seconds(latest_time));
   return Time{from_seconds(seconds)};
 }
 
@@ -74,7 +82,7 @@ std::vector<FleetRecord> read_fleet(Frame frame) {
   const auto gpus = frame.take<Reals>("gpus");
   const auto cost = frame.take<Reals>("cost_hardware_per_s");
   const auto carbon = frame.take<Reals>("carbon_embodied_kg_per_s");
-  require_sound(frame.rows > 0);
+  require_intact(frame.rows > 0);
   std::vector<FleetRecord> rows(frame.rows);
   for (Row row = 0; row < frame.rows; ++row)
     rows[row] = {time_from(time[row]), cores[row], gpus[row], cost[row], carbon[row]};
@@ -98,12 +106,12 @@ std::vector<Bill::Reading> readings_from(const Reals& time, const Reals& power) 
 }
 
 Grid read_tariff(Frame frame, const TimeZone& zone) {
-  require_sound(frame.rows > 0);
+  require_intact(frame.rows > 0);
   auto seconds = frame.take<Reals>("time_s");
   seconds.push_back(frame.take<Reals>("end_s").back());
   std::vector<Time> times(std::isnan(seconds.front()) ? 0 : seconds.size());
   for (Row row = 0; row < times.size(); ++row) times[row] = time_from(seconds[row]);
-  require_sound(std::ranges::adjacent_find(times, std::greater_equal{}) == times.end());
+  require_intact(std::ranges::adjacent_find(times, std::greater_equal{}) == times.end());
   const bool repeats = frame.take<hdf5::Integers>("repeats").front() != 0;
   const auto series = [&](const char* name) -> std::optional<StepSeries> {
     auto values = frame.take<Reals>(name);
@@ -126,7 +134,7 @@ void rebuild_billing_from_summary(FinishedRun& run) {
   };
   run.fleet = {{time_from(run.first_submit()), summary["cores"], 0, per_second("cost_hardware"),
                 per_second("carbon_embodied_kg")}};
-  const bool rates_vary = !run.afterwards.empty() && !std::isnan(run.afterwards.front().cost);
+  const bool rates_vary = !run.idle_tail.empty() && !std::isnan(run.idle_tail.front().cost);
   if (!(summary["energy_facility_j"] > 0) || rates_vary || summary["cost_demand"] > 0) return;
   const auto rate = [&](const char* name) -> std::optional<StepSeries> {
     if (!summary.has(name)) return std::nullopt;
@@ -157,41 +165,22 @@ void read_billing_tables(const hdf5::Reader& file, FinishedRun& run) {
               .readings = readings_from(file.reals("meter", "time_s"), file.reals("meter", "power_w"))};
 }
 
-Table afterwards_table(const std::vector<RestRecord>& rows) {
+Table idle_tail_table(const std::vector<IdleTailRecord>& rows) {
   Table table(rows.size());
-  table.column("after_s", [&](Row row) { return to_seconds(rows[row].after); })
-      .column("idle_w", [&](Row row) { return rows[row].idle.value; })
-      .column("sleep_w", [&](Row row) { return rows[row].sleep.value; })
-      .column("transition_w", [&](Row row) { return rows[row].transition.value; })
-      .column("cost_per_j", [&](Row row) { return rows[row].cost; })
-      .column("carbon_kg_per_j", [&](Row row) { return rows[row].carbon_kg; })
-      .column("cloud_w", [&](Row row) { return rows[row].cloud.value; })
-      .column("cost_demand_per_s", [&](Row row) { return rows[row].demand_cost; })
-      .column("cost_hardware_per_s", [&](Row row) { return rows[row].hardware_cost; })
-      .column("carbon_embodied_kg_per_s", [&](Row row) { return rows[row].embodied_kg; });
+  for (std::size_t at = 0; at < idle_tail_columns.size(); ++at)
+    table.column(idle_tail_columns[at], [&rows, at](Row row) { return numbers_of(rows[row])[at]; });
   return table;
 }
 
-std::vector<RestRecord> take_afterwards(Frame& frame) {
-  const auto column_or = [&](const char* name, double missing) {
-    return frame.has(name) ? frame.take<Reals>(name) : Reals(frame.rows, missing);
-  };
-  const auto after = frame.take<Reals>("after_s");
-  const auto idle = frame.take<Reals>("idle_w");
-  const auto sleep = frame.take<Reals>("sleep_w");
-  const auto transition = frame.take<Reals>("transition_w");
-  const auto cost = frame.take<Reals>("cost_per_j");
-  const auto carbon = frame.take<Reals>("carbon_kg_per_j");
-  const Reals cloud = column_or("cloud_w", 0);
-  const Reals demand = column_or("cost_demand_per_s", 0);
-  const Reals hardware = column_or("cost_hardware_per_s", no_figure);
-  const Reals embodied = column_or("carbon_embodied_kg_per_s", no_figure);
-  std::vector<RestRecord> rows(frame.rows);
-  for (Row row = 0; row < frame.rows; ++row) {
-    rows[row] = {
-        from_seconds(after[row]), Watts{idle[row]}, Watts{sleep[row]}, Watts{transition[row]}, cost[row], carbon[row],
-        Watts{cloud[row]},        demand[row],      hardware[row],     embodied[row]};
+std::vector<IdleTailRecord> read_idle_tail(Frame frame) {
+  std::vector<IdleTailNumbers> numbers(frame.rows, numbers_of({}));
+  for (std::size_t at = 0; at < idle_tail_columns.size(); ++at) {
+    if (at >= required_idle_tail_columns && !frame.has(idle_tail_columns[at])) continue;
+    const auto values = frame.take<Reals>(idle_tail_columns[at]);
+    for (Row row = 0; row < frame.rows; ++row) numbers[row][at] = values[row];
   }
+  std::vector<IdleTailRecord> rows(frame.rows);
+  std::ranges::transform(numbers, rows.begin(), idle_tail_record_of);
   return rows;
 }
 

@@ -1,7 +1,6 @@
-// The tables of a results file from which any part of its run can be billed again. docs/results.md describes them.
+// The tables of a results file from which cost and carbon can be recomputed for any period. See docs/results.md.
 #pragma once
 
-#include <span>
 #include <vector>
 
 #include "results/hdf5/reader.hpp"
@@ -11,13 +10,13 @@
 
 namespace joulesim {
 
-// /fleet, and where they apply /leases, /meter and /tariff.
+// Writes /fleet, plus /leases if the run has a cloud pool, and /meter and /tariff if it has a grid.
 void write_billing_tables(const Result& result, hdf5::Writer& out);
-// For a file that lacks them, it makes what it can of the summary, the series and /afterwards, which `run` must have.
+// If the file lacks these tables, they are approximated from the summary, series and idle tail, which `run` must hold.
 void read_billing_tables(const hdf5::Reader& file, FinishedRun& run);
 
-// The columns of /afterwards, in the file of a run and in that of a sweep. The table refers to `rows`.
-hdf5::Table afterwards_table(const std::vector<RestRecord>& rows);
-std::vector<RestRecord> take_afterwards(hdf5::Frame& frame);
+// These write and read the idle tail (/afterwards) of a run or a sweep. `rows` must outlive the table.
+hdf5::Table idle_tail_table(const std::vector<IdleTailRecord>& rows);
+std::vector<IdleTailRecord> read_idle_tail(hdf5::Frame frame);
 
 }  // namespace joulesim

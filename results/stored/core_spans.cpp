@@ -7,18 +7,18 @@ namespace joulesim {
 namespace {
 
 // Neighbouring cores of a host that are free from the same time on.
-struct Stretch {
+struct CoreRange {
   std::int64_t count = 0;
   double free_from = 0;
   bool chosen = false;
 };
 
-// Marks up to `wanted` more of the cores that are free by then, and tells how many it lacks.
-std::int64_t choose(std::vector<Stretch>& host, std::int64_t wanted, double by) {
+// Marks up to `wanted` more of the cores that are free at time `by`, and returns how many are still missing.
+std::int64_t choose(std::vector<CoreRange>& host, std::int64_t wanted, double by) {
   for (std::size_t at = 0; at < host.size() && wanted > 0; ++at) {
     if (host[at].chosen || host[at].free_from > by) continue;
     if (host[at].count > wanted) {
-      const Stretch rest{host[at].count - wanted, host[at].free_from};
+      const CoreRange rest{host[at].count - wanted, host[at].free_from};
       host[at].count = wanted;
       host.insert(host.begin() + static_cast<std::ptrdiff_t>(at) + 1, rest);
     }
@@ -28,8 +28,8 @@ std::int64_t choose(std::vector<Stretch>& host, std::int64_t wanted, double by) 
   return wanted;
 }
 
-// Joins what has become free, so that a host has about as many stretches as jobs.
-void tidy(std::vector<Stretch>& host, double now) {
+// Merges adjacent free ranges, so that a host has about as many ranges as jobs.
+void tidy(std::vector<CoreRange>& host, double now) {
   std::size_t kept = 0;
   for (std::size_t at = 1; at < host.size(); ++at) {
     if (host[kept].free_from <= now && host[at].free_from <= now) {
@@ -48,13 +48,13 @@ class Numbering {
     for (const std::int64_t cores : hosts.cores) hosts_.push_back({{cores}});
   }
 
-  // `own` is the place of the job's first span.
+  // `own` is the index in `spans` of the job's first span.
   void take(HostId id, std::int64_t cores, double start, double end, std::vector<CoreSpan>& spans, std::size_t own) {
-    std::vector<Stretch>& host = hosts_[id.value];
+    std::vector<CoreRange>& host = hosts_[id.value];
     tidy(host, start);
     choose(host, choose(host, cores, start), HUGE_VAL);
     std::int64_t core = first_core_[id.value];
-    for (Stretch& stretch : host) {
+    for (CoreRange& stretch : host) {
       if (std::exchange(stretch.chosen, false)) {
         stretch.free_from = std::max(stretch.free_from, end);
         if (spans.size() == own || spans.back().first + spans.back().count != core) spans.push_back({core});
@@ -66,7 +66,7 @@ class Numbering {
 
  private:
   std::vector<std::int64_t> first_core_;
-  std::vector<std::vector<Stretch>> hosts_;
+  std::vector<std::vector<CoreRange>> hosts_;
 };
 
 }  // namespace

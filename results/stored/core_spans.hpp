@@ -1,4 +1,4 @@
-// Gives each job cores with numbers, for pictures. Results only say how many it had on each host.
+// Assigns numbered cores to each job, for charts and exports. Results store only a job's core count on each host.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,7 @@
 
 namespace joulesim {
 
-// Cores are numbered through the cluster, host after host.
+// A range of cores. Cores are numbered consecutively across the cluster, host after host.
 struct CoreSpan {
   std::int64_t first = 0;
   std::int64_t count = 0;
@@ -23,7 +23,7 @@ struct CoreSpans {
   }
 };
 
-// A job takes the lowest cores that are free. Two share a core only where one preempted the other.
+// Each job takes the lowest-numbered free cores. Two jobs share a core only if one preempted the other.
 CoreSpans number_cores(const FinishedRun& run);
 
 }  // namespace joulesim

@@ -1,4 +1,4 @@
-// Named figures, in the order of the summary.
+// The values of metrics ("figures") by name, in order of insertion, which is normally the order of the summary.
 #pragma once
 
 #include <algorithm>
@@ -17,7 +17,7 @@ class Figures {
   };
 
   [[nodiscard]] bool has(std::string_view name) const { return std::ranges::count(entries_, name, &Entry::name) > 0; }
-  // NaN if it has none of that name.
+  // Returns NaN if there is no value of that name.
   double operator[](std::string_view name) const {
     const auto found = std::ranges::find(entries_, name, &Entry::name);
     return found != entries_.end() ? found->value : std::numeric_limits<double>::quiet_NaN();

@@ -5,10 +5,10 @@
 #include <numeric>
 
 #include "models/notes.hpp"
-#include "models/text/parse.hpp"
-#include "models/text/strings.hpp"
 #include "results/stored/billing_tables.hpp"
 #include "results/stored/open.hpp"
+#include "text/parse.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim {
 namespace {
@@ -20,13 +20,13 @@ using hdf5::Reals;
 using hdf5::Texts;
 
 HostRange host_range(std::int64_t first, std::int64_t count, const StoredHosts& hosts) {
-  require_sound(first >= 0 && count > 0 && count <= std::ssize(hosts.cores) - first);
+  require_intact(first >= 0 && count > 0 && count <= std::ssize(hosts.cores) - first);
   return {HostId{static_cast<std::size_t>(first)}, HostId{static_cast<std::size_t>(first + count)}};
 }
 
 Figures read_summary(const Reader& file) {
   const Frame frame = file.frame("summary");
-  require_sound(frame.rows == 1);
+  require_intact(frame.rows == 1);
   Figures figures;
   for (const auto& [name, values] : frame.fields) {
     if (const auto* reals = std::get_if<Reals>(&values)) figures.set(to_utf8(name), reals->front());
@@ -34,7 +34,7 @@ Figures read_summary(const Reader& file) {
       figures.set(to_utf8(name), static_cast<double>(counts->front()));
   }
   for (const char* name : {"jobs", "first_submit_s", "makespan_s", "energy_j", "core_seconds", "cores"})
-    require_sound(figures[name] >= 0 && std::isfinite(figures[name]));
+    require_intact(figures[name] >= 0 && std::isfinite(figures[name]));
   return figures;
 }
 
@@ -46,16 +46,16 @@ StoredJobs read_jobs(const Reader& file) {
                   frame.take<Integers>("cores"), frame.take<Texts>("user"),
                   frame.take<Texts>("queue"),    frame.take<Texts>("state"),
                   frame.take<Reals>("submit_s"), frame.take<Reals>("start_s"),
-                  frame.take<Reals>("end_s"),    frame.take_if_any("recorded_runtime_s"),
+                  frame.take<Reals>("end_s"),    frame.take<Reals>("recorded_runtime_s"),
                   frame.take<Reals>("ghz"),      frame.take<Reals>("energy_j"),
                   frame.take_if_any("cost"),     frame.take_if_any("carbon_kg")};
   if (frame.has("carried")) jobs.carried = frame.take<Integers>("carried");
-  jobs.recorded_start = frame.take_if_any("recorded_start_s");
+  jobs.recorded_start = frame.take<Reals>("recorded_start_s");
   jobs.recorded_energy = frame.take_if_any("recorded_energy_j");
-  require_sound(jobs.size() > 0);
+  require_intact(jobs.size() > 0);
   for (std::size_t job = 0; job < jobs.size(); ++job) {
-    require_sound(jobs.cores[job] > 0 && std::isfinite(jobs.submit[job]));
-    require_sound(!jobs.started(job) || (std::isfinite(jobs.end[job]) && jobs.end[job] >= jobs.start[job]));
+    require_intact(jobs.cores[job] > 0 && std::isfinite(jobs.submit[job]));
+    require_intact(!jobs.started(job) || (std::isfinite(jobs.end[job]) && jobs.end[job] >= jobs.start[job]));
   }
   return jobs;
 }
@@ -70,7 +70,7 @@ void read_allocations(const Reader& file, const StoredHosts& hosts, StoredJobs& 
   const auto owner = [&](std::size_t row) { return static_cast<std::size_t>(job[row]); };
   Integers last_attempt(jobs.size());
   for (std::size_t row = 0; row < frame.rows; ++row) {
-    require_sound(owner(row) < jobs.size());
+    require_intact(owner(row) < jobs.size());
     last_attempt[owner(row)] = std::max(last_attempt[owner(row)], attempt[row]);
   }
   const auto counts = [&](std::size_t row) {
@@ -91,7 +91,7 @@ void read_allocations(const Reader& file, const StoredHosts& hosts, StoredJobs& 
 StoredHosts read_hosts(const Reader& file) {
   Frame frame = file.frame("hosts", {"name", "cores"});
   StoredHosts hosts{frame.take<Texts>("name"), frame.take<Integers>("cores")};
-  require_sound(frame.rows > 0 && std::ranges::min(hosts.cores) > 0);
+  require_intact(frame.rows > 0 && std::ranges::min(hosts.cores) > 0);
   return hosts;
 }
 
@@ -99,11 +99,10 @@ StoredSeries read_series(const Reader& file) {
   Frame frame = file.frame("series");
   return {frame.take<Reals>("time_s"),       frame.take<Reals>("duration_s"),    frame.take<Reals>("power_w"),
           frame.take<Reals>("cores_busy"),   frame.take<Reals>("jobs_pending"),  frame.take_if_any("cap_w"),
-          frame.take_if_any("hosts_asleep"), frame.take_if_any("cloud_power_w"), frame.take_if_any("cloud_cores_busy")};
+          frame.take<Reals>("hosts_asleep"), frame.take_if_any("cloud_power_w"), frame.take_if_any("cloud_cores_busy")};
 }
 
 std::vector<StoredHostState> read_host_states(const Reader& file, const StoredHosts& hosts) {
-  if (!file.has("host_states")) return {};
   Frame frame = file.frame("host_states");
   const auto time = frame.take<Reals>("time_s");
   const auto first = frame.take<Integers>("first_host");
@@ -118,26 +117,15 @@ std::vector<StoredHostState> read_host_states(const Reader& file, const StoredHo
 }
 
 StoredUsage read_usage(const Reader& file) {
-  if (!file.has("usage")) return {};
   Frame frame = file.frame("usage");
   return {frame.take<Texts>("name"), frame.take<Reals>("time_s"), frame.take<Reals>("core_seconds"),
           frame.take<Reals>("share"), frame.take<Reals>("target")};
 }
 
-std::vector<RestRecord> read_afterwards(const Reader& file) {
-  if (!file.has("afterwards")) return {};
-  Frame frame = file.frame("afterwards");
-  return take_afterwards(frame);
-}
-
-std::vector<std::string> read_lines(const Reader& file, const char* table) {
-  return file.has(table) ? file.texts(table, "text") : std::vector<std::string>{};
-}
-
 Duration read_slowdown_bound(const Reader& file) {
   if (!file.has_attribute("slowdown_bound")) return usual_slowdown_bound;
   const Duration bound = parse_duration(file.text_attribute("slowdown_bound")).value_or(Duration{});
-  require_sound(bound > Duration{});
+  require_intact(bound > Duration{});
   return bound;
 }
 
@@ -148,22 +136,18 @@ FinishedRun read_run(const Reader& file) {
                   .series = read_series(file),
                   .usage = read_usage(file),
                   .inputs = read_inputs(file),
-                  .assumptions = read_lines(file, "assumptions"),
-                  .caveats = read_lines(file, "caveats"),
-                  .warnings = read_lines(file, "warnings"),
+                  .assumptions = file.texts("assumptions", "text"),
+                  .caveats = file.texts("caveats", "text"),
+                  .warnings = file.texts("warnings", "text"),
                   .scenario = file.text("scenario"),
                   .zone = read_zone(file),
                   .slowdown_bound = read_slowdown_bound(file),
                   .revision = read_revision(file)};
   read_allocations(file, run.hosts, run.jobs);
   run.host_states = read_host_states(file, run.hosts);
-  run.afterwards = read_afterwards(file);
+  run.idle_tail = read_idle_tail(file.frame("afterwards"));
   read_billing_tables(file, run);
-  const auto is_about_watts = [](const std::string& line) { return line.starts_with("Watts:"); };
-  if (file.has_attribute("watts_assumed") ? file.attribute("watts_assumed") != 0
-                                          : std::ranges::any_of(run.assumptions, is_about_watts)) {
-    run.assumptions.emplace_back(about_assumed_watts);
-  }
+  if (file.attribute("watts_assumed") != 0) run.assumptions.emplace_back(about_assumed_watts);
   return run;
 }
 

@@ -2,9 +2,9 @@
 
 #include <filesystem>
 
-#include "models/text/error.hpp"
 #include "models/version.hpp"
 #include "results/results_file.hpp"
+#include "text/error.hpp"
 
 namespace joulesim {
 
@@ -19,7 +19,7 @@ void with_results_file(const std::string& path, const std::function<void(const h
     read(file);
   } catch (const std::system_error&) {
     if (is_sweep) {
-      throw InputError(path, "holds a sweep, and no one run",
+      throw InputError(path, "holds a sweep, not a single run",
                        "Give the file of a run, such as sweep --results writes.");
     }
     throw InputError(path, "is damaged, unreadable, or no results file", "Give the .h5 file of a run.");
@@ -46,7 +46,7 @@ TimeZone read_zone(const hdf5::Reader& file) {
   return TimeZone::named(file.text_attribute("timezone")).value_or(TimeZone());
 }
 
-void require_sound(bool sound) {
+void require_intact(bool sound) {
   if (!sound) throw std::system_error(std::make_error_code(std::errc::bad_message));
 }
 

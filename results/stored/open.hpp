@@ -1,4 +1,4 @@
-// Opens a results file, and turns whatever is wrong with it into one InputError.
+// Opens a results file, and turns any failure to read it into a single InputError.
 #pragma once
 
 #include <functional>
@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "models/records.hpp"
-#include "models/text/calendar.hpp"
 #include "results/hdf5/reader.hpp"
+#include "text/calendar.hpp"
 
 namespace joulesim {
 
@@ -15,7 +15,7 @@ void with_results_file(const std::string& path, const std::function<void(const h
 std::vector<InputRecord> read_inputs(const hdf5::Reader& file);
 std::int64_t read_revision(const hdf5::Reader& file);
 TimeZone read_zone(const hdf5::Reader& file);
-// Within with_results_file: the file is damaged unless this holds.
-void require_sound(bool sound);
+// Call this within with_results_file(). It reports the file as damaged unless `sound` is true.
+void require_intact(bool sound);
 
 }  // namespace joulesim

@@ -7,16 +7,16 @@
 #include <map>
 #include <ranges>
 
-#include "models/text/error.hpp"
-#include "models/text/format.hpp"
-#include "models/text/strings.hpp"
-#include "results/compare/metrics.hpp"
 #include "results/compare/statistics.hpp"
+#include "results/metrics/metric_table.hpp"
+#include "text/error.hpp"
+#include "text/format.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim {
 namespace {
 
-using Standing = Front::Standing;
+using Status = Front::Status;
 
 void set_aside(Front& front) {
   const auto is_a_loss = [](const Measure& measure) { return std::ranges::count(loss_metrics, measure.name) > 0; };
@@ -25,18 +25,19 @@ void set_aside(Front& front) {
   for (const PointFigures& point : front.points) {
     if (point.means.entries().empty()) continue;
     double& fewest = fewest_lost.try_emplace(point.means["jobs"], HUGE_VAL).first->second;
-    fewest = std::min(fewest, jobs_lost(without_bad_luck(point.means)));
+    fewest = std::min(fewest, jobs_lost(without_random_failures(point.means)));
   }
   for (const PointFigures& point : front.points) {
-    Standing& standing = front.standings.emplace_back(Standing::unmeasured);
+    Status& status = front.statuses.emplace_back(Status::unmeasured);
     if (point.means.entries().empty() || std::isnan(front.measures[0].of(point) + front.measures[1].of(point)))
       continue;
-    const bool loses_more = difference(fewest_lost[point.means["jobs"]], jobs_lost(without_bad_luck(point.means))) > 0;
-    standing = loses_more && !weighs_losses ? Standing::loses_jobs : Standing::beaten;
+    const bool loses_more =
+        difference(fewest_lost[point.means["jobs"]], jobs_lost(without_random_failures(point.means))) > 0;
+    status = loses_more && !weighs_losses ? Status::loses_jobs : Status::beaten;
   }
 }
 
-// Windows differ from pair to pair, so beating is not transitive, and no sort can stand in for the pairs.
+// Each pair has its own common window, so dominance is not transitive, and all pairs must be compared.
 class Contest {
  public:
   explicit Contest(const Front& front) : measures_(front.measures) {
@@ -44,7 +45,7 @@ class Contest {
       figures_.push_back({measures_[0].windowed(point), measures_[1].windowed(point)});
   }
 
-  // In their order. If they beat each other in a circle, those that are beaten by the fewest.
+  // Returns the undominated points in the given order. If dominance is cyclic, returns those with the fewest defeats.
   [[nodiscard]] std::vector<std::size_t> unbeaten(const std::vector<std::size_t>& points) const {
     std::vector<std::size_t> best;
     for (const std::size_t point : points) {
@@ -87,7 +88,7 @@ std::vector<WindowedFigure> Measure::windowed(const PointFigures& point) const {
   if (axis || !grows_while_idle(name)) return {WindowedFigure(of(point))};
   std::vector<WindowedFigure> figures;
   figures.reserve(point.runs.size());
-  for (const SweepRun& run : point.runs) figures.emplace_back(run.figures, run.afterwards, name);
+  for (const SweepRun& run : point.runs) figures.emplace_back(run.figures, run.idle_tail, name);
   return figures;
 }
 
@@ -97,7 +98,7 @@ double jobs_lost(const Figures& figures) {
   return sum;
 }
 
-Figures without_bad_luck(Figures figures) {
+Figures without_random_failures(Figures figures) {
   if (!(figures["host_failures"] > 0 && figures["jobs_lost"] > 0) || figures["cloud_reclaims"] > 0) return figures;
   figures.set("jobs_killed", figures["jobs_killed"] - figures["jobs_lost"]);
   figures.set("core_seconds_undone", 0);
@@ -108,7 +109,8 @@ Measure parse_measure(std::string_view text, const std::vector<Axis>& axes, cons
   text = trim(text);
   const bool has_direction = text.starts_with("min:") || text.starts_with("max:");
   Measure measure{std::string(text.substr(has_direction ? 4 : 0))};
-  measure.more_is_better = has_direction ? text.starts_with("max:") : preference(measure.name) == Prefer::higher;
+  measure.more_is_better =
+      has_direction ? text.starts_with("max:") : metric_info(measure.name).prefer == Prefer::higher;
   if (const auto axis = std::ranges::find(axes, measure.name, &Axis::key); axis != axes.end()) {
     measure.axis = static_cast<std::size_t>(axis - axes.begin());
     measure.amounts = axis->amounts();
@@ -132,9 +134,9 @@ std::array<Measure, 2> parse_measures(std::string_view text, const std::vector<A
 
 std::string Front::left_out() const {
   std::vector<std::string> parts;
-  if (const auto count = std::ranges::count(standings, Standing::loses_jobs); count > 0)
+  if (const auto count = std::ranges::count(statuses, Status::loses_jobs); count > 0)
     parts.push_back(format_count(count, "point") + " with more jobs killed, rejected or unfinished than others");
-  if (const auto count = std::ranges::count(standings, Standing::unmeasured); count > 0)
+  if (const auto count = std::ranges::count(statuses, Status::unmeasured); count > 0)
     parts.push_back(format_count(count, "point") + " without both figures");
   return parts.empty() ? "" : fmt::format("Left out: {}.", list_some(parts, 2));
 }
@@ -144,13 +146,13 @@ Front pareto_front(const Sweep& sweep) {
   set_aside(front);
   std::vector<std::size_t> judged;
   for (std::size_t at = 0; at < front.points.size(); ++at) {
-    if (front.standings[at] == Standing::beaten) judged.push_back(at);
+    if (front.statuses[at] == Status::beaten) judged.push_back(at);
   }
   std::ranges::stable_sort(judged, {}, [&](std::size_t at) {
     return std::pair(front.measures[0].to_minimize(front.points[at]), front.measures[1].to_minimize(front.points[at]));
   });
   front.best = Contest(front).unbeaten(judged);
-  for (const std::size_t at : front.best) front.standings[at] = Standing::on_it;
+  for (const std::size_t at : front.best) front.statuses[at] = Status::on_it;
   return front;
 }
 

@@ -1,8 +1,7 @@
-// The points of a sweep that no other beats in both of two measures.
+// The Pareto front of a sweep: the points that no other point dominates in two chosen measures.
 #pragma once
 
 #include <array>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -11,47 +10,46 @@
 
 namespace joulesim {
 
-// A metric, or a key that is varied over amounts.
+// An objective: either a metric, or a scenario key that is varied over numeric values.
 struct Measure {
   std::string name;
   bool more_is_better = false;
   std::optional<std::size_t> axis;
-  std::vector<double> amounts;  // Of that axis.
+  std::vector<double> amounts;  // The numeric values of `axis`, which is set only for a varied key.
 
-  // Over the point's own time. NaN if it has none.
+  // Returns the value over the point's own makespan, or NaN if the point has no value.
   [[nodiscard]] double of(const PointFigures& point) const {
     return axis ? amounts[point.point[*axis]] : point.means[name];
   }
   [[nodiscard]] double to_minimize(const PointFigures& point) const { return more_is_better ? -of(point) : of(point); }
-  // For each replica, so that the point can be set against another over their common window.
+  // Returns each replica's value as a function of the window, to compare two points over their common window.
   [[nodiscard]] std::vector<WindowedFigure> windowed(const PointFigures& point) const;
 };
 
-// "NAME", or "min:NAME" or "max:NAME" against its usual direction. These throw InputError about `where`.
+// Parses "NAME", or "min:NAME" or "max:NAME" to set the direction. Errors are InputErrors that name `where`.
 Measure parse_measure(std::string_view text, const std::vector<Axis>& axes, const std::string& where);
-// Two, with a comma between.
+// Parses two measures that are separated by a comma.
 std::array<Measure, 2> parse_measures(std::string_view text, const std::vector<Axis>& axes, const std::string& where);
 
 struct Front {
-  enum class Standing : std::uint8_t { on_it, beaten, loses_jobs, unmeasured };
+  enum class Status : std::uint8_t { on_it, beaten, loses_jobs, unmeasured };
 
   std::array<Measure, 2> measures;
   std::vector<PointFigures> points;
-  std::vector<Standing> standings;  // Of each point.
-  std::vector<std::size_t> best;    // The points on it, from the best in the first measure.
+  std::vector<Status> statuses;   // For each point, whether it is on the front, or why it is not.
+  std::vector<std::size_t> best;  // The indices of the points on the front, the best in the first measure first.
 
-  // Of the points that are not judged. Empty if there are none.
+  // Returns a sentence on the points that were excluded for lost jobs or missing values. Empty if there are none.
   [[nodiscard]] std::string left_out() const;
 };
 
-// Each pair of points is judged over its own common window, as compare judges it.
-// Doing less work is no saving: a point that loses more jobs than another with as many is not on it, unless a measure
-// is such a loss.
+// Each pair of points is compared over its own common window, as in `compare`. Doing less work is not a saving, so a
+// point that loses more jobs than another with the same number of jobs is excluded, unless a measure counts lost jobs.
 Front pareto_front(const Sweep& sweep);
 
-// Killed, rejected and unfinished.
+// Returns the number of jobs that were killed, rejected or left unfinished.
 double jobs_lost(const Figures& figures);
-// Without the jobs that random failures took, which say nothing of a choice: more hosts simply have more of them.
-Figures without_bad_luck(Figures figures);
+// Discounts the jobs lost to random host failures. They say nothing about a configuration: more hosts fail more often.
+Figures without_random_failures(Figures figures);
 
 }  // namespace joulesim

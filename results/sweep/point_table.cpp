@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include "models/notes.hpp"
-#include "models/text/format.hpp"
-#include "models/text/strings.hpp"
-#include "results/compare/metrics.hpp"
 #include "results/compare/statistics.hpp"
+#include "results/metrics/metric_table.hpp"
+#include "text/format.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim {
 
@@ -22,7 +22,7 @@ std::vector<std::string> measures_over_windows(const Front& front) {
     return std::abs(any.means["makespan_s"] - reference->means["makespan_s"]) > 0;
   };
   std::vector<std::string> names;
-  if (reference == nullptr || reference->runs.front().afterwards.empty() ||
+  if (reference == nullptr || reference->runs.front().idle_tail.empty() ||
       std::ranges::none_of(front.points, lasts_otherwise))
     return names;
   for (const Measure& measure : front.measures) {

@@ -9,24 +9,24 @@
 
 namespace joulesim {
 
-// The measures that an idle cluster adds to, if the points' runs differ in length. Their figures over each point's own
-// time cannot be set side by side.
+// Returns the measures that grow while a cluster is idle, if the points differ in makespan. Such measures can be
+// compared only over a common window, and not over each point's own makespan.
 std::vector<std::string> measures_over_windows(const Front& front);
-// The point against which those are shown: the first that has figures. Null if none has.
+// Returns the point from which changes in those measures are shown: the first with results. Null if there is none.
 const PointFigures* reference_point(const Front& front);
-// How to read those measures. Empty if there are none.
+// Returns a note that tells the user how to read those measures, or an empty string if no note is needed.
 std::string about_windows(const Sweep& sweep, const Front& front);
 
-// A header, and for each of `rows` the point's keys, its two measures and its losses, if any has some. A measure over
-// windows is followed by its change from the reference point.
+// Returns a header, then for each point in `rows` its keys, its two measures, the p95 wait, the utilization, and lost
+// jobs if any row has some. Each of measures_over_windows() is followed by its change from the reference point.
 std::vector<std::vector<std::string>> point_table(const Sweep& sweep, const Front& front,
                                                   std::span<const std::size_t> rows);
 
-// "hosts.cpu.count=64, backfill.policy=easy", fit to print.
+// Returns text such as "hosts.cpu.count=64, backfill.policy=easy", with control characters escaped.
 std::string describe_point(const std::vector<Axis>& axes, const Point& point);
-// The first few, each with its point.
+// Returns the errors of the first few failed runs, each with its point.
 std::vector<std::string> describe_failures(const Sweep& sweep);
-// With that about the watts.
+// Returns the sweep's assumptions, including the note that the hosts' power values are assumed, if they are.
 std::vector<std::string> assumptions_of(const Sweep& sweep);
 
 }  // namespace joulesim

@@ -2,9 +2,9 @@
 
 #include <span>
 
-#include "models/text/parse.hpp"
 #include "results/compare/common_window.hpp"
 #include "results/compare/statistics.hpp"
+#include "text/parse.hpp"
 
 namespace joulesim {
 namespace {
@@ -67,7 +67,7 @@ std::pair<Figures, Figures> over_common_window(const PointFigures& a, const Poin
   if (a.means.entries().empty() || b.means.entries().empty()) return {a.means, b.means};
   const auto drawn_to = [](std::vector<SweepRun> runs, const std::vector<SweepRun>& others) {
     for (std::size_t at = 0; at < runs.size() && at < others.size(); ++at)
-      runs[at].figures = drawn_out(runs[at].figures, runs[at].afterwards, others[at].figures["makespan_s"]);
+      runs[at].figures = extended_to_window(runs[at].figures, runs[at].idle_tail, others[at].figures["makespan_s"]);
     return means_of(runs);
   };
   return {drawn_to(a.runs, b.runs), drawn_to(b.runs, a.runs)};

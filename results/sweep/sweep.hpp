@@ -1,9 +1,7 @@
-// Runs of one scenario in which some keys take several values.
+// A parameter sweep: runs of one scenario in which some keys (the axes) take several values.
 #pragma once
 
-#include <array>
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -19,18 +17,18 @@ struct Axis {
   enum class Type : std::uint8_t { integer, real, text };
 
   std::string key;
-  std::vector<std::string> values;  // As --set takes them.
+  std::vector<std::string> values;  // Each is written as --set takes it.
 
   bool operator==(const Axis&) const = default;
   [[nodiscard]] Type type() const;
-  // Its values as numbers, seconds or bytes. Empty unless all are one of these.
+  // Returns the values as numbers, seconds or bytes. Empty unless all values parse as the same one of these.
   [[nodiscard]] std::vector<double> amounts() const;
 };
 
-// For each axis, the place of a value.
+// One combination of values. For each axis, it holds an index into Axis::values.
 using Point = std::vector<std::uint32_t>;
 
-// "hosts.cpu.count=64", for each axis.
+// Returns an assignment such as "hosts.cpu.count=64" for each axis.
 std::vector<std::string> assignments_at(const std::vector<Axis>& axes, const Point& point);
 
 struct SweepRun {
@@ -38,33 +36,33 @@ struct SweepRun {
   std::int32_t replica = 0;  // From 1, or 0 without replicas.
   Figures figures;
   std::string error;
-  std::vector<RestRecord> afterwards;  // Empty if it is trimmed, or from a file of revision 1.
+  std::vector<IdleTailRecord> idle_tail;  // Empty if the run is trimmed, or comes from a file of model revision 1.
 
   [[nodiscard]] bool is_done() const { return !figures.entries().empty(); }
 };
 
 struct Sweep {
-  std::string identity;  // A hash of all that its figures depend on.
+  std::string identity;  // A hash of everything that the sweep's results depend on.
   std::vector<Axis> axes;
-  std::vector<SweepRun> runs;  // Those of one point are neighbours.
-  std::string measures;        // For its Pareto front: see parse_measures().
-  std::string method;          // Its replicas and trim, in words. Empty for none.
-  std::string scenario;        // TOML, as it was written.
+  std::vector<SweepRun> runs;  // The replicas of one point are adjacent.
+  std::string measures;        // The two objectives of the Pareto front: see parse_measures().
+  std::string method;          // Describes the replicas and the trim in words. Empty if there are neither.
+  std::string scenario;        // The scenario's TOML, without the varied values.
   std::vector<InputRecord> inputs;
   Notes notes;
   std::int64_t revision = model_revision;
-  bool is_plan = false;  // Its points are those that a search tried.
+  bool is_plan = false;  // True if the points are those that the search of `plan` tried.
 
   [[nodiscard]] std::int64_t runs_done() const { return std::ranges::count_if(runs, &SweepRun::is_done); }
 };
 
 struct PointFigures {
   Point point;
-  Figures means;  // Over its replicas, each over its own time. Empty if any failed.
+  Figures means;  // Means over the replicas, each over its own makespan. Empty if any replica failed.
   std::vector<SweepRun> runs;
 };
 
-// The means of two points, with each pair of replicas over its common window.
+// Returns the mean metrics of two points, taking each pair of replicas over its common window.
 std::pair<Figures, Figures> over_common_window(const PointFigures& a, const PointFigures& b);
 
 std::vector<PointFigures> figures_by_point(const Sweep& sweep);

@@ -3,15 +3,15 @@
 #include <cmath>
 #include <map>
 
-#include "models/text/parse.hpp"
 #include "models/version.hpp"
 #include "results/compare/common_window.hpp"
-#include "results/compare/metrics.hpp"
 #include "results/compare/statistics.hpp"
+#include "results/metrics/metric_table.hpp"
 #include "results/results_file.hpp"
 #include "results/stored/billing_tables.hpp"
 #include "results/stored/open.hpp"
 #include "results/stored_run.hpp"
+#include "text/parse.hpp"
 
 namespace joulesim {
 namespace {
@@ -33,7 +33,7 @@ void add_key_column(const Sweep& sweep, std::size_t at, Table& table) {
   }
 }
 
-// A run's own energy says little beside that of a run of another length. These columns have what compare would say.
+// Energy is not comparable between runs of different makespans, so these columns give the change as `compare` would.
 void add_changes_from_first(const std::vector<SweepRun>& runs, const Figures& any, Table& table) {
   std::map<std::int32_t, const SweepRun*> first;  // For each replica.
   for (const SweepRun& run : runs) {
@@ -44,8 +44,8 @@ void add_changes_from_first(const std::vector<SweepRun>& runs, const Figures& an
     table.column(metric + "_change_percent", [&runs, first, metric](Row row) {
       if (!runs[row].is_done()) return no_figure;
       const SweepRun& reference = *first.at(runs[row].replica);
-      const WindowedFigure of_reference(reference.figures, reference.afterwards, metric);
-      const WindowedFigure own(runs[row].figures, runs[row].afterwards, metric);
+      const WindowedFigure of_reference(reference.figures, reference.idle_tail, metric);
+      const WindowedFigure own(runs[row].figures, runs[row].idle_tail, metric);
       const auto [a, b] = over_common_window({&of_reference, 1}, {&own, 1});
       return difference(a, b) == 0 ? 0 : 100 * (b - a) / std::abs(a);
     });
@@ -64,7 +64,7 @@ Table runs_table(const Sweep& sweep) {
   }
   for (const Figures::Entry& entry : any.entries()) {
     const auto figure = [&runs, name = entry.name](Row row) { return runs[row].figures[name]; };
-    if (is_count(entry.name) &&
+    if (metric_info(entry.name).unit == MetricUnit::count &&
         std::ranges::none_of(runs, [&](const SweepRun& run) { return std::isnan(run.figures[entry.name]); })) {
       table.column(entry.name, [=](Row row) { return static_cast<std::int64_t>(figure(row)); });
     } else {
@@ -104,7 +104,7 @@ void read_places(const Column& column, const Axis& axis, Parse parse, std::vecto
   std::map<decltype(parse("")), std::uint32_t> places;
   for (const std::string& value : axis.values) places.emplace(parse(value), places.size());
   for (Row row = 0; row < runs.size(); ++row) {
-    require_sound(places.contains(column[row]));
+    require_intact(places.contains(column[row]));
     runs[row].point.push_back(places[column[row]]);
   }
 }
@@ -136,25 +136,25 @@ std::vector<SweepRun> read_runs(const hdf5::Reader& file, const std::vector<Axis
   return runs;
 }
 
-void write_afterwards(const std::vector<SweepRun>& runs, hdf5::Writer& out) {
-  std::vector<RestRecord> rows;
+void write_idle_tails(const std::vector<SweepRun>& runs, hdf5::Writer& out) {
+  std::vector<IdleTailRecord> rows;
   std::vector<std::int64_t> numbers;
   for (std::size_t run = 0; run < runs.size(); ++run) {
-    rows.insert(rows.end(), runs[run].afterwards.begin(), runs[run].afterwards.end());
+    rows.insert(rows.end(), runs[run].idle_tail.begin(), runs[run].idle_tail.end());
     numbers.resize(rows.size(), static_cast<std::int64_t>(run));
   }
-  Table table = afterwards_table(rows);
+  Table table = idle_tail_table(rows);
   table.column("run", [&](Row row) { return numbers[row]; });
   out.table("afterwards", table);
 }
 
-void read_afterwards(hdf5::Frame frame, std::vector<SweepRun>& runs) {
+void read_idle_tails(hdf5::Frame frame, std::vector<SweepRun>& runs) {
   const auto numbers = frame.take<hdf5::Integers>("run");
-  const std::vector<RestRecord> rows = take_afterwards(frame);
+  const std::vector<IdleTailRecord> rows = read_idle_tail(std::move(frame));
   for (Row row = 0; row < rows.size(); ++row) {
     const auto run = static_cast<std::size_t>(numbers[row]);
-    require_sound(run < runs.size());
-    runs[run].afterwards.push_back(rows[row]);
+    require_intact(run < runs.size());
+    runs[run].idle_tail.push_back(rows[row]);
   }
 }
 
@@ -170,7 +170,7 @@ void write_sweep(const Sweep& sweep, const OutputFile& file) {
     out.attribute("pareto", sweep.measures);
     out.attribute("method", sweep.method);
     out.table("runs", runs_table(sweep));
-    write_afterwards(sweep.runs, out);
+    write_idle_tails(sweep.runs, out);
     out.table("values", values_table(sweep.axes));
     out.close();
   });
@@ -198,7 +198,7 @@ Sweep read_sweep(const std::string& path) {
              .revision = read_revision(file),
              .is_plan = file.has_attribute("is_plan")};
     sweep.runs = read_runs(file, sweep.axes);
-    if (file.has("afterwards")) read_afterwards(file.frame("afterwards"), sweep.runs);
+    if (file.has("afterwards")) read_idle_tails(file.frame("afterwards"), sweep.runs);
   });
   return sweep;
 }

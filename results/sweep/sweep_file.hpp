@@ -10,7 +10,7 @@ namespace joulesim {
 
 void write_sweep(const Sweep& sweep, const OutputFile& file);
 
-// False for whatever cannot be read as one.
+// False for any file that cannot be read as a sweep.
 bool is_sweep_file(const std::string& path);
 // Throws InputError.
 Sweep read_sweep(const std::string& path);

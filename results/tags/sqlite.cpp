@@ -4,15 +4,15 @@
 
 #include <filesystem>
 
-#include "models/text/error.hpp"
+#include "text/error.hpp"
 
 namespace joulesim::sqlite {
 
 Connection::Connection(std::string path, bool create) : path_(std::move(path)), handle_(nullptr, sqlite3_close_v2) {
   constexpr int patience_ms = 5000;  // Another process's save takes far less.
   sqlite3* opened = nullptr;
-  // For writing where the file allows it, since a reader may have to roll back a save that was killed.
-  // The path is absolute, so that ":memory:" or "file:x" is a file like any other.
+  // The file is opened for writing if it allows that, since a reader may have to roll back a save that was killed. The
+  // path is made absolute, so that ":memory:" or "file:x" is a file like any other.
   const int status = sqlite3_open_v2(std::filesystem::absolute(path_).c_str(), &opened,
                                      SQLITE_OPEN_READWRITE | (create ? SQLITE_OPEN_CREATE : 0), nullptr);
   handle_.reset(opened);
@@ -25,12 +25,9 @@ void Connection::execute(const std::string& sql) const {
 }
 
 void Connection::check(int status) const {
-  const std::string message =
-      status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE ? "" : sqlite3_errmsg(handle());
+  if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return;
+  const std::string message = sqlite3_errmsg(handle());
   switch (status) {
-    case SQLITE_OK:
-    case SQLITE_ROW:
-    case SQLITE_DONE: return;
     case SQLITE_BUSY:
     case SQLITE_LOCKED: throw InputError(path_, "is locked by another process", "Try again when that has finished.");
     case SQLITE_ERROR:

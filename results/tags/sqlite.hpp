@@ -1,4 +1,4 @@
-// Just enough of SQLite, with every failure an InputError that says what to do.
+// A minimal wrapper for SQLite. Every failure becomes an InputError that tells the user what to do.
 #pragma once
 
 #include <cstdint>
@@ -16,7 +16,7 @@ class Connection {
  public:
   Connection(std::string path, bool create);
 
-  // Any number of statements without parameters.
+  // Runs any number of statements that have no parameters.
   void execute(const std::string& sql) const;
   // Throws unless `status` is a success.
   void check(int status) const;
@@ -36,7 +36,7 @@ class Statement {
 
   Statement(const Connection& connection, const char* sql);
 
-  // Starts it anew.
+  // Resets the statement and binds these parameters.
   Statement& with(std::initializer_list<Value> parameters);
   // False when there is no further row.
   bool step();

@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "models/text/error.hpp"
-#include "models/text/strings.hpp"
 #include "models/version.hpp"
 #include "results/tags/sqlite.hpp"
+#include "text/error.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim {
 namespace {
@@ -92,7 +92,7 @@ void insert_missing(const Connection& db, const EnergyTag& tag, Statement& head,
 
 bool TagDatabase::exists() const {
   std::error_code error;
-  return fs::exists(path_, error) || error;  // What cannot be told is left for opening to explain.
+  return fs::exists(path_, error) || error;  // If the check fails, opening the file will report why.
 }
 
 std::vector<EnergyTag> TagDatabase::read() const {

@@ -21,16 +21,16 @@ class TagDatabase {
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] bool exists() const;
 
-  // Oldest first. None if the file does not exist.
+  // Returns all tags, oldest first, or no tags if the file does not exist.
   [[nodiscard]] std::vector<EnergyTag> read() const;
-  // Throws now what a change would throw later, and changes nothing.
+  // Changes nothing, but throws the error that a later write would throw.
   void check_writable() const;
 
-  // These create the file and its folder if need be. add() keeps a tag that is already there.
+  // These create the file and its folder if needed. If a tag exists already, add() keeps it and replace() does not.
   void add(std::span<const EnergyTag> tags) const { write(tags, false); }
   void replace(std::span<const EnergyTag> tags) const { write(tags, true); }
 
-  // Removes and returns those of all tags that `choose` picks. It may throw, to remove none.
+  // Passes all tags to `choose`, then removes and returns the tags that it picks. If `choose` throws, none is removed.
   [[nodiscard]] std::vector<EnergyTag> remove(
       const std::function<std::vector<EnergyTag>(std::vector<EnergyTag>)>& choose) const;
 

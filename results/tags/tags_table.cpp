@@ -1,10 +1,9 @@
 #include "results/tags/tags_table.hpp"
 
-#include <algorithm>
 #include <memory>
-#include <system_error>
 
-#include "models/text/strings.hpp"
+#include "results/stored/open.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim {
 
@@ -53,8 +52,7 @@ std::vector<EnergyTag> read_tags(const hdf5::Reader& file, bool only_given) {
     }
     tags.back().rows.push_back({from_ghz(ghz[row]), seconds[row], Joules{joules[row]}});
   }
-  if (std::ranges::any_of(tags, [](const EnergyTag& tag) { return tag.defect().has_value(); }))
-    throw std::system_error(std::make_error_code(std::errc::bad_message));
+  for (const EnergyTag& tag : tags) require_intact(!tag.defect());
   return tags;
 }
 

@@ -12,7 +12,7 @@ namespace joulesim {
 // `records` must outlive the table.
 hdf5::Table tags_table(const TagRecords& records);
 
-// Those that the run ended with, or only those that it started with. It fails as the reader does.
+// Returns the run's final tags or, with `only_given`, those that it started with. Throws std::system_error.
 std::vector<EnergyTag> read_tags(const hdf5::Reader& file, bool only_given);
 
 }  // namespace joulesim

@@ -29,11 +29,11 @@ Ledger::Ledger(const Cluster& cluster, std::size_t jobs, Time start, std::option
       gpus_{.jobs = IdVector<JobId, Joules>(cluster.counts_gpus() ? jobs : 0)},
       host_energy_(cluster.hosts().size()) {
   for (const Pool& pool : cluster.pools()) {
-    hosts_.resize(hosts_.size() + static_cast<std::size_t>(pool.count), {start, pool.resting_power()});
+    hosts_.resize(hosts_.size() + static_cast<std::size_t>(pool.count), {start, pool.base_power()});
     reading_.hosts_awake += pool.count;
     unheld_.add(
         {start, std::int64_t{pool.cores} * pool.count, static_cast<long double>(pool.gpus.value_or(0)) * pool.count});
-    (pool.cloud ? cloud_power_ : site_power_) += static_cast<long double>(pool.resting_power().value) * pool.count;
+    (pool.cloud ? cloud_power_ : site_power_) += static_cast<long double>(pool.base_power().value) * pool.count;
   }
 }
 
@@ -50,44 +50,44 @@ IdVector<HostId, Joules> Ledger::energy_by_host(Time now) const {
   return energy;
 }
 
-void Ledger::open_stint(Time now, const Run& run) {
+void Ledger::open_segment(Time now, const RunningJob& run) {
   for (const Change& change : while_empty_) apply(change);
   while_empty_.clear();
   advance(now);
   ++reading_.jobs_running;
-  for (const Slice& slice : run.allocation) {
-    const std::int64_t hosts = slice.hosts.size();
-    change_unheld(now, slice.pool, -hosts * slice.held.cores, -slice.use.gpus_held * slice.hosts.size());
-    if (!run.suspended) count_load(slice, 1);
+  for (const AllocationChunk& chunk : run.allocation) {
+    const std::int64_t hosts = chunk.hosts.size();
+    change_unheld(now, chunk.pool, -hosts * chunk.held.cores, -chunk.use.gpus_held * chunk.hosts.size());
+    if (!run.suspended) count_load(chunk, 1);
   }
 }
 
-void Ledger::count_load(const Slice& slice, int sign) {
-  const std::int64_t cores = sign * std::int64_t{slice.hosts.size()} * slice.cores;
-  power_of(slice.pool) += sign * (slice.use.dynamic * slice.hosts.size()).value;
+void Ledger::count_load(const AllocationChunk& chunk, int sign) {
+  const std::int64_t cores = sign * std::int64_t{chunk.hosts.size()} * chunk.cores;
+  power_of(chunk.pool) += sign * (chunk.use.dynamic * chunk.hosts.size()).value;
   reading_.cores_busy += cores;
-  if (cluster_.pool(slice.pool).cloud) reading_.cloud_cores_busy += cores;
+  if (cluster_.pool(chunk.pool).cloud) reading_.cloud_cores_busy += cores;
 }
 
-Watts Ledger::charged_on_site(const Run& run) const {
+Watts Ledger::charged_on_site(const RunningJob& run) const {
   Watts power;
-  for (const Slice& slice : run.allocation) {
-    if (!cluster_.pool(slice.pool).cloud) power += charged_power(cluster_, slice, !run.suspended);
+  for (const AllocationChunk& chunk : run.allocation) {
+    if (!cluster_.pool(chunk.pool).cloud) power += charged_power(cluster_, chunk, !run.suspended);
   }
   return power;
 }
 
-Joules Ledger::close_stint(Time opened, Time now, const Run& run) {
+Joules Ledger::close_segment(Time opened, Time now, const RunningJob& run) {
   advance(now);
   --reading_.jobs_running;
   const Watts charged = charged_power(cluster_, run.allocation, !run.suspended);
-  for (const Slice& slice : run.allocation) {
-    const std::int64_t hosts = slice.hosts.size();
-    change_unheld(now, slice.pool, hosts * slice.held.cores, slice.use.gpus_held * slice.hosts.size());
+  for (const AllocationChunk& chunk : run.allocation) {
+    const std::int64_t hosts = chunk.hosts.size();
+    change_unheld(now, chunk.pool, hosts * chunk.held.cores, chunk.use.gpus_held * chunk.hosts.size());
     if (run.suspended) continue;
-    const Joules used_on_each = slice.use.dynamic * (now - opened);
-    for (const HostId host : slice.hosts) host_energy_[host] += used_on_each;
-    count_load(slice, -1);
+    const Joules used_on_each = chunk.use.dynamic * (now - opened);
+    for (const HostId host : chunk.hosts) host_energy_[host] += used_on_each;
+    count_load(chunk, -1);
   }
   if (cluster_.counts_gpus()) book_gpus(run, now - opened);
   const Joules energy = charged * (now - opened);
@@ -96,12 +96,12 @@ Joules Ledger::close_stint(Time opened, Time now, const Run& run) {
   return energy;
 }
 
-void Ledger::book_gpus(const Run& run, Duration time) {
-  for (const Slice& slice : run.allocation) {
-    const Pool& pool = cluster_.pool(slice.pool);
-    const double held = slice.use.gpus_held * slice.hosts.size();
-    const double busy = run.suspended ? 0 : slice.use.gpus_busy * slice.hosts.size();
-    const Joules energy = (pool.gpu.idle * held + gpu_load_power(pool, slice.gpu_level) * busy) * time;
+void Ledger::book_gpus(const RunningJob& run, Duration time) {
+  for (const AllocationChunk& chunk : run.allocation) {
+    const Pool& pool = cluster_.pool(chunk.pool);
+    const double held = chunk.use.gpus_held * chunk.hosts.size();
+    const double busy = run.suspended ? 0 : chunk.use.gpus_busy * chunk.hosts.size();
+    const Joules energy = (pool.gpu.idle * held + gpu_load_power(pool, chunk.gpu_pstate) * busy) * time;
     gpus_.energy += energy;
     gpus_.jobs[run.job] += energy;
     gpus_.held_seconds += held * to_seconds(time);
@@ -133,19 +133,21 @@ void Ledger::record(const Change& change) {
 }
 
 void Ledger::apply(const Change& change) {
-  using Mode = HostState::Mode;
   const HostStateRecord& state = change.state;
   advance(state.time);
   reading_.jobs_pending += change.pending;
   if (state.hosts.size() == 0) return;
-  const auto awake = [](Mode mode) { return mode == Mode::open || mode == Mode::closed ? 1 : 0; };
+  const auto awake = [](HostState::Mode mode) {
+    return mode == HostState::Mode::open || mode == HostState::Mode::closed ? 1 : 0;
+  };
   const PoolId id = cluster_.pool_of(state.hosts.first);
   std::int32_t woke = 0;
   for (const HostId host : state.hosts) {
     settle_host(state.time, host);
     const HostAccount before = std::exchange(hosts_[host], {state.time, state.power, state.mode});
     woke += awake(state.mode) - awake(before.mode);
-    reading_.hosts_asleep += (state.mode == Mode::asleep ? 1 : 0) - (before.mode == Mode::asleep ? 1 : 0);
+    reading_.hosts_asleep +=
+        (state.mode == HostState::Mode::asleep ? 1 : 0) - (before.mode == HostState::Mode::asleep ? 1 : 0);
     power_of(id) += static_cast<long double>(state.power.value) - before.power.value;
   }
   reading_.hosts_awake += woke;

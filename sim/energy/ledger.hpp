@@ -22,15 +22,15 @@ class Ledger {
 
   void count_pending(Time now, std::int32_t change);
   void set_hosts(const HostStateRecord& state) { record({.state = state}); }
-  // Without the stints that are open.
+  // Each host's energy up to `now`, without the dynamic energy of segments that are still open.
   [[nodiscard]] IdVector<HostId, Joules> energy_by_host(Time now) const;
 
-  // Close a stint before its run changes.
-  void open_stint(Time now, const Run& run);
-  // Returns what the job is charged for it.
-  Joules close_stint(Time opened, Time now, const Run& run);
+  // A segment is a period in which a job's power is constant. Close it before changing the job, then open another.
+  void open_segment(Time now, const RunningJob& run);
+  // Returns the energy that the job is charged for the segment.
+  Joules close_segment(Time opened, Time now, const RunningJob& run);
 
-  // Closes the accounts at the end of the last stint. Throws if they disagree.
+  // Closes the accounts at the end of the last segment. Throws if the three totals disagree.
   void finish(Records& records);
 
  private:
@@ -38,7 +38,7 @@ class Ledger {
   struct Unheld {
     Time since;
     std::int64_t cores = 0;
-    long double gpus = 0;  // Shared ones come and go in fractions.
+    long double gpus = 0;  // Fractional, because jobs can share a GPU.
   };
 
   struct HostAccount {
@@ -48,7 +48,7 @@ class Ledger {
   };
 
   struct Change {
-    HostStateRecord state;  // Its time counts even if it has no hosts.
+    HostStateRecord state;  // Its time is valid even if its host range is empty.
     std::int32_t pending = 0;
   };
 
@@ -56,11 +56,11 @@ class Ledger {
   void apply(const Change& change);
   void advance(Time now);
   long double& power_of(PoolId pool) { return cluster_.pool(pool).cloud ? cloud_power_ : site_power_; }
-  // `sign` is 1 when the slice begins to compute, and -1 when it stops.
-  void count_load(const Slice& slice, int sign);
-  [[nodiscard]] Watts charged_on_site(const Run& run) const;
+  // `sign` is 1 when the chunk begins to compute, and -1 when it stops.
+  void count_load(const AllocationChunk& chunk, int sign);
+  [[nodiscard]] Watts charged_on_site(const RunningJob& run) const;
   void change_unheld(Time now, PoolId pool, std::int64_t cores, double gpus);
-  void book_gpus(const Run& run, Duration time);
+  void book_gpus(const RunningJob& run, Duration time);
   void settle_host(Time now, HostId host);
 
   const Cluster& cluster_;
@@ -75,7 +75,7 @@ class Ledger {
   IdVector<PoolId, Unheld> unheld_;
   IdVector<HostId, HostAccount> hosts_;
   IdVector<HostId, Joules> host_energy_;
-  std::vector<Change> while_empty_;  // They count only if another job starts.
+  std::vector<Change> while_empty_;  // Changes made while no job runs. They are applied only if another job starts.
 };
 
 }  // namespace joulesim

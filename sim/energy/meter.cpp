@@ -1,10 +1,8 @@
 #include "sim/energy/meter.hpp"
 
-#include <algorithm>
-
 #include "models/bins.hpp"
-#include "models/text/error.hpp"
-#include "models/text/format.hpp"
+#include "text/error.hpp"
+#include "text/format.hpp"
 
 namespace joulesim {
 namespace {

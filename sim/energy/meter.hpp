@@ -1,4 +1,4 @@
-// Integrates the whole cluster's power and load into bins of time, and notes its peak and its long gaps.
+// Integrates the cluster's power and load into time bins, and records peak power and long periods without any job.
 #pragma once
 
 #include <algorithm>
@@ -22,22 +22,22 @@ class Meter {
     std::int64_t jobs_pending = 0;
     std::int64_t hosts_awake = 0;
     std::int64_t hosts_asleep = 0;
-    Watts cloud_power;  // These two are parts of `power` and `cores_busy`.
+    Watts cloud_power;  // This and the next are the cloud hosts' part of `power` and `cores_busy`.
     std::int64_t cloud_cores_busy = 0;
 
     [[nodiscard]] Watts site_power() const { return std::max(Watts{}, power - cloud_power); }
   };
 
-  // Bins start at multiples of their width. Without `width`, they begin at a second and merge as the run grows.
+  // Bins start at multiples of their width. Without `width`, they start one second wide and merge as time passes.
   Meter(Time start, std::optional<Duration> width);
 
   [[nodiscard]] Time now() const { return now_; }
-  // `reading` has held since now(), which `time` is after.
+  // Advances to `time`, which must be after now(). `reading` applies to the whole interval.
   void advance(Time time, const Reading& reading);
   void finish(Records& records);
 
  private:
-  // Each is a sum of value x microseconds.
+  // Each field is an integral over the bin, in value x microseconds.
   struct Bin {
     double power = 0;
     double cores_busy = 0;
@@ -59,7 +59,7 @@ class Meter {
   bool fixed_width_;
   Duration width_;
   std::vector<Bin> bins_;
-  Time bin_end_;  // Of the last bin.
+  Time bin_end_;  // The end of the last bin.
   Watts peak_;
   std::optional<Gap> open_gap_;
   std::vector<Gap> gaps_;

@@ -1,8 +1,8 @@
-// The seam for whatever is integrated over power: bills, emissions, time above a cap.
+// The interface for quantities that are integrated from power, such as cost, emissions and time above a cap.
 #pragma once
 
-#include "models/ids.hpp"
-#include "models/units.hpp"
+#include "base/ids.hpp"
+#include "base/units.hpp"
 
 namespace joulesim {
 
@@ -10,10 +10,10 @@ class PowerObserver {
  public:
   virtual ~PowerObserver() = default;
 
-  // The power of the site's own hosts, without cloud hosts.
-  // The spans follow each other without a hole, from the first submit to the last end.
+  // The power of the site's own hosts, without cloud hosts. The intervals of successive calls are contiguous, from the
+  // first submission to the last job's end.
   virtual void cluster_drew(Time from, Time to, Watts power) = 0;
-  // What the job is charged on the site's own hosts. Told after the cluster's power up to `to`.
+  // The power that a job is charged on the site's own hosts. Called after cluster_drew() has reached `to`.
   virtual void job_drew(JobId /*job*/, Time /*from*/, Time /*to*/, Watts /*power*/) {}
 };
 

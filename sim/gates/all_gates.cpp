@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "sim/scarcity.hpp"
+#include "sim/missing_resources.hpp"
 
 namespace joulesim {
 
@@ -78,8 +78,8 @@ bool AllGates::keeps_promise(const Offer& offer) const {
   return std::ranges::all_of(gates_, [&](const auto& gate) { return gate->keeps_promise(offer); });
 }
 
-void AllGates::narrow(Sieve& sieve) const {
-  for (Gate* gate : gates_) gate->narrow(sieve);
+void AllGates::narrow(QueueFilter& filter) const {
+  for (Gate* gate : gates_) gate->narrow(filter);
 }
 
 }  // namespace joulesim

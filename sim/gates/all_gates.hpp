@@ -1,4 +1,4 @@
-// A simulation's gates, asked as one. Its functions are those of Gate.
+// Combines the answers of all of a simulation's gates. See Gate for the meaning of each function.
 #pragma once
 
 #include <vector>
@@ -13,19 +13,19 @@ class AllGates {
 
   void add(Gate& gate) { gates_.push_back(&gate); }
 
-  // The first to say "reject" decides, or else the first to say "wait". The priority policy is the first of all.
+  // Returns the first `reject`, or else the first `wait`, or else `go`. The priority policy is asked first.
   Verdict judge_job(JobId job, Priority& priority);
   Verdict judge_offer(const Offer& offer);
-  // Together with those that `avoid`, if given, picks.
+  // Excludes the hosts that any gate bars, and those that `avoid` (which may be empty) excludes.
   HostFilter bars(JobId job, HostFilter avoid);
-  // The lowest of all. Empty for none.
+  // The lowest of the gates' limits on each host. Empty if no gate sets one.
   HostLimit limits(JobId job);
-  // That of the first gate that alone keeps the job out, or else of the first that helps to. Go if none does.
+  // The reason of the first gate that blocks the job by itself, or else of the first that restricts it, or else `go`.
   Verdict why_barred(JobId job);
   void assign_queue(Offer& offer);
   Time promise(JobId job, Time earliest);
   [[nodiscard]] bool keeps_promise(const Offer& offer) const;
-  void narrow(Sieve& sieve) const;
+  void narrow(QueueFilter& filter) const;
 
  private:
   template <class Subject, class Parameter>

@@ -7,25 +7,25 @@
 namespace joulesim {
 namespace {
 
-// Empty if its GPU wishes are not what is too much.
+// Names the GPU option that cannot be met. Empty if the GPU options are not why the job does not fit.
 std::string_view gpu_obstacle(Demand demand) {
-  GpuWish wish = *demand.gpu;
-  demand.gpu = &wish;
-  wish.near_cores = false;
+  GpuRequest gpu_request = *demand.gpu;
+  demand.gpu = &gpu_request;
+  gpu_request.near_cores = false;
   if (demand.fits_empty()) return "needs more cores near its GPUs than a host has (aff=yes)";
-  wish.linked = false;
+  gpu_request.linked = false;
   if (demand.fits_empty()) return "needs GPUs that NVLinks join, which no host has (glink=yes)";
-  wish.memory = {};
+  gpu_request.memory = {};
   if (demand.fits_empty()) return "needs more GPU memory than its GPUs could have (gmem)";
-  wish.model.clear();
-  wish.model_memory = {};
+  gpu_request.model.clear();
+  gpu_request.model_memory = {};
   if (demand.fits_empty()) return "needs more GPUs of its model than there are (gmodel)";
-  if (wish.mig == 0) return {};
+  if (gpu_request.mig == 0) return {};
   demand.gpus = 0;
   return demand.fits_empty() ? "needs more MIG instances of its size than its hosts could have (mig)" : "";
 }
 
-// Drops one wish after another, to find the one that is too much.
+// Drops one requirement after another, to find the one that cannot be met. Empty if the job fits.
 std::string_view obstacle(Demand demand, const Cluster& cluster) {
   if (demand.fits_empty()) return {};
   if (demand.cores > cluster.cores()) return "needs more cores than the cluster has";

@@ -1,4 +1,4 @@
-// Turns away a job that would not fit even on the empty cluster.
+// Rejects a job that would not fit even on the empty cluster.
 #pragma once
 
 #include <algorithm>

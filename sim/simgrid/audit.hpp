@@ -20,7 +20,7 @@ struct Audit {
   [[nodiscard]] bool failed() const { return relative_difference().value_or(0) > audit_tolerance; }
 };
 
-// The simulation that made the records must be gone.
+// It needs SimGrid's engine, so the simulation that made the records must be destroyed first.
 Audit audit(const SimulationInput& input, const Records& records);
 
 }  // namespace joulesim

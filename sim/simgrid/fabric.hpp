@@ -1,34 +1,28 @@
 // The network as a SimGrid platform, which routes flows between switches and shares its links among them.
 #pragma once
 
-#include <memory>
-
 #include "models/cluster/network.hpp"
 
 namespace joulesim {
 
 using FlowId = Id<struct FlowTag>;
 
-// It must live within the life of a Clock. A flow goes on until it is closed: the caller counts its bytes, since
-// SimGrid's run_until neither returns at a completion nor keeps to the microsecond.
+// It owns SimGrid's engine, so a second thread that makes one waits until the first is gone. A flow goes on until it is
+// closed: the caller counts its bytes, since SimGrid's run_until neither returns at a completion nor keeps to the
+// microsecond.
 class Fabric {
  public:
-  explicit Fabric(const Network& network);
-  ~Fabric();
+  virtual ~Fabric() = default;
 
   // Between two switches that hosts hang on. It sends nothing until it is given a bound.
-  FlowId open(SwitchId from, SwitchId to);
-  // Zero pauses it.
-  void set_bound(FlowId flow, Bandwidth bound);
-  void close(FlowId flow);
+  virtual FlowId open(SwitchId from, SwitchId to) = 0;
+  // The highest rate at which the flow may send. Zero pauses it.
+  virtual void set_bound(FlowId flow, Bandwidth bound) = 0;
+  virtual void close(FlowId flow) = 0;
 
   // Brings the rates up to date: max-min fair shares, within the bounds.
-  void solve();
-  [[nodiscard]] Bandwidth rate(FlowId flow) const;
-
- private:
-  struct Platform;
-  std::unique_ptr<Platform> platform_;
+  virtual void solve() = 0;
+  [[nodiscard]] virtual Bandwidth rate(FlowId flow) const = 0;
 };
 
 }  // namespace joulesim

@@ -6,12 +6,12 @@
 #include <set>
 #include <thread>
 
-#include "models/text/error.hpp"
-#include "models/text/format.hpp"
-#include "models/text/strings.hpp"
+#include "base/installation.hpp"
 #include "results/file_kinds.hpp"
 #include "studies/batch/programs.hpp"
-#include "studies/plugins/installation.hpp"
+#include "text/error.hpp"
+#include "text/format.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim {
 namespace {
@@ -21,7 +21,7 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
 constexpr int most_fruitless_arrays = 3;
-constexpr auto longest_silence = 10min;  // Of a scheduler that does not answer.
+constexpr auto longest_silence = 10min;  // How long to wait for a scheduler that does not answer.
 
 std::string on_one_line(std::string_view text) {
   return printable(fmt::to_string(fmt::join(split(trim(text), "\r\n"), " ")));
@@ -40,7 +40,7 @@ std::string last_line_of(const fs::path& path) {
   return last;
 }
 
-// After `opening`, or else at the start of a line, as with sbatch --parsable and qsub -terse.
+// Finds the job id after `opening`, or else at the start of the last line, as with sbatch --parsable and qsub -terse.
 std::string id_in(std::string_view text, std::string_view opening) {
   const auto digits = [](std::string_view from) {
     return std::string(from.substr(0, from.find_first_not_of("0123456789")));
@@ -139,7 +139,7 @@ std::string ArraySweep::submit() {
   return id;
 }
 
-// The longer it has lasted, the less often it asks.
+// The polling interval grows with the time for which the array has been followed.
 std::string ArraySweep::follow(const std::string& id, const std::function<void(double)>& on_progress) {
   const Clock::time_point begun = Clock::now();
   for (Clock::time_point answered = begun;;) {
@@ -152,22 +152,22 @@ std::string ArraySweep::follow(const std::string& id, const std::function<void(d
     }
     const std::size_t left = lacking().size();
     if (on_progress) on_progress(1 - static_cast<double>(left) / static_cast<double>(sweeper_.blank().runs.size()));
-    if (left == 0 || status.kind == ArrayStatus::Kind::gone) return status.complaint;
+    if (left == 0 || status.kind == ArrayStatus::Kind::gone) return status.error_message;
     if (status.kind == ArrayStatus::Kind::alive) answered = Clock::now();
     if (Clock::now() - answered > longest_silence) {
       throw std::runtime_error(fmt::format(
           R"(the scheduler has not answered for 10 minutes: "{}". The same command picks array {} up again.)",
-          on_one_line(status.complaint), id));
+          on_one_line(status.error_message), id));
     }
   }
 }
 
-void ArraySweep::give_up(const std::string& complaint) {
+void ArraySweep::give_up(const std::string& error_message) {
   for (const std::size_t run : lacking()) {
     if (!sweeper_.collection().sweep().runs[run].error.empty()) continue;
     const fs::path log = sweeper_.folder() / fmt::format("shard-{}.log", run % shards_ + 1);
     std::string clue = last_line_of(log);
-    if (clue.empty()) clue = fs::exists(log) ? "It was stopped: check its time and memory limits." : complaint;
+    if (clue.empty()) clue = fs::exists(log) ? "It was stopped: check its time and memory limits." : error_message;
     if (clue.empty()) clue = "It left no log: check that the hosts share " + sweeper_.folder().string() + ".";
     sweeper_.give_up(run, fmt::format("its task was lost {} times. {}", most_fruitless_arrays, clue));
   }
@@ -175,10 +175,10 @@ void ArraySweep::give_up(const std::string& complaint) {
 
 void ArraySweep::run(const std::function<void(double)>& on_progress,
                      const std::function<void(const std::string&)>& tell) {
-  std::string complaint;
+  std::string error_message;
   bool is_first = true;
   for (int fruitless = 0; !lacking().empty(); is_first = false) {
-    if (fruitless == most_fruitless_arrays) return give_up(complaint);
+    if (fruitless == most_fruitless_arrays) return give_up(error_message);
     const std::size_t before = lacking().size();
     const std::string tasks = format_count(std::ssize(shards_lacking()), "task");
     const std::optional<std::string> under_way = is_first ? array_under_way() : std::nullopt;
@@ -192,7 +192,7 @@ void ArraySweep::run(const std::function<void(double)>& on_progress,
     } else {
       tell(fmt::format("Resubmitted {} that left runs undone, as array {}.", tasks, id));
     }
-    complaint = follow(id, on_progress);
+    error_message = follow(id, on_progress);
     fruitless = lacking().size() < before ? 0 : fruitless + 1;
   }
 }

@@ -1,4 +1,4 @@
-// A sweep as a job array on the site's scheduler. Each task is a shard, and is judged only by the runs that it leaves.
+// Runs a sweep as a job array on a real scheduler. Each task runs one shard; only the runs that it records count.
 #pragma once
 
 #include <functional>
@@ -13,31 +13,31 @@ namespace joulesim {
 
 struct ArrayRequest {
   const BatchSystem* system = nullptr;
-  std::vector<std::string> options;    // The site's, as one would type them.
-  std::vector<std::string> arguments;  // Those with which joulesim does this sweep.
-  std::int64_t tasks = 0;              // At most.
-  std::size_t workers = 0;             // In a task. 0: the cores that it is given.
+  std::vector<std::string> options;    // The site's options for the submit command, quoted as in a shell.
+  std::vector<std::string> arguments;  // The joulesim arguments that run this sweep.
+  std::int64_t tasks = 0;              // The maximum number of array tasks.
+  std::size_t workers = 0;             // Worker processes per task. 0 uses the cores that the scheduler gives the task.
 };
 
 class ArraySweep {
  public:
   ArraySweep(Sweeper& sweeper, ArrayRequest request);
 
-  // For the shards that lack a run, or for all if none does.
+  // Returns the job script for the shards with missing runs, or for all shards if no run is missing.
   [[nodiscard]] std::string script() const;
-  // Until each run has an outcome. `tell` hears what is submitted, and why.
+  // Submits and polls arrays until every run has an outcome. `tell` receives a message on each array submitted.
   void run(const std::function<void(double)>& on_progress, const std::function<void(const std::string&)>& tell);
 
  private:
   [[nodiscard]] std::vector<std::size_t> lacking() const;
   [[nodiscard]] std::vector<std::size_t> shards_lacking() const;
   [[nodiscard]] std::filesystem::path id_file() const;
-  // That of an earlier command, if it is still there.
+  // Returns the job id of an array that an earlier command submitted, if the scheduler still has that array.
   [[nodiscard]] std::optional<std::string> array_under_way() const;
   std::string submit();
-  // Returns the scheduler's complaint, if any.
+  // Polls until the array has ended or no run is missing. Returns the scheduler's error message, if any.
   std::string follow(const std::string& id, const std::function<void(double)>& on_progress);
-  void give_up(const std::string& complaint);
+  void give_up(const std::string& error_message);
 
   Sweeper& sweeper_;
   ArrayRequest request_;

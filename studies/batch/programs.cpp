@@ -10,7 +10,7 @@
 #include <system_error>
 #include <utility>
 
-#include "models/text/strings.hpp"
+#include "text/strings.hpp"
 #include "workloads/io/children.hpp"
 
 namespace joulesim {

@@ -1,4 +1,4 @@
-// Other programs, and words for a shell.
+// Runs external programs, and quotes and splits shell words.
 #pragma once
 
 #include <optional>
@@ -13,13 +13,13 @@ struct ProgramOutput {
   std::string text;  // Its standard output and error together.
 };
 
-// Without a shell. Nothing if it is not on the PATH.
+// Runs a program without a shell, with the file `input` as its stdin. Returns nothing if it is not on the PATH.
 std::optional<ProgramOutput> call_program(std::vector<std::string> words, const std::string& input = "/dev/null");
 
-// One word for sh, whatever it holds. A line break becomes "$newline", which the script must define: a scheduler would
-// take a line within quotes for a directive.
+// Quotes any text as one word for sh. A line break becomes "$newline", which the script must define, because a
+// scheduler could take a line within quotes for a directive.
 std::string shell_word(std::string_view text);
-// At blanks outside quotes, as a shell would, but with nothing expanded. Nothing if a quote stays open.
+// Splits at blanks outside quotes, as a shell would, but expands nothing. Returns nothing if a quote is not closed.
 std::optional<std::vector<std::string>> split_words(std::string_view text);
 
 }  // namespace joulesim

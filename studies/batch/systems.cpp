@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "models/text/parse.hpp"
 #include "studies/batch/programs.hpp"
+#include "text/parse.hpp"
 
 namespace joulesim {
 namespace {
@@ -77,7 +77,7 @@ ArrayStatus lsf_status(const std::string& id) {
   return {std::ranges::any_of(split(queue.text, " \r\n"), is_alive) ? Kind::alive : Kind::gone};
 }
 
-// A task writes its own log, since each scheduler reads marks such as % and $ in a path.
+// Each task redirects its own output, since the schedulers would expand characters such as % and $ in a log's path.
 constexpr auto systems = std::to_array<BatchSystem>({
     {"slurm", "sbatch", "#SBATCH --job-name=joulesim\n#SBATCH --array=1-{}\n#SBATCH --output=/dev/null\n",
      "SLURM_ARRAY_TASK_ID", "SLURM_CPUS_PER_TASK", "Submitted batch job ", slurm_limit, slurm_status, "scancel"},

@@ -1,11 +1,10 @@
-// All that differs between Slurm, Grid Engine and LSF, for one who submits a job array.
+// Everything that differs between Slurm, Grid Engine and LSF in submitting and polling a job array.
 #pragma once
 
 #include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace joulesim {
 
@@ -13,19 +12,19 @@ struct ArrayStatus {
   enum class Kind : std::uint8_t { alive, gone, unknown };
 
   Kind kind = Kind::unknown;
-  std::string complaint;  // In the scheduler's own words.
+  std::string error_message;  // The scheduler's error message, if any.
 };
 
 struct BatchSystem {
   std::string_view name;
-  std::string_view submit;      // The command, which reads the script from its standard input.
-  std::string_view directives;  // With {} for the number of tasks, which count from 1.
+  std::string_view submit;      // The submit command, which reads the script from its standard input.
+  std::string_view directives;  // The script's header, with {} for the number of tasks. Tasks count from 1.
   std::string_view task_variable;
   std::string_view cores_variable;
-  std::string_view before_id;  // In what `submit` prints.
-  // The most tasks in an array: the scheduler's default, if it cannot be asked.
+  std::string_view before_id;  // The text that precedes the job id in the output of `submit`.
+  // Returns the site's maximum array size, or the scheduler's default if the query fails.
   std::int64_t (*array_limit)();
-  // It needs no accounting. Tasks that are stuck in an error are deleted once no other is left.
+  // Polls the queue, and needs no accounting. Tasks stuck in an error state are deleted once no other task is left.
   ArrayStatus (*status)(const std::string& id);
   std::string_view cancel;
 };

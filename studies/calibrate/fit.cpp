@@ -7,9 +7,9 @@
 #include <limits>
 #include <set>
 
-#include "models/text/error.hpp"
-#include "models/text/format.hpp"
-#include "models/text/strings.hpp"
+#include "text/error.hpp"
+#include "text/format.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim {
 namespace {
@@ -33,7 +33,7 @@ struct Sums {
   [[nodiscard]] double slope() const { return (ww * xy - wx * wy) / (ww * xx - wx * wx); }
   [[nodiscard]] double slope_given(double a) const { return (xy - a * wx) / xx; }
   [[nodiscard]] double intercept() const { return (wy - slope() * wx) / ww; }
-  // But for a constant.
+  // Returns the sum of squared errors, up to an additive constant.
   [[nodiscard]] double squared_error(double a, double b) const {
     return a * a * ww + 2 * a * b * wx + b * b * xx - 2 * (a * wy + b * xy);
   }
@@ -77,7 +77,7 @@ class Fitter {
     fit.host.idle = idle_.value_or(Watts{curves.base});
     fit.host.default_frequency = reference_;
     for (const Frequency f : frequencies_)
-      fit.host.levels.push_back({f, std::max(fit.host.idle, curves.at(hottest, f / reference_))});
+      fit.host.pstates.push_back({f, std::max(fit.host.idle, curves.at(hottest, f / reference_))});
     for (std::size_t i = 0; i < time_.size(); ++i) {
       const double beta = time_[i].slope() / (time_[i].slope() + time_[i].intercept());
       fit.applications.push_back({.name = measured_.applications[i],
@@ -103,7 +103,7 @@ class Fitter {
     for (std::size_t i = 0; i < exponents; ++i) {
       double above = 0;
       double below = 0;
-      for (const Sums& s : power_[i]) {  // With each slope solved for and put in.
+      for (const Sums& s : power_[i]) {  // Each application's slope is eliminated, which leaves an equation in `base`.
         above += s.wy - s.wx * s.xy / s.xx;
         below += s.ww - s.wx * s.wx / s.xx;
       }
@@ -120,9 +120,9 @@ class Fitter {
   [[nodiscard]] double activity(const PowerCurves& curves, std::size_t application, const Pool& host) const {
     double above = 0;
     double below = 0;
-    for (const Level& level : host.levels) {
-      const Watts own = curves.at(application, level.frequency / reference_);
-      const double full = (level.busy - host.idle) / own;
+    for (const PState& pstate : host.pstates) {
+      const Watts own = curves.at(application, pstate.frequency / reference_);
+      const double full = (pstate.busy - host.idle) / own;
       above += full * ((own - host.idle) / own);
       below += full * full;
     }
@@ -178,9 +178,9 @@ Calibration calibrate(const Measurements& measured, const FitOptions& options, c
     const Application& application = without.applications[run.application];
     const Pool& host = without.host;
     const double time = fitter.default_seconds(run.application, application.beta) *
-                        application.stretch(host, run.frequency) / run.seconds;
+                        application.runtime_factor(host, run.frequency) / run.seconds;
     const double power =
-        (host.idle + application.full_load(host, *host.level_at(run.frequency), application.activity)) / run.power;
+        (host.idle + application.full_load(host, *host.pstate_at(run.frequency), application.activity)) / run.power;
     note(result.time, time);
     note(result.power, power);
     note(result.energy, time * power);

@@ -11,8 +11,8 @@
 namespace joulesim {
 
 struct FitOptions {
-  std::optional<Frequency> default_frequency;  // None: the highest measured.
-  std::optional<Watts> idle;                   // None: the power that the curves lead to at 0 GHz.
+  std::optional<Frequency> default_frequency;  // Default: the highest measured frequency.
+  std::optional<Watts> idle;                   // Default: the fitted power curves, extrapolated to 0 GHz.
 };
 
 // Absolute relative errors.
@@ -24,8 +24,8 @@ struct ErrorSummary {
 struct Calibration {
   Pool host;
   std::vector<Application> applications;
-  double exponent = 0;  // Of the clock, in dynamic power.
-  // Each run against a fit made without it.
+  double exponent = 0;  // Dynamic power is proportional to the frequency raised to this exponent.
+  // Leave-one-out errors: each measured run is compared with a fit that was made without it.
   ErrorSummary time;
   ErrorSummary power;
   ErrorSummary energy;

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "models/cluster/cluster.hpp"
-#include "models/text/format.hpp"
-#include "models/text/parse.hpp"
+#include "text/format.hpp"
+#include "text/parse.hpp"
 #include "workloads/table/named_csv.hpp"
 
 namespace joulesim {

@@ -1,4 +1,4 @@
-// A CSV file of measured runs.
+// Reads a CSV file of benchmark runs, each with a measured frequency, run time and power.
 #pragma once
 
 #include <cstdint>
@@ -6,26 +6,26 @@
 #include <string>
 #include <vector>
 
+#include "base/units.hpp"
 #include "models/notes.hpp"
-#include "models/units.hpp"
 
 namespace joulesim {
 
 struct Measurement {
-  std::size_t application = 0;  // In Measurements::applications.
+  std::size_t application = 0;  // An index into Measurements::applications.
   Frequency frequency;
-  double seconds = 0;  // For a unit of work, where throughput was measured.
-  Watts power;         // Of the whole host.
+  double seconds = 0;  // The run time, or 1 / throughput if the file gives throughput.
+  Watts power;         // The power of the whole host.
 };
 
 struct Measurements {
-  std::vector<std::string> applications;  // One empty name where the file names none.
-  std::vector<Measurement> runs;          // Those on a full host.
-  bool has_others = false;                // Applications of which no run could be used.
-  std::optional<std::int32_t> cores;      // Of a full host, where the file tells.
+  std::vector<std::string> applications;  // Holds one empty name if the file names no applications.
+  std::vector<Measurement> runs;          // Only the runs that used all cores of a host, without turbo.
+  bool has_others = false;                // True if the file also has applications without any usable run.
+  std::optional<std::int32_t> cores;      // The cores of a full host, if the file has that column.
 };
 
-// Leaves out turbo rows and those on part of a host, and notes that.
+// Skips the runs in turbo mode or on part of a host, and records that in `notes`.
 Measurements read_measurements(const std::string& path, Notes& notes);
 
 }  // namespace joulesim

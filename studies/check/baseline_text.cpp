@@ -6,12 +6,12 @@
 #include <charconv>
 #include <filesystem>
 
-#include "models/text/error.hpp"
-#include "models/text/parse.hpp"
 #include "models/version.hpp"
 #include "results/compare/common_window.hpp"
 #include "results/summary.hpp"
-#include "studies/scenario/toml.hpp"
+#include "scenario/toml.hpp"
+#include "text/error.hpp"
+#include "text/parse.hpp"
 #include "workloads/io/lines.hpp"
 
 namespace joulesim {
@@ -40,10 +40,10 @@ std::string describe(const Method& method) {
 
 std::string hex(std::uint64_t hash) { return fmt::format("{:016x}", hash); }
 
-std::string to_text(const std::vector<RestRecord>& rows) {
+std::string to_text(const std::vector<IdleTailRecord>& rows) {
   std::vector<std::string> parts;
   parts.reserve(rows.size());
-  for (const RestRecord& row : rows) parts.push_back(fmt::to_string(fmt::join(numbers_of(row), " ")));
+  for (const IdleTailRecord& row : rows) parts.push_back(fmt::to_string(fmt::join(numbers_of(row), " ")));
   return fmt::to_string(fmt::join(parts, "; "));
 }
 
@@ -77,19 +77,19 @@ double as_figure(const Setting& value) {
   return value.is<double>() && std::isnan(std::get<double>(value.value())) ? no_figure : value.as_number(-1e300, 1e300);
 }
 
-std::vector<RestRecord> as_afterwards(const Setting& value) {
-  std::vector<RestRecord> rows;
+std::vector<IdleTailRecord> as_idle_tail(const Setting& value) {
+  std::vector<IdleTailRecord> rows;
   const std::string text = value.as_text();
   for (const std::string_view row : split(text, ";")) {
     const std::vector<std::string_view> words = split(row, " ");
-    RestNumbers numbers = numbers_of({});  // Those of revision 1 have only the first four or six.
+    IdleTailNumbers numbers = numbers_of({});  // Those of revision 1 have only the first four or six.
     if (words.size() != 4 && words.size() != 6 && words.size() != numbers.size()) value.fail("is damaged", write_again);
     for (std::size_t at = 0; at < words.size(); ++at) {
       const auto number = parse_number(words[at]);
       if (at < 4 ? !(number >= 0) : !number && words[at] != "nan") value.fail("is damaged", write_again);
       numbers[at] = number.value_or(no_figure);
     }
-    rows.push_back(rest_record_of(numbers));
+    rows.push_back(idle_tail_record_of(numbers));
   }
   return rows;
 }
@@ -132,7 +132,7 @@ std::string to_baseline_text(const Samples& samples, const Method& method, std::
   file.set("method", {describe(method), {}});
   file.set("workload", {hex(samples.plain.workload), {}});
   file.set("runtimes", {hex(samples.plain.runtimes), {}});
-  file.set("afterwards", values_of(samples, [](const Sample& sample) { return to_text(sample.afterwards); }));
+  file.set("afterwards", values_of(samples, [](const Sample& sample) { return to_text(sample.idle_tail); }));
   file.set("all", table_of(samples, {}));
   for (const Rule& rule : rules) {
     if (rule.group == Group{}) continue;
@@ -141,8 +141,9 @@ std::string to_baseline_text(const Samples& samples, const Method& method, std::
     file.with_default(rule.group.kind == Group::Kind::user ? "user" : "queue", Setting::Table{})
         .set(rule.group.name, table_of(samples, rule.group));
   }
-  return fmt::format("{}, written by --update. A list has the run and then its replicas.\n{}", baseline_opening,
-                     to_toml(file));
+  return fmt::format(
+      "# A baseline of joulesim check, written by --update. A list has the run and then its replicas.\n{}",
+      to_toml(file));
 }
 
 bool is_baseline_text(const std::string& path) {
@@ -165,7 +166,7 @@ Samples read_baseline_text(const std::string& path, const Method& method) {
   samples.plain.workload = as_hash(member_of(file, "workload", path));
   samples.plain.runtimes = as_hash(member_of(file, "runtimes", path));
   read_values(member_of(file, "afterwards", path), samples,
-              [](Sample& sample, const Setting& value) { sample.afterwards = as_afterwards(value); });
+              [](Sample& sample, const Setting& value) { sample.idle_tail = as_idle_tail(value); });
   read_part(member_of(file, "all", path), {}, path, samples);
   for (const char* key : {"makespan_s", "energy_j", "power_peak_w"}) member_of(member_of(file, "all", path), key, path);
   for (const auto& [key, kind] : {std::pair{"user", Group::Kind::user}, {"queue", Group::Kind::queue}}) {

@@ -1,35 +1,35 @@
-// The gate: a scenario's rules, applied to a run of it and to its baseline.
+// `joulesim check`, the regression test for CI: runs a scenario, and evaluates its rules against a baseline.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "results/check/ruling.hpp"
+#include "results/check/rule_result.hpp"
 #include "studies/compare/sides.hpp"
 
 namespace joulesim {
 
 class Check {
  public:
-  // `plan` is the scenario's own, with whatever the command line changed. `traces` are for a results file.
-  // It checks all that it can without a run.
-  Check(std::string name, Scenario scenario, CheckPlan plan, std::vector<std::string> traces);
+  // `config` is the scenario's [check] table with the command line's changes. `traces` locate the moved inputs of a
+  // baseline that is a results file. The constructor validates everything that it can without simulating.
+  Check(std::string name, Scenario scenario, CheckConfig config, std::vector<std::string> traces);
 
   [[nodiscard]] std::vector<std::string> input_paths() const;
-  CheckOutcome run(const Effort& effort);
+  CheckOutcome run(const ParallelOptions& parallel);
 
  private:
   void add_baseline(const std::string& path);
 
   std::string name_;
-  CheckPlan plan_;
+  CheckConfig config_;
   Sides sides_;
   std::optional<Samples> from_text_;
 };
 
-// Writes the baseline: as results if it is a results file or named like one, and otherwise as text.
-void update_baseline(const std::string& name, Scenario scenario, const CheckPlan& plan, bool force,
-                     const Effort& effort);
+// Writes the baseline: as a results file if the path is one already or ends in ".h5", and otherwise as TOML.
+void update_baseline(const std::string& name, Scenario scenario, const CheckConfig& config, bool force,
+                     const ParallelOptions& parallel);
 
 }  // namespace joulesim

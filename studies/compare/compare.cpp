@@ -4,13 +4,13 @@
 
 #include "policies/registry.hpp"
 #include "results/compare/no_effect.hpp"
-#include "studies/scenario/revisions.hpp"
-#include "studies/scenario/toml.hpp"
+#include "scenario/revisions.hpp"
+#include "scenario/toml.hpp"
 
 namespace joulesim {
 namespace {
 
-// A file counts by its content, wherever it lies.
+// Replaces the paths of inputs with their hashes, so that files are compared by content and not by location.
 Setting by_content(const Setting& setting, const FinishedRun& run) {
   return with_texts(setting, [&](std::string_view, const std::string& text) {
     const auto input = std::ranges::find(run.inputs, text, &InputRecord::path);
@@ -20,7 +20,8 @@ Setting by_content(const Setting& setting, const FinishedRun& run) {
 
 class Differences {
  public:
-  Differences(const FinishedRun& a, const FinishedRun& b) : a_(a), b_(b) {}
+  Differences(const FinishedRun& a, const FinishedRun& b, std::vector<SettingChange>& changes)
+      : a_(a), b_(b), changes_(changes) {}
 
   // Either may be null.
   void add(const Setting* a, const Setting* b) {
@@ -34,8 +35,6 @@ class Differences {
     SettingChange& change = changes_.emplace_back((a != nullptr ? a : b)->path(), text(a), text(b));
     if (change.a == change.b) change.b = change.b.value_or("") + " with other content";
   }
-
-  std::vector<SettingChange> finish() { return std::move(changes_); }
 
  private:
   void add_members(const Setting* a, const Setting* b) {
@@ -51,7 +50,7 @@ class Differences {
 
   const FinishedRun& a_;
   const FinishedRun& b_;
-  std::vector<SettingChange> changes_;
+  std::vector<SettingChange>& changes_;
 };
 
 Setting settings_of(const Side& side, const Side& other) {
@@ -59,12 +58,12 @@ Setting settings_of(const Side& side, const Side& other) {
   settings.erase("check");
   settings.erase("sweep");
   spell_out_earlier_defaults(side.run.revision, settings);
-  // For both, since a notation that differs shows in the workload, and one that does not is no difference.
+  // This applies to both sides: a notation that changed a job shows in the workload, and any other is no difference.
   spell_out_earlier_notations(std::min(side.run.revision, other.run.revision), settings);
   return settings;
 }
 
-// Another policy's defaults are no differences of their own.
+// If the policies differ, their default parameters are not listed as further differences.
 void erase_defaults_of_changed_policies(Setting& a, Setting& b) {
   for (const DecisionInfo& decision : decisions()) {
     const auto policy_in = [&](Setting& scenario) {
@@ -80,18 +79,16 @@ void erase_defaults_of_changed_policies(Setting& a, Setting& b) {
 
 }  // namespace
 
-Comparison compare(Sides& sides, const Effort& effort) {
-  Comparison comparison = compare_sides(sides.run(effort), sides.method());
+Comparison compare(Sides& sides, const ParallelOptions& parallel) {
+  Comparison comparison = compare_sides(sides.run(parallel), sides.method());
   const Side& first = comparison.sides.front();
   for (std::size_t at = 0; at < comparison.contrasts.size(); ++at) {
     const Side& other = comparison.sides[at + 1];
     Setting of_first = settings_of(first, other);
     Setting of_other = settings_of(other, first);
     erase_defaults_of_changed_policies(of_first, of_other);
-    Differences differences(first.run, other.run);
-    differences.add(&of_first, &of_other);
-    comparison.contrasts[at].settings = differences.finish();
-    explain_idle_settings(first, other, comparison.contrasts[at]);
+    Differences(first.run, other.run, comparison.contrasts[at].settings).add(&of_first, &of_other);
+    explain_ineffective_settings(first, other, comparison.contrasts[at]);
   }
   return comparison;
 }

@@ -5,7 +5,7 @@
 
 namespace joulesim {
 
-// Runs what is still to be run.
-Comparison compare(Sides& sides, const Effort& effort);
+// Simulates the sides and replicas that are not stored, and compares each side with the first.
+Comparison compare(Sides& sides, const ParallelOptions& parallel);
 
 }  // namespace joulesim

@@ -1,23 +1,12 @@
 #include "studies/compare/sides.hpp"
 
-#include "models/text/error.hpp"
-#include "results/compare/sample_bytes.hpp"
 #include "results/results_file.hpp"
+#include "studies/compare/sample_cbor.hpp"
 #include "studies/replay/replay.hpp"
 #include "studies/run.hpp"
-#include "studies/scenario/hardware/hosts.hpp"
-#include "studies/scenario/toml.hpp"
-#include "studies/workers.hpp"
+#include "text/error.hpp"
 
 namespace joulesim {
-
-struct Sides::Entry {
-  Side side;
-  bool is_stored = false;
-  std::optional<Scenario> scenario;  // Unless its results are all that is needed.
-  std::optional<LoadedScenario> loaded;
-};
-
 namespace {
 
 // Replica 0 is the run itself.
@@ -26,25 +15,14 @@ struct Task {
   std::size_t replica = 0;
 };
 
-// In a worker, which may use up its copy of the scenario.
+// Runs in a worker process, which may consume its copy of the scenario.
 std::string simulate(LoadedScenario loaded, std::size_t replica, const Method& method) {
   loaded.make_replica(replica, method);
   std::string image = results_image(run_scenario(std::move(loaded), {}).result);
-  return replica == 0 ? image : to_bytes(take_sample(finished_run_from(std::move(image)), method.trim));
+  return replica == 0 ? image : to_cbor(take_sample(finished_run_from(std::move(image)), method.trim));
 }
 
-// For a file without /afterwards: all hosts stay on.
-RestRecord hosts_at_rest(const Side& stored) {
-  Setting settings = parse_toml(stored.run.scenario, stored.name + "/scenario");
-  std::vector<InputRecord> files;
-  Notes notes;
-  RestRecord rest;
-  for (const Pool& pool : read_pools(settings.with_default("hosts", Setting::Table{}), "", files, notes))
-    rest.idle += pool.resting_power() * pool.count;
-  return rest;
-}
-
-// Replicas made by other code would say nothing about the stored run.
+// Throws unless this joulesim reproduces the stored run. Otherwise its replicas would say nothing about that run.
 void require_the_same(const Side& stored, const FinishedRun& again) {
   const Sample::Part before = take_sample(stored.run, {}).parts.at({});
   const Sample::Part now = take_sample(again, {}).parts.at({});
@@ -56,7 +34,6 @@ void require_the_same(const Side& stored, const FinishedRun& again) {
 }  // namespace
 
 Sides::Sides(const Method& method, std::vector<std::string> traces) : method_(method), traces_(std::move(traces)) {}
-Sides::~Sides() = default;
 
 void Sides::keep_scenario(Entry& entry, Scenario scenario) {
   if (!method_.seed) method_.seed = scenario.seed;
@@ -77,12 +54,11 @@ void Sides::add(const SideRequest& request) {
   Entry& entry = *entries_.emplace_back(std::make_unique<Entry>());
   entry.side = {request.name, read_finished_run(request.input)};
   entry.is_stored = true;
-  if (entry.side.run.afterwards.empty()) entry.side.run.afterwards = {hosts_at_rest(entry.side)};
   for (const InputRecord& input : entry.side.run.inputs) input_paths_.push_back(input.path);
   if (method_.replicas > 0) keep_scenario(entry, scenario_of(source));
 }
 
-std::vector<Side> Sides::run(const Effort& effort) {
+std::vector<Side> Sides::run(const ParallelOptions& parallel) {
   const auto replicas = static_cast<std::size_t>(method_.replicas);
   for (const auto& entry : entries_) {
     if (entry->scenario) entry->loaded.emplace(std::move(*entry->scenario), false);
@@ -101,15 +77,15 @@ std::vector<Side> Sides::run(const Effort& effort) {
   const auto collect = [&](std::size_t number, std::string bytes) {
     Entry& entry = *entries_[tasks[number].entry];
     if (const std::size_t replica = tasks[number].replica; replica > 0) {
-      entry.side.samples.replicas[replica - 1] = sample_from(bytes);
+      entry.side.samples.replicas[replica - 1] = sample_from_cbor(bytes);
     } else if (entry.is_stored) {
       require_the_same(entry.side, finished_run_from(std::move(bytes)));
     } else {
       entry.side.run = finished_run_from(std::move(bytes));
     }
-    if (effort.on_progress) effort.on_progress(static_cast<double>(++done) / static_cast<double>(tasks.size()));
+    if (parallel.on_progress) parallel.on_progress(static_cast<double>(++done) / static_cast<double>(tasks.size()));
   };
-  run_in_workers(tasks.size(), effort.workers, work, collect);
+  run_in_workers(tasks.size(), parallel.workers, work, collect);
 
   std::vector<Side> sides;
   for (const auto& entry : std::exchange(entries_, {})) {

@@ -1,13 +1,12 @@
-// The runs of a comparison or a check: read from their results or simulated, each with its replicas.
+// The runs ("sides") of a comparison or a check. Each is read from a results file or simulated, with its replicas.
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "results/compare/comparison.hpp"
-#include "studies/scenario/scenario.hpp"
+#include "studies/experiment.hpp"
 #include "studies/workers.hpp"
 
 namespace joulesim {
@@ -15,29 +14,34 @@ namespace joulesim {
 struct SideRequest {
   std::string name;
   std::string input;                   // A results file, a scenario or a bare trace.
-  std::vector<std::string> overrides;  // With any, a results file's scenario is run again.
+  std::vector<std::string> overrides;  // If there are any, a results file's scenario is simulated again.
 };
 
 class Sides {
  public:
-  // `traces` are as for a replay.
+  // `traces` locate inputs that have moved: see ReplayRequest::traces.
   Sides(const Method& method, std::vector<std::string> traces);
-  ~Sides();
 
-  // These check all that they can without a trace.
+  // These add a side, and validate everything that they can without reading a trace.
   void add(const SideRequest& request);
   void add(std::string name, Scenario scenario);
 
-  // With its seed, once there is a side.
+  // Once a scenario has been added, the method's seed is set.
   [[nodiscard]] const Method& method() const { return method_; }
-  // Every file that the sides are or were made from.
+  // Returns the sides' own files, and every input from which they are made.
   [[nodiscard]] const std::vector<std::string>& input_paths() const { return input_paths_; }
 
-  // Call it once, while no simulation exists.
-  std::vector<Side> run(const Effort& effort);
+  // Runs the simulations in forked workers. Call it only once, and only while this process holds no Simulation.
+  std::vector<Side> run(const ParallelOptions& parallel);
 
  private:
-  struct Entry;
+  struct Entry {
+    Side side;
+    bool is_stored = false;
+    std::optional<Scenario> scenario;  // Unset if the stored results are all that is needed.
+    std::optional<LoadedScenario> loaded;
+  };
+
   void keep_scenario(Entry& entry, Scenario scenario);
 
   Method method_;

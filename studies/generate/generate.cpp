@@ -6,14 +6,14 @@
 #include <map>
 #include <set>
 
+#include "base/percentiles.hpp"
 #include "models/cluster/presets.hpp"
-#include "models/ranks.hpp"
-#include "models/text/strings.hpp"
+#include "scenario/outlier_notes.hpp"
+#include "scenario/toml.hpp"
 #include "studies/experiment.hpp"
 #include "studies/generate/model_file.hpp"
 #include "studies/prepare.hpp"
-#include "studies/scenario/toml.hpp"
-#include "studies/stray_notes.hpp"
+#include "text/strings.hpp"
 #include "workloads/infer_hosts.hpp"
 #include "workloads/io/lines.hpp"
 
@@ -33,23 +33,23 @@ TraceFigures figures_of(std::vector<JobNeeds> jobs, std::size_t users, Duration 
   return figures;
 }
 
-TraceFigures figures_of(const std::vector<MadeJob>& jobs) {
+TraceFigures figures_of(const std::vector<SyntheticJob>& jobs) {
   std::vector<JobNeeds> needs;
   std::set<std::int32_t> users;
-  for (const MadeJob& job : jobs) {
+  for (const SyntheticJob& job : jobs) {
     needs.push_back(job.needs);
     users.insert(job.user);
   }
   return figures_of(std::move(needs), users.size(), jobs.back().submit - jobs.front().submit);
 }
 
-Workload workload_of(const std::vector<MadeJob>& jobs) {
+Workload workload_of(const std::vector<SyntheticJob>& jobs) {
   Workload workload;
   workload.jobs.owners.emplace_back();
   const Duration longest =
-      std::ranges::max(jobs, {}, [](const MadeJob& job) { return job.needs.runtime; }).needs.runtime;
+      std::ranges::max(jobs, {}, [](const SyntheticJob& job) { return job.needs.runtime; }).needs.runtime;
   std::map<std::tuple<std::int32_t, std::int32_t, bool>, RequestId> requests;
-  for (const MadeJob& job : jobs) {
+  for (const SyntheticJob& job : jobs) {
     const JobNeeds& needs = job.needs;
     const auto [request, is_new] =
         requests.try_emplace({needs.cores, needs.gpus, needs.one_host}, RequestId{requests.size()});
@@ -62,8 +62,8 @@ Workload workload_of(const std::vector<MadeJob>& jobs) {
   return workload;
 }
 
-// As the model's hosts would have run them.
-void record_starts(const TraceModel& model, const std::string& backfill, std::vector<MadeJob>& jobs) {
+// Sets each job's start and hosts by simulating the jobs on the model's cluster.
+void record_starts(const TraceModel& model, const std::string& backfill, std::vector<SyntheticJob>& jobs) {
   Pool pool = with_cores(preset_named("taurus").host, model.cores);
   pool.count = model.hosts;
   pool.sockets = pool.numa_nodes = 1;
@@ -76,7 +76,7 @@ void record_starts(const TraceModel& model, const std::string& backfill, std::ve
   Notes notes;
   const PolicyChoices policies(settings, notes);
   const Applications applications(1);
-  const TagBook tags;
+  const TagStore tags;
   const Records records = Simulation({cluster, workload, applications, policies, tags}, notes).finish();
   for (const JobId job : records.jobs.ids()) jobs[job.value].start = records.jobs[job].start;
   for (const AllocationRecord& row : records.allocations) jobs[row.job.value].stays.push_back({row.hosts, row.cores});
@@ -101,7 +101,7 @@ Generator::Generator(const GenerateRequest& request) : format_(request.format) {
   read_trace_model(settings, model_);
 }
 
-// The model's hosts are as large as the largest of the site, and have at least its cores between them.
+// Each host of the model is as large as the site's largest, and together they have at least the site's cores.
 void Generator::fit(const std::vector<std::string>& inputs) {
   LoadedScenario loaded(load_scenario(inputs, {}), false);
   for (std::string& path : loaded.scenario.input_paths()) input_paths_.push_back(std::move(path));
@@ -116,9 +116,9 @@ void Generator::fit(const std::vector<std::string>& inputs) {
   model_.hosts = static_cast<std::int32_t>((cores + model_.cores - 1) / model_.cores);
   std::map<std::string_view, std::int64_t> skipped;
   reshape_workload(loaded.scenario, loaded.trace.workload, WorkloadUse::description, skipped);
-  require_no_stray_submit(loaded.trace.workload, loaded.scenario.zone.value_or(TimeZone()), "the fit");
+  require_no_outlying_submit(loaded.trace.workload, loaded.scenario.zone.value_or(TimeZone()), "the fit");
   fit_model(loaded.trace.workload, loaded.scenario.zone.value_or(TimeZone()), model_);
-  source_ = figures_of(model_.specimens, model_.users.size(), *model_.span);
+  source_ = figures_of(model_.samples, model_.users.size(), *model_.span);
   source_->load = model_.load;
   notes_ = loaded.scenario.notes;
 }
@@ -127,9 +127,9 @@ TraceFigures Generator::draw() {
   jobs_ = draw_jobs(model_);
   if (backfill_) record_starts(model_, *backfill_, jobs_);
   if (const std::vector<std::string> lost = left_out_by(format_, jobs_); !lost.empty())
-    notes_.warn(fmt::format("This format has no place for {}. A job table has.", list_some(lost, lost.size())));
+    notes_.warn(fmt::format("This format has no column for {}. A job table keeps them.", list_some(lost, lost.size())));
   double work = 0;
-  for (const MadeJob& job : jobs_) work += to_seconds(job.needs.runtime) * job.needs.cores;
+  for (const SyntheticJob& job : jobs_) work += to_seconds(job.needs.runtime) * job.needs.cores;
   const double load = model_.span && !model_.jobs ? work / to_seconds(*model_.span) / model_.hosts / model_.cores : 0;
   if (load > 1.05 * model_.load.value_or(HUGE_VAL))
     notes_.warn(fmt::format("Jobs this few or this large give a load of {:.2f}. A longer span comes nearer.", load));

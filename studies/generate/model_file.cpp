@@ -5,9 +5,9 @@
 #include <numbers>
 
 #include "models/cluster/cluster.hpp"
-#include "models/text/strings.hpp"
-#include "studies/scenario/toml.hpp"
-#include "studies/scenario/workload.hpp"
+#include "scenario/toml.hpp"
+#include "scenario/workload.hpp"
+#include "text/strings.hpp"
 #include "workloads/requests/parsers.hpp"
 #include "workloads/transforms/copies.hpp"
 
@@ -23,7 +23,7 @@ solver = { weight = 2, queue = "parallel", cores = [32, 64, 128], one_host = fal
 train = { weight = 1, queue = "gpu", cores = [4, 8], gpus = [1, 1, 2, 4], runtime = "2h", spread = 1.2, memory = "4G" }
 )";
 
-// So that it needs no quoting in any format.
+// Accepts only names that need no quoting in any trace format.
 std::string plain_name(const Setting& value, const std::string& text) {
   const auto is_plain = [](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '-'; };
   if (text.empty() || text.front() == '-' || !std::ranges::all_of(text, is_plain))
@@ -79,7 +79,7 @@ JobKind read_kind(const Setting& table) {
   return kind;
 }
 
-// Most come at 14:00.
+// Sets the daily and weekly cycles of the arrival rate, which peaks at 14:00.
 void read_cycles(const Setting& table, TraceModel& model) {
   const double daily = table.find("daily") != nullptr ? table.find("daily")->as_number(0, 0.99) : 0.6;
   const double weekend = table.find("weekend") != nullptr ? table.find("weekend")->as_number(0.01, 100) : 0.5;
@@ -112,7 +112,7 @@ Setting usual_kinds() { return parse_toml(usual_kinds_text, "the usual kinds"); 
 void read_trace_model(const Setting& table, TraceModel& model) {
   table.allow_only({"seed", "start", "span", "jobs", "load", "hosts", "cores", "gpus", "users", "daily", "weekend",
                     "kinds", "record"});
-  const bool is_fitted = !model.specimens.empty();
+  const bool is_fitted = !model.samples.empty();
   if (!is_fitted) model = {.hosts = 16, .cores = 32, .gpus = 4};
   if (const Setting* value = table.find("seed"))
     model.seed = static_cast<std::uint64_t>(value->as_integer(0, INT64_MAX));

@@ -1,15 +1,15 @@
 // The TOML that describes a synthetic trace.
 #pragma once
 
-#include "models/text/setting.hpp"
+#include "text/setting.hpp"
 #include "workloads/generate/model.hpp"
 
 namespace joulesim {
 
-// The kinds of a model that has none of its own.
+// Returns the default job kinds, for a model that defines none.
 Setting usual_kinds();
 
-// Changes what `table` gives, and fills in what `model`, which is fitted or new, still lacks.
+// Applies the keys of `table` to `model`, which is fitted or new, and fills in defaults for whatever is still unset.
 void read_trace_model(const Setting& table, TraceModel& model);
 
 }  // namespace joulesim

@@ -4,15 +4,15 @@
 
 #include <filesystem>
 
-#include "models/text/error.hpp"
-#include "models/text/format.hpp"
-#include "models/text/parse.hpp"
-#include "models/text/strings.hpp"
+#include "scenario/outlier_notes.hpp"
+#include "scenario/toml.hpp"
 #include "studies/experiment.hpp"
 #include "studies/init/pools.hpp"
 #include "studies/init/text.hpp"
-#include "studies/scenario/toml.hpp"
-#include "studies/stray_notes.hpp"
+#include "text/error.hpp"
+#include "text/format.hpp"
+#include "text/parse.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim {
 namespace {
@@ -37,10 +37,8 @@ void add_workload(const InitRequest& request, const Trace& trace, Draft& draft) 
   for (const auto& [name, shape] : trace.pe_guesses)
     draft.assume({"workload", "pe"}, name, text_setting(shape.hosts == 1 ? "host" : "any"),
                  "by its name; qconf -sp would tell");
-  const auto knows_its_inside = [](const ListedHost& host) {
-    return host.count(ListedHost::Fact::sockets).has_value();
-  };
-  if (trace.other_requests.contains("affinity") && std::ranges::none_of(draft.hosts.all, knows_its_inside))
+  const auto has_topology = [](const ListedHost& host) { return host.count(ListedHost::Fact::sockets).has_value(); };
+  if (trace.other_requests.contains("affinity") && std::ranges::none_of(draft.hosts.all, has_topology))
     draft.assume({"workload"}, "affinity", scalar("false"), "no listing gives sockets to bind jobs to");
 }
 
@@ -86,7 +84,7 @@ bool comment_out(const InputError& error, std::vector<std::string>& lines, std::
   const auto number = static_cast<std::size_t>(parse_integer(take_until(message, ":")).value_or(0));
   if (number == 0 || number > lines.size() || lines[number - 1].starts_with('#')) return false;
   if (lines[number - 1].ends_with("--set")) throw InputError("--set:" + std::string(message));
-  // A table goes with all its lines.
+  // A refused table is commented out with all its lines.
   const bool is_table = lines[number - 1].starts_with('[');
   for (std::size_t at = number - 1; at < lines.size() && !lines[at].empty() && (is_table || at < number); ++at)
     lines[at].insert(0, "# ");
@@ -129,7 +127,7 @@ InitOutcome make_scenario(const InitRequest& request) {
   InitOutcome outcome;
   {
     LoadedScenario loaded(load_scenario(request.traces, for_reading), false);
-    warn_of_strays(loaded.trace.workload, loaded.scenario.zone.value_or(TimeZone()), loaded.of_reading);
+    warn_of_outliers(loaded.trace.workload, loaded.scenario.zone.value_or(TimeZone()), loaded.of_reading);
     outcome = {.input_paths = loaded.scenario.input_paths(), .warnings = loaded.of_reading.warnings};
     for (const auto& step : draft.before_pools) step();
     add_workload(request, loaded.trace, draft);

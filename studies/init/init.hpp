@@ -1,4 +1,4 @@
-// A scenario from a site's own files.
+// `joulesim init`: builds a scenario from a site's traces, host listings and scheduler configuration.
 #pragma once
 
 #include <string>
@@ -14,12 +14,12 @@ struct InitRequest {
 };
 
 struct InitOutcome {
-  std::string scenario;  // Commented TOML, which has been seen to begin a run.
+  std::string scenario;  // Commented TOML. A simulation has been set up from it without an error.
   std::vector<std::string> input_paths;
   std::vector<std::string> warnings;
 };
 
-// It makes simulations, one after another.
+// Validates the scenario by setting up simulations of it in this process, one after another.
 InitOutcome make_scenario(const InitRequest& request);
 
 }  // namespace joulesim

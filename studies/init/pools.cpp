@@ -6,10 +6,10 @@
 #include <cmath>
 #include <set>
 
-#include "models/text/format.hpp"
-#include "models/text/host_list.hpp"
-#include "models/text/strings.hpp"
-#include "studies/scenario/toml.hpp"
+#include "scenario/toml.hpp"
+#include "text/format.hpp"
+#include "text/host_list.hpp"
+#include "text/strings.hpp"
 #include "workloads/infer_hosts.hpp"
 
 namespace joulesim {
@@ -18,7 +18,7 @@ namespace {
 using Fact = ListedHost::Fact;
 using Members = std::vector<const ListedHost*>;
 
-// Equal for the hosts of one pool. Like hosts report slightly different memory.
+// Returns a key that the hosts of one pool share. It omits memory, which identical hosts report slightly differently.
 std::string likeness_of(const ListedHost& host) {
   std::string key = std::to_string(host.size());
   for (const auto& [fact, given] : host.facts) {
@@ -33,7 +33,7 @@ bool has_like_memory(const ListedHost& one, const ListedHost& other) {
   return std::abs(own - other.count(Fact::memory).value_or(0)) <= own / 20;
 }
 
-std::vector<Members> group_hosts(const HostRoll& hosts) {
+std::vector<Members> group_hosts(const HostInventory& hosts) {
   std::vector<Members> pools;
   std::multimap<std::string, std::size_t> by_likeness;
   for (const ListedHost& host : hosts.all) {
@@ -47,7 +47,7 @@ std::vector<Members> group_hosts(const HostRoll& hosts) {
   return pools;
 }
 
-// After its first host. A list of hosts may name either, so it must not be the name of one.
+// Names a pool after its first host. A host list may name hosts or pools, so the name must differ from every host's.
 std::string name_for(const Members& members, Draft& draft) {
   const std::string& first = members.front()->name;
   std::string stem = first.substr(0, to_lower(first).find_first_not_of("abcdefghijklmnopqrstuvwxyz"));
@@ -117,8 +117,8 @@ void add_pool(const std::string& name, const Members& members, Draft& draft) {
   put("dispatch_window", Fact::dispatch_window);
 }
 
-// A host without a limit has as many slots as most others, or else as the trace suggests.
-void size_unlimited_hosts(const Trace& trace, HostRoll& hosts) {
+// A host with unlimited slots gets the most common size of the other hosts, or else the size that the trace suggests.
+void size_unlimited_hosts(const Trace& trace, HostInventory& hosts) {
   const auto is_unlimited = [](const ListedHost& host) { return !host.size_fact() && host.count(Fact::slots); };
   if (std::ranges::none_of(hosts.all, is_unlimited)) return;
   std::map<std::int64_t, std::int64_t> counts;

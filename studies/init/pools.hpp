@@ -6,7 +6,7 @@
 
 namespace joulesim {
 
-// Without any listed host that takes jobs, they are inferred from the trace. Returns the names of the pools.
+// Adds the pools to `draft` and returns their names. If no listed host takes jobs, hosts are inferred from the trace.
 std::vector<std::string> add_pools(const Trace& trace, Draft& draft);
 
 }  // namespace joulesim

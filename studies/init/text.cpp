@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "models/text/strings.hpp"
-#include "studies/scenario/toml.hpp"
+#include "scenario/toml.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim {
 namespace {

@@ -1,4 +1,4 @@
-// A draft as the lines of a commented scenario.
+// Formats a Draft as the lines of a commented TOML scenario.
 #pragma once
 
 #include <string>

@@ -1,4 +1,4 @@
-// How a point of a plan fares under the rules, and how far it is from meeting them.
+// Evaluates a plan's rules at one point, and scores how far the point is from meeting them.
 #pragma once
 
 #include <span>
@@ -9,9 +9,9 @@
 
 namespace joulesim {
 
-// `baseline` may be null if no rule needs one. Implied rules forbid losing more jobs than `excused` does.
-std::vector<Ruling> judge_point(const Samples& samples, std::span<const Rule> rules, const Samples* baseline,
-                                const Samples& excused);
+// `baseline` may be null if no rule needs one. Implied rules forbid losing more jobs than the run `excused` loses.
+std::vector<RuleResult> judge_point(const Samples& samples, std::span<const Rule> rules, const Samples* baseline,
+                                    const Samples& excused);
 
 Score score_of(const Candidate& candidate, const Measure& objective);
 

@@ -1,6 +1,5 @@
 #include "studies/plan/search.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <functional>
 #include <numeric>
@@ -21,30 +20,12 @@ bool is_clearly_worse(const Score& score, const Score& best) {
   return score.miss > best.miss + clear_miss || (best.miss == 0 && own > of_best + clear_loss * std::abs(of_best));
 }
 
-}  // namespace
-
-std::pair<double, double> Score::objectives(const Score& other) const {
-  if (windowed.empty() || other.windowed.empty()) return {objective, other.objective};
-  const auto [own, rival] = over_common_window(windowed, other.windowed);
-  return is_negated ? std::pair(-own, -rival) : std::pair(own, rival);
-}
-
-bool Score::is_cheaper_than(const Score& other) const {
-  const auto [own, rival] = objectives(other);
-  return difference(own, rival) > 0;
-}
-
-bool Score::beats(const Score& other) const {
-  if (miss != other.miss) return miss < other.miss;
-  return is_cheaper_than(other) || (!other.is_cheaper_than(*this) && slack > other.slack);
-}
-
-class Search::Line {
+class Line {
  public:
   using Place = std::int64_t;
   using Places = std::vector<Place>;
 
-  Line(const Dimension& dimension, bool innermost, std::function<std::optional<Score>(Place)> score_at)
+  Line(const Search::Dimension& dimension, bool innermost, std::function<std::optional<Score>(Place)> score_at)
       : dimension_(dimension), innermost_(innermost), score_at_(std::move(score_at)) {}
 
   std::optional<Score> search(bool alone) {
@@ -56,7 +37,7 @@ class Search::Line {
       next = halves();
       if (next.empty()) next = onwards();
       if (!next.empty() || !alone) continue;
-      // Before it says that there is none, or none better.
+      // Scan more widely before concluding that there is no feasible point, or no better one.
       next = best().second.miss > 0 ? across(std::clamp<Place>(size / 10, 2, 17))
                                     : between_cheaper(std::clamp<Place>(size / 24, 1, 8));
     }
@@ -66,7 +47,7 @@ class Search::Line {
  private:
   [[nodiscard]] const std::pair<const Place, Score>& best() const { return best_of(known_); }
 
-  // False if some are yet to be run.
+  // Records the scores at these indices. Returns false if some of them have not been simulated yet.
   bool take(const Places& places) {
     const std::size_t before = known_.size();
     for (const Place place : places) {
@@ -75,7 +56,7 @@ class Search::Line {
     return known_.size() == before + places.size();
   }
 
-  // Those that are new among so many from end to end.
+  // Returns the untried indices among `count` that are spread evenly over the axis.
   [[nodiscard]] Places across(Place count) const {
     Places places;
     for (Place at = 0; at < count; ++at) {
@@ -85,7 +66,7 @@ class Search::Line {
     return places;
   }
 
-  // Those in which something better may lie.
+  // Returns the directions in which a better point may lie.
   [[nodiscard]] std::vector<int> directions() const {
     return dimension_.gain != 0 && best().second.miss == 0 ? std::vector{dimension_.gain} : std::vector{-1, 1};
   }
@@ -101,7 +82,7 @@ class Search::Line {
     return places;
   }
 
-  // Where the objective is better but the rules fail, until no gap is wider than that stretch over `parts`.
+  // Bisects the region where the objective is better but the rules fail, until no gap exceeds 1 / `parts` of it.
   [[nodiscard]] Places between_cheaper(Place parts) const {
     std::vector<std::pair<Place, Place>> gaps;
     Place stretch = 0;
@@ -141,11 +122,29 @@ class Search::Line {
     return places;
   }
 
-  const Dimension& dimension_;
+  const Search::Dimension& dimension_;
   bool innermost_;
   std::function<std::optional<Score>(Place)> score_at_;
   std::map<Place, Score> known_;
 };
+
+}  // namespace
+
+std::pair<double, double> Score::objectives(const Score& other) const {
+  if (windowed.empty() || other.windowed.empty()) return {objective, other.objective};
+  const auto [own, rival] = over_common_window(windowed, other.windowed);
+  return is_negated ? std::pair(-own, -rival) : std::pair(own, rival);
+}
+
+bool Score::is_cheaper_than(const Score& other) const {
+  const auto [own, rival] = objectives(other);
+  return difference(own, rival) > 0;
+}
+
+bool Score::beats(const Score& other) const {
+  if (miss != other.miss) return miss < other.miss;
+  return is_cheaper_than(other) || (!other.is_cheaper_than(*this) && slack > other.slack);
+}
 
 Search::Search(std::vector<Dimension> dimensions) : dimensions_(std::move(dimensions)), nesting_(dimensions_.size()) {
   std::iota(nesting_.begin(), nesting_.end(), std::size_t{0});

@@ -1,4 +1,4 @@
-// Finds the best point of a grid from few of its points, where results have a trend but need not be monotonic.
+// Finds a grid's best point while evaluating few points. Results must have a trend, but need not be monotonic.
 #pragma once
 
 #include <algorithm>
@@ -15,20 +15,20 @@
 namespace joulesim {
 
 struct Score {
-  double miss = 0;       // By how much it breaks the requirements, as a share of their limits. 0 if it meets them.
-  double objective = 0;  // Less is better.
-  double slack = 0;      // How far it stays within them, which settles ties.
-  // The objective for any window, if it is a metric. Two points are then judged over their common one.
+  double miss = 0;       // How far the point exceeds the rules' limits, as a share of those limits. 0 if it meets all.
+  double objective = 0;  // The value to minimize.
+  double slack = 0;      // The smallest margin by which the point stays within a limit. It breaks ties.
+  // The objective as a function of the window, so that two points can be compared over their common window.
   std::vector<WindowedFigure> windowed;
-  bool is_negated = false;  // `objective` is minus that metric.
+  bool is_negated = false;  // True if the measure is maximized, so that `objective` is its negative.
 
-  // Its objective and the other's, as they compare.
+  // Returns this point's objective and the other's, over their common window if both have `windowed`.
   [[nodiscard]] std::pair<double, double> objectives(const Score& other) const;
   [[nodiscard]] bool is_cheaper_than(const Score& other) const;
   [[nodiscard]] bool beats(const Score& other) const;
 };
 
-// The entry of a map whose score no other beats. Beating is not transitive, so if there is none, the least beaten.
+// Returns the map entry whose score no other beats. Beating is not transitive, so failing that, the least beaten one.
 template <class Scores>
 const auto& best_of(const Scores& scores) {
   const auto defeats = [&](const auto& entry) {
@@ -39,29 +39,28 @@ const auto& best_of(const Scores& scores) {
   return defeats(likely) == 0 ? likely : *std::ranges::min_element(scores, {}, defeats);
 }
 
-// Along one axis, it tries a few points across the range and halves the gaps beside the best. It then walks on from the
-// best until two points in a row are clearly worse, and looks over the cheaper side for an island of answers. With
-// several axes, each point of one is such a search of the rest, without that look.
+// Along one axis, the search tries a few points across the range, and bisects the gaps beside the best one. It then
+// walks outward until two points in a row are clearly worse, and scans the cheaper side for isolated feasible points.
+// With several axes, each value of the outer axis is scored by such a search of the inner axes, without that scan.
 class Search {
  public:
   struct Dimension {
     std::uint32_t size = 1;
-    bool ordered = false;  // Otherwise each value is tried.
-    int gain = 0;          // +1 or -1 if the objective is this very axis, and is better that way.
+    bool ordered = false;  // If the values have no order, every one is tried.
+    int gain = 0;          // If this axis is the objective: +1 to maximize it, -1 to minimize it. Otherwise 0.
   };
 
   explicit Search(std::vector<Dimension> dimensions);
 
-  // What it needs next, which may be run together. Empty when it is over. It depends only on the scores.
+  // Returns the points to add() next, which may run in parallel. Empty at the end. It depends only on the scores.
   [[nodiscard]] std::vector<Point> wanted() const;
   void add(const Point& point, const Score& score) { scores_[point] = score; }
   [[nodiscard]] const std::map<Point, Score>& scores() const { return scores_; }
-  // About the most points that it needs.
+  // Returns an estimate of the most points that the search will evaluate.
   [[nodiscard]] double most_points() const;
 
  private:
-  class Line;
-  // With the outer axes as in `point`. Nothing while some score is missing.
+  // Returns the best score with the outer axes fixed as in `point`. If scores are missing, it adds to `wanted` instead.
   std::optional<Score> best_from(std::size_t level, Point& point, std::set<Point>& wanted) const;
 
   std::vector<Dimension> dimensions_;

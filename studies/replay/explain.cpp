@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "models/text/error.hpp"
-#include "models/text/format.hpp"
-#include "models/text/parse.hpp"
+#include "text/error.hpp"
+#include "text/format.hpp"
+#include "text/parse.hpp"
 
 namespace joulesim {
 namespace {
@@ -55,20 +55,21 @@ void require_job(const std::string& given, const JobName& name, const JobList& j
   }
 }
 
-std::string describe_pace(const Run& run) {
-  if (run.is_stopped_by(Stop::preempted)) return "suspended: preempted by a higher queue";
-  if (run.suspended) return run.is_stopped_by(Stop::lock) ? "suspended: its host is locked" : "suspended by its user";
-  Frequency set = run.allocation.front().level.frequency;
+std::string describe_speed(const RunningJob& run) {
+  if (run.is_suspended_by(SuspendReason::preempted)) return "suspended: preempted by a higher queue";
+  if (run.suspended)
+    return run.is_suspended_by(SuspendReason::lock) ? "suspended: its host is locked" : "suspended by its user";
+  Frequency set = run.allocation.front().pstate.frequency;
   Frequency lifted;
-  for (const Slice& slice : run.allocation) {
-    set = std::min(set, slice.level.frequency);
-    lifted = std::max(lifted, slice.use.lifted);
+  for (const AllocationChunk& chunk : run.allocation) {
+    set = std::min(set, chunk.pstate.frequency);
+    lifted = std::max(lifted, chunk.use.lifted);
   }
   return lifted > Frequency{} ? fmt::format("lifted to {:.4g} GHz by a neighbour in its DVFS domain", to_ghz(lifted))
                               : fmt::format("at {} GHz", to_ghz(set));
 }
 
-// Notes what only the instant of an event can tell.
+// Records the job's allocation and frequency changes, which can be observed only when their events occur.
 class Watcher final : public Process {
  public:
   Watcher(const Simulation& simulation, const JobName& name, std::optional<JobId>& job, Explanation& out)
@@ -76,49 +77,50 @@ class Watcher final : public Process {
 
   void begin(Control& /*control*/) override {}
 
-  // Only now is a job's number sure.
+  // A job's JobId is final only once the job is submitted.
   void on_submit(JobId job) override {
     if (!job_ && name_.fits(job, state_.jobs)) job_ = job;
   }
 
-  void on_start(const Run& run) override {
+  void on_start(const RunningJob& run) override {
     if (run.job != job_) return;
     out_.places.clear();
     out_.speeds.clear();
     out_.changes.clear();
     allocation_ = run.allocation;
-    for (const Slice& slice : run.allocation) note(slice);
-    if (!run.staged) on_launch(run);
+    for (const AllocationChunk& chunk : run.allocation) note(chunk);
+    if (!run.awaiting_boot) on_launch(run);
   }
 
-  void on_launch(const Run& run) override {
-    if (run.job == job_) pace_ = describe_pace(run);
+  void on_launch(const RunningJob& run) override {
+    if (run.job == job_) speed_ = describe_speed(run);
   }
 
-  void on_pace_change(const Run& run) override {
-    if (run.job != job_ || run.staged) return;
-    std::string pace = describe_pace(run);
-    if (std::exchange(pace_, pace) == pace) return;
-    const auto frequency = [](const Slice& slice) { return slice.level.frequency; };
+  void on_speed_change(const RunningJob& run) override {
+    if (run.job != job_ || run.awaiting_boot) return;
+    std::string speed = describe_speed(run);
+    if (std::exchange(speed_, speed) == speed) return;
+    const auto frequency = [](const AllocationChunk& chunk) { return chunk.pstate.frequency; };
     const bool throttled = !std::ranges::equal(run.allocation, allocation_, {}, frequency, frequency);
     if (!out_.changes.empty() && out_.changes.back().time == state_.now) out_.changes.pop_back();
-    out_.changes.push_back({state_.now, pace + (throttled && !run.suspended ? ", throttled by the power cap" : "")});
+    out_.changes.push_back({state_.now, speed + (throttled && !run.suspended ? ", throttled by the power cap" : "")});
   }
 
  private:
-  void note(const Slice& slice) {
+  void note(const AllocationChunk& chunk) {
     const Cluster& cluster = state_.cluster;
-    const Pool& pool = cluster.pool(slice.pool);
-    out_.places.push_back({cluster.host_name(slice.hosts.first), cluster.host_name(HostId{slice.hosts.last.value - 1}),
-                           pool.name, slice.hosts.size(), slice.cores, gpus_alone(slice)});
+    const Pool& pool = cluster.pool(chunk.pool);
+    out_.places.push_back({cluster.host_name(chunk.hosts.first), cluster.host_name(HostId{chunk.hosts.last.value - 1}),
+                           pool.name, chunk.hosts.size(), chunk.cores, gpus_alone(chunk)});
     if (std::ranges::count(out_.speeds, pool.name, &Explanation::Speed::pool) > 0) return;
-    Explanation::Speed& speed = out_.speeds.emplace_back(pool.name, slice.level.frequency, pool.default_frequency,
-                                                         frequencies_.reason(*job_, slice.pool));
-    if (const Curve* curve = state_.tags.belief(state_.jobs[*job_].tag, slice.pool)) speed.predicted = curve->points;
-    if (slice.gpu_level == nullptr) return;
+    Explanation::Speed& speed = out_.speeds.emplace_back(pool.name, chunk.pstate.frequency, pool.default_frequency,
+                                                         frequencies_.reason(*job_, chunk.pool));
+    if (const Curve* curve = state_.tags.predicted_curve(state_.jobs[*job_].tag, chunk.pool))
+      speed.predicted = curve->points;
+    if (chunk.gpu_pstate == nullptr) return;
     const bool is_cap =
-        std::ranges::any_of(pool.gpu.caps, [&](const GpuLevel& row) { return &row == slice.gpu_level; });
-    speed.gpu_setting = fmt::format(fmt::runtime(is_cap ? "a cap of {} W" : "{} MHz"), slice.gpu_level->setting);
+        std::ranges::any_of(pool.gpu.caps, [&](const GpuPState& row) { return &row == chunk.gpu_pstate; });
+    speed.gpu_setting = fmt::format(fmt::runtime(is_cap ? "a cap of {} W" : "{} MHz"), chunk.gpu_pstate->setting);
   }
 
   const State& state_;
@@ -126,29 +128,31 @@ class Watcher final : public Process {
   JobName name_;
   std::optional<JobId>& job_;
   Explanation& out_;
-  Allocation allocation_;  // At its start.
-  std::string pace_;
+  Allocation allocation_;  // As it was when the job started.
+  std::string speed_;
 };
 
-// Nothing changes between two instants, so what holds the job after one holds it until the next.
-// Returns what holds it in the end, if nothing more ever happens.
-std::optional<Hindrance> follow(Simulation& simulation, JobId job, Time until,
-                                std::vector<Explanation::Spell>& spells) {
+// Nothing changes between two instants, so the pending reason after one instant holds until the next. Returns the last
+// pending reason if the job is stuck, which is when no further event will happen.
+std::optional<PendingReason> follow(Simulation& simulation, JobId job, Time until,
+                                    std::vector<Explanation::Interval>& spells) {
   const State& state = simulation.state();
   while (!simulation.jobs_so_far()[job].is_over() && state.now < until) {
-    const Run* run = state.runs.find(job);
-    Hindrance hindrance = run != nullptr && !run->staged ? Hindrance{Cause::rerun, "it ran, and was then requeued"}
-                                                         : simulation.hindrance(job);
+    const RunningJob* run = state.running.find(job);
+    PendingReason pending_reason = run != nullptr && !run->awaiting_boot
+                                       ? PendingReason{Cause::rerun, "it ran, and was then requeued"}
+                                       : simulation.pending_reason(job);
     const Time next = simulation.next_instant();
-    if (next == never) return hindrance;
-    if (spells.empty() || spells.back().hindrance != hindrance) spells.push_back({state.now, {}, std::move(hindrance)});
+    if (next == never) return pending_reason;
+    if (spells.empty() || spells.back().pending_reason != pending_reason)
+      spells.push_back({state.now, {}, std::move(pending_reason)});
     spells.back().to = std::min(next, until);
     simulation.advance_to(spells.back().to);
   }
   return std::nullopt;
 }
 
-void add_outcome(const Simulation& simulation, JobId job, const std::optional<Hindrance>& stuck, Explanation& out) {
+void add_outcome(const Simulation& simulation, JobId job, const std::optional<PendingReason>& stuck, Explanation& out) {
   const JobRecord& record = simulation.jobs_so_far()[job];
   out.start = record.start;
   out.end = record.end;
@@ -163,8 +167,8 @@ void add_outcome(const Simulation& simulation, JobId job, const std::optional<Hi
   } else {
     out.state = record.start != never ? "running" : "pending";
   }
-  // Its last attempt is no part of its wait.
-  std::erase_if(out.spells, [&](const Explanation::Spell& spell) { return spell.from >= record.start; });
+  // The job's last attempt is not part of its wait.
+  std::erase_if(out.spells, [&](const Explanation::Interval& spell) { return spell.from >= record.start; });
   if (!out.spells.empty()) out.spells.back().to = std::min(out.spells.back().to, record.start);
   if (record.start != never) return;
   out.places.clear();
@@ -172,7 +176,7 @@ void add_outcome(const Simulation& simulation, JobId job, const std::optional<Hi
   out.changes.clear();
 }
 
-void add_inside(const Result& result, JobId job, Explanation& out) {
+void add_binding(const Result& result, JobId job, Explanation& out) {
   if (result.contention) out.lost = (*result.contention)[job];
   if (!result.bindings) return;
   const Names& texts = result.bindings->texts;
@@ -216,11 +220,11 @@ Explanation explain_job(const std::string& job, const ReplayRequest& request) {
   if (until < out.submit)
     throw InputError("--at", "is before the job's submit", "It is submitted at " + out.zone.iso(out.submit) + ".");
 
-  const std::optional<Hindrance> stuck = follow(simulation, id, until, out.spells);
-  // A stored run has ended the jobs that were stuck at this very instant.
+  const std::optional<PendingReason> stuck = follow(simulation, id, until, out.spells);
+  // In a stored run, stuck jobs end at exactly this instant, so verify only up to just before it.
   replay.verify(simulation.state().now - Duration{stuck ? 1 : 0});
   add_outcome(simulation, id, stuck, out);
-  add_inside(experiment.result, id, out);
+  add_binding(experiment.result, id, out);
   return out;
 }
 

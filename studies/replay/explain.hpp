@@ -1,41 +1,41 @@
-// One job's story, from a replay: why it waited, where it ran, and why at that frequency.
+// Replays a run to explain one job: why it was pending, where it ran, and why at that frequency.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "models/inside_records.hpp"
-#include "sim/hindrance.hpp"
+#include "models/intra_node_records.hpp"
+#include "sim/pending_reason.hpp"
 #include "studies/replay/replay.hpp"
 
 namespace joulesim {
 
 struct Explanation {
-  // A stretch of its wait. They follow each other without a gap.
-  struct Spell {
+  // An interval of the job's wait that has a single pending reason. Consecutive intervals leave no gap.
+  struct Interval {
     Time from;
     Time to;
-    Hindrance hindrance;
+    PendingReason pending_reason;
   };
 
-  // Neighbouring hosts with the same share.
+  // A range of adjacent hosts on each of which the job has the same resources.
   struct Place {
     std::string first_host, last_host, pool;
     std::int64_t hosts = 0;
-    std::int32_t cores = 0;  // On each.
+    std::int32_t cores = 0;  // The cores on each host.
     double gpus = 0;
-    std::string bound_cores, numa_nodes, bound_gpus;  // Lists, for a bound job.
+    std::string bound_cores, numa_nodes, bound_gpus;  // Lists such as "0-3,8". Empty unless the job is bound.
   };
 
-  // The frequency with which it started on one pool.
+  // The frequency at which the job started on one pool.
   struct Speed {
     std::string pool;
     Frequency frequency;
     Frequency default_frequency;
     std::string reason;
-    std::string gpu_setting;              // Empty for none.
-    std::vector<Curve::Point> predicted;  // By its tag.
+    std::string gpu_setting;              // The GPU clock or power cap. Empty if none was set.
+    std::vector<Curve::Point> predicted;  // What the job's energy tag predicts for each frequency.
   };
 
   struct Change {
@@ -50,14 +50,14 @@ struct Explanation {
   Time submit;
   Time start = never;
   Time end = never;
-  std::string state;  // Also "pending" or "running", at the instant that was asked for.
+  std::string state;  // The final state, or "pending" or "running" at the requested instant.
   std::string reason;
-  std::optional<Joules> energy;  // Once it is over.
-  std::vector<Spell> spells;
+  std::optional<Joules> energy;  // Set only once the job has ended.
+  std::vector<Interval> spells;
   std::vector<Place> places;
   PolicyChoice frequency_policy;
   std::vector<Speed> speeds;
-  std::vector<Change> changes;  // While it ran.
+  std::vector<Change> changes;  // The suspensions and frequency changes while the job ran.
   TimeLost lost;
   TimeZone zone;
   std::vector<std::string> warnings;
@@ -65,7 +65,7 @@ struct Explanation {
   [[nodiscard]] Duration wait() const { return spells.empty() ? Duration{} : spells.back().to - submit; }
 };
 
-// `job` is "ID", "ID.TASK", "ID[TASK]" or "row:N". Without `at`, it is followed to its end.
+// `job` is "ID", "ID.TASK", "ID[TASK]" or "row:N". Without `request.at`, the replay continues until the job ends.
 Explanation explain_job(const std::string& job, const ReplayRequest& request);
 
 }  // namespace joulesim

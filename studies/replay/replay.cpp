@@ -5,12 +5,12 @@
 #include <filesystem>
 #include <map>
 
-#include "models/text/error.hpp"
-#include "models/text/strings.hpp"
 #include "results/site_figures.hpp"
-#include "studies/plugins/plugins.hpp"
-#include "studies/scenario/revisions.hpp"
-#include "studies/scenario/toml.hpp"
+#include "scenario/plugins/plugins.hpp"
+#include "scenario/revisions.hpp"
+#include "scenario/toml.hpp"
+#include "text/error.hpp"
+#include "text/strings.hpp"
 #include "workloads/io/lines.hpp"
 #include "workloads/io/paths.hpp"
 
@@ -30,13 +30,13 @@ std::vector<std::string> files_named(const std::vector<std::string>& patterns) {
   return files;
 }
 
-// Empty unless it is a file that can be read twice.
+// Returns an empty string unless the path is a regular file, which can be read twice.
 std::string hash_of(const std::string& path) {
   std::error_code error;
   return path != "-" && fs::is_regular_file(path, error) ? describe_file(path, "").hash : "";
 }
 
-// From each input that has moved to the file with its content. The scenario and the tags are in the results.
+// Maps each moved input to the file with the same content. The scenario and the tags are stored in the results.
 Paths find_inputs(const StoredRun& run, const ReplayRequest& request) {
   Paths by_hash;
   for (const std::string& file : files_named(request.traces)) by_hash[hash_of(file)] = file;
@@ -126,7 +126,7 @@ Scenario scenario_of(const ReplayRequest& request) {
 
 Replay::Replay(const ReplayRequest& request) : from_(request.from) {
   const std::optional<Setting> at = request.at ? std::optional(Setting().set("--at", {*request.at, {}})) : std::nullopt;
-  // A slip should show before the trace is read.
+  // Report a mistyped time before the trace is read.
   if (at && !is_ambiguous_date(*request.at)) as_time(*at, {}, {});
   if (names_results(from_)) stored_ = read_stored_run(from_);
   if (stored_ && !request.overrides.empty())

@@ -1,4 +1,4 @@
-// A run repeated up to one instant, so that its live state can be read.
+// Simulates a run again up to one instant, so that the live state at that instant can be read.
 #pragma once
 
 #include <memory>
@@ -15,24 +15,24 @@ struct ReplayRequest {
   std::string from;               // A scenario, a bare trace or a results file.
   std::optional<std::string> at;  // Default: the last submit.
   std::vector<std::string> overrides;
-  std::vector<std::string> traces;  // For results: where inputs are now. Otherwise they replace `workload.trace`.
+  std::vector<std::string> traces;  // New locations of a results file's inputs. Otherwise, replaces workload.trace.
 };
 
-// That of `from`. For a results file it is the stored one, which overrides may change.
+// Loads the scenario of `request.from`, with the overrides applied. For a results file, that is the stored scenario.
 Scenario scenario_of(const ReplayRequest& request);
 
 class Replay {
  public:
-  // Stands at the first submit, where listeners can be added. It changes no file.
+  // Sets up the simulation at its first submit, where listeners can be added. A replay changes no file.
   explicit Replay(const ReplayRequest& request);
 
   [[nodiscard]] const Experiment& experiment() const { return *experiment_; }
   [[nodiscard]] Time at() const { return at_; }
   Simulation& simulation() { return *experiment_->simulation; }
 
-  // Does all that happens up to and at the instant. Throws InputError if that departs from a results file.
+  // Processes all events up to and including at(). Throws InputError if the schedule differs from the results file's.
   void advance();
-  // The same check, for a caller that has itself advanced the simulation to `time`.
+  // Makes only that check, for a caller that has advanced the simulation to `time` itself.
   void verify(Time time);
 
  private:

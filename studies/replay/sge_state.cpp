@@ -1,13 +1,13 @@
-#include "studies/replay/sge_state.hpp"
-
+// Runs the `sge` priority policy on a JSON snapshot of a Grid Engine cell.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 
-#include "models/text/strings.hpp"
-#include "studies/scenario/json.hpp"
+#include "scenario/json.hpp"
+#include "studies/replay/tickets.hpp"
+#include "text/strings.hpp"
 #include "workloads/io/lines.hpp"
 
 namespace joulesim {
@@ -82,7 +82,7 @@ Snapshot read_jobs(const Setting& list) {
   return snapshot;
 }
 
-// As the [priority] table of a scenario.
+// Converts the snapshot's configuration into the [priority] table of a scenario.
 Setting scenario_of(const Setting& file, Notes& notes) {
   Setting scenario;
   Setting& table = scenario.set("priority", {Setting::Table{}, file.origin()});
@@ -122,15 +122,15 @@ Setting scenario_of(const Setting& file, Notes& notes) {
   return scenario;
 }
 
-// As the engine would tell it. Returns the jobs that are held.
-std::vector<Standings::Waiting> present(const Snapshot& snapshot, State& state, Priority& policy) {
-  std::vector<Standings::Waiting> held;
+// Tells the policy about the jobs, as the simulation would. Returns the jobs that are on hold.
+std::vector<PriorityFactors::Waiting> present(const Snapshot& snapshot, State& state, Priority& policy) {
+  std::vector<PriorityFactors::Waiting> held;
   for (const JobId job : snapshot.statuses.ids()) {
     const Status status = snapshot.statuses[job];
     if (status == Status::pending) policy.add(job);
     if (status == Status::held) held.push_back({job, "it is held"});
     if (status != Status::running && status != Status::suspended) continue;
-    Run& run = state.runs.add(job);
+    RunningJob& run = state.running.add(job);
     run.suspended = status == Status::suspended;
     state.timeline.add(run);
     policy.on_start(run);
@@ -151,7 +151,7 @@ TicketReport tickets_in_snapshot(const std::string& path) {
   const std::int32_t free_slots =
       std::min(file.require("free_slots", "0").as_count(0, INT32_MAX), most_cores_in_a_host);
   const Cluster cluster({Pool{.count = free_slots > 0 ? 1 : 0, .cores = std::max(free_slots, 1)}});
-  const TagBook no_tags;
+  const TagStore no_tags;
   State state(cluster, snapshot.jobs, no_tags);
   for (const Job& job : snapshot.jobs.all) state.now = std::max(state.now, job.submit);
   if (const Setting* now = file.find("now")) {
@@ -159,13 +159,13 @@ TicketReport tickets_in_snapshot(const std::string& path) {
     state.now = as_instant(*now);
   }
   const auto policy = choices.make<Priority>(state, notes);
-  const std::vector<Standings::Waiting> held = present(snapshot, state, *policy);
+  const std::vector<PriorityFactors::Waiting> held = present(snapshot, state, *policy);
 
-  Standings standings = policy->standings();
+  PriorityFactors priority_factors = policy->priority_factors();
   policy->rewind();
-  while (const auto job = policy->next({.repeats = true})) standings.waiting.push_back({*job});
-  standings.waiting.insert(standings.waiting.end(), held.begin(), held.end());
-  TicketReport report = report_standings(std::move(standings), state);
+  while (const auto job = policy->next({.repeats = true})) priority_factors.waiting.push_back({*job});
+  priority_factors.waiting.insert(priority_factors.waiting.end(), held.begin(), held.end());
+  TicketReport report = report_priority_factors(std::move(priority_factors), state);
   for (TicketReport::Row& row : report.rows)
     std::ranges::replace_if(row.figures, [](double figure) { return std::isnan(figure); }, 0);
   report.policy = "sge";

@@ -3,23 +3,23 @@
 #include <algorithm>
 #include <map>
 
-#include "policies/fairshare/metered.hpp"
 #include "policies/fairshare/tree_settings.hpp"
 #include "policies/fairshare/usage.hpp"
+#include "policies/fairshare/usage_meter.hpp"
 
 namespace joulesim {
 namespace {
 
 // The usage of finished jobs, with no decay, which is what accounting holds.
-class Accounting final : public Metered<Process> {
+class Accounting final : public UsageMeter<Process> {
  public:
   Accounting(const State& state, Charge charge)
-      : Metered(state), state_(state), charge_(charge), totals_(state.jobs.owners.size()) {}
+      : UsageMeter(state), state_(state), charge_(charge), totals_(state.jobs.owners.size()) {}
 
   void begin(Control& /*control*/) override {}
 
-  void on_end(const Run& run) override {
-    Metered::on_end(run);
+  void on_end(const RunningJob& run) override {
+    UsageMeter::on_end(run);
     // A job that lost its hosts while they booted was never charged.
     if (const auto account = running_.extract(run.job))
       totals_[state_.jobs[run.job].owner] += account.mapped().at(state_.now, Decay{});
@@ -32,7 +32,7 @@ class Accounting final : public Metered<Process> {
   }
 
  private:
-  void charge(const Run& run, const Draw& draw, int sign) override {
+  void charge(const RunningJob& run, const UsageRate& draw, int sign) override {
     running_[run.job].change(draw.of(charge_), sign, state_.now, Decay{});
   }
 
@@ -47,11 +47,11 @@ std::string_view unit_of(Charge charge) {
   return charge == Charge::cpu_time ? "CPU seconds" : "core seconds";
 }
 
-TicketReport::Row row_of(JobId job, std::string_view state, Standings& standings, const JobList& jobs) {
+TicketReport::Row row_of(JobId job, std::string_view state, PriorityFactors& priority_factors, const JobList& jobs) {
   const Owner& owner = jobs.owner(job);
   const auto text = [&](Name name) { return std::string(jobs.names[name]); };
-  Standings::Figures figures = std::move(standings.jobs[job]);
-  figures.resize(standings.job_columns.size(), no_figure);
+  PriorityFactors::Figures figures = std::move(priority_factors.jobs[job]);
+  figures.resize(priority_factors.job_columns.size(), no_figure);
   return {jobs[job].id,
           jobs[job].task,
           1,
@@ -65,20 +65,20 @@ TicketReport::Row row_of(JobId job, std::string_view state, Standings& standings
 
 }  // namespace
 
-TicketReport report_standings(Standings standings, const State& state) {
+TicketReport report_priority_factors(PriorityFactors priority_factors, const State& state) {
   const JobList& jobs = state.jobs;
-  TicketReport report{
-      .time = state.now, .account_columns = standings.account_columns, .job_columns = standings.job_columns};
-  for (Standings::Account& account : standings.accounts)
-    report.accounts.push_back({std::move(account.name), std::move(account.figures)});
+  TicketReport report{.time = state.now,
+                      .account_columns = priority_factors.account_columns,
+                      .accounts = std::move(priority_factors.accounts),
+                      .job_columns = priority_factors.job_columns};
   for (const JobId job : jobs.all.ids()) {
-    const Run* run = state.runs.find(job);
+    const RunningJob* run = state.running.find(job);
     if (run == nullptr) continue;
-    report.rows.push_back(row_of(job, run->suspended ? "s" : "r", standings, jobs));
+    report.rows.push_back(row_of(job, run->suspended ? "s" : "r", priority_factors, jobs));
     if (run->queue != Name{}) report.rows.back().queue = jobs.names[run->queue];
   }
   std::map<std::tuple<std::int64_t, Time, std::string_view>, std::size_t> row_of_array;
-  for (const auto& [job, held_because] : standings.waiting) {
+  for (const auto& [job, held_because] : priority_factors.waiting) {
     if (held_because.empty()) report.dispatch_order.emplace_back(jobs[job].id, jobs[job].task);
     if (jobs[job].task > 0) {
       const auto [row, is_new] =
@@ -88,7 +88,7 @@ TicketReport report_standings(Standings standings, const State& state) {
         continue;
       }
     }
-    report.rows.push_back(row_of(job, held_because.empty() ? "qw" : "hqw", standings, jobs));
+    report.rows.push_back(row_of(job, held_because.empty() ? "qw" : "hqw", priority_factors, jobs));
     report.rows.back().held_because = held_because;
   }
   return report;
@@ -104,16 +104,17 @@ TicketReport tickets_in_replay(const ReplayRequest& request) {
   simulation.add(std::move(listener));
   replay.advance();
 
-  Standings standings = simulation.standings();
+  PriorityFactors priority_factors = simulation.priority_factors();
   if (simulation.shares() == nullptr)
-    list_accounts(equal_shares(state.jobs), [](NodeId) { return Standings::Figures{}; }, standings);
-  const auto usage = std::ranges::find(standings.account_columns, "usage", &Standings::Column::name);
-  const auto place = usage - standings.account_columns.begin() + (usage != standings.account_columns.end() ? 1 : 0);
-  standings.account_columns.insert(standings.account_columns.begin() + place, {"qacct_total", 1});
-  for (Standings::Account& account : standings.accounts)
+    list_accounts(equal_shares(state.jobs), [](NodeId) { return PriorityFactors::Figures{}; }, priority_factors);
+  const auto usage = std::ranges::find(priority_factors.account_columns, "usage", &PriorityFactors::Column::name);
+  const auto place =
+      usage - priority_factors.account_columns.begin() + (usage != priority_factors.account_columns.end() ? 1 : 0);
+  priority_factors.account_columns.insert(priority_factors.account_columns.begin() + place, {"qacct_total", 1});
+  for (PriorityFactors::Account& account : priority_factors.accounts)
     account.figures.insert(account.figures.begin() + place, accounting.total(account.owners));
 
-  TicketReport report = report_standings(std::move(standings), state);
+  TicketReport report = report_priority_factors(std::move(priority_factors), state);
   report.policy = replay.experiment().scenario.policies[Decision::priority].policy->name;
   report.zone = replay.experiment().result.zone;
   report.usage_unit = unit_of(charge);

@@ -1,4 +1,4 @@
-// What lies behind the order of the queue: in a replay, or in the recorded state of a real Grid Engine.
+// The priority factors behind the order of pending jobs, in a replay or in a snapshot of a real Grid Engine.
 #pragma once
 
 #include <cstdint>
@@ -6,19 +6,14 @@
 #include <utility>
 #include <vector>
 
-#include "models/text/calendar.hpp"
-#include "policies/standings.hpp"
+#include "policies/priority_factors.hpp"
 #include "studies/replay/replay.hpp"
+#include "text/calendar.hpp"
 
 namespace joulesim {
 
 struct TicketReport {
-  struct Account {
-    std::string name;
-    Standings::Figures figures;
-  };
-
-  // A job, or the pending tasks of an array with the figures of the first.
+  // One job, or all pending tasks of an array with the factors of the first task.
   struct Row {
     std::int64_t id = 0;
     std::int32_t task = 0;
@@ -28,7 +23,7 @@ struct TicketReport {
     std::string project;
     std::string queue;
     std::int32_t cores = 0;
-    Standings::Figures figures;
+    PriorityFactors::Figures figures;
     std::string held_because;
   };
 
@@ -36,17 +31,19 @@ struct TicketReport {
   Time time;
   TimeZone zone;
   std::string_view usage_unit;
-  std::vector<Standings::Column> account_columns;
-  std::vector<Account> accounts;
-  std::vector<Standings::Column> job_columns;
-  std::vector<Row> rows;  // Those that run, and then those that wait, in order.
-  std::vector<std::pair<std::int64_t, std::int32_t>> dispatch_order;  // Job and task.
+  std::vector<PriorityFactors::Column> account_columns;
+  std::vector<PriorityFactors::Account> accounts;
+  std::vector<PriorityFactors::Column> job_columns;
+  std::vector<Row> rows;  // The running jobs, and then the pending jobs in priority order.
+  std::vector<std::pair<std::int64_t, std::int32_t>> dispatch_order;  // Pairs of job id and array index.
   Notes notes;
 };
 
 TicketReport tickets_in_replay(const ReplayRequest& request);
+// `path` is a JSON snapshot of a Grid Engine cell. docs/fairshare.md has the format.
+TicketReport tickets_in_snapshot(const std::string& path);
 
-// A waiting job with a reason is held. It has no place in the order of dispatch.
-TicketReport report_standings(Standings standings, const State& state);
+// A pending job that comes with a reason is listed as held, and is left out of `dispatch_order`.
+TicketReport report_priority_factors(PriorityFactors priority_factors, const State& state);
 
 }  // namespace joulesim

@@ -21,10 +21,10 @@ bool is_off(const Target& target, double percent, double weighted_usage) {
   }
 }
 
-class WindowWatch final : public Metered<Process> {
+class WindowWatch final : public UsageMeter<Process> {
  public:
   WindowWatch(const State& state, maui::Settings settings)
-      : Metered(state),
+      : UsageMeter(state),
         state_(state),
         settings_(std::move(settings)),
         rules_(settings_.windows, state.cluster),
@@ -81,7 +81,7 @@ class WindowWatch final : public Metered<Process> {
         .first->second;
   }
 
-  void charge(const Run& run, const Draw& draw, int sign) override {
+  void charge(const RunningJob& run, const UsageRate& draw, int sign) override {
     for (maui::WindowAccount* account : accounts_of_[state_.jobs[run.job].owner])
       account->change(rules_.growth(draw), sign, state_.now);
   }
@@ -104,7 +104,7 @@ class WindowWatch final : public Metered<Process> {
   IdVector<OwnerId, std::vector<maui::WindowAccount*>> accounts_of_;
 };
 
-// Under another policy they are Maui's defaults, with no targets.
+// If the run has another priority policy, the settings are Maui's defaults, with no targets.
 maui::Settings settings_for(const PolicyChoice& choice, const Setting& overrides, const JobList& jobs) {
   const bool is_maui = choice.policy->name == "maui";
   Setting scenario;

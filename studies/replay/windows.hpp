@@ -15,10 +15,10 @@ struct WindowReport {
     std::string name;
     double percent = 0;
     std::optional<maui::Target> target;
-    std::vector<double> windows;  // Percentages, the newest first. NaN where it used nothing.
-    std::vector<Row> users;       // Each as a percentage of this row.
+    std::vector<double> windows;  // The percentage of each window's usage, the newest first. NaN for no usage.
+    std::vector<Row> users;       // Each user's usage, as a percentage of this row's usage.
 
-    // By more than five points, or beyond a floor, ceiling or cap.
+    // True if usage is over five percentage points from the target, or beyond a floor, ceiling or cap.
     bool off_target = false;
   };
 
@@ -26,11 +26,11 @@ struct WindowReport {
   maui::WindowSettings settings;
   std::vector<double> weights;
   std::vector<double> totals;                 // In processor hours, or kWh.
-  maui::ByCredential<std::vector<Row>> rows;  // By name: those with a job so far, or a target of their own.
+  maui::ByCredential<std::vector<Row>> rows;  // Sorted by name: the credentials with a job so far or their own target.
   Notes notes;
 };
 
-// `overrides` has parameters of the `maui` policy. They change the view, and not the run.
+// `overrides` holds parameters of the `maui` policy. They change only the report, and not the simulated run.
 WindowReport windows_in_replay(const ReplayRequest& request, const Setting& overrides);
 
 }  // namespace joulesim

@@ -5,11 +5,11 @@
 #include <cmath>
 #include <set>
 
-#include "models/draws.hpp"
-#include "models/text/error.hpp"
-#include "models/text/format.hpp"
-#include "models/text/parse.hpp"
-#include "studies/scenario/toml.hpp"
+#include "base/random_stream.hpp"
+#include "scenario/toml.hpp"
+#include "text/error.hpp"
+#include "text/format.hpp"
+#include "text/parse.hpp"
 
 namespace joulesim {
 namespace {
@@ -158,7 +158,7 @@ class ValueReader {
   std::set<std::string> seen_;
 };
 
-// Text goes without its quotes, where --set would take it for the same.
+// A string loses its quotes if --set would parse the bare text as the same string.
 std::string value_text(const Setting& value) {
   if (!value.is<std::string>()) return to_inline_toml(value);
   Setting trial;
@@ -169,7 +169,7 @@ std::string value_text(const Setting& value) {
 
 void read_axes_under(const Setting& table, const std::string& prefix, std::vector<Axis>& axes) {
   for (const Setting& member : table.members()) {
-    // At the top, a whole key may stand in quotes.
+    // At the top level, a whole dotted key may be written in quotes.
     const std::string key = prefix + (prefix.empty() ? member.key() : key_text(member.key()));
     if (member.is<Setting::Table>()) {
       read_axes_under(member, key + ".", axes);
@@ -225,11 +225,11 @@ double count_points(const std::vector<Axis>& axes) {
 std::vector<Point> pick_points(const std::vector<Axis>& axes, std::optional<std::int64_t> sample, std::uint64_t seed) {
   Point point(axes.size());
   if (sample && static_cast<double>(*sample) < count_points(axes)) {
-    Draws draws(seed, "sample");
+    RandomStream random(seed, "sample");
     std::set<Point> picked;
     while (std::ssize(picked) < *sample) {
       for (std::size_t at = 0; at < axes.size(); ++at)
-        point[at] = static_cast<std::uint32_t>(draws.below(axes[at].values.size()));
+        point[at] = static_cast<std::uint32_t>(random.below(axes[at].values.size()));
       picked.insert(point);
     }
     return {picked.begin(), picked.end()};

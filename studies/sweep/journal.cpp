@@ -5,9 +5,9 @@
 
 #include <random>
 
-#include "models/text/error.hpp"
 #include "results/file_kinds.hpp"
 #include "results/sweep/sweep_file.hpp"
+#include "text/error.hpp"
 
 namespace joulesim {
 namespace {
@@ -21,7 +21,7 @@ fs::path parts_of(std::string output) {
   return fs::absolute(output.ends_with(".parts") && fs::is_directory(output) ? output : output + ".parts");
 }
 
-// None if it is gone, as when another process has merged it.
+// Returns no files if the folder is gone, as when another process has merged the sweep.
 std::vector<fs::path> files_in(const fs::path& folder) {
   std::vector<fs::path> files;
   std::error_code error;
@@ -67,7 +67,7 @@ void Journal::add(const Outcome& outcome) {
   if (!(file << to_line(outcome) << '\n' << std::flush)) fail_to_write(folder_);
 }
 
-std::vector<Outcome> Journal::read_news() {
+std::vector<Outcome> Journal::read_new_outcomes() {
   std::vector<Outcome> news;
   for (const fs::path& path : files_in(folder_)) {
     if (path.extension() != ".done" && path.extension() != ".failed") continue;

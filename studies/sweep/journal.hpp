@@ -1,5 +1,5 @@
-// The runs of an unfinished sweep, in the folder FILE.parts/IDENTITY. Each process appends to files of its own, so
-// nothing is locked, and a kill costs at most the line that was being written.
+// Records the finished runs of an unfinished sweep, in the folder FILE.parts/IDENTITY. Each process appends to its own
+// files, so no locks are needed, and a killed process loses at most the line that it was writing.
 #pragma once
 
 #include <filesystem>
@@ -15,21 +15,21 @@ namespace joulesim {
 
 class Journal {
  public:
-  // `output` is the sweep's file, or its folder of parts.
+  // `output` is the sweep's file, or its .parts folder.
   Journal(const std::string& output, const std::string& identity);
 
-  // The sweeps that have parts there, without their figures, and the latest first.
+  // Returns the sweeps that have a journal for `output`, without their results, the latest first.
   static std::vector<Sweep> sweeps_begun(const std::string& output);
 
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
 
-  // Before anything is added.
+  // Creates the folder and stores `blank`, the sweep without results. Call it before add().
   void begin(const Sweep& blank) const;
   void add(const Outcome& outcome);
-  // What any process has added since the last call.
-  std::vector<Outcome> read_news();
+  // Returns the outcomes that any process has added since the last call.
+  std::vector<Outcome> read_new_outcomes();
   void forget_failures() const;
-  // With the parts of the sweeps that this one replaces.
+  // Removes this journal, and the journals of all other sweeps with the same output file.
   void remove() const;
 
  private:

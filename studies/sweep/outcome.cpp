@@ -4,10 +4,11 @@
 
 #include <nlohmann/json.hpp>
 
-#include "models/text/error.hpp"
-#include "models/text/strings.hpp"
 #include "results/compare/common_window.hpp"
+#include "results/metrics/metric_table.hpp"
 #include "results/results_file.hpp"
+#include "text/error.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim {
 
@@ -20,7 +21,7 @@ Outcome outcome_of(std::size_t run, const Result& result, const Trim& trim) {
     erase_trimmed_caveats(trim, outcome.notes.caveats);
     return outcome;
   }
-  outcome.afterwards = result.records.afterwards;
+  outcome.idle_tail = result.records.idle_tail;
   for (const Metric& metric : metrics_of(result))
     std::visit([&](auto value) { outcome.figures.set(metric.name, static_cast<double>(value)); }, metric.value);
   return outcome;
@@ -36,12 +37,12 @@ Outcome outcome_of(std::size_t run, const std::exception& error) {
 std::string to_line(const Outcome& outcome) {
   Json figures = Json::object();
   for (const auto& [name, value] : outcome.figures.entries()) figures[name] = value;
-  Json afterwards = Json::array();
-  for (const RestRecord& row : outcome.afterwards) afterwards.push_back(numbers_of(row));
+  Json idle_tail = Json::array();
+  for (const IdleTailRecord& row : outcome.idle_tail) idle_tail.push_back(numbers_of(row));
   const Notes& notes = outcome.notes;
   return Json{{"run", outcome.run},       {"figures", figures},           {"assumptions", notes.assumptions},
               {"caveats", notes.caveats}, {"warnings", notes.warnings},   {"watts_assumed", notes.watts_assumed},
-              {"error", outcome.error},   {"may_pass", outcome.may_pass}, {"afterwards", afterwards}}
+              {"error", outcome.error},   {"may_pass", outcome.may_pass}, {"afterwards", idle_tail}}
       .dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
@@ -56,9 +57,9 @@ std::optional<Outcome> parse_outcome(std::string_view line) {
     const auto number = [](const Json& any) { return any.is_null() ? no_figure : any.get<double>(); };
     for (const auto& figure : json.at("figures").items()) outcome.figures.set(figure.key(), number(figure.value()));
     for (const Json& row : json.value("afterwards", Json::array())) {
-      RestNumbers numbers{};
+      IdleTailNumbers numbers{};
       for (std::size_t at = 0; at < numbers.size(); ++at) numbers[at] = number(row.at(at));
-      outcome.afterwards.push_back(rest_record_of(numbers));
+      outcome.idle_tail.push_back(idle_tail_record_of(numbers));
     }
     return outcome;
   } catch (const Json::exception&) {
@@ -72,7 +73,7 @@ void NoteDigest::add(std::size_t run, const Notes& notes) {
     for (std::size_t at = 0; at < texts.size(); ++at) {
       std::string shape = texts[at];
       std::erase_if(shape, [](char c) { return is_digit(c) || c == ',' || c == '.'; });
-      shape += std::to_string(seen[shape]++);  // Two of one run are two notes.
+      shape += std::to_string(seen[shape]++);  // Similar notes from the same run stay separate.
       const Entry fresh{{run, at}, texts[at]};
       Entry& entry = entries.try_emplace(shape, fresh).first->second;
       const bool varies = entry.varies || entry.text != fresh.text;
@@ -96,10 +97,10 @@ Notes NoteDigest::notes() const {
         texts.push_back(fmt::format("Other runs have {} more.", entries.size() - most));
         break;
       }
-      texts.push_back(
-          entry->varies || names_run
-              ? fmt::format("In run {}{}: {}", place.first, entry->varies ? ", and alike in others" : "", entry->text)
-              : entry->text);
+      texts.push_back(entry->varies || names_run
+                          ? fmt::format("In run {}{}: {}", place.first, entry->varies ? ", and likewise in others" : "",
+                                        entry->text)
+                          : entry->text);
     }
     return texts;
   };

@@ -1,4 +1,4 @@
-// What a study keeps of one run, and the line of JSON in which it travels from a worker and is stored.
+// What a study keeps of one run, and its form as one line of JSON, which workers send and the journal stores.
 #pragma once
 
 #include <map>
@@ -14,21 +14,21 @@ namespace joulesim {
 struct Outcome {
   std::size_t run = 0;
   Figures figures;
-  std::vector<RestRecord> afterwards;  // Empty if it is trimmed.
+  std::vector<IdleTailRecord> idle_tail;  // Empty if the run is trimmed.
   Notes notes;
   std::string error;
-  bool may_pass = false;  // The error is the machine's, so another try may succeed.
+  bool may_pass = false;  // The error may be transient, such as a lack of memory, so a retry may succeed.
 };
 
 Outcome outcome_of(std::size_t run, const Result& result, const Trim& trim);
 Outcome outcome_of(std::size_t run, const std::exception& error);
 
-// Without an ending.
+// The line has no line feed at its end.
 std::string to_line(const Outcome& outcome);
-// Nothing if it is cut off or damaged.
+// Returns nothing if the line is truncated or damaged.
 std::optional<Outcome> parse_outcome(std::string_view line);
 
-// The notes of many runs. Those that differ only in their figures are told once, as the first run has them.
+// Merges the notes of many runs. Notes that differ only in their numbers are listed once, in the first run's wording.
 class NoteDigest {
  public:
   void add(std::size_t run, const Notes& notes);
@@ -36,11 +36,11 @@ class NoteDigest {
 
  private:
   struct Entry {
-    std::pair<std::size_t, std::size_t> place;  // The run, and the place in its list.
+    std::pair<std::size_t, std::size_t> place;  // The run's number, and the note's index in that run's list.
     std::string text;
     bool varies = false;
   };
-  using Entries = std::map<std::string, Entry>;  // By the text without its figures.
+  using Entries = std::map<std::string, Entry>;  // Keyed by the text without its numbers.
 
   Entries assumptions_, caveats_, warnings_;
   bool watts_assumed_ = false;

@@ -5,14 +5,14 @@
 #include <fstream>
 #include <stdexcept>
 
-#include "models/text/error.hpp"
-#include "models/text/format.hpp"
-#include "models/text/strings.hpp"
 #include "results/file_kinds.hpp"
 #include "results/results_file.hpp"
 #include "results/sweep/pareto.hpp"
 #include "results/sweep/sweep_file.hpp"
 #include "studies/sweep/axes.hpp"
+#include "text/error.hpp"
+#include "text/format.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim {
 namespace {
@@ -21,33 +21,34 @@ namespace fs = std::filesystem;
 
 constexpr const char* mark_name = "sweep.txt";
 
-// The mark in a folder of results holds the sweep's identity, and then the path of its file.
+// The marker file in a --results folder holds the sweep's identity, and then the path of the sweep's file.
 bool is_mark(const std::string& path) {
   constexpr std::size_t digits = 16;
   const std::string opening = opening_of(path, digits + 2);
   return opening.find_first_not_of("0123456789abcdef") == digits && opening.ends_with("\n/");
 }
 
-std::vector<Axis> checked_axes(const SweepPlan& plan) {
-  if (plan.axes.empty())
+std::vector<Axis> checked_axes(const SweepConfig& config) {
+  if (config.axes.empty())
     throw InputError("", "there is nothing to vary", "Add --vary KEY=A,B,C, or [sweep.vary] to the scenario.");
-  parse_measures(plan.measures, plan.axes, "--pareto");
-  const double points = std::min(count_points(plan.axes), plan.sample ? static_cast<double>(*plan.sample) : HUGE_VAL);
-  if (const double runs = points * std::max(plan.method.replicas, 1); runs > most_runs) {
+  parse_measures(config.measures, config.axes, "--pareto");
+  const double points =
+      std::min(count_points(config.axes), config.sample ? static_cast<double>(*config.sample) : HUGE_VAL);
+  if (const double runs = points * std::max(config.method.replicas, 1); runs > most_runs) {
     throw InputError(
         "",
         fmt::format("that would be {} runs, and the most is {}",
                     runs < 1e15 ? format_amount(runs) : fmt::format("{:.1e}", runs), format_count(most_runs)),
         "Give larger steps or --sample N, or let plan search.");
   }
-  return plan.axes;
+  return config.axes;
 }
 
-Sweep blank_of(const Variants& variants, const SweepPlan& plan) {
-  Sweep sweep = variants.blank_sweep(plan.axes, plan.measures,
-                                     fmt::format("{} {}", plan.sample.value_or(0), plan.results.value_or("")));
-  for (const Point& point : pick_points(plan.axes, plan.sample, variants.seed())) {
-    for (std::int32_t replica = std::min(plan.method.replicas, 1); replica <= plan.method.replicas; ++replica)
+Sweep blank_of(const Variants& variants, const SweepConfig& config) {
+  Sweep sweep = variants.blank_sweep(config.axes, config.measures,
+                                     fmt::format("{} {}", config.sample.value_or(0), config.results.value_or("")));
+  for (const Point& point : pick_points(config.axes, config.sample, variants.seed())) {
+    for (std::int32_t replica = std::min(config.method.replicas, 1); replica <= config.method.replicas; ++replica)
       sweep.runs.push_back({point, replica});
   }
   return sweep;
@@ -70,22 +71,22 @@ std::optional<Sweep> finished_sweep(const std::string& path) {
 
 }  // namespace
 
-SweepPlan read_sweep_plan(const Setting& scenario) {
-  SweepPlan plan;
+SweepConfig read_sweep_config(const Setting& scenario) {
+  SweepConfig config;
   const Setting* table = scenario.find("sweep");
-  if (table == nullptr) return plan;
+  if (table == nullptr) return config;
   table->allow_only(sweep_keys);
-  if (const Setting* vary = table->find("vary")) plan.axes = read_axes(*vary);
-  if (const Setting* sample = table->find("sample")) plan.sample = sample->as_integer(1, most_runs);
+  if (const Setting* vary = table->find("vary")) config.axes = read_axes(*vary);
+  if (const Setting* sample = table->find("sample")) config.sample = sample->as_integer(1, most_runs);
   if (const Setting* names = table->find("pareto")) {
-    plan.measures.clear();
-    for (const Setting& name : names->items()) plan.measures += (plan.measures.empty() ? "" : ",") + name.as_text();
+    config.measures.clear();
+    for (const Setting& name : names->items()) config.measures += (config.measures.empty() ? "" : ",") + name.as_text();
   }
   if (const Setting* options = table->find("submit_options")) {
-    for (const Setting& option : options->items()) plan.submit_options.push_back(option.as_text());
+    for (const Setting& option : options->items()) config.submit_options.push_back(option.as_text());
   }
-  read_method(*table, "", plan.method);
-  return plan;
+  read_method(*table, "", config.method);
+  return config;
 }
 
 bool Collection::lacks(std::size_t run) const {
@@ -95,20 +96,20 @@ bool Collection::lacks(std::size_t run) const {
 void Collection::add(const Outcome& outcome) {
   if (outcome.run >= sweep_.runs.size() || sweep_.runs[outcome.run].is_done()) return;
   sweep_.runs[outcome.run].figures = outcome.figures;
-  sweep_.runs[outcome.run].afterwards = outcome.afterwards;
+  sweep_.runs[outcome.run].idle_tail = outcome.idle_tail;
   sweep_.runs[outcome.run].error = outcome.error;
   may_pass_[outcome.run] = outcome.may_pass ? 1 : 0;
   digest_.add(outcome.run, outcome.notes);
 }
 
 void Collection::add_news_of(Journal& journal) {
-  for (const Outcome& outcome : journal.read_news()) add(outcome);
+  for (const Outcome& outcome : journal.read_new_outcomes()) add(outcome);
 }
 
 void Collection::add_all_of(const Sweep& finished) {
   if (finished.identity != sweep_.identity) return;
   for (std::size_t run = 0; run < finished.runs.size(); ++run)
-    add({.run = run, .figures = finished.runs[run].figures, .afterwards = finished.runs[run].afterwards});
+    add({.run = run, .figures = finished.runs[run].figures, .idle_tail = finished.runs[run].idle_tail});
   stored_notes_ = finished.notes;
 }
 
@@ -119,16 +120,16 @@ Sweep Collection::finish() const {
   return sweep;
 }
 
-Sweeper::Sweeper(ScenarioText text, const SweepPlan& plan, const Destination& output)
-    : variants_(std::move(text), checked_axes(plan), plan.method),
-      results_(plan.results),
+Sweeper::Sweeper(ScenarioText text, const SweepConfig& config, const Destination& output)
+    : variants_(std::move(text), checked_axes(config), config.method),
+      results_(config.results),
       force_(output.force),
-      blank_(blank_of(variants_, plan)),
+      blank_(blank_of(variants_, config)),
       file_(output, sweep_kind(), variants_.input_paths()),
       journal_(output.path, blank_.identity),
       collection_(blank_) {}
 
-std::optional<std::string> Sweeper::look_back(bool retry_failures) {
+std::optional<std::string> Sweeper::load_completed_runs(bool retry_failures) {
   if (retry_failures) journal_.forget_failures();
   std::vector<Sweep> earlier = Journal::sweeps_begun(file_.path());
   if (auto finished = finished_sweep(file_.path())) {
@@ -161,7 +162,7 @@ Destination Sweeper::in_results_folder(const std::string& name) const {
   return {fs::path(*results_) / name, force_, "--results"};
 }
 
-// The files of two sweeps would have the same names.
+// Reserves the --results folder for this sweep, since the files of two sweeps would have the same names.
 void Sweeper::claim_results_folder() const {
   std::error_code error;
   fs::create_directories(*results_, error);
@@ -178,10 +179,10 @@ void Sweeper::claim_results_folder() const {
       .write_text(blank_.identity + "\n" + own_file + "\n");
 }
 
-void Sweeper::run(Shard shard, const Effort& effort) {
+void Sweeper::run(Shard shard, const ParallelOptions& parallel) {
   const auto destination_of = [&](std::size_t run) { return in_results_folder(fmt::format("run-{:05}.h5", run)); };
   if (results_) claim_results_folder();
-  // A file from before the claim may be that of another sweep, which was begun in between.
+  // A file older than the marker may belong to another sweep that used the folder in between.
   const auto has_results = [&](std::size_t run) {
     std::error_code none;
     const fs::file_time_type written = fs::last_write_time(destination_of(run).path, none);
@@ -206,7 +207,7 @@ void Sweeper::run(Shard shard, const Effort& effort) {
     if (done++ == 0) begin();
     journal_.add(outcome);
     collection_.add(outcome);
-    if (effort.on_progress) effort.on_progress(static_cast<double>(done) / static_cast<double>(variants.size()));
+    if (parallel.on_progress) parallel.on_progress(static_cast<double>(done) / static_cast<double>(variants.size()));
   };
   const auto in_worker = [&](std::size_t at, const Result& result) {
     try {
@@ -216,7 +217,7 @@ void Sweeper::run(Shard shard, const Effort& effort) {
     }
     return to_line(outcome_of(numbers[at], result, variants_.method().trim));
   };
-  variants_.run(variants, effort.workers,
+  variants_.run(variants, parallel.workers,
                 {in_worker, [&](std::size_t, const std::string& line) { keep(parse_outcome(line).value()); },
                  [&](std::size_t at, const std::exception& error) { keep(outcome_of(numbers[at], error)); }});
 }

@@ -1,4 +1,4 @@
-// A sweep from its request to its file: what is to be run, what is done already, and the rest.
+// Carries out a sweep: lists its runs, reuses those that are already done, simulates the rest and writes the file.
 #pragma once
 
 #include <optional>
@@ -13,18 +13,18 @@
 namespace joulesim {
 
 // The [sweep] table of a scenario, which options may then change.
-struct SweepPlan {
+struct SweepConfig {
   std::vector<Axis> axes;
   std::optional<std::int64_t> sample;
   Method method;
   std::string measures = "energy_j,wait_mean_s";
   std::vector<std::string> submit_options;
-  std::optional<std::string> results;  // A folder for each run's own file.
+  std::optional<std::string> results;  // A folder in which to write a results file for each run.
 };
 
-SweepPlan read_sweep_plan(const Setting& scenario);
+SweepConfig read_sweep_config(const Setting& scenario);
 
-// Every `count`th run.
+// The part of a sweep that one process runs: every `count`th run, beginning with run `number` - 1.
 struct Shard {
   std::size_t number = 1;
   std::size_t count = 1;
@@ -32,18 +32,18 @@ struct Shard {
   [[nodiscard]] bool holds(std::size_t run) const { return (run + 1) % count == number % count; }
 };
 
-// The runs of a sweep, as they come in.
+// Collects the outcomes of a sweep's runs as they arrive.
 class Collection {
  public:
   explicit Collection(Sweep blank) : sweep_(std::move(blank)), may_pass_(sweep_.runs.size()) {}
 
   [[nodiscard]] const Sweep& sweep() const { return sweep_; }
-  // True unless it is done, or has failed for good.
+  // True unless the run is done, or has failed with an error that a retry would not cure.
   [[nodiscard]] bool lacks(std::size_t run) const;
 
   void add(const Outcome& outcome);
   void add_news_of(Journal& journal);
-  // Those that are done, if it is the same sweep.
+  // Adds the completed runs of `finished`, if that sweep has the same identity as this one.
   void add_all_of(const Sweep& finished);
   [[nodiscard]] Sweep finish() const;
 
@@ -56,28 +56,28 @@ class Collection {
 
 class Sweeper {
  public:
-  // Checks all that it can without a run, and changes no file.
-  Sweeper(ScenarioText text, const SweepPlan& plan, const Destination& output);
+  // Validates all that it can without simulating, and changes no file. Then call load_completed_runs, try_out, run and
+  // finish.
+  Sweeper(ScenarioText text, const SweepConfig& config, const Destination& output);
 
   [[nodiscard]] const Sweep& blank() const { return blank_; }
   [[nodiscard]] const Collection& collection() const { return collection_; }
   [[nodiscard]] const std::filesystem::path& folder() const { return journal_.folder(); }
-  [[nodiscard]] std::vector<std::string> input_paths() const { return variants_.input_paths(); }
 
-  // Takes in what is done. If the file or its parts are of other inputs, it returns a sentence on that.
-  std::optional<std::string> look_back(bool retry_failures);
-  // Reads the traces. Throws InputError if no run could even begin, as with a slip in a key of [failures].
+  // Loads the runs that earlier commands completed. Returns a warning if those runs belong to a different sweep.
+  std::optional<std::string> load_completed_runs(bool retry_failures);
+  // Reads the traces. Throws InputError if no run could even start, as with a mistyped key of [failures].
   void try_out();
-  // Makes the folder for the parts.
+  // Creates the journal's folder.
   void begin() const { journal_.begin(blank_); }
-  // Those of its runs that are not done.
-  void run(Shard shard, const Effort& effort);
-  // Takes in what other processes have done.
+  // Simulates the shard's runs that are not done yet.
+  void run(Shard shard, const ParallelOptions& parallel);
+  // Loads the runs that other processes have added to the journal.
   void collect() { collection_.add_news_of(journal_); }
   void give_up(std::size_t run, const std::string& reason) {
     collection_.add({.run = run, .error = reason, .may_pass = true});
   }
-  // Writes the file.
+  // Writes the sweep's file, and removes the journal unless runs are still missing.
   Sweep finish();
 
  private:
@@ -93,8 +93,8 @@ class Sweeper {
   Collection collection_;
 };
 
-// Joins the parts of `sources`, each the -o of some shards. Without `wanted`, the sweep is the latest that they hold.
-// Throws InputError unless each run has an outcome.
+// Merges the journals of `sources`, each the -o path of some shards. Without `wanted`, it merges the latest sweep of
+// the first source. Throws InputError unless every run has an outcome.
 Sweep merge_sweep(const std::vector<std::string>& sources, std::optional<Sweep> wanted, const Destination& output,
                   const std::optional<std::string>& measures);
 

@@ -7,15 +7,15 @@
 #include <map>
 #include <random>
 
-#include "models/text/error.hpp"
-#include "models/text/format.hpp"
-#include "models/text/strings.hpp"
 #include "models/version.hpp"
-#include "studies/plugins/plugins.hpp"
+#include "scenario/plugins/plugins.hpp"
+#include "scenario/toml.hpp"
 #include "studies/run.hpp"
-#include "studies/scenario/toml.hpp"
 #include "studies/sweep/axes.hpp"
 #include "studies/workers.hpp"
+#include "text/error.hpp"
+#include "text/format.hpp"
+#include "text/strings.hpp"
 #include "workloads/io/lines.hpp"
 
 namespace joulesim {
@@ -79,7 +79,7 @@ Point Variants::first_valid_point(const std::vector<Axis>& axes) const {
   std::rethrow_exception(first_error);
 }
 
-// A number names no file, so only the other values are tried: each beside a valid point, and in a sample of all.
+// A number names no file, so only other values are tried: each within a valid point, and in a sample of all points.
 void Variants::find_inputs(const std::vector<Axis>& axes, const Point& valid) {
   constexpr std::int64_t most_mixed = 200;
   std::vector<Point> points{valid};
@@ -103,7 +103,7 @@ void Variants::add_inputs_of(const std::vector<std::string>& assignments) {
   try {
     scenario.emplace(scenario_with(assignments));
   } catch (const InputError&) {
-    return;  // Its runs will say so.
+    return;  // The variant's runs will report the error.
   }
   for (const TraceSource& source : scenario->workload.sources) add(source.path);
   for (const InputRecord& file : scenario->site_files) add(file.path);

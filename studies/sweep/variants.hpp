@@ -1,4 +1,4 @@
-// Runs one scenario with different keys changed, and reads a trace once for all that read it alike.
+// Runs variants of one scenario with some keys changed. Variants that read the traces in the same way share one read.
 #pragma once
 
 #include <functional>
@@ -19,20 +19,20 @@ struct Variant {
 
 class Variants {
  public:
-  // Throws InputError if no point of the axes makes a scenario, as with an unknown key. It reads no trace.
+  // Throws InputError if no point of the axes gives a valid scenario, as with an unknown key. Reads no trace.
   Variants(ScenarioText text, const std::vector<Axis>& axes, const Method& method);
 
-  // With its seed.
+  // The method's seed is always set.
   [[nodiscard]] const Method& method() const { return method_; }
-  // That of the scenario as it was written.
+  // The seed of the scenario as it was written, before any key is varied.
   [[nodiscard]] std::uint64_t seed() const { return seed_; }
-  // For a variant that is to run, though it is no point of the axes.
+  // Registers the input files of a variant that will be run although it is not a point of the axes.
   void add_inputs_of(const std::vector<std::string>& assignments);
   // Every file that some point reads.
   [[nodiscard]] std::vector<std::string> input_paths() const;
-  // The name of one whose code is in no input, if any. No other sweep has the identity of one with such a policy.
+  // Names a policy whose code is in no input file, if any. Such a sweep gets a random identity, so it never resumes.
   [[nodiscard]] const std::string& unrecorded_policy() const { return unrecorded_policy_; }
-  // One with no runs yet, whose identity also covers `more`.
+  // Returns a sweep with no runs yet. The text `more` is also hashed into its identity.
   [[nodiscard]] Sweep blank_sweep(std::vector<Axis> axes, std::string measures, const std::string& more) const;
 
   struct Hooks {
@@ -41,27 +41,27 @@ class Variants {
     std::function<void(std::size_t, const std::exception&)> on_failure;
   };
 
-  // Each hook hears the variant's place. A trace that all points need and that cannot be read is thrown.
+  // Each hook gets the variant's index. If a trace that all points need cannot be read, this throws InputError.
   void run(std::span<const Variant> variants, std::size_t workers, const Hooks& hooks);
-  // Some keys can only be checked against the jobs and hosts. This throws the first error if none of them can begin.
+  // Some keys can only be checked against the jobs and hosts. This throws the first error if no variant can start.
   void require_any_to_begin(std::span<const Variant> variants);
 
  private:
   [[nodiscard]] Scenario scenario_with(const std::vector<std::string>& assignments) const;
   [[nodiscard]] Point first_valid_point(const std::vector<Axis>& axes) const;
   void find_inputs(const std::vector<Axis>& axes, const Point& valid);
-  // Equal for those that read the same jobs.
+  // Returns a key that is equal for variants that read the same jobs from the traces.
   [[nodiscard]] std::string reading_of(const Variant& variant) const;
-  // Takes out of `places`, and reports, those that keep it from being read.
+  // Reads the traces for the variants at `places`. Variants that fail to load are reported and removed from `places`.
   void load(std::span<const Variant> variants, std::vector<std::size_t>& places, const Hooks& hooks);
-  // In a worker, which uses up its copy of the trace.
+  // Runs in a worker process, and consumes that process's copy of the trace.
   Result simulate(const Variant& variant);
 
   ScenarioText text_;
   Method method_;
   std::uint64_t seed_ = 1;
   bool reads_alike_ = true;
-  std::vector<InputRecord> inputs_;  // Without the scenario.
+  std::vector<InputRecord> inputs_;  // Every input file except the scenario itself.
   std::string unrecorded_policy_;
   std::string loaded_for_;
   std::optional<LoadedScenario> loaded_;

@@ -72,7 +72,7 @@ class Site(Joulesim):
         return subprocess.CompletedProcess(command, process.returncode, stdout, stderr)
 
     def moments(self, command):
-        """Each call that changes the folder, as its name and number. Of alike ones in a row: the first and last."""
+        """Each call that changes the folder, as its name and number. Of a row of alike ones: three."""
         assert self.traced(command).returncode == 0
         counts, calls = Counter(), []
         for name, subject in re.findall(r"^(\w+)\(([^,)]*)", self.log.read_text(), re.MULTILINE):
@@ -82,7 +82,7 @@ class Site(Joulesim):
             if "pipe:" not in subject and not elsewhere:
                 calls.append((name, counts[name], subject))
         rows = [list(row) for _, row in itertools.groupby(calls, lambda call: (call[0], call[2]))]
-        return [call[:2] for row in rows for call in sorted({row[0], row[-1]})]
+        return [call[:2] for row in rows for call in sorted({row[0], row[len(row) // 2], row[-1]})]
 
     def suffer(self, mishap, command, moments):
         for name, number in moments:

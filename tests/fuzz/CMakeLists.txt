@@ -3,8 +3,8 @@
 set(JOULESIM_ARCHIVES ${PROJECT_SOURCE_DIR}/build CACHE PATH "The folder of an ordinary build")
 
 set(parsers
-    models/text/*.cpp models/awaited.cpp models/cluster/host_choice.cpp models/hosts/resource_request.cpp
-    models/hosts/week_windows.cpp workloads/*.cpp results/check/rule.cpp studies/scenario/*.cpp
+    text/*.cpp models/dependency_target.cpp models/cluster/host_choice.cpp models/hosts/resource_request.cpp
+    models/hosts/week_windows.cpp workloads/*.cpp results/check/rule.cpp scenario/*.cpp
     studies/calibrate/measurements.cpp studies/check/baseline_text.cpp studies/generate/model_file.cpp
     studies/init/pools.cpp studies/replay/hosts/selection.cpp studies/sweep/axes.cpp cli/views/bhosts/fields.cpp
     tests/fuzz/*.cpp)
@@ -20,9 +20,10 @@ set(sanitizers -fsanitize=fuzzer,address,undefined,float-cast-overflow -fno-sani
 target_compile_options(joulesim_fuzz PRIVATE ${sanitizers} -O1 -gline-tables-only -w -D_GLIBCXX_ASSERTIONS)
 target_link_options(joulesim_fuzz PRIVATE ${sanitizers})
 
-foreach(folder cli studies results sim policies workloads models)
+list(REVERSE folders)
+foreach(folder IN LISTS folders)
   set(archive ${JOULESIM_ARCHIVES}/libjoulesim_${folder}.a)
-  if(folder STREQUAL policies)
+  if(folder MATCHES "policies|features")
     set(archive $<LINK_LIBRARY:WHOLE_ARCHIVE,${archive}>)
   endif()
   get_target_property(own joulesim_${folder} LINK_LIBRARIES)

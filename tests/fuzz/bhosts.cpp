@@ -16,7 +16,7 @@ JobList one_job() {
 // One idle host.
 struct Site {
   Result result{.cluster = Cluster({preset_named("v100x4").host}), .workload = {one_job()}};
-  TagBook tags;
+  TagStore tags;
   State state{result.cluster, result.workload.jobs, tags};
   Survey survey{state, result, {{.name = "n1", .pool = &result.cluster.pool(PoolId{}), .status = "ok"}}};
 };

@@ -2,13 +2,13 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "models/text/error.hpp"
+#include "scenario/json.hpp"
+#include "scenario/toml.hpp"
 #include "studies/check/baseline_text.hpp"
 #include "studies/experiment.hpp"
 #include "studies/generate/model_file.hpp"
-#include "studies/scenario/json.hpp"
-#include "studies/scenario/toml.hpp"
 #include "tests/fuzz/targets.hpp"
+#include "text/error.hpp"
 
 namespace joulesim::fuzz {
 namespace {
@@ -20,7 +20,7 @@ bool may_name_an_outside_file(const Setting& setting) {
   return text.starts_with('/') || text.starts_with('~') || text.find("..") != std::string::npos || text == "-";
 }
 
-// What is large within the limits would only be slow.
+// Large scenarios are valid, but would only slow the fuzzer down.
 bool is_small(const Scenario& scenario) {
   double cores = 0;
   for (const Pool& pool : scenario.pools) cores += 1.0 * pool.count * pool.cores;
@@ -38,7 +38,7 @@ void check_round_trip(const Setting& settings) {
 
 }  // namespace
 
-// Up to the first submit. It runs no plug-in, and opens no file outside its own folder.
+// Sets up a scenario as far as its first submit. It runs no plug-in, and opens no file outside its own folder.
 void scenario(std::string_view input) {
   static const std::filesystem::path trace = path_of_file_with(
       "submit,runtime,cores,user,queue,name,gpus\n0,100,4,ada,short,solver,\n50,10,1,bo,long,x,1\n", "jobs.csv");

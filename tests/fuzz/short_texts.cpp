@@ -1,13 +1,13 @@
 // Request strings, host lists, dates, durations, sizes, rules and the axes of sweeps.
-#include "models/awaited.hpp"
+#include "models/dependency_target.hpp"
 #include "models/hosts/resource_request.hpp"
 #include "models/hosts/week_windows.hpp"
-#include "models/text/host_list.hpp"
-#include "models/text/limits.hpp"
-#include "models/text/parse.hpp"
 #include "results/check/rule.hpp"
 #include "studies/sweep/axes.hpp"
 #include "tests/fuzz/targets.hpp"
+#include "text/host_list.hpp"
+#include "text/limits.hpp"
+#include "text/parse.hpp"
 #include "workloads/lsf/requirement.hpp"
 #include "workloads/requests/parsers.hpp"
 #include "workloads/sge/category.hpp"
@@ -36,8 +36,8 @@ void requests(std::string_view input) {
   sge::parse_category(input, Bytes{1});
   slurm::as_condition(slurm::option_in(input, "--dependency", "-d"), "name");
   require(slurm::gpus_in_gres(input) >= 0 && slurm::gpus_in_tres(input) >= 0, "GPUs are counted");
-  if (const auto awaited = parse_awaited(input))
-    require(parse_awaited(to_text(*awaited)) == awaited, "a job that is waited for reads back");
+  if (const auto awaited = parse_dependency(input))
+    require(parse_dependency(to_text(*awaited)) == awaited, "a job that is waited for reads back");
   const bool affinity = parses([&] { parse_affinity(input); });
   const bool gpu = parses([&] { parse_gpu(input); });
   const bool binding = parses([&] { parse_binding(input); });

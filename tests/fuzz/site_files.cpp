@@ -1,12 +1,12 @@
 // Host listings, configurations, tag listings and tables of figures.
 #include <fmt/format.h>
 
-#include "models/text/error.hpp"
+#include "scenario/toml.hpp"
 #include "studies/calibrate/measurements.hpp"
 #include "studies/init/pools.hpp"
 #include "studies/init/text.hpp"
-#include "studies/scenario/toml.hpp"
 #include "tests/fuzz/targets.hpp"
+#include "text/error.hpp"
 #include "workloads/hosts/hwloc_xml.hpp"
 #include "workloads/lsf/bentags_listing.hpp"
 #include "workloads/table/named_csv.hpp"
@@ -14,7 +14,7 @@
 namespace joulesim::fuzz {
 namespace {
 
-const Trace& one_job() {
+const Trace& one_job_trace() {
   static const Trace trace = [] {
     const TraceSource source{path_of_file_with("submit,runtime,cores\n0,1,1\n", "jobs.csv")};
     Notes notes;
@@ -32,7 +32,7 @@ void site_file(std::string_view input) {
   read_site_file(path_of_file_with("NodeName=n[1-4] CPUs=8\n", "slurm.conf"), true, draft);
   read_site_file(path_of_file_with(input), true, draft);
   for (const auto& step : draft.before_pools) step();
-  add_pools(one_job(), draft);
+  add_pools(one_job_trace(), draft);
   for (const auto& step : draft.after_pools) step();
   parse_toml(fmt::to_string(fmt::join(lines_of(draft), "\n")), "the scenario");
 }

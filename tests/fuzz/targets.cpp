@@ -6,8 +6,8 @@
 #include <fstream>
 #include <stdexcept>
 
-#include "models/text/error.hpp"
-#include "models/text/strings.hpp"
+#include "text/error.hpp"
+#include "text/strings.hpp"
 #include "workloads/formats.hpp"
 
 namespace joulesim::fuzz {

@@ -1,4 +1,4 @@
-// The fuzz targets: each hands any bytes to one kind of parser. scripts/fuzz runs them.
+// The fuzz targets. Each passes arbitrary bytes to one kind of parser. scripts/fuzz runs them.
 #pragma once
 
 #include <span>
@@ -17,12 +17,12 @@ struct Target {
 };
 
 std::span<const Target> targets();
-// False if the input was refused, as bad input may be. Any exception is a fault.
+// Returns false if the parser refused the input with an InputError. Any other exception propagates, and is a bug.
 bool accepts(const Target& target, std::string_view input);
 
-// Throws std::logic_error unless it holds.
+// Throws std::logic_error, with the description `what`, unless `holds` is true.
 void require(bool holds, const char* what);
-// Of a file in a folder of this process, which is removed at its exit.
+// Writes `content` to a file and returns its path. The file's temporary folder is removed when the process exits.
 std::string path_of_file_with(std::string_view content, std::string_view name = "input");
 
 void trace_of_format(const Format& format, std::string_view input);

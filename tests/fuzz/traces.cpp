@@ -1,8 +1,8 @@
 // Traces of each format, and the conditions by which their jobs wait.
 #include <algorithm>
 
-#include "models/text/error.hpp"
 #include "tests/fuzz/targets.hpp"
+#include "text/error.hpp"
 #include "workloads/dependencies/graph.hpp"
 #include "workloads/formats.hpp"
 #include "workloads/infer_hosts.hpp"

@@ -36,10 +36,10 @@ TEST(IndexSet, AgreesWithTheStandardSet) {
   }
 }
 
-Timeline::Release count_afresh(const Runs& runs, std::size_t jobs, std::int64_t wanted) {
+Timeline::Release count_afresh(const RunningJobs& runs, std::size_t jobs, std::int64_t wanted) {
   std::map<Time, std::int64_t> cores;
   for (std::size_t job = 0; job < jobs; ++job) {
-    if (const Run* run = runs.find(JobId{job})) cores[run->expected_end] += run->allocation.front().held.cores;
+    if (const RunningJob* run = runs.find(JobId{job})) cores[run->expected_end] += run->allocation.front().held.cores;
   }
   std::int64_t released = 0;
   for (const auto& [time, count] : cores) {
@@ -52,17 +52,17 @@ Timeline::Release count_afresh(const Runs& runs, std::size_t jobs, std::int64_t 
 TEST(Timeline, ItsRunningSearchEqualsAFreshCount) {
   constexpr std::size_t jobs = 40;
   Random random(2);
-  Runs runs(jobs);
+  RunningJobs runs(jobs);
   Timeline timeline;
   for (int step = 0; step < 5000; ++step) {
     const JobId job{random.below(jobs)};
-    if (const joulesim::Run* running = runs.find(job)) {
+    if (const joulesim::RunningJob* running = runs.find(job)) {
       timeline.remove(*running);
       runs.remove(*running);
     } else {
-      joulesim::Run& run = runs.add(job);
+      joulesim::RunningJob& run = runs.add(job);
       run.expected_end = Time{Duration{random.from(0, 25)}};
-      run.allocation = {{.hosts = {HostId{0}, HostId{1}}, .held = Portion({.cores = random.from(1, 8)})}};
+      run.allocation = {{.hosts = {HostId{0}, HostId{1}}, .held = HostResources({.cores = random.from(1, 8)})}};
       timeline.add(run);
     }
     const int wanted = random.from(1, 110);
@@ -76,18 +76,18 @@ TEST(Timeline, ItsRunningSearchEqualsAFreshCount) {
 TEST(Timeline, RunsThatNoSearchHasReachedCountOnceOneDoes) {
   constexpr std::size_t jobs = 400;
   Random random(3);
-  Runs runs(jobs);
+  RunningJobs runs(jobs);
   Timeline timeline;
   std::size_t listed = 0;
   for (int now = 0; now < 20'000; ++now) {
     const JobId job{random.below(jobs)};
-    if (const joulesim::Run* running = runs.find(job)) {
+    if (const joulesim::RunningJob* running = runs.find(job)) {
       timeline.remove(*running);
       runs.remove(*running);
     } else {
-      joulesim::Run& run = runs.add(job);
+      joulesim::RunningJob& run = runs.add(job);
       run.expected_end = Time{Duration{now / 10 + random.from(0, 300)}};
-      run.allocation = {{.hosts = {HostId{0}, HostId{1}}, .held = Portion({.cores = random.from(1, 8)})}};
+      run.allocation = {{.hosts = {HostId{0}, HostId{1}}, .held = HostResources({.cores = random.from(1, 8)})}};
       timeline.add(run);
     }
     if (random.below(20) > 0) continue;
@@ -96,7 +96,7 @@ TEST(Timeline, RunsThatNoSearchHasReachedCountOnceOneDoes) {
     const Timeline::Release found = timeline.first_release_of(wanted);
     ASSERT_EQ(std::pair(found.time, found.cores), std::pair(expected.time, expected.cores));
   }
-  for (const auto& [end, step] : timeline.steps()) listed += step.runs.size();
+  for (const auto& [end, step] : timeline.steps()) listed += step.running.size();
   EXPECT_EQ(listed, runs.size());
 }
 

@@ -1,10 +1,12 @@
 #include <gtest/gtest.h>
 
-#include "models/text/calendar.hpp"
-#include "models/text/format.hpp"
-#include "models/text/host_list.hpp"
-#include "models/text/parse.hpp"
-#include "models/text/strings.hpp"
+#include <set>
+
+#include "text/calendar.hpp"
+#include "text/format.hpp"
+#include "text/host_list.hpp"
+#include "text/parse.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim {
 namespace {
@@ -67,10 +69,18 @@ TEST(Calendar, ImpossibleDatesAndZonesAreRefused) {
   EXPECT_FALSE(TimeZone::named("localtime"));
 }
 
-TEST(Strings, BytesThatAreNoUtf8AreReadAsLatin1) {
+TEST(Strings, BytesThatAreNoUtf8AreReadAsWindows1252) {
   EXPECT_EQ(to_utf8("J\xF6rg"), "Jörg");
   EXPECT_EQ(to_utf8("Jörg 日本 😀"), "Jörg 日本 😀");
-  EXPECT_EQ(to_utf8("\xED\xA0\x80"), "\u00ED\u00A0\u0080");  // A surrogate.
+  EXPECT_EQ(to_utf8("\xED\xA0\x80"), "\u00ED\u00A0€");  // A surrogate.
+  EXPECT_EQ(to_utf8("5 \x80, \x93Jörg\x94 \xC3"), "5 €, “Jörg” Ã");
+  EXPECT_EQ(to_utf8(std::string_view("a\0b", 3)), "a\uFFFDb");
+}
+
+TEST(Strings, NamesThatDifferInOneByteStayDifferent) {
+  std::set<std::string> texts;
+  for (int byte = 0; byte < 256; ++byte) texts.insert(to_utf8(std::string{'a', static_cast<char>(byte), 'z'}));
+  EXPECT_EQ(texts.size(), 256);
 }
 
 TEST(Strings, QuotedTextCannotSteerATerminal) { EXPECT_EQ(quote("a\x1b[2J\n"), "'a\\x1b[2J\\x0a'"); }

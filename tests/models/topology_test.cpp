@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "models/binding/core_fit.hpp"
-#include "models/cluster/inside.hpp"
+#include "models/cluster/pool_topology.hpp"
 #include "tests/random.hpp"
 
 namespace joulesim {
@@ -52,14 +52,14 @@ Affinity random_affinity(Random& random) {
           .pack_limit = random.from(1, 2)};
 }
 
-// Backfill's promises rest on both.
+// Backfill reservations rely on both properties.
 TEST(CoreFit, WhatIsCountedCanBeChosenAndAFreedCoreTakesNoRoomAway) {
   Random random(1);
   const std::array topologies{even(16, 2, 4), even(16, 4, 2), even(12, 2, 2), even(24, 2, 8)};
   for (int round = 0; round < 200'000; ++round) {
     const Topology& topology = topologies[random.below(topologies.size())];
     const Affinity affinity = random_affinity(random);
-    Parts free{.cores = CoreSet(topology.cores())};
+    BoundDevices free{.cores = CoreSet(topology.cores())};
     const std::size_t odds = 2 + random.below(8);
     for (std::int32_t core = 0; core < topology.cores(); ++core) {
       if (random.below(odds) > 0) free.cores.add({core, 1});

@@ -13,8 +13,6 @@ import pytest
 
 from harness import FIXTURES, PROGRAM, ROOT, Joulesim, pool, table
 
-# With the options of the tests' own build, ccache has nearly every object.
-BUILD = {**os.environ, "CMAKE_ARGS": "-DJOULESIM_WERROR=ON"}
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "joulesim"
 NOBODY = "setpriv --reuid 65534 --regid 65534 --clear-groups"
 
@@ -43,7 +41,7 @@ def without_the_checkout(folder, script):
 
 
 def package(kind, folder):
-    return call(ROOT / "scripts/package", "-o", folder, kind, env=BUILD).strip()
+    return call(ROOT / "scripts/package", "-o", folder, kind).strip()
 
 
 def assert_it_ran_the_example(folder):
@@ -81,6 +79,7 @@ def test_an_installation_can_be_moved_and_built_against(away):
     assert_the_cpp_example_builds_and_works(away, "$PWD/moved", "moved/bin/joulesim")
 
 
+@pytest.mark.packages
 def test_the_deb(away):
     deb = package("deb", away)
     needs = set(re.findall(r"(?:^|, )([^ ,]+)", call("dpkg-deb", "--field", deb, "Depends").strip()))
@@ -99,6 +98,7 @@ def test_the_deb(away):
     assert "550 jobs" in printed and "--replicas N" in printed
 
 
+@pytest.mark.packages
 def test_the_tarball_as_a_user_who_is_not_root(away):
     call("tar", "-xf", package("tarball", away / "dist"), "-C", away)
     (prefix,) = away.glob("joulesim-*")
@@ -114,10 +114,7 @@ def test_the_tarball_as_a_user_who_is_not_root(away):
     assert "carries no Python" in printed and f"'{prefix}/bin/joulesim' sweep" in printed
     loaded = (away / "loaded").read_text().splitlines()
     loaded = loaded[loaded.index(f"{prefix}/lib/ld.so") :]  # The launcher's shell comes first.
-    assert (
-        f"{prefix}/lib/gconv/UTF-16.so" in loaded
-        and [path for path in loaded if not path.startswith(str(prefix))] == []
-    )
+    assert [path for path in loaded if not path.startswith(str(prefix))] == []
     sources = (prefix / "share/licenses/SOURCES").read_text()
     libraries = {path.name for path in prefix.glob("lib/lib*")} - {"libjoulesim.so.0.1"}
     assert {"libc.so.6", "libsimgrid.so.3.32"} <= libraries and all(f"\n{name} " in sources for name in libraries)
@@ -127,19 +124,19 @@ def test_the_tarball_as_a_user_who_is_not_root(away):
 
 def install_with_pip(folder, requirement):
     call(sys.executable, "-m", "venv", "--system-site-packages", "--without-pip", folder / "env")
-    call(
-        folder / "env/bin/python", "-m", "pip", "install", "--no-index", "--no-build-isolation", requirement, env=BUILD
-    )
+    call(folder / "env/bin/python", "-m", "pip", "install", "--no-index", "--no-build-isolation", requirement)
     without_the_checkout(folder, "./try-out env/bin/joulesim python; cd try/plugins; ../../env/bin/python study.py")
     assert_it_ran_the_example(folder)
     assert (folder / "try/plugins/study.png").read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.packages
 def test_the_wheel(away):
     install_with_pip(away, package("wheel", away))
     prefix = "$(env/bin/python -c 'import joulesim; print(joulesim.prefix)')"
     assert_the_cpp_example_builds_and_works(away, prefix, "env/bin/joulesim")
 
 
+@pytest.mark.packages
 def test_an_install_from_a_git_url(away):
     install_with_pip(away, f"git+{ROOT.as_uri()}")

@@ -63,7 +63,7 @@ def test_backfill_reserves_hosts_of_one_speed(sim, backfill):
 
 def test_explain_names_the_cause(sim):
     site = sim.scenario(table({"cores": 4, "runtime": 10}, {"cores": 4, "runtime": 200}, {"cores": 8}), OLD_AND_NEW)
-    assert "hosts of unlike speeds" in sim.call("explain", 3, "--from", site).stdout
+    assert "hosts of different speeds" in sim.call("explain", 3, "--from", site).stdout
 
 
 @pytest.mark.parametrize("backfill", BACKFILLS)

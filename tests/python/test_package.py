@@ -38,7 +38,7 @@ def test_jobs_may_be_a_frame_with_times_gaps_and_odd_names(tmp_path, sim):
     jobs = pandas.DataFrame(
         {
             "name": ["#a", 'b,"c"'],
-            "submit": pandas.to_datetime(["2024-03-01 01:00:00.5", "2024-03-01 01:00:01"]).tz_localize("Europe/Berlin"),
+            "submit": pandas.DatetimeIndex(["2024-03-01 01:00:00.5", "2024-03-01 01:00:01.0"], tz="Europe/Berlin"),
             "runtime": pandas.to_timedelta(["1min", "2s"]),
             "cores": [4, 1],
             "task": [3, None],

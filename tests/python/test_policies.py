@@ -111,6 +111,19 @@ def test_a_policy_sees_the_job_and_the_hosts_as_they_were_given():
         kept.cores
 
 
+def test_a_host_that_was_kept_from_an_earlier_run_is_refused():
+    first = []
+
+    class Keeps(joulesim.Placement):
+        def place(self, job, hosts):
+            first.extend(hosts)
+            return first[:1]
+
+    assert starts(site({}), placement=Keeps) == [0]
+    with pytest.raises(Exception, match="only valid during"):
+        starts(site({}), placement=Keeps)
+
+
 def test_a_policy_that_uses_tags_sees_their_predictions():
     seen = []
 

@@ -36,12 +36,14 @@ def test_the_gate_on_policies_fails_when_they_get_worse():
     "file, header, allowed",
     [
         ("sim/a.cpp", '"policies/policy.hpp"', True),
-        ("sim/a.cpp", "<simgrid/s4u.hpp>", True),
+        ("sim/simgrid/module/a.cpp", "<simgrid/s4u.hpp>", True),
+        ("studies/a.cpp", '"base/error.hpp"', True),
+        ("studies/a.cpp", '"features/network/traffic.hpp"', False),
         ("policies/a.cpp", '"sim/execution.hpp"', False),
         ("policies/a.cpp", "<sim/execution.hpp>", False),
         ("models/a.cpp", '"models/../sim/execution.hpp"', False),
         ("studies/a.cpp", "<hdf5.h>", False),
-        ("sim/a.hpp", "<simgrid/s4u.hpp>", False),
+        ("sim/a.cpp", "<simgrid/s4u.hpp>", False),
     ],
 )
 def test_a_wrong_include_fails_the_check(sim, file, header, allowed):

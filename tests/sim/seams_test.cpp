@@ -5,15 +5,14 @@
 #include <functional>
 #include <map>
 
+#include "scenario/toml.hpp"
 #include "sim/simgrid/audit.hpp"
 #include "sim/simulation.hpp"
-#include "studies/scenario/toml.hpp"
 
 namespace joulesim {
 namespace {
 
 using namespace std::chrono_literals;
-using Mode = HostState::Mode;
 
 constexpr JobId first{0};
 constexpr JobId second{1};
@@ -73,11 +72,11 @@ class Seams : public testing::Test {
                         .count = 2,
                         .cores = 4,
                         .idle = Watts{100},
-                        .levels = {{from_ghz(1), Watts{140}}, {from_ghz(2), Watts{300}}},
+                        .pstates = {{from_ghz(1), Watts{140}}, {from_ghz(2), Watts{300}}},
                         .default_frequency = from_ghz(2)}}};
   Workload workload;
   Applications applications{Application{.beta = 1}};
-  TagBook tags;
+  TagStore tags;
   Notes notes;
   std::optional<PolicyChoices> policies;
   std::optional<Simulation> simulation;
@@ -95,7 +94,7 @@ TEST_F(Seams, WorkDoneSoFarIsKeptWhenTheFrequencyChanges) {
 
 TEST_F(Seams, AKeptLimitKillsAJobThatIsSlowedDown) {
   add_job(0s, 100s, 4, 120s);
-  const Records records = run({{40s, [](Control& c) { c.set_pace(first, 0.5); }}}, "frequency.limits = 'keep'");
+  const Records records = run({{40s, [](Control& c) { c.set_speed(first, 0.5); }}}, "frequency.limits = 'keep'");
   EXPECT_EQ(records.jobs[first].end, Time{120s});
   EXPECT_EQ(records.jobs[first].state, JobState::killed);
 }
@@ -133,11 +132,10 @@ TEST_F(Seams, ARequeuedJobStartsOverAheadOfLaterJobs) {
 TEST_F(Seams, SleepAndTransitionsAreBookedApartAndDelayJobs) {
   add_job(0s, 10s, 4);
   add_job(50s, 10s, 8);
-  const auto set = [](HostState state) { return [=](Control& c) { c.set_host_state(HostId{1}, state); }; };
-  const Records records = run({{0s, set({Mode::asleep, Watts{5}})},
-                               {50s, set({Mode::transition, Watts{150}})},
-                               {70s, set({Mode::open})},
-                               {500s, set({Mode::asleep, Watts{5}})}});
+  // The second job wakes the host, which takes 20 s at 150 W.
+  const SleepState off{.name = "off", .power = Watts{5}, .up = 20s, .up_energy = Joules{3000}};
+  const auto sleep = [&](Control& c) { c.put_to_sleep({HostId{1}, HostId{2}}, off, {}); };
+  const Records records = run({{0s, sleep}, {500s, sleep}});
   EXPECT_EQ(records.jobs[second].start, Time{70s});
   EXPECT_EQ(records.last_end, Time{80s});
   EXPECT_DOUBLE_EQ(records.energy.sleep.value, 5 * 50);
@@ -150,7 +148,8 @@ TEST_F(Seams, AJobIsKilledWithItsHostAndOneThatNeedsTheHostIsUnfinished) {
   add_job(0s, 100s, 8);
   add_job(0s, 100s, 5);
   add_job(0s, 10s, 4);
-  const Records records = run({{20s, [](Control& c) { c.set_host_state(HostId{0}, {Mode::asleep}); }}});
+  const Records records =
+      run({{20s, [](Control& c) { c.set_closed({HostId{0}, HostId{1}}, CloseReason::down, true); }}});
   EXPECT_EQ(records.jobs[first].state, JobState::killed);
   EXPECT_EQ(records.jobs[second].state, JobState::unfinished);
   EXPECT_EQ(records.jobs[JobId{2}].start, Time{20s});
@@ -161,7 +160,8 @@ TEST_F(Seams, BackfillDoesNotCountOnCoresOfAClosedHost) {
   add_job(0s, 200s, 2, 200s);   // On host 1.
   add_job(10s, 10s, 4);         // Can only have host 1, at 200 s.
   add_job(10s, 100s, 2, 100s);  // So this one does no harm.
-  const Records records = run({{5s, [](Control& c) { c.set_host_state(HostId{0}, {Mode::closed}); }}});
+  const Records records =
+      run({{5s, [](Control& c) { c.set_closed({HostId{0}, HostId{1}}, CloseReason::admin, true); }}});
   EXPECT_EQ(records.jobs[JobId{2}].start, Time{200s});
   EXPECT_EQ(records.jobs[JobId{3}].start, Time{10s});
 }
@@ -191,22 +191,22 @@ TEST_F(Seams, ASimulationCanBeInspectedAtAnyInstant) {
   start().advance_to(Time{42s});
   const State& state = simulation->state();
   EXPECT_EQ(state.now, Time{42s});
-  EXPECT_EQ(state.vacancy.free_cores(), 5);
-  EXPECT_EQ(state.runs.find(first)->deadline, Time{500s});
+  EXPECT_EQ(state.free_resources.free_cores(), 5);
+  EXPECT_EQ(state.running.find(first)->deadline, Time{500s});
   EXPECT_EQ(simulation->finish().jobs[first].end, Time{100s});
 }
 
 TEST_F(Seams, SimGridDoesNotKeepCtrlC) {
   add_job(0s, 1s, 1);
+  const Records records = run({});
   const auto before = std::signal(SIGINT, SIG_IGN);
-  start();
+  audit(input(*policies), records);
   EXPECT_EQ(std::signal(SIGINT, before), SIG_IGN);
 }
 
 TEST_F(Seams, TheAuditFailsOnALedgerThatIsOffByOneInAMillion) {
   add_job(0s, 100s, 3);
   Records records = run({});
-  simulation.reset();
   EXPECT_FALSE(audit(input(*policies), records).failed());
   records.energy.idle += records.energy.total() * 1e-6;
   const Audit second_opinion = audit(input(*policies), records);

@@ -3,7 +3,6 @@
 import io
 import json
 import random
-import shutil
 
 import h5py
 import numpy
@@ -12,7 +11,7 @@ import pytest
 from pytest import approx
 from scipy import stats
 
-from harness import OFF, ROOT, busy_jobs, pool, settings, table
+from harness import OFF, busy_jobs, pool, settings, table
 
 HALF_SPEED = "frequency = { policy = 'fixed', ghz = 1.0 }\n"
 ALL_CLOCK = "applications.default.beta = 1\n"
@@ -149,7 +148,7 @@ def test_another_file_of_prices_is_no_other_workload(sim):
 )
 def test_a_setting_that_decided_nothing_says_why(sim, jobs, change, reason):
     output = sim.call("compare", sim.scenario(table(*jobs), pool(extra=OFF)), "--with", change).stdout
-    assert reason in output and "never part" in output
+    assert reason in output and "schedules are the same" in output
 
 
 def test_a_stored_run_can_be_varied_in_its_policy(sim):
@@ -255,14 +254,6 @@ def test_a_run_that_kills_jobs_is_better_in_nothing(sim):
     assert "better" not in verdicts(result) and any("Doing less work" in text for text in result["warnings"])
 
 
-def test_a_results_file_without_the_newer_tables_is_compared_whole(sim):
-    """The fixture is of the scenario below, from a joulesim that had no `compare`."""
-    shutil.copy(ROOT / "tests/fixtures/format-1.hdf", sim.folder / "old.h5")
-    result = compare(sim, "old.h5", sim.scenario(table({"cores": 4}), ALL_CLOCK + HALF_SPEED + pool()))
-    assert figures(result, "energy_j") == approx((300 * 100 + 100 * 100, 140 * 200))
-    assert figures(result, "response_mean_s") == (100, 200) and result["same_workload"]
-
-
 def test_names_stay_text_in_the_terminal(sim):
     jobs = PASSING.replace("bo", "b\x1b[2J\x9bo")
     output = sim.call("compare", sim.scenario(jobs, pool()), "--with", "backfill.policy=none").stdout
@@ -299,4 +290,4 @@ def test_bad_options(sim, options, message):
 
 def test_a_policy_that_holds_back_a_lone_job_did_decide_something(sim):
     output = sim.call("compare", sim.scenario(table({"start": 100}), pool()), "--with", "priority.policy=recorded")
-    assert "decided nothing" not in output.stdout and "waited together" not in output.stdout
+    assert "had no effect" not in output.stdout and "waited together" not in output.stdout

@@ -152,8 +152,9 @@ def test_the_checks_pass_every_built_in_policy_and_change_nothing(sim, decision,
         assert copy.summary == plain.summary and copy.starts == plain.starts, name
 
 
+@pytest.mark.threads
 def test_runs_in_one_process_equal_those_of_the_program(sim):
-    # After a long run, a clock that SimGrid kept would round the flows otherwise.
+    # SimGrid keeps its clock from one engine to the next, which must not change how flows are rounded.
     sim.write("long.csv", table({"runtime": 900_000_000}))
     network = "[network]\nhosts_per_switch = 1\nbandwidth = '3GB/s'\n[applications.default]\ntraffic = '7GB/s'\n"
     inputs = ["long.csv", sim.scenario(busy_jobs(2), pool(count=4) + network), ROOT / "examples/sleep.toml"]
@@ -164,3 +165,5 @@ def test_runs_in_one_process_equal_those_of_the_program(sim):
             assert float(printed[run]) == alone.summary["energy_j"]
             assert Results(None, sim.folder / f"{run}.h5").jobs.equals(alone.jobs)
         assert number != 1 or alone.summary["contention_s"] > 0
+    at_once = subprocess.check_output([PROGRAM.parent / "runs_on_threads", *inputs * 3], cwd=sim.folder, text=True)
+    assert [float(wait) for wait in at_once.split()] == [sim.run(one).summary["wait_mean_s"] for one in inputs] * 3

@@ -27,7 +27,7 @@ TEST(Scan, MarksTheLettersThatALoopFinds) {
     std::uint64_t expected = 0;
     for (std::size_t at = 0; at < std::min<std::size_t>(size, 64); ++at)
       expected |= text[at] != ':' ? std::uint64_t{1} << at : 0;
-    ASSERT_EQ(marks_of(text, [](Letters c) { return c != ':'; }), expected);
+    ASSERT_EQ(match_mask(text, [](ByteVector c) { return c != ':'; }), expected);
   }
 }
 

@@ -83,7 +83,7 @@ def test_only_the_first_few_damaged_records_are_shown(sim):
     "content, message",
     [
         (b"", "no usable job"),
-        (gzip.compress(b""), "no usable job"),
+        (gzip.compress(b"", mtime=0), "no usable job"),
         (sge(start=0, end=0).encode(), "never started: 1"),
         (b"submit,runtime,cores\n0,x,1\n", "line 2: runtime cannot be 'x'"),
         (b"Dear colleague,\n", "no known trace format"),

@@ -5,9 +5,8 @@
 #include <algorithm>
 #include <array>
 #include <map>
-#include <tuple>
 
-#include "models/text/parse.hpp"
+#include "text/parse.hpp"
 
 namespace joulesim {
 namespace {

@@ -1,4 +1,4 @@
-// Finds the jobs that one file of a site's log repeats from another in a different form, as an export does.
+// Finds jobs that appear in two files of a site's log in different formats, such as accounting and an export of it.
 #pragma once
 
 #include <cstdint>
@@ -9,13 +9,13 @@
 
 namespace joulesim {
 
-// How near a file is to the scheduler's own record. Of two copies of a job, the nearer one stays.
+// How close a file is to the scheduler's own accounting, closest first. Of two copies of a job, the closer is kept.
 enum class Provenance : std::uint8_t {
   accounting,
-  local_times,        // Its times depend on the zone that it is read in, as with qacct -j and sacct.
+  local_times,        // Has local times, whose meaning depends on the time zone: qacct -j and sacct.
   table,              // A job table with an `id` column.
-  table_without_ids,  // Its ids are row numbers, so two of these never share a job.
-  simulated,          // An export of a run, which keeps only the submit time and the cores of each job.
+  table_without_ids,  // Its ids are row numbers, so jobs of two such tables are never duplicates.
+  simulated,          // An export of a simulation. Only submit times and cores still match the original.
 };
 
 struct LogFile {
@@ -25,7 +25,7 @@ struct LogFile {
 
 struct CopiedJob {
   JobId job;
-  Duration offset{};  // From the submit time of the copy that stays. Unless it is zero, one was read in the wrong zone.
+  Duration offset{};  // Submit time minus that of the kept copy. If not zero, a file was read in the wrong zone.
 };
 
 std::vector<CopiedJob> find_copied_jobs(const Workload& workload, std::span<const LogFile> log);

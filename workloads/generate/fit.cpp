@@ -3,7 +3,7 @@
 #include <functional>
 #include <map>
 
-#include "models/text/error.hpp"
+#include "text/error.hpp"
 #include "workloads/generate/model.hpp"
 
 namespace joulesim {
@@ -20,9 +20,9 @@ void fit_model(const Workload& workload, const TimeZone& zone, TraceModel& model
     const Duration runtime = workload.recorded[id].runtime;
     const Duration limit =
         job.limit_source == LimitSource::job ? std::chrono::ceil<std::chrono::seconds>(job.limit) : Duration{};
-    model.specimens.push_back({request.cores, request.gpus, request.hosts == 1,
-                               request.memory_per_core + request.memory_per_host / std::min(request.cores, model.cores),
-                               runtime, limit});
+    model.samples.push_back({request.cores, request.gpus, request.hosts == 1,
+                             request.memory_per_core + request.memory_per_host / std::min(request.cores, model.cores),
+                             runtime, limit});
     model.gpus = std::max(model.gpus, request.gpus);
     ++model.week.at(hour_of_week(job.submit + zone.offset_at(job.submit).ahead));
     ++users[jobs.owner(id).user];
@@ -33,7 +33,7 @@ void fit_model(const Workload& workload, const TimeZone& zone, TraceModel& model
     throw InputError("--fit", "the trace has no load to fit",
                      "Give one whose jobs come at several times, and take time.");
   model.load = work / to_seconds(*model.span) / model.hosts / model.cores;
-  std::ranges::stable_sort(model.specimens, {}, [](const JobNeeds& job) { return std::pair(job.cores, job.runtime); });
+  std::ranges::stable_sort(model.samples, {}, [](const JobNeeds& job) { return std::pair(job.cores, job.runtime); });
   for (const auto& [user, count] : users) model.users.push_back(count);
   std::ranges::sort(model.users, std::greater{});
   model.kinds = {{.name = "job", .queue = "all"}};

@@ -1,4 +1,4 @@
-// What a synthetic trace is drawn from, and its jobs.
+// The statistical model behind a synthetic trace, and the jobs drawn from it.
 #pragma once
 
 #include <array>
@@ -8,13 +8,13 @@
 #include <vector>
 
 #include "models/job.hpp"
-#include "models/text/calendar.hpp"
+#include "text/calendar.hpp"
 
 namespace joulesim {
 
 inline constexpr std::size_t hours_in_a_week = 168;
 
-// Each list is drawn from evenly.
+// A class of jobs. A job's cores and GPUs are drawn uniformly from the lists.
 struct JobKind {
   std::string name;
   std::string queue;
@@ -26,14 +26,14 @@ struct JobKind {
   double spread = 1;   // Its sigma.
   Duration max_runtime{};
   Bytes memory;       // For each core.
-  double arrays = 0;  // The share of submissions that are.
+  double arrays = 0;  // The fraction of submissions that are job arrays.
   std::int32_t max_tasks = 2;
-  EnergyPolicy energy_policy = EnergyPolicy::none;  // With any, the kind's name is its energy tag.
+  EnergyPolicy energy_policy = EnergyPolicy::none;  // If set, `name` is also the jobs' energy tag.
   std::string affinity;
   std::string gpu;
 };
 
-// What a job needs. A limit of zero is none.
+// A job's request and run time. A limit of zero means no limit.
 struct JobNeeds {
   std::int32_t cores = 1;
   std::int32_t gpus = 0;
@@ -46,21 +46,21 @@ struct JobNeeds {
 struct TraceModel {
   std::uint64_t seed = 1;
   Time start;
-  // Two of these three.
+  // Give two of `span`, `jobs` and `load`; the third follows from them.
   std::optional<Duration> span;
   std::optional<std::int64_t> jobs;
-  std::optional<double> load;  // Core time over that which the hosts have in the span.
+  std::optional<double> load;  // Offered load: the jobs' core time divided by the hosts' capacity over the span.
   std::int32_t hosts = 1;
   std::int32_t cores = 1;
   std::int32_t gpus = 0;
-  std::vector<double> users;                   // Each one's weight.
-  std::array<double, hours_in_a_week> week{};  // The rate of submissions, from Monday 00:00 UTC.
+  std::vector<double> users;                   // Each user's relative share of the submissions.
+  std::array<double, hours_in_a_week> week{};  // Relative submission rate by hour, from Monday 00:00 UTC.
   std::vector<JobKind> kinds;
-  std::vector<JobNeeds> specimens;  // Of a fitted model, by size and run time. They replace the draws of its one kind.
+  std::vector<JobNeeds> samples;  // A fitted model draws these real jobs instead. Sorted by cores and run time.
 };
 
-struct MadeJob {
-  struct Stay {
+struct SyntheticJob {
+  struct HostShare {
     HostRange hosts;
     std::int32_t cores = 0;
   };
@@ -73,20 +73,20 @@ struct MadeJob {
   bool failed = false;
   Time submit;
   Time start = never;
-  std::vector<Stay> stays;
+  std::vector<HostShare> stays;
 
   [[nodiscard]] Time end() const { return start + needs.runtime; }
 };
 
 inline std::size_t hour_of_week(Time time) {
-  constexpr std::int64_t before_the_epoch = 72;  // It was on a Thursday.
+  constexpr std::int64_t before_the_epoch = 72;  // Hours since Monday: 1 January 1970 was a Thursday.
   return static_cast<std::size_t>(time.time_since_epoch() / std::chrono::hours{1} + before_the_epoch) % hours_in_a_week;
 }
 
-// In order of submit, with whole seconds, and without starts. They point into `model`.
-std::vector<MadeJob> draw_jobs(const TraceModel& model);
+// Returns jobs in submit order, with times in whole seconds and no start times. Each job's `kind` points into `model`.
+std::vector<SyntheticJob> draw_jobs(const TraceModel& model);
 
-// Takes the span, load, users, week and specimens from a real workload. The model's hosts are given.
+// Sets the model's span, load, users, week and specimens from a real workload. Set `hosts` and `cores` first.
 void fit_model(const Workload& workload, const TimeZone& zone, TraceModel& model);
 
 }  // namespace joulesim

@@ -11,11 +11,13 @@ constexpr double cpu_share = 0.9;
 
 std::int64_t whole(Duration duration) { return duration / std::chrono::seconds{1}; }
 std::int64_t whole(Time time) { return whole(time.time_since_epoch()); }
-std::int64_t cpu_seconds(const MadeJob& job) {
+std::int64_t cpu_seconds(const SyntheticJob& job) {
   return std::llround(to_seconds(job.needs.runtime) * job.needs.cores * cpu_share);
 }
-std::int64_t megabytes(const MadeJob& job) { return (job.needs.memory.value + mebibyte.value - 1) / mebibyte.value; }
-bool has_tag(const MadeJob& job) { return job.kind->energy_policy != EnergyPolicy::none; }
+std::int64_t megabytes(const SyntheticJob& job) {
+  return (job.needs.memory.value + mebibyte.value - 1) / mebibyte.value;
+}
+bool has_tag(const SyntheticJob& job) { return job.kind->energy_policy != EnergyPolicy::none; }
 std::string host_name(HostId host) { return fmt::format("node{:02}", host.value + 1); }
 
 std::string unless_zero(std::int64_t number, std::string_view none = "") {
@@ -28,7 +30,7 @@ constexpr std::string_view table_header =
     "id,task,submit,start,runtime,limit,cores,hosts,gpus,memory,user,queue,name,exit_status,energy_tag,energy_policy,"
     "affinity,gpu\n";
 
-std::string table_row(const MadeJob& job) {
+std::string table_row(const SyntheticJob& job) {
   const JobNeeds& needs = job.needs;
   const JobKind& kind = *job.kind;
   return fmt::format(
@@ -48,7 +50,7 @@ std::string swf_header(const TraceModel& model, std::size_t jobs) {
 }
 
 // A kind is an executable. A queue has the number of its first kind.
-std::string swf_row(const TraceModel& model, const MadeJob& job, std::int64_t number) {
+std::string swf_row(const TraceModel& model, const SyntheticJob& job, std::int64_t number) {
   const JobNeeds& needs = job.needs;
   const auto queue = std::ranges::find(model.kinds, job.kind->queue, &JobKind::queue) - model.kinds.begin();
   return fmt::format("{0} {1} {2} {3} {4} -1 -1 {4} {5} {6} {7} {8} {8} {9} {10} -1 -1 -1\n", number,
@@ -58,7 +60,7 @@ std::string swf_row(const TraceModel& model, const MadeJob& job, std::int64_t nu
                      job.kind - model.kinds.data() + 1, queue + 1);
 }
 
-std::string sge_row(const MadeJob& job) {
+std::string sge_row(const SyntheticJob& job) {
   const JobNeeds& needs = job.needs;
   std::vector<std::string> resources;
   if (needs.gpus > 0) resources.push_back(fmt::format("gpu={}", needs.gpus));
@@ -77,7 +79,7 @@ std::string sge_row(const MadeJob& job) {
 }
 
 // With their number first.
-std::string lsf_hosts(const MadeJob& job) {
+std::string lsf_hosts(const SyntheticJob& job) {
   std::vector<std::string> hosts;
   for (const auto& [range, cores] : job.stays) {
     for (const HostId host : range)
@@ -87,7 +89,7 @@ std::string lsf_hosts(const MadeJob& job) {
 }
 
 // As LSF 9.1 writes it, in which a quote is doubled.
-std::string lsf_row(const MadeJob& job) {
+std::string lsf_row(const SyntheticJob& job) {
   const JobNeeds& needs = job.needs;
   const JobKind& kind = *job.kind;
   const std::string requirement = fmt::format("rusage[mem={}/task{}]{}{}", megabytes(job),
@@ -110,32 +112,32 @@ std::string lsf_row(const MadeJob& job) {
 
 }  // namespace
 
-std::vector<std::string> left_out_by(TraceFormat format, const std::vector<MadeJob>& jobs) {
+std::vector<std::string> left_out_by(TraceFormat format, const std::vector<SyntheticJob>& jobs) {
   std::vector<std::string> names;
   const auto note = [&](const char* name, const auto& has_it) {
     if (std::ranges::any_of(jobs, has_it)) names.emplace_back(name);
   };
   if (format == TraceFormat::swf) {
-    note("arrays", [](const MadeJob& job) { return job.task > 0; });
-    note("GPUs", [](const MadeJob& job) { return job.needs.gpus > 0; });
-    note("the need of one host", [](const MadeJob& job) { return job.needs.one_host && job.needs.cores > 1; });
+    note("arrays", [](const SyntheticJob& job) { return job.task > 0; });
+    note("GPUs", [](const SyntheticJob& job) { return job.needs.gpus > 0; });
+    note("the need of one host", [](const SyntheticJob& job) { return job.needs.one_host && job.needs.cores > 1; });
   }
   if (format == TraceFormat::swf || format == TraceFormat::sge) {
     note("energy tags", has_tag);
     note("LSF's request strings",
-         [](const MadeJob& job) { return !job.kind->affinity.empty() || !job.kind->gpu.empty(); });
+         [](const SyntheticJob& job) { return !job.kind->affinity.empty() || !job.kind->gpu.empty(); });
   }
   return names;
 }
 
-void write_trace(TraceFormat format, const TraceModel& model, std::vector<MadeJob> jobs,
+void write_trace(TraceFormat format, const TraceModel& model, std::vector<SyntheticJob> jobs,
                  const std::function<void(std::string_view)>& sink) {
   sink(fmt::format("{}{} No real cluster, user or job is in it.\n", format == TraceFormat::swf ? ';' : '#',
                    synthetic_notice));
   if (format == TraceFormat::table) sink(table_header);
   if (format == TraceFormat::swf) sink(swf_header(model, jobs.size()));
-  if (format >= TraceFormat::sge) std::ranges::stable_sort(jobs, {}, &MadeJob::end);
-  for (std::int64_t number = 0; const MadeJob& job : jobs) {
+  if (format >= TraceFormat::sge) std::ranges::stable_sort(jobs, {}, &SyntheticJob::end);
+  for (std::int64_t number = 0; const SyntheticJob& job : jobs) {
     switch (format) {
       case TraceFormat::table: sink(table_row(job)); break;
       case TraceFormat::swf: sink(swf_row(model, job, ++number)); break;

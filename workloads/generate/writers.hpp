@@ -1,4 +1,4 @@
-// Synthetic jobs as the text of a trace.
+// Writes synthetic jobs in a trace format.
 #pragma once
 
 #include <cstdint>
@@ -11,14 +11,14 @@ namespace joulesim {
 
 enum class TraceFormat : std::uint8_t { table, swf, sge, lsf };
 
-// How each begins, after its format's mark for a comment.
+// Every synthetic trace begins with this text, after its format's comment character.
 inline constexpr std::string_view synthetic_notice = " Synthetic: made by joulesim generate.";
 
-// What some of the jobs have, and the format has no place for.
-std::vector<std::string> left_out_by(TraceFormat format, const std::vector<MadeJob>& jobs);
+// Names the properties that some of the jobs have but the format cannot express.
+std::vector<std::string> left_out_by(TraceFormat format, const std::vector<SyntheticJob>& jobs);
 
-// `sink` hears a line at a time. Grid Engine and LSF need the jobs' starts and hosts.
-void write_trace(TraceFormat format, const TraceModel& model, std::vector<MadeJob> jobs,
+// Passes the text to `sink` in whole lines. The Grid Engine and LSF formats need each job's `start` and `stays`.
+void write_trace(TraceFormat format, const TraceModel& model, std::vector<SyntheticJob> jobs,
                  const std::function<void(std::string_view)>& sink);
 
 }  // namespace joulesim

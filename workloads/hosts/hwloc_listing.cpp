@@ -52,14 +52,12 @@ void read(const SiteText& text, Draft& draft) {
   });
 }
 
+bool opens_topology(std::span<const std::string_view> words) {
+  return std::ranges::any_of(words, [](std::string_view word) { return word.find("<topology") != std::string::npos; });
+}
+
 }  // namespace
 
-const SiteFileKind hwloc_kind{"an hwloc topology", "--hosts",
-                              [](std::span<const std::string_view> words) {
-                                return std::ranges::any_of(words, [](std::string_view word) {
-                                  return word.find("<topology") != std::string_view::npos;
-                                });
-                              },
-                              read};
+const SiteFileKind hwloc_kind{"an hwloc topology", "--hosts", opens_topology, read};
 
 }  // namespace joulesim

@@ -2,22 +2,25 @@
 
 #include <fmt/core.h>
 #include <hwloc.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
+#include <csignal>
 #include <cstdlib>
 #include <memory>
-#include <optional>
 #include <pugixml.hpp>
 #include <set>
 #include <span>
 #include <sstream>
 #include <vector>
 
-#include "models/text/error.hpp"
-#include "models/text/parse.hpp"
+#include "text/error.hpp"
+#include "text/parse.hpp"
 #include "workloads/io/bounds.hpp"
+#include "workloads/io/children.hpp"
 #include "workloads/io/lines.hpp"
-#include "workloads/io/trial.hpp"
 
 namespace joulesim {
 namespace {
@@ -87,6 +90,25 @@ std::string tidy_xml(const std::string& text, const std::string& path) {
   return tidy.str();
 }
 
+// hwloc crashes on damaged input in too many ways to check for, so a forked child loads it first. False if fork or wait
+// fails.
+bool loading_would_crash(hwloc_topology_t topology) {
+  keep_statuses_of_children();
+  const pid_t child = fork();
+  if (child < 0) return false;
+  if (child == 0) {  // A crash leaves no message and no core file.
+    close(STDERR_FILENO);
+    for (const int fault : {SIGSEGV, SIGBUS, SIGABRT, SIGFPE}) std::signal(fault, [](int) { _exit(EXIT_FAILURE); });
+    hwloc_topology_load(topology);
+    _exit(EXIT_SUCCESS);
+  }
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0) {
+    if (errno != EINTR) return false;
+  }
+  return status != 0;
+}
+
 Handle load(const std::string& xml, const std::string& path) {
   setenv("HWLOC_HIDE_ERRORS", "2", 0);  // NOLINT(concurrency-mt-unsafe): it has no other switch.
   hwloc_topology_t raw = nullptr;
@@ -95,7 +117,7 @@ Handle load(const std::string& xml, const std::string& path) {
   hwloc_topology_set_io_types_filter(raw, HWLOC_TYPE_FILTER_KEEP_ALL);
   // Were the buffer refused, loading would describe this machine.
   if (hwloc_topology_set_xmlbuffer(raw, xml.c_str(), static_cast<int>(xml.size() + 1)) != 0 ||
-      would_crash([&] { hwloc_topology_load(raw); }) || hwloc_topology_load(raw) != 0) {
+      loading_would_crash(raw) || hwloc_topology_load(raw) != 0) {
     throw InputError(path, "is XML, but no topology that hwloc can read (lstopo -i FILE may say why)", remedy);
   }
   return topology;
@@ -165,7 +187,7 @@ void read_links(hwloc_topology_t topology, const Objects& cards, const char* mat
   unsigned found = 1;
   if (hwloc_distances_get_by_name(topology, matrix_name, &found, &matrix, 0) != 0 || found == 0) return;
   const std::vector direct(
-      matrix->values, matrix->values + std::size_t{matrix->nbobjs} * matrix->nbobjs);  // The closure replaces them.
+      matrix->values, matrix->values + std::size_t{matrix->nbobjs} * matrix->nbobjs);  // The transform overwrites them.
   hwloc_distances_transform(topology, matrix, HWLOC_DISTANCES_TRANSFORM_TRANSITIVE_CLOSURE, nullptr, 0);
   const std::span objects(matrix->objs, matrix->nbobjs);
   const auto gpu_at = [&](std::size_t row) {

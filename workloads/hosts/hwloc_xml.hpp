@@ -18,7 +18,7 @@ struct HwlocFile {
   std::optional<Bytes> gpu_memory;
 };
 
-// Throws InputError.
+// Throws InputError if the file is not a topology that hwloc can load.
 HwlocFile read_hwloc_xml(const std::string& path);
 
 }  // namespace joulesim

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "models/text/error.hpp"
+#include "text/error.hpp"
 
 namespace joulesim {
 

@@ -1,4 +1,4 @@
-// Bounds on what is held in memory of a text file. Each throws InputError. docs/limits.md states them.
+// Limits on how much of a text file is held in memory (see docs/limits.md). Each check throws InputError.
 #pragma once
 
 #include <cstdint>
@@ -11,18 +11,17 @@ namespace joulesim {
 
 inline constexpr std::size_t longest_line = std::size_t{16} << 20;
 
-// For a record that goes on over several lines from `first_line`: it may be no longer than one line.
+// Checks that a multi-line record, which starts at `first_line` and has `size` bytes so far, fits in `longest_line`.
 void require_short_record(const Lines& lines, std::size_t size, std::int64_t first_line);
-// Its parsed form takes many times the memory of its text.
+// Limits the number of tags and attributes, since a parsed XML tree takes many times the memory of its text.
 void require_small_xml(std::string_view text, const std::string& name);
 
-// Of a file that is kept whole.
+// Limits the bytes and lines of a file that is kept in memory as a whole.
 class DocumentSize {
  public:
   explicit DocumentSize(const Lines& lines) : lines_(lines) {}
 
-  // Without its ending.
-  void add_line(std::size_t size);
+  void add_line(std::size_t size);  // `size` excludes the line ending.
 
  private:
   const Lines& lines_;

@@ -1,16 +1,15 @@
 // Decompression and UTF-16, chosen by a stream's first bytes.
 #include <archive.h>
-#include <iconv.h>
+#include <unicode/ucnv.h>
 #include <zlib.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <cstring>
 #include <exception>
 #include <vector>
 
-#include "models/text/error.hpp"
+#include "text/error.hpp"
 #include "workloads/io/stream.hpp"
 
 namespace joulesim {
@@ -124,39 +123,36 @@ class Decompress final : public Decoder {
   bool ended_ = false;
 };
 
-class FromUtf16 final : public Decoder {
+class Transcode final : public Decoder {
  public:
-  FromUtf16(Stream& source, const char* encoding) : Decoder(source), converter_(iconv_open("UTF-8", encoding)) {
-    if (reinterpret_cast<std::intptr_t>(converter_) == -1) {
-      throw InputError(name(), "is UTF-16, which this system cannot convert", "Save it as UTF-8.");
-    }
+  Transcode(Stream& source, const char* encoding)
+      : Decoder(source), from_(ucnv_open(encoding, &status_)), to_(ucnv_open("UTF-8", &status_)), encoding_(encoding) {
+    ucnv_setToUCallBack(from_.getAlias(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &status_);
   }
-  ~FromUtf16() override { iconv_close(converter_); }
 
  private:
   std::size_t produce(std::span<char> buffer) override {
-    while (text_.empty()) {
-      if (!refill()) {
-        if (unused.empty()) return 0;
-        fail("UTF-16 text ends within a character");
-      }
-      text_.resize(unused.size() * 2);
-      char* in = unused.data();
-      char* out = text_.data();
-      std::size_t in_left = unused.size();
-      std::size_t out_left = text_.size();
-      const bool stopped = iconv(converter_, &in, &in_left, &out, &out_left) == static_cast<std::size_t>(-1);
-      if (stopped && errno == EILSEQ) fail("bad UTF-16 text");
-      unused = unused.last(in_left);
-      text_.resize(text_.size() - out_left);
+    char* out = buffer.data();
+    for (bool is_last = false; out == buffer.data() && !is_last;) {
+      is_last = unused.empty() && !refill();
+      const char* in = unused.data();
+      ucnv_convertEx(to_.getAlias(), from_.getAlias(), &out, buffer.data() + buffer.size(), &in, in + unused.size(),
+                     pivot_.data(), &pivot_read_, &pivot_written_, pivot_.data() + pivot_.size(), 0,
+                     static_cast<UBool>(is_last), &status_);
+      if (status_ == U_BUFFER_OVERFLOW_ERROR) status_ = U_ZERO_ERROR;  // The next call gives the rest.
+      if (U_FAILURE(status_) != 0) fail("bad " + encoding_ + " text");
+      unused = unused.subspan(static_cast<std::size_t>(in - unused.data()));
     }
-    const std::size_t count = text_.copy(buffer.data(), buffer.size());
-    text_.erase(0, count);
-    return count;
+    return static_cast<std::size_t>(out - buffer.data());
   }
 
-  iconv_t converter_;
-  std::string text_;
+  UErrorCode status_ = U_ZERO_ERROR;
+  icu::LocalUConverterPointer from_;
+  icu::LocalUConverterPointer to_;
+  std::string encoding_;
+  std::array<UChar, 1024> pivot_{};
+  UChar* pivot_read_ = pivot_.data();
+  UChar* pivot_written_ = pivot_.data();
 };
 
 }  // namespace
@@ -172,8 +168,10 @@ std::unique_ptr<Stream> make_decoder(Stream& source) {
   for (const auto& [magic, filter] : filters) {
     if (head.starts_with(magic)) return std::make_unique<Decompress>(source, filter);
   }
-  if (head.starts_with("\xFF\xFE")) return std::make_unique<FromUtf16>(source, "UTF-16LE");
-  if (head.starts_with("\xFE\xFF")) return std::make_unique<FromUtf16>(source, "UTF-16BE");
+  UErrorCode status = U_ZERO_ERROR;
+  const char* encoding =
+      ucnv_detectUnicodeSignature(head.data(), static_cast<std::int32_t>(head.size()), nullptr, &status);
+  if (encoding != nullptr && encoding != "UTF-8"sv) return std::make_unique<Transcode>(source, encoding);
   const std::string_view tar_magic = head.substr(std::min(head.size(), tar_magic_at));
   if (head.starts_with("PK\3\4") || tar_magic == "ustar\0"sv || tar_magic == "ustar ") {
     throw InputError(source.name(), "is a tar or zip archive, or a workbook",

@@ -4,9 +4,9 @@
 #include <cstring>
 #include <filesystem>
 
-#include "models/interrupt.hpp"
-#include "models/text/error.hpp"
-#include "models/text/strings.hpp"
+#include "base/interrupt.hpp"
+#include "text/error.hpp"
+#include "text/strings.hpp"
 #include "workloads/io/bounds.hpp"
 
 namespace joulesim {

@@ -1,4 +1,4 @@
-// The lines of a text file as people save it: compressed or not, UTF-8 or UTF-16, with any line ending.
+// Reads a text file line by line. The file may be compressed, in UTF-8 or UTF-16, and have any line ending.
 #pragma once
 
 #include <cstdint>
@@ -18,22 +18,22 @@ class Lines {
   explicit Lines(const std::string& path);
 
   [[nodiscard]] const std::string& name() const { return file_.name(); }
-  // The coming lines that are in the buffer and not blank, to tell the format by. Valid until next().
+  // Peeks at the buffered, non-blank lines that are still unread, for format detection. Valid until next().
   [[nodiscard]] std::vector<std::string_view> sample() const;
 
-  // Without its ending, and valid until the next call. Throws InputError for one of over 16 MB.
+  // The next line without its ending, valid until the next call. Throws InputError for a line of over 16 MB.
   std::optional<std::string_view> next();
   // All the lines that are left, as UTF-8.
   std::string rest();
-  // Of the line that next() gave last, from 1.
+  // The number of the line that next() returned last, counted from 1.
   [[nodiscard]] std::int64_t number() const { return number_; }
 
   // True once next() has given a last line that had no ending.
   [[nodiscard]] bool ended_within_a_line() const { return ended_within_a_line_; }
 
-  // Of the file as it is stored.
+  // The bytes read so far from the file on disk, before decompression.
   [[nodiscard]] Bytes size_read() const { return file_.size_read(); }
-  // After the last line.
+  // The file's path, size and hash. Call it after the last line has been read.
   [[nodiscard]] InputRecord describe(std::string_view format) const;
 
  private:

@@ -9,8 +9,8 @@
 #include <string_view>
 #include <utility>
 
-#include "models/text/error.hpp"
-#include "models/text/strings.hpp"
+#include "text/error.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim {
 namespace {

@@ -1,4 +1,4 @@
-// From what a user typed to the files that it means.
+// Expands the paths and globs that a user gives into lists of files.
 #pragma once
 
 #include <string>
@@ -10,7 +10,7 @@ namespace joulesim {
 // spelled, and "-" is standard input. Empty when nothing matches.
 std::vector<std::string> expand_path(const std::string& pattern, const std::string& folder);
 
-// Of several files, drops the results files that lie among the traces, where runs put them.
+// Drops results files (*.h5), which runs write next to the traces, unless the list has nothing else.
 void drop_results_files(std::vector<std::string>& files);
 
 // Replaces a leading "~/".

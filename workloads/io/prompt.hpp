@@ -1,10 +1,10 @@
-// The line of a shell's prompt that comes along when output is copied from a terminal.
+// Recognizes the shell prompts that come along when a command's output is copied from a terminal.
 #pragma once
 
 #include <algorithm>
 #include <string_view>
 
-#include "models/text/strings.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim {
 
@@ -19,7 +19,7 @@ inline bool is_prompt(std::string_view line) {
   if (line.empty())
     return before.find('@') != std::string_view::npos || before.find_first_of(" \t") == std::string_view::npos;
   const std::size_t words = split(before, " \t").size();
-  // As in "FSDEPTH 7 # diagnose -f shows them", but not "(base) head:/etc # qhost".
+  // The # starts a comment in "FSDEPTH 7 # diagnose -f shows them", but ends a prompt in "(base) head:/etc # qhost".
   const bool is_comment = whole[before.size()] == '#' && words > 1 && trim(before) != before &&
                           before.find_first_of("@~/)]") == std::string_view::npos;
   line = trim(line);

@@ -1,4 +1,4 @@
-// Looks at many letters at once. A loop over letters would mispredict a branch at the end of every field.
+// Finds separators with SIMD, 64 bytes at a time. A loop over bytes would mispredict a branch at every field's end.
 #pragma once
 
 #include <algorithm>
@@ -12,28 +12,28 @@ namespace joulesim {
 
 static_assert(std::endian::native == std::endian::little);
 
-// It compares like one letter, with `|` and `&` for "or" and "and".
-using Letters = std::uint8_t __attribute__((vector_size(16)));
+// A vector of 16 bytes. Comparisons apply to each byte; combine their results with `|` and `&`.
+using ByteVector = std::uint8_t __attribute__((vector_size(16)));
 
-inline constexpr std::size_t letters_in_marks = 64;
+inline constexpr std::size_t bytes_per_mask = 64;
 
-// A bit for each of the first 64 letters that passes `test`.
+// Returns a mask whose bit i is set if byte i of `text` passes `test`. Only the first 64 bytes are tested.
 template <class Test>
-std::uint64_t marks_of(std::string_view text, Test test) {
-  std::array<Letters, letters_in_marks / sizeof(Letters)> block{};
+std::uint64_t match_mask(std::string_view text, Test test) {
+  std::array<ByteVector, bytes_per_mask / sizeof(ByteVector)> block{};
   if (text.size() >= sizeof block) {
     std::memcpy(block.data(), text.data(), sizeof block);
   } else {
     std::ranges::copy(text, reinterpret_cast<char*>(block.data()));
   }
   std::uint64_t marks = 0;
-  for (const Letters& letters : block) {
+  for (const ByteVector& letters : block) {
     for (const std::uint64_t word : std::bit_cast<std::array<std::uint64_t, 2>>(test(letters))) {
-      // The product gathers a bit of each byte in the top one.
+      // The multiplication gathers the low bit of each of the 8 bytes into the top byte.
       marks = marks >> 8 | (((word & 0x0101010101010101) * 0x0102040810204080) & 0xFF00000000000000);
     }
   }
-  return text.size() >= letters_in_marks ? marks : marks & ((std::uint64_t{1} << text.size()) - 1);
+  return text.size() >= bytes_per_mask ? marks : marks & ((std::uint64_t{1} << text.size()) - 1);
 }
 
 template <class Visit>
@@ -42,16 +42,16 @@ void for_each_mark(std::uint64_t marks, std::size_t offset, Visit visit) {
 }
 
 template <class Test>
-bool any_letter(std::string_view text, Test test) {
-  for (std::size_t at = 0; at < text.size(); at += letters_in_marks) {
-    if (marks_of(text.substr(at), test) != 0) return true;
+bool any_byte(std::string_view text, Test test) {
+  for (std::size_t at = 0; at < text.size(); at += bytes_per_mask) {
+    if (match_mask(text.substr(at), test) != 0) return true;
   }
   return false;
 }
 
 inline constexpr std::int64_t not_digits = -1;
 
-// The value of the 1 to 8 letters before `end`, or `not_digits`. There must be 8 letters before it.
+// Parses the `count` (1 to 8) bytes before `end` as decimal, or gives `not_digits`. It reads all 8 bytes before `end`.
 inline std::int64_t digits_before(const char* end, std::size_t count) {
   std::uint64_t word = 0;
   std::memcpy(&word, end - sizeof word, sizeof word);

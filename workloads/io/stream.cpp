@@ -3,12 +3,11 @@
 #include <fmt/core.h>
 #include <xxhash.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <system_error>
 
-#include "models/text/error.hpp"
+#include "text/error.hpp"
 
 namespace joulesim {
 

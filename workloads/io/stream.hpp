@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "models/units.hpp"
+#include "base/units.hpp"
 
 namespace joulesim {
 
@@ -20,9 +20,8 @@ class Stream {
   virtual ~Stream() = default;
 
   [[nodiscard]] const std::string& name() const { return name_; }
-  // Returns 0 only at the end.
-  std::size_t read(std::span<char> buffer);
-  // The first `size` bytes, or all there are, without using them up. Only before the first read().
+  std::size_t read(std::span<char> buffer);  // Returns 0 only at the end.
+  // Returns the first `size` bytes, or fewer in a short stream, without consuming them. Call it only before read().
   std::string_view peek(std::size_t size);
 
  private:
@@ -33,7 +32,7 @@ class Stream {
   std::size_t peeked_and_read_ = 0;
 };
 
-// A file or, as "-", standard input. It hashes what passes through.
+// Reads a file, or standard input if the path is "-", and hashes the bytes that it reads.
 class FileStream final : public Stream {
  public:
   explicit FileStream(const std::string& path);
@@ -50,7 +49,7 @@ class FileStream final : public Stream {
   Bytes size_;
 };
 
-// A decoder for what `source` starts with (a compression, or UTF-16), or null if it needs none.
+// Returns the decompressor or UTF-16 decoder that the first bytes of `source` call for, or null if none is needed.
 std::unique_ptr<Stream> make_decoder(Stream& source);
 
 }  // namespace joulesim

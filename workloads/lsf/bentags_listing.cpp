@@ -7,8 +7,8 @@
 #include <map>
 #include <set>
 
-#include "models/text/error.hpp"
-#include "models/text/parse.hpp"
+#include "text/error.hpp"
+#include "text/parse.hpp"
 #include "workloads/io/bounds.hpp"
 #include "workloads/io/lines.hpp"
 #include "workloads/lsf/bsub.hpp"
@@ -29,9 +29,9 @@ std::string plain(std::string_view line) {
   return text;
 }
 
-class Reader {
+class BentagsReader {
  public:
-  Reader(std::string file, Notes& notes) : file_(std::move(file)), notes_(notes) {}
+  BentagsReader(std::string file, Notes& notes) : file_(std::move(file)), notes_(notes) {}
 
   void feed(std::string_view line, std::int64_t number) {
     line_ = number;
@@ -148,7 +148,7 @@ class Reader {
 std::vector<EnergyTag> read_bentags_listing(const std::string& path, Notes& notes) {
   Lines lines(path);
   DocumentSize size(lines);
-  Reader reader(lines.name(), notes);
+  BentagsReader reader(lines.name(), notes);
   while (const auto line = lines.next()) {
     size.add_line(line->size());
     reader.feed(plain(*line), lines.number());

@@ -9,7 +9,7 @@
 
 namespace joulesim::lsf {
 
-// The derived columns are passed over. Throws InputError on a malformed listing, or if there is none.
+// Columns that derive from others are ignored. Throws InputError if the listing is malformed or has no tag.
 std::vector<EnergyTag> read_bentags_listing(const std::string& path, Notes& notes);
 
 }  // namespace joulesim::lsf

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "models/text/parse.hpp"
+#include "text/parse.hpp"
 
 namespace joulesim::lsf {
 namespace {

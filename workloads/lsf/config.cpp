@@ -2,10 +2,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <filesystem>
+#include <map>
 
-#include "models/text/parse.hpp"
+#include "text/parse.hpp"
 #include "workloads/lsf/bsub.hpp"
 #include "workloads/lsf/sections.hpp"
 #include "workloads/lsf/threshold_file.hpp"
@@ -237,30 +236,24 @@ void read_parameters(Item& item, Draft& draft) {
                                   : draft.leave_out(field->line, field->key + " = " + field->value);
 }
 
-using ReadItem = void (*)(Item&, Draft&);
-constexpr auto sections = std::to_array<std::pair<std::string_view, ReadItem>>({{"queue", read_queue},
-                                                                                {"usergroup", read_user_group},
-                                                                                {"user", read_user},
-                                                                                {"host", read_host},
-                                                                                {"hostgroup", read_host_group},
-                                                                                {"hostpartition", read_partition},
-                                                                                {"limit", read_limit},
-                                                                                {"powerpolicy", read_power_policy},
-                                                                                {"parameters", read_parameters}});
+const std::map<std::string_view, void (*)(Item&, Draft&)> section_readers{
+    {"queue", read_queue}, {"usergroup", read_user_group},     {"user", read_user},
+    {"host", read_host},   {"hostgroup", read_host_group},     {"hostpartition", read_partition},
+    {"limit", read_limit}, {"powerpolicy", read_power_policy}, {"parameters", read_parameters}};
 
 std::string section_opened_by(std::span<const std::string_view> words) {
   const bool is_alone = words.size() == 2 || (words.size() > 2 && words[2].starts_with('#'));
   return is_alone && to_lower(words[0]) == "begin" ? to_lower(words[1]) : "";
 }
 
-bool opens(std::span<const std::string_view> words) {
-  return std::ranges::count(sections, section_opened_by(words), &decltype(sections)::value_type::first) > 0;
+bool opens_config(std::span<const std::string_view> words) {
+  return section_readers.contains(section_opened_by(words));
 }
 
-void read(const SiteText& text, Draft& draft) {
+void read_config(const SiteText& text, Draft& draft) {
   for (Item& item : items_in(text)) {
-    const auto* section = std::ranges::find(sections, item.section, &decltype(sections)::value_type::first);
-    if (section != sections.end()) section->second(item, draft);
+    const auto section = section_readers.find(item.section);
+    if (section != section_readers.end()) section->second(item, draft);
     item.leave_out_the_rest(draft);
   }
 }
@@ -277,7 +270,7 @@ void read_thresholds(const SiteText& text, Draft& draft) {
 
 namespace joulesim {
 
-const SiteFileKind lsf_config_kind{"a configuration file of LSF", "--config", lsf::opens, lsf::read};
+const SiteFileKind lsf_config_kind{"a configuration file of LSF", "--config", lsf::opens_config, lsf::read_config};
 const SiteFileKind lsb_threshold_kind{
     "LSF's lsb.threshold", "--config",
     [](std::span<const std::string_view> words) { return lsf::section_opened_by(words).starts_with("min_"); },

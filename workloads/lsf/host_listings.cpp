@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <set>
 
-#include "models/text/error.hpp"
-#include "models/text/parse.hpp"
+#include "text/error.hpp"
+#include "text/parse.hpp"
 #include "workloads/site/draft.hpp"
 
 namespace joulesim {
@@ -16,16 +16,19 @@ using Words = std::vector<std::string_view>;
 constexpr std::size_t cut_by_bhosts = 18;
 constexpr std::size_t cut_by_lshosts = 11;
 
-class Reader {
+class ListingReader {
  public:
-  explicit Reader(Draft& draft) : draft_(draft) {}
+  explicit ListingReader(Draft& draft) : draft_(draft) {}
 
   void read(const SiteLine& line) {
     const Words words = line.words();
     const std::string first = to_lower(words.front());
     if (first == "host_name" || (first == "status" && host_ != nullptr) || first == "gpu_id" || first == "ngpus")
       return open_table(words);
-    if ((first == "host" || first == "host:") && words.size() == 2) return turn_to(words[1], line, false);
+    if ((first == "host" || first == "host:") && words.size() == 2) {
+      host_ = &draft_.hosts.at(words[1], line);
+      return header_.clear();
+    }
     if (first.starts_with("host[")) return open_tree(words, line);
     if (first.starts_with("numa[") || first.starts_with("socket") || first.starts_with("core")) {
       if (header_.empty() && host_ != nullptr) return add_to_tree(first, line);
@@ -54,11 +57,6 @@ class Reader {
     if (header_.front() != "host_name" && host_ == nullptr) header_.clear();
   }
 
-  void turn_to(std::string_view name, const SiteLine& line, bool may_be_cut) {
-    host_ = &draft_.hosts.at(name, line, may_be_cut);
-    header_.clear();
-  }
-
   void add_host(Words words, const SiteLine& line) {
     const bool is_lshosts = has("ncpus");
     // A long name can touch the status.
@@ -70,9 +68,7 @@ class Reader {
                        "Save the listing again, or remove the line.");
     }
     if (to_lower(cell(words, "server")) == "no") return;
-    const auto header = header_;
-    turn_to(words[0], line, words[0].size() == (is_lshosts ? cut_by_lshosts : cut_by_bhosts));
-    header_ = header;
+    host_ = &draft_.hosts.at(words[0], line, words[0].size() == (is_lshosts ? cut_by_lshosts : cut_by_bhosts));
     if (!is_lshosts) return add_limits(words, line);
     host_->set_count(Fact::cpus, cell(words, "ncpus"), line, "ncpus");
     host_->set_count(Fact::memory, cell(words, "maxmem"), line, "maxmem");
@@ -107,7 +103,7 @@ class Reader {
 
   // "Host[64G] name", in which -l leaves out the name.
   void open_tree(const Words& words, const SiteLine& line) {
-    if (words.size() > 1) turn_to(words[1], line, false);
+    if (words.size() > 1) host_ = &draft_.hosts.at(words[1], line);
     header_.clear();
     if (host_ == nullptr) return;
     std::string_view memory = words.front().substr(std::string_view("Host[").size());
@@ -137,20 +133,20 @@ class Reader {
   std::map<Fact, std::set<std::string>> parts_;
 };
 
-bool opens(std::span<const std::string_view> words) {
+bool opens_host_listing(std::span<const std::string_view> words) {
   const auto has = [&](std::string_view word) { return std::ranges::count(words, word, to_lower) > 0; };
   const std::string first = to_lower(words.front());
   return (first == "host_name" && (has("status") || has("model"))) || (first == "status" && has("cpuf")) ||
          words.front().starts_with("Host[") || (first == "ngpus" && words.size() > 1 && words[1].ends_with("AVAIL"));
 }
 
-void read(const SiteText& text, Draft& draft) {
-  Reader reader(draft);
+void read_host_listing(const SiteText& text, Draft& draft) {
+  ListingReader reader(draft);
   for (const SiteLine& line : text.lines) reader.read(line);
 }
 
 }  // namespace
 
-const SiteFileKind bhosts_kind{"a host listing of bhosts or lshosts", "--hosts", opens, read};
+const SiteFileKind bhosts_kind{"a host listing of bhosts or lshosts", "--hosts", opens_host_listing, read_host_listing};
 
 }  // namespace joulesim

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <iterator>
 
-#include "models/text/parse.hpp"
 #include "workloads/job_draft.hpp"
 
 namespace joulesim::lsf {

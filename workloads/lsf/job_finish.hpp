@@ -1,11 +1,11 @@
-// The fields of a JOB_FINISH record that matter here, from OpenLava and LSF 5.1 to 10.1.
+// The fields that joulesim uses of a JOB_FINISH accounting record, from OpenLava and LSF 5.1 to 10.1.
 #pragma once
 
 #include <cstdint>
 #include <string_view>
 #include <vector>
 
-#include "models/units.hpp"
+#include "base/units.hpp"
 #include "workloads/lsf/tokens.hpp"
 
 namespace joulesim::lsf {
@@ -27,13 +27,13 @@ struct JobFinish {
   std::string_view queue;
   std::string_view requirement;
   std::string_view dependency;
-  std::vector<ExecHost> hosts;  // Each once.
+  std::vector<ExecHost> hosts;  // One entry for each distinct host.
   std::string_view name;
   std::string_view command;
   double cpu_seconds = -1;
   std::string_view project;
   std::int32_t exit_status = 0;
-  // The rest may be missing.
+  // Older records may lack the fields below.
   std::int64_t array_index = 0;
   std::int64_t peak_kilobytes = 0;
   std::int64_t estimate_seconds = 0;
@@ -41,7 +41,7 @@ struct JobFinish {
   std::string_view effective_requirement;
 };
 
-// From the token after the record's type. Throws Damage.
+// `tokens` must be positioned just after the record's type. Throws Damage.
 JobFinish parse_job_finish(Tokens& tokens);
 
 }  // namespace joulesim::lsf

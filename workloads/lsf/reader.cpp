@@ -5,7 +5,7 @@
 
 #include "models/cluster/demand.hpp"
 #include "models/energy/tag.hpp"
-#include "models/text/parse.hpp"
+#include "text/parse.hpp"
 #include "workloads/formats.hpp"
 #include "workloads/io/bounds.hpp"
 #include "workloads/lsf/job_finish.hpp"
@@ -46,9 +46,9 @@ void set_shape_and_gpus(const JobFinish& record, const Requirement& requirement,
   request.gpus = static_cast<std::int32_t>(std::min<std::int64_t>(requirement.gpus * tasks, most_cores_in_a_job));
 }
 
-class Reader {
+class AccountingReader {
  public:
-  explicit Reader(Collector& out) : out_(out) {}
+  explicit AccountingReader(Collector& out) : out_(out) {}
 
   // A record ends with the first line that ends outside quotes.
   void feed(std::string_view line, std::int64_t number) {
@@ -120,7 +120,7 @@ class Reader {
     job.request.array_limit = array_limit_in(record.name);
     add_requirement(record, job);
     add_energy_options(record.command, job);
-    out_.add_and_tell(job);
+    out_.add_and_report(job);
     for (const ExecHost& host : record.hosts) out_.ran_on(host.name, host.slots, record.start, record.end);
   }
 
@@ -190,12 +190,12 @@ class Reader {
   bool scope_guessed_ = false;
 };
 
-std::size_t evidence(std::span<const std::string_view> sample) {
+std::size_t evidence_of_accounting(std::span<const std::string_view> sample) {
   return static_cast<std::size_t>(std::ranges::count_if(sample, starts_record));
 }
 
-void read(Lines& lines, Collector& out) {
-  Reader reader(out);
+void read_accounting(Lines& lines, Collector& out) {
+  AccountingReader reader(out);
   while (const auto line = lines.next()) {
     reader.feed(*line, lines.number());
     reader.check_length(lines);
@@ -206,4 +206,5 @@ void read(Lines& lines, Collector& out) {
 }  // namespace
 }  // namespace joulesim::lsf
 
-constinit const joulesim::Format joulesim::lsf_format{"lsf", "LSF lsb.acct", lsf::evidence, lsf::read};
+constinit const joulesim::Format joulesim::lsf_format{"lsf", "LSF lsb.acct", lsf::evidence_of_accounting,
+                                                      lsf::read_accounting};

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "models/text/parse.hpp"
+#include "text/parse.hpp"
 
 namespace joulesim::lsf {
 namespace {

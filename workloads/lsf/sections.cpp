@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "models/text/error.hpp"
-#include "models/text/strings.hpp"
+#include "text/error.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim::lsf {
 namespace {

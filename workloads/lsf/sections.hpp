@@ -22,9 +22,9 @@ class Item {
   std::string section;  // In lower case.
   std::vector<Field> fields;
 
-  // Null if it is missing, "-" or "()". What is never taken is left out.
+  // Marks the field as used and returns it. Null if it is missing, or its value is empty, "-" or "()".
   const Field* take(std::string_view key);
-  void leave_out_the_rest(Draft& draft) const;
+  void leave_out_the_rest(Draft& draft) const;  // Reports the fields that were never taken to Draft::leave_out().
 };
 
 // Throws InputError for a section that is never closed.

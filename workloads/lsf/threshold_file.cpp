@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "models/text/error.hpp"
-#include "models/text/parse.hpp"
+#include "text/error.hpp"
+#include "text/parse.hpp"
 #include "workloads/io/lines.hpp"
 #include "workloads/lsf/bsub.hpp"
 

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "models/records.hpp"
-#include "models/text/setting.hpp"
+#include "text/setting.hpp"
 #include "workloads/site/site_file.hpp"
 
 namespace joulesim::lsf {
@@ -15,7 +15,7 @@ struct ThresholdFile {
 };
 
 ThresholdFile read_threshold_file(const std::string& path);
-// Its `values`, from lines that are read already.
+// Parses ThresholdFile::values from a file that has already been read.
 Setting thresholds_in(const SiteText& file);
 
 }  // namespace joulesim::lsf

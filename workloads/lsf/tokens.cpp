@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "models/text/parse.hpp"
+#include "text/parse.hpp"
 #include "workloads/job_draft.hpp"
 
 namespace joulesim::lsf {

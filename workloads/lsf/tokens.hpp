@@ -10,24 +10,23 @@
 
 namespace joulesim::lsf {
 
-// True for a line like `"JOB_FINISH" "10.1" ...`. No line within a string can be, since quotes are doubled there.
+// True for a line like `"JOB_FINISH" "10.1" ...`. Text inside a string never matches, since its quotes are doubled.
 bool starts_record(std::string_view line);
 
 class Tokens {
  public:
-  // False when the text ends within quotes. The tokens before that are there either way, as views of `record`.
+  // Splits `record` into views of it. Returns false if it ends inside quotes; the tokens before that are still kept.
   bool split(std::string_view record);
 
   [[nodiscard]] std::size_t left() const { return tokens_.size() - at_; }
-  // Whether the tokens from `ahead` on follow `pattern`: 's' for a string in quotes, 'n' for a whole number.
+  // True if the tokens, after skipping `ahead`, match `pattern`: 's' for a quoted string, 'n' for an integer.
   [[nodiscard]] bool match(std::string_view pattern, std::size_t ahead = 0) const;
 
   // These throw Damage when the tokens run out, or are of the wrong kind.
   void skip(std::size_t count);
-  std::string_view word();  // As it stands, without its outer quotes.
-  std::string_view text();  // With doubled quotes made single.
+  std::string_view word();  // The raw token, without its outer quotes.
+  std::string_view text();  // A quoted string, with its doubled quotes unescaped.
   std::int64_t integer(std::string_view field);
-  // The length of a list that follows.
   std::size_t list_length(std::string_view field);
 
  private:

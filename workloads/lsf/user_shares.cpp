@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "models/text/limits.hpp"
-#include "models/text/parse.hpp"
+#include "text/limits.hpp"
+#include "text/parse.hpp"
 
 namespace joulesim::lsf {
 namespace {

@@ -9,11 +9,11 @@
 
 namespace joulesim::lsf {
 
-// From "[ada, 3] [staff, 10] [others, 1]", whatever stands around it. Both throw InputError if groups expand without
-// bounds.
+// Builds a share tree from "[ada, 3] [staff, 10] [others, 1]", ignoring any text around the brackets. This function and
+// the next throw InputError if the groups expand to too many names.
 Setting share_tree_of(std::string_view shares, const SiteLine& from, const Draft& draft);
 
-// Empty for all users, and for a list that only excludes some, which a scenario cannot say.
+// Expands a list into user names. Empty for "all", and for a list of only exclusions, which a scenario cannot express.
 std::vector<std::string> users_in(std::string_view list, const SiteLine& from, const Draft& draft);
 
 }  // namespace joulesim::lsf

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "models/text/parse.hpp"
+#include "text/parse.hpp"
 #include "workloads/site/draft.hpp"
 
 namespace joulesim {
@@ -121,7 +121,7 @@ class Reader {
   bool backfills_ = true;
 };
 
-void read(const SiteText& text, Draft& draft) {
+void read_config(const SiteText& text, Draft& draft) {
   const std::vector<SiteLine> lines = text.statements();
   draft.read({"priority"}, "policy", text_setting("maui"), lines.front());
   Reader reader(draft);
@@ -129,7 +129,7 @@ void read(const SiteText& text, Draft& draft) {
   reader.finish();
 }
 
-bool opens(std::span<const std::string_view> words) {
+bool opens_config(std::span<const std::string_view> words) {
   const std::string key = to_lower(words.front());
   const bool is_own =
       is_among("serverhost admin1 rmpollinterval backfillpolicy fspolicy fsdepth fsweight queuetimeweight", key) ||
@@ -139,6 +139,6 @@ bool opens(std::span<const std::string_view> words) {
 
 }  // namespace
 
-const SiteFileKind maui_config_kind{"Maui's configuration", "--config", opens, read};
+const SiteFileKind maui_config_kind{"Maui's configuration", "--config", opens_config, read_config};
 
 }  // namespace joulesim

@@ -1,7 +1,7 @@
 // The output of Maui's `mdiag -f`, as the usage before a trace.
 #include <algorithm>
 
-#include "models/text/parse.hpp"
+#include "text/parse.hpp"
 #include "workloads/site/draft.hpp"
 
 namespace joulesim {
@@ -42,7 +42,7 @@ void read_row(const std::string& kind, const SiteLine& line, Draft& draft) {
 }
 
 // After maui.cfg, which goes first.
-void read(const SiteText& text, Draft& draft) {
+void read_mdiag(const SiteText& text, Draft& draft) {
   draft.after_pools.emplace_back([text, &draft] {
     draft.assume({"priority"}, "policy", text_setting("maui"), "the usage is Maui's");
     std::string kind;
@@ -64,6 +64,6 @@ const SiteFileKind mdiag_kind{"the output of mdiag -f", "--config",
                               [](std::span<const std::string_view> words) {
                                 return words.size() > 3 && words[0] == "Depth:" && words[2] == "intervals";
                               },
-                              read};
+                              read_mdiag};
 
 }  // namespace joulesim

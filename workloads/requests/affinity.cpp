@@ -8,7 +8,8 @@
 namespace joulesim {
 namespace {
 
-constexpr std::string_view remedy = "Write it like core(2,same=socket):membind=localonly, as docs/topology.md shows.";
+constexpr std::string_view affinity_remedy =
+    "Write it like core(2,same=socket):membind=localonly, as docs/topology.md shows.";
 
 Unit read_level(Cursor& cursor) {
   if (cursor.accept("mcm")) return Unit::numa;
@@ -79,7 +80,7 @@ Affinity read_affinity(Cursor& cursor) {
   return affinity;
 }
 
-void read_span(Cursor& cursor, AffinityRequest& request) {
+void read_span(Cursor& cursor, ParsedAffinity& request) {
   request.one_host = cursor.one_of({"hosts", "ptile"}) == 0;
   cursor.expect('=');
   const std::int32_t count = cursor.number(1);
@@ -89,9 +90,9 @@ void read_span(Cursor& cursor, AffinityRequest& request) {
 
 }  // namespace
 
-AffinityRequest parse_affinity(std::string_view text) {
-  Cursor cursor("affinity", text, remedy);
-  AffinityRequest request;
+ParsedAffinity parse_affinity(std::string_view text) {
+  Cursor cursor("affinity", text, affinity_remedy);
+  ParsedAffinity request;
   bool has_span = false;
   do {
     if (!has_span && cursor.accept("span")) {

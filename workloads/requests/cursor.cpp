@@ -4,13 +4,11 @@
 
 #include <algorithm>
 
-#include "models/text/parse.hpp"
+#include "text/parse.hpp"
 #include "workloads/job_draft.hpp"
 
 namespace joulesim {
 namespace {
-
-constexpr std::int32_t largest_number = 1'000'000;
 
 char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 
@@ -64,6 +62,7 @@ std::size_t Cursor::one_of(std::initializer_list<std::string_view> words) {
 bool Cursor::yes_or_no() { return !accept("n") && (accept("y") || one_of({"yes", "no"}) == 0); }
 
 std::int32_t Cursor::number(std::int32_t least) {
+  constexpr std::int32_t largest_number = 1'000'000;
   begin_token();
   while (at_ < text_.size() && (is_digit(text_[at_]) || text_[at_] == '.')) ++at_;
   const auto value = parse_integer(text_.substr(token_, at_ - token_));

@@ -1,4 +1,4 @@
-// The request strings of LSF and Grid Engine. Each parser throws Damage, which points at the character.
+// Parsers for the request strings of LSF and Grid Engine. Each throws Damage with the position of the error.
 #pragma once
 
 #include <cstdint>
@@ -6,33 +6,33 @@
 #include <string_view>
 #include <vector>
 
-#include "models/binding/wishes.hpp"
+#include "models/binding/affinity_request.hpp"
 
 namespace joulesim {
 
-struct AffinityRequest {
+struct ParsedAffinity {
   std::optional<Affinity> affinity;
   bool one_host = false;            // span[hosts=1]
   std::int32_t cores_per_host = 0;  // span[ptile=N]
 };
 
 // "affinity[...]" and "span[...]" in any order, or the inside of "affinity[...]" alone.
-AffinityRequest parse_affinity(std::string_view text);
+ParsedAffinity parse_affinity(std::string_view text);
 
-// LSF's defaults, but for `num`.
-struct GpuRequest {
+// The options of `bsub -gpu`. Members start at LSF's defaults, except that `count` (`num`) starts unset.
+struct ParsedGpuOption {
   std::optional<std::int32_t> count;
   bool per_task = false;
   bool exclusive_process = false;
   bool job_exclusive = false;
-  GpuWish wish{.shared = true};
-  std::vector<std::string_view> not_simulated;  // Literals.
+  GpuRequest gpu_request{.shared = true};
+  std::vector<std::string_view> not_simulated;  // Options that are given but ignored. String literals.
 };
 
-// As `bsub -gpu` takes it. Each option replaces that of `request`.
-GpuRequest parse_gpu(std::string_view text, GpuRequest request = {});
+// Parses the argument of `bsub -gpu`. Options that `text` does not give keep their values from `request`.
+ParsedGpuOption parse_gpu(std::string_view text, ParsedGpuOption request = {});
 
-// As `qsub -binding` takes it.
+// Parses the argument of `qsub -binding`.
 CorePattern parse_binding(std::string_view text);
 
 }  // namespace joulesim

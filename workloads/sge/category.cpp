@@ -6,9 +6,8 @@
 #include <array>
 #include <cmath>
 #include <iterator>
-#include <string>
 
-#include "models/text/parse.hpp"
+#include "text/parse.hpp"
 #include "workloads/requests/parsers.hpp"
 
 namespace joulesim::sge {

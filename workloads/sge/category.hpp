@@ -17,15 +17,15 @@ struct Category {
   std::int32_t gpus = 0;
   bool exclusive = false;
   std::string queues;     // From `-q`, without their hosts. See Request::queues.
-  std::string resources;  // The other ones, with their values. See resource_request.hpp.
-  std::string binding;    // As qsub takes it, if it has one.
+  std::string resources;  // All other `-l` resources, with their values. See resource_request.hpp.
+  std::string binding;    // In the syntax of `qsub -binding`, or empty.
   std::vector<std::string_view> other_resources;
 };
 
 // Only hard requests count. `bare_unit` is for a size without a suffix.
 Category parse_category(std::string_view text, Bytes bare_unit);
 
-// By the names that sites usually give it.
+// True for the resource names that sites usually give to GPUs, such as "gpu" and "ngpus".
 bool is_gpu_resource(std::string_view name);
 
 // Accounting does not record a PE's allocation rule, so this goes by its name: `smp` and its like mean one host.

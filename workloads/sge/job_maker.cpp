@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "models/text/parse.hpp"
+#include "text/parse.hpp"
 
 namespace joulesim::sge {
 namespace {

@@ -1,4 +1,4 @@
-// Makes jobs of Grid Engine's records, in whichever form they were saved.
+// Turns Grid Engine accounting records into jobs, for the readers of `accounting`, JSON lines and `qacct -j`.
 #pragma once
 
 #include <map>
@@ -11,7 +11,7 @@
 
 namespace joulesim::sge {
 
-// What only some forms have.
+// Fields that only some of those formats have.
 struct Extras {
   std::string_view command;  // The qsub line.
   Joules energy;
@@ -21,7 +21,7 @@ class JobMaker {
  public:
   explicit JobMaker(Collector& out) : out_(out), source_(out.source()) {}
 
-  // Adds or skips it, or throws Damage. `bytes` tell a duplicate.
+  // Adds the record to the Collector, skips it, or throws Damage. `bytes` is its raw text, for finding duplicates.
   void add(const Record& record, std::string_view bytes, const Extras& extras = {});
 
  private:
@@ -33,7 +33,7 @@ class JobMaker {
   Collector& out_;
   const TraceSource& source_;
   std::string key_;
-  std::string condition_;  // Of the job at hand.
+  std::string condition_;  // The current job's dependency expression.
   std::unordered_map<std::string, Category> categories_;
   std::map<std::string, PeShape, std::less<>> shapes_;
   bool memory_guessed_ = false;

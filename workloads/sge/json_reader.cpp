@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "models/text/strings.hpp"
+#include "text/strings.hpp"
 #include "workloads/formats.hpp"
 #include "workloads/sge/job_maker.hpp"
 
@@ -72,14 +72,14 @@ class Reader {
 };
 
 // It outweighs a job table, which sees a header in any line with one of its columns' names.
-std::size_t evidence(std::span<const std::string_view> sample) {
+std::size_t evidence_of_json_lines(std::span<const std::string_view> sample) {
   const auto is_record = [](std::string_view line) {
     return trim(line).starts_with('{') && line.find("\"job_number\"") != std::string_view::npos;
   };
   return 3 * static_cast<std::size_t>(std::ranges::count_if(sample, is_record));
 }
 
-void read(Lines& lines, Collector& out) {
+void read_json_lines(Lines& lines, Collector& out) {
   Reader reader(out);
   while (const auto next = lines.next()) {
     const std::string_view line = trim(*next);
@@ -89,6 +89,6 @@ void read(Lines& lines, Collector& out) {
 
 }  // namespace
 
-const Format json_format{"ocs", "Open Cluster Scheduler's JSON lines", evidence, read};
+const Format json_format{"ocs", "Open Cluster Scheduler's JSON lines", evidence_of_json_lines, read_json_lines};
 
 }  // namespace joulesim::sge

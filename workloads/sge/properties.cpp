@@ -1,7 +1,7 @@
 // A Grid Engine record under the property names of the SAFE accounting framework.
 #include <array>
 
-#include "models/text/parse.hpp"
+#include "text/parse.hpp"
 #include "workloads/sge/record.hpp"
 
 namespace joulesim::sge {

@@ -5,7 +5,7 @@
 #include <deque>
 #include <ranges>
 
-#include "models/text/parse.hpp"
+#include "text/parse.hpp"
 #include "workloads/formats.hpp"
 #include "workloads/io/bounds.hpp"
 #include "workloads/sge/job_maker.hpp"
@@ -103,14 +103,14 @@ void mark_sub_tasks(std::deque<Block>& blocks) {
   }
 }
 
-std::size_t evidence(std::span<const std::string_view> sample) {
+std::size_t evidence_of_qacct(std::span<const std::string_view> sample) {
   const auto opens = [](std::string_view rule, std::string_view next) {
     return is_rule(trim(rule)) && next.starts_with("qname ");
   };
   return std::ranges::adjacent_find(sample, opens) != sample.end() ? sample.size() + 2 : 0;
 }
 
-void read(Lines& lines, Collector& out) {
+void read_qacct(Lines& lines, Collector& out) {
   out.set_provenance(Provenance::local_times);
   const TimeZone zone = out.options().zone.or_order(DateOrder::month_first);
   std::deque<Block> blocks;
@@ -143,6 +143,6 @@ void read(Lines& lines, Collector& out) {
 
 }  // namespace
 
-const Format qacct_format{"qacct", "the output of qacct -j", evidence, read};
+const Format qacct_format{"qacct", "the output of qacct -j", evidence_of_qacct, read_qacct};
 
 }  // namespace joulesim::sge

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <array>
 
-#include "models/text/parse.hpp"
+#include "text/parse.hpp"
 #include "workloads/sge/category.hpp"
 #include "workloads/site/draft.hpp"
 
@@ -81,16 +81,17 @@ void read_cluster(Object& object, Draft& draft) {
 }
 
 // From "1,[big1=64],[@fat=32]". A host's own value beats a group's.
-std::map<ListedHost*, std::int64_t> slots_by_host(const Attribute& given, std::string_view hosts, HostRoll& roll) {
+std::map<ListedHost*, std::int64_t> slots_by_host(const Attribute& given, std::string_view hosts,
+                                                  HostInventory& inventory) {
   std::string_view slots = given.value;
   std::map<ListedHost*, std::int64_t> by_host;
   const std::int64_t usual = parse_integer(trim(take_until(slots, ",["))).value_or(0);
-  for (ListedHost* host : roll.select(hosts, given.line)) by_host[host] = usual;
+  for (ListedHost* host : inventory.select(hosts, given.line)) by_host[host] = usual;
   for (const bool of_groups : {true, false}) {
     for (std::string_view item : split(slots, "[], ")) {
       const std::string_view name = take_until(item, "=");
       for (ListedHost* host :
-           name.starts_with('@') == of_groups ? roll.select(name, given.line) : std::vector<ListedHost*>{}) {
+           name.starts_with('@') == of_groups ? inventory.select(name, given.line) : std::vector<ListedHost*>{}) {
         if (by_host.contains(host)) by_host[host] = parse_integer(item).value_or(usual);
       }
     }
@@ -99,10 +100,10 @@ std::map<ListedHost*, std::int64_t> slots_by_host(const Attribute& given, std::s
 }
 
 // The first of the groups that `slots` has values for whose hosts are not known. Empty if there is none.
-std::string unknown_group_in(std::string_view slots, const HostRoll& roll) {
+std::string unknown_group_in(std::string_view slots, const HostInventory& inventory) {
   for (std::string_view item : split(slots, "[], ")) {
     const std::string_view name = take_until(item, "=");
-    if (name.starts_with('@') && name != "@allhosts" && !roll.groups.contains(name)) return std::string(name);
+    if (name.starts_with('@') && name != "@allhosts" && !inventory.groups.contains(name)) return std::string(name);
   }
   return "";
 }
@@ -208,7 +209,7 @@ constexpr auto kinds = std::to_array<Kind>({{"algorithm", "schedule_interval", r
                                             {"hostname", "load_scaling", read_exec_host},
                                             {"group_name", "hostlist", read_host_group}});
 
-void read(const SiteText& text, Draft& draft) {
+void read_qconf(const SiteText& text, Draft& draft) {
   std::vector<Object> objects;
   for (const SiteLine& line : text.statements()) {
     std::string_view value = line.text;
@@ -228,7 +229,7 @@ void read(const SiteText& text, Draft& draft) {
   }
 }
 
-bool opens(std::span<const std::string_view> words) {
+bool opens_qconf(std::span<const std::string_view> words) {
   const std::string key = to_lower(words.front());
   return words.size() > 1 && words[1] != "=" &&
          (std::ranges::count(kinds, key, &Kind::telling_key) > 0 || key == "weight_tickets_share");
@@ -236,6 +237,6 @@ bool opens(std::span<const std::string_view> words) {
 
 }  // namespace
 
-const SiteFileKind qconf_kind{"the output of qconf", "--config", opens, read};
+const SiteFileKind qconf_kind{"the output of qconf", "--config", opens_qconf, read_qconf};
 
 }  // namespace joulesim

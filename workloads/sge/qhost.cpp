@@ -3,8 +3,8 @@
 #include <array>
 #include <pugixml.hpp>
 
-#include "models/text/error.hpp"
-#include "models/text/parse.hpp"
+#include "text/error.hpp"
+#include "text/parse.hpp"
 #include "workloads/io/bounds.hpp"
 #include "workloads/sge/category.hpp"
 #include "workloads/site/draft.hpp"
@@ -89,6 +89,10 @@ void read_xml(const SiteText& text, Draft& draft) {
   }
 }
 
+bool opens_xml(std::span<const std::string_view> words) {
+  return std::ranges::any_of(words, [](std::string_view word) { return word.find("<qhost") != std::string::npos; });
+}
+
 }  // namespace
 
 const SiteFileKind qhost_kind{"a host listing of qhost", "--hosts",
@@ -97,12 +101,6 @@ const SiteFileKind qhost_kind{"a host listing of qhost", "--hosts",
                                        to_lower(words[1]) == "arch";
                               },
                               read_text};
-const SiteFileKind qhost_xml_kind{"a host listing of qhost -xml", "--hosts",
-                                  [](std::span<const std::string_view> words) {
-                                    return std::ranges::any_of(words, [](std::string_view word) {
-                                      return word.find("<qhost") != std::string_view::npos;
-                                    });
-                                  },
-                                  read_xml};
+const SiteFileKind qhost_xml_kind{"a host listing of qhost -xml", "--hosts", opens_xml, read_xml};
 
 }  // namespace joulesim

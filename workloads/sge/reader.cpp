@@ -1,7 +1,7 @@
 // Grid Engine's `accounting` file, from Sun, Son of Grid Engine and Univa.
 #include <algorithm>
 
-#include "models/text/parse.hpp"
+#include "text/parse.hpp"
 #include "workloads/formats.hpp"
 #include "workloads/sge/job_maker.hpp"
 
@@ -20,14 +20,14 @@ std::optional<std::string_view> take_reporting_type(std::string_view& line) {
   return type;
 }
 
-std::size_t evidence(std::span<const std::string_view> sample) {
+std::size_t evidence_of_accounting(std::span<const std::string_view> sample) {
   return static_cast<std::size_t>(std::ranges::count_if(sample, [](std::string_view line) {
     const auto colons = static_cast<std::size_t>(std::ranges::count(line, ':'));
     return line.starts_with("# Version: ") || (colons >= field_count / 2 && line.front() != '"' && line.front() != '{');
   }));
 }
 
-void read(Lines& lines, Collector& out) {
+void read_accounting(Lines& lines, Collector& out) {
   JobMaker maker(out);
   Record record;
   while (const auto next = lines.next()) {
@@ -47,4 +47,5 @@ void read(Lines& lines, Collector& out) {
 }  // namespace
 }  // namespace joulesim::sge
 
-constinit const joulesim::Format joulesim::sge_format{"sge", "Grid Engine accounting", sge::evidence, sge::read};
+constinit const joulesim::Format joulesim::sge_format{"sge", "Grid Engine accounting", sge::evidence_of_accounting,
+                                                      sge::read_accounting};

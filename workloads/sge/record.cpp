@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <span>
 
-#include "models/text/parse.hpp"
+#include "text/parse.hpp"
 #include "workloads/io/scan.hpp"
 
 namespace joulesim::sge {
@@ -52,8 +52,8 @@ void Record::parse(std::string_view line) {
     pieces_.emplace_back(line.data() + first, last - first);
     first = last + 1;
   };
-  for (std::size_t from = 0; from < line.size(); from += letters_in_marks)
-    for_each_mark(marks_of(line.substr(from), [](Letters c) { return c == ':'; }), from, end_piece);
+  for (std::size_t from = 0; from < line.size(); from += bytes_per_mask)
+    for_each_mark(match_mask(line.substr(from), [](ByteVector c) { return c == ':'; }), from, end_piece);
   end_piece(line.size());
   if (pieces_.size() < field_count) {
     throw Damage{"too few fields", fmt::format("it has {} of at least {} fields", pieces_.size(), field_count)};
@@ -91,8 +91,8 @@ std::size_t Record::find_numbers(std::size_t first_shift) const {
       return std::ranges::all_of(std::span(pieces_).subspan(shift + at(first), at(last) - at(first) + 1), test);
     };
     const auto all_numbers = [&](Field first, Field last) {
-      const auto is_unusual = [](Letters c) { return ((c < '0') | (c > ':')) & (c != '.'); };
-      return any_letter(joined(shift + at(first), shift + at(last) + 1), is_unusual)
+      const auto is_unusual = [](ByteVector c) { return ((c < '0') | (c > ':')) & (c != '.'); };
+      return any_byte(joined(shift + at(first), shift + at(last) + 1), is_unusual)
                  ? all(first, last, is_number)
                  : all(first, last, [](std::string_view text) { return !text.empty(); });
     };

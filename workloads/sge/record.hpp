@@ -1,4 +1,4 @@
-// One line of Grid Engine's accounting(5), split into its fields in spite of stray colons.
+// One line of Grid Engine's accounting(5), split into its fields even if some of them contain colons.
 #pragma once
 
 #include <array>
@@ -19,10 +19,10 @@ enum class Field : std::uint8_t {
 };
 // clang-format on
 
-// All versions have these. Later ones add more, which are not used.
+// Every Grid Engine version writes these fields. Later versions append more.
 inline constexpr std::size_t field_count = 43;
 
-// As `qacct -j` calls them, in the order of the enum.
+// The field names that `qacct -j` prints, in the order of Field.
 std::span<const std::string_view> qacct_names();
 
 // "[[CC]YY]MMDDhhmm[.SS]", as `qsub -a` and `qacct -b` take it. The year is by default that of `now`.
@@ -32,17 +32,17 @@ class Record {
  public:
   // Throws Damage. The fields are views of `line`.
   void parse(std::string_view line);
-  // For a record that was saved in another form. The text must outlive it.
+  // Sets a field of a record read from JSON or `qacct -j`. The text must outlive the Record.
   void set(Field field, std::string_view text) { fields_[static_cast<std::size_t>(field)] = text; }
 
   std::string_view operator[](Field field) const { return fields_[static_cast<std::size_t>(field)]; }
-  // Empty for NONE.
+  // Like operator[], but "NONE" becomes empty.
   [[nodiscard]] std::string_view text(Field field) const { return (*this)[field] == "NONE" ? "" : (*this)[field]; }
 
-  // The id of its advance reservation and that one's submit time, or empty.
+  // The id and submit time of the job's advance reservation. Empty if the record lacks those fields.
   [[nodiscard]] std::pair<std::string_view, std::string_view> reservation() const { return reservation_; }
 
-  // Under the names, and aliases, of the SAFE accounting framework's SGE parser.
+  // The fields under the property names and aliases of the SAFE accounting framework's SGE parser.
   [[nodiscard]] std::vector<Property> properties() const;
 
  private:

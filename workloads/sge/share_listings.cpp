@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "models/text/error.hpp"
-#include "models/text/parse.hpp"
+#include "text/error.hpp"
+#include "text/parse.hpp"
 #include "workloads/site/draft.hpp"
 
 namespace joulesim {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "models/text/host_list.hpp"
-#include "models/text/parse.hpp"
+#include "text/host_list.hpp"
+#include "text/parse.hpp"
 
 namespace joulesim {
 

@@ -2,11 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <array>
 #include <filesystem>
 
-#include "models/text/error.hpp"
+#include "text/error.hpp"
 #include "workloads/formats.hpp"
 #include "workloads/io/bounds.hpp"
 #include "workloads/io/prompt.hpp"

@@ -5,10 +5,10 @@
 #include <array>
 
 #include "models/cluster/cluster.hpp"
-#include "models/text/error.hpp"
-#include "models/text/host_list.hpp"
-#include "models/text/limits.hpp"
-#include "models/text/parse.hpp"
+#include "text/error.hpp"
+#include "text/host_list.hpp"
+#include "text/limits.hpp"
+#include "text/parse.hpp"
 #include "workloads/site/draft.hpp"
 #include "workloads/slurm/values.hpp"
 
@@ -104,16 +104,12 @@ void read_partition(Pairs& pairs, const SiteLine& line, Draft& draft) {
   });
 }
 
-std::string without_underscores(std::string_view key) {
-  std::string plain(key);
-  std::erase(plain, '_');
-  return plain;
-}
-
 // A scenario has these under Slurm's own names.
 void carry_over(Pairs& pairs, const std::string& table, std::string_view keys, Draft& draft) {
   for (const std::string_view key : split(keys, " ")) {
-    const auto pair = pairs.take(without_underscores(key));
+    std::string in_slurm(key);
+    std::erase(in_slurm, '_');
+    const auto pair = pairs.take(in_slurm);
     if (!pair) continue;
     const auto flag = parse_number(pair->value) ? std::nullopt : parse_boolean(pair->value);
     draft.read({table}, key, flag ? Setting(*flag, {}) : scalar(pair->value), pair->line);
@@ -183,7 +179,7 @@ void require_few_nodes(std::span<const SiteLine> statements) {
   }
 }
 
-void read(const SiteText& text, Draft& draft) {
+void read_config(const SiteText& text, Draft& draft) {
   const std::vector<SiteLine> statements = text.statements();
   require_few_nodes(statements);
   Pairs cluster;
@@ -212,7 +208,7 @@ void read(const SiteText& text, Draft& draft) {
   cluster.leave_out_the_rest(draft);
 }
 
-bool opens(std::span<const std::string_view> words) {
+bool opens_config(std::span<const std::string_view> words) {
   constexpr std::array<std::string_view, 7> keys{"clustername",   "slurmctldhost", "controlmachine", "nodename",
                                                  "partitionname", "prioritytype",  "schedulertype"};
   std::string_view first = words.front();
@@ -223,8 +219,5 @@ bool opens(std::span<const std::string_view> words) {
 }  // namespace
 }  // namespace joulesim::slurm
 
-namespace joulesim {
-
-const SiteFileKind slurm_conf_kind{"Slurm's configuration", "--config", slurm::opens, slurm::read};
-
-}  // namespace joulesim
+const joulesim::SiteFileKind joulesim::slurm_conf_kind{"Slurm's configuration", "--config", slurm::opens_config,
+                                                       slurm::read_config};

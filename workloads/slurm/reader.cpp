@@ -2,13 +2,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
-#include "models/text/error.hpp"
-#include "models/text/format.hpp"
-#include "models/text/host_list.hpp"
-#include "models/text/limits.hpp"
-#include "models/text/parse.hpp"
+#include "text/error.hpp"
+#include "text/format.hpp"
+#include "text/host_list.hpp"
+#include "text/limits.hpp"
+#include "text/parse.hpp"
 #include "workloads/formats.hpp"
 #include "workloads/io/bounds.hpp"
 #include "workloads/io/prompt.hpp"
@@ -52,7 +51,7 @@ class Reader {
     add_options(job);
     const Time end = job.recorded.start + job.recorded.runtime;
     const std::vector<std::string> names = out_.options().keep_hosts ? hosts() : std::vector<std::string>{};
-    out_.add_and_tell(job);
+    out_.add_and_report(job);
     for (const std::string& host : names)
       out_.ran_on(host, job.request.cores / std::max(nodes, 1), job.recorded.start, end);
   }
@@ -219,7 +218,7 @@ bool looks_like_a_row(std::string_view line) {
   return std::ranges::count(line, '|') >= 2 && std::ranges::count(line, ':') < 40 && !trim(line).starts_with('"');
 }
 
-std::size_t evidence(std::span<const std::string_view> sample) {
+std::size_t evidence_of_sacct(std::span<const std::string_view> sample) {
   constexpr std::size_t most_before_the_header = 5;
   if (std::ranges::any_of(sample.first(std::min(sample.size(), most_before_the_header)), Rows::is_header))
     return sample.size() + 2;
@@ -255,7 +254,7 @@ void require_enough(const Rows& rows, const std::string& file, Notes& notes) {
     notes.warn(file + " has no Submit column, so jobs are submitted at their recorded start.");
 }
 
-void read(Lines& lines, Collector& out) {
+void read_sacct(Lines& lines, Collector& out) {
   constexpr std::int64_t most_lines_in_a_row = 50;
   out.set_provenance(Provenance::local_times);
   Rows rows = columns_of(lines, out);
@@ -289,6 +288,6 @@ void read(Lines& lines, Collector& out) {
 
 }  // namespace
 
-const Format sacct_format{"slurm", "the output of sacct -P", evidence, read};
+const Format sacct_format{"slurm", "the output of sacct -P", evidence_of_sacct, read_sacct};
 
 }  // namespace joulesim::slurm

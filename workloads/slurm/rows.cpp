@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "models/text/strings.hpp"
+#include "text/strings.hpp"
 #include "workloads/job_draft.hpp"
 
 namespace joulesim::slurm {

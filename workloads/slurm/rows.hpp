@@ -23,22 +23,20 @@ class Rows {
   static std::string usual_columns(std::size_t count);
   static bool is_header(std::string_view line);
 
-  // `names` stand between `|` or commas, in any case, perhaps with a width as in "JobName%30".
+  // `names` are the column names, separated by `|` or commas, in any case, perhaps with a width as in "JobName%30".
   explicit Rows(std::string_view names);
 
-  [[nodiscard]] std::size_t width() const { return width_; }
   [[nodiscard]] bool has(Column column) const { return places_.at(static_cast<std::size_t>(column)) != absent; }
-  // False if a row that has too few fields might go on in the next line.
+  // False if the row has too few fields and has a free-text column, so that it may continue on the next line.
   [[nodiscard]] bool is_whole(std::string_view row) const;
   // Throws Damage. The cells are views of `row`.
   void split(std::string_view row);
-  // Empty if there is no such column.
-  std::string_view operator[](Column column) const;
+  std::string_view operator[](Column column) const;  // Empty if there is no such column.
 
  private:
   static constexpr std::size_t absent = SIZE_MAX;
 
-  // With the surplus given to the column at `loose`.
+  // Fills cells_ from pieces_. Any surplus pieces are joined into the free-text column at index `loose`.
   void lay_out(std::size_t loose);
   [[nodiscard]] bool looks_right() const;
 

@@ -7,7 +7,7 @@
 #include <set>
 #include <utility>
 
-#include "models/text/parse.hpp"
+#include "text/parse.hpp"
 
 namespace joulesim::slurm {
 namespace {

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <string>
 
-#include "models/text/parse.hpp"
+#include "text/parse.hpp"
 #include "workloads/formats.hpp"
 #include "workloads/swf/row.hpp"
 
@@ -65,7 +65,7 @@ class Reader {
       if (number[think_time] > 0) job.request.think_time = row.seconds(think_time);
     }
     add_memory(row, job);
-    out_.add_and_tell(job);
+    out_.add_and_report(job);
   }
 
   // MetaCentrum's logs have the same number as the preceding job of every job, even of the first. It is a filler.

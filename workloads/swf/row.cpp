@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "models/text/parse.hpp"
+#include "text/parse.hpp"
 #include "workloads/io/scan.hpp"
 #include "workloads/job_draft.hpp"
 
@@ -22,15 +22,15 @@ constexpr std::size_t digits_at_once = 8;
 }  // namespace
 
 void Row::parse(std::string_view line) {
-  const auto in_field = [](Letters c) { return (c != ' ') & (c != '\t') & (c != '\r') & (c != '\n'); };
+  const auto in_field = [](ByteVector c) { return (c != ' ') & (c != '\t') & (c != '\r') & (c != '\n'); };
   constexpr std::size_t enough = std::size_t{2} * column_count + 1;
-  std::array<std::size_t, enough + letters_in_marks> edges;  // Where each field begins, and where it ends.
+  std::array<std::size_t, enough + bytes_per_mask> edges;  // Where each field begins, and where it ends.
   std::size_t count = 0;
   std::uint64_t carry = 0;
-  for (std::size_t at = 0; at <= line.size() && count < enough; at += letters_in_marks) {
-    const std::uint64_t marks = marks_of(line.substr(at), in_field);
+  for (std::size_t at = 0; at <= line.size() && count < enough; at += bytes_per_mask) {
+    const std::uint64_t marks = match_mask(line.substr(at), in_field);
     for_each_mark(marks ^ (marks << 1 | carry), at, [&](std::size_t edge) { edges[count++] = edge; });
-    carry = marks >> (letters_in_marks - 1);
+    carry = marks >> (bytes_per_mask - 1);
   }
   has_more = count >= enough;
   const std::size_t found = numeric = columns = std::min(count, enough) / 2;

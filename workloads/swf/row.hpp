@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "models/units.hpp"
+#include "base/units.hpp"
 
 namespace joulesim::swf {
 
@@ -27,7 +27,7 @@ struct Row {
 
   [[nodiscard]] std::string_view name(Column column) const { return number[column] < 0 ? "" : text[column]; }
 
-  // Throws Damage.
+  // The column's value as a duration in seconds. Throws Damage if it is out of range.
   [[nodiscard]] Duration seconds(Column column) const {
     const auto whole = static_cast<std::int64_t>(number[column] >= 0 && number[column] < 3e10 ? number[column] : 0);
     return static_cast<double>(whole) == number[column] ? std::chrono::seconds{whole} : unusual_seconds(column);

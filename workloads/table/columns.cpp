@@ -5,11 +5,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <optional>
 
-#include "models/awaited.hpp"
+#include "models/dependency_target.hpp"
 #include "models/energy/tag.hpp"
-#include "models/text/parse.hpp"
+#include "text/parse.hpp"
 #include "workloads/requests/parsers.hpp"
 
 namespace joulesim {
@@ -132,7 +131,7 @@ void set_queue(JobDraft& job, const Cell& cell) {
 
 void set_affinity(JobDraft& job, const Cell& cell) {
   if (is_missing(cell.text)) return;
-  const AffinityRequest parsed = parse_affinity(cell.text);
+  const ParsedAffinity parsed = parse_affinity(cell.text);
   if (parsed.affinity) job.strings.affinity = cell.text;
   if (!parsed.one_host && parsed.cores_per_host == 0) return;
   job.request.hosts = parsed.one_host ? 1 : 0;
@@ -154,7 +153,7 @@ void set_gpu(JobDraft& job, const Cell& cell) {
 void set_after(JobDraft& job, const Cell& cell) {
   if (is_missing(cell.text)) return;
   for (const std::string_view id : split(cell.text, id_separators)) {
-    if (!parse_awaited(id)) bad_field(cell.column, cell.text, "job ids between blanks");
+    if (!parse_dependency(id)) bad_field(cell.column, cell.text, "job ids between blanks");
   }
   job.after = cell.text;
 }

@@ -1,4 +1,4 @@
-// The columns of the job table. An application's `request` sets jobs' fields through the same ones.
+// The columns of the job table. An application's `request` table sets job fields through the same columns.
 #pragma once
 
 #include <optional>
@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "models/text/calendar.hpp"
+#include "text/calendar.hpp"
 #include "workloads/trace.hpp"
 
 namespace joulesim {
@@ -20,14 +20,14 @@ struct Cell {
   std::optional<DurationNotation> durations = DurationNotation::minutes_seconds;  // As elsewhere in a scenario.
 };
 
-// As R and pandas write a missing number.
+// True for the ways in which R and pandas write a missing value.
 inline bool is_missing(std::string_view text) {
   return text == "NA" || text == "NaN" || text == "nan" || text == "NaT";
 }
 
 struct JobColumn {
   std::string_view name;
-  // Throws Damage.
+  // Parses the cell into the job's field. Throws Damage.
   void (*apply)(JobDraft& job, const Cell& cell) = nullptr;
   bool is_text = false;
   bool required = false;
@@ -35,7 +35,6 @@ struct JobColumn {
 
 std::span<const JobColumn> job_columns();
 std::vector<std::string_view> job_column_names();
-// Null if there is none of that name.
-const JobColumn* find_job_column(std::string_view name);
+const JobColumn* find_job_column(std::string_view name);  // Null if there is no such column.
 
 }  // namespace joulesim

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "models/text/parse.hpp"
-#include "models/text/strings.hpp"
+#include "text/parse.hpp"
+#include "text/strings.hpp"
 #include "workloads/io/bounds.hpp"
 
 namespace joulesim {
@@ -92,7 +92,7 @@ bool CsvReader::split(std::string_view text) {
       break;
     }
     while (text.starts_with(' ')) text.remove_prefix(1);
-    // Each turn takes one quoted stretch. Two in a row stand around a doubled quote.
+    // Each iteration takes one quoted section. Two adjacent sections stand around a doubled quote.
     while (text.starts_with('"')) {
       const std::size_t close = text.find('"', 1);
       cell += text.substr(1, close - 1);

@@ -19,14 +19,14 @@ struct CsvRow {
   bool unclosed_quote = false;
 };
 
-// Between semicolons or tabs, "1,5" is 1.5. In "3.600" and "3,600", a mark that is not the file's may mean thousands.
+// A file's decimal mark. Between semicolons or tabs, "1,5" is 1.5, but "3.600" and "3,600" may also mean 3600.
 class DecimalMark {
  public:
-  DecimalMark() = default;  // For cells between commas.
-  // By the numbers in those lines that leave no doubt, or else a comma between semicolons and a point between tabs.
+  DecimalMark() = default;  // For comma-separated files, whose decimal mark is always a point.
+  // Infers the mark from the unambiguous numbers in `lines`. Without any: a comma between semicolons, else a point.
   DecimalMark(std::span<const std::string_view> lines, char delimiter);
 
-  // With a decimal point. Nothing if its mark may mean thousands.
+  // Rewrites the cell with a decimal point. Nothing if its mark is not the file's and may separate thousands.
   [[nodiscard]] std::optional<std::string> plain(std::string_view cell) const;
 
  private:
@@ -34,21 +34,18 @@ class DecimalMark {
   char mark_ = '.';  // NUL if the file has both.
 };
 
-// Passes over blank rows and # comments.
+// Skips blank rows and # comments.
 class CsvReader {
  public:
   // The first row is the first line that `is_header` accepts.
   CsvReader(Lines& lines, bool (*is_header)(std::string_view)) : lines_(lines), is_header_(is_header) {}
 
-  // Null at the end. Valid until the next call.
-  CsvRow* next();
-  // Of a line that is not yet read, for a look ahead. The row that next() gave is lost.
+  CsvRow* next();  // Null at the end. Valid until the next call.
+  // Splits a line that next() has not reached, for looking ahead. Overwrites the row that next() returned.
   const std::vector<std::string>& cells_of(std::string_view line) {
     split(line);
     return row_.cells;
   }
-  // Told by the first row.
-  [[nodiscard]] char delimiter() const { return delimiter_; }
   [[nodiscard]] const DecimalMark& decimal_mark() const { return decimal_mark_; }
 
   // True for a line that may come before the header.
@@ -61,8 +58,8 @@ class CsvReader {
 
   Lines& lines_;
   bool (*is_header_)(std::string_view);
-  std::deque<std::string> ahead_;  // Read, but in no row yet.
-  char delimiter_ = '\0';
+  std::deque<std::string> ahead_;  // Lines that have been read but not yet parsed into a row.
+  char delimiter_ = '\0';          // Detected from the first row.
   DecimalMark decimal_mark_;
   CsvRow row_;
 };

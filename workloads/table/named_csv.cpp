@@ -4,19 +4,15 @@
 
 #include <algorithm>
 
-#include "models/text/error.hpp"
-#include "models/text/format.hpp"
-#include "models/text/parse.hpp"
+#include "text/error.hpp"
+#include "text/format.hpp"
+#include "text/parse.hpp"
 #include "workloads/io/bounds.hpp"
 
 namespace joulesim {
-namespace {
-
-constexpr std::size_t most_cells = 10'000'000;
-
-}  // namespace
 
 NamedCsv::NamedCsv(const std::string& path) {
+  constexpr std::size_t most_cells = 10'000'000;
   Lines lines(path);
   DocumentSize size(lines);
   name_ = lines.name();

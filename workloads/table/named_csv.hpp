@@ -1,4 +1,4 @@
-// A CSV file of figures under a header, in which every row matters: anything amiss is an InputError.
+// A CSV file of numbers with a header, such as a price series. No row is skipped: any defect throws InputError.
 #pragma once
 
 #include <cstddef>
@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "models/text/calendar.hpp"
+#include "text/calendar.hpp"
 #include "workloads/table/csv.hpp"
 
 namespace joulesim {
@@ -21,13 +21,13 @@ class NamedCsv {
   [[nodiscard]] const std::vector<std::string>& header() const { return header_.cells; }
   [[nodiscard]] std::size_t rows() const { return rows_.size(); }
 
-  // The first of `names` that the header has, in any case.
+  // The column index of the first of `names` that the header has, ignoring case. require() throws if there is none.
   [[nodiscard]] std::optional<std::size_t> find(std::initializer_list<std::string_view> names) const;
   [[nodiscard]] std::size_t require(std::initializer_list<std::string_view> names) const;
 
   [[nodiscard]] const std::string& text(std::size_t row, std::size_t column) const { return rows_[row].cells[column]; }
   [[nodiscard]] double number(std::size_t row, std::size_t column, double least, double most) const;
-  // They must rise from row to row. "+DURATION" counts from `origin`. A column with "utc" in its name is in UTC.
+  // Parses strictly increasing times. "+DURATION" counts from `origin`. A column with "utc" in its name is in UTC.
   [[nodiscard]] std::vector<Time> times(std::size_t column, const TimeZone& zone, Time origin) const;
 
   [[noreturn]] void fail(std::size_t row, const std::string& cause, const std::string& remedy) const;

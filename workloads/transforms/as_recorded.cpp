@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "models/text/format.hpp"
+#include "text/format.hpp"
 
 namespace joulesim {
 
@@ -19,7 +19,7 @@ void free_of_constraints(Workload& workload, Notes& notes) {
       free.cores_per_host = request.cores_per_host;
       free.gpus = request.gpus;
       free.gpus_per_core = request.gpus_per_core;
-      free.wishes = request.wishes;
+      free.affinity_request = request.affinity_request;
     }
     request = free;
   }

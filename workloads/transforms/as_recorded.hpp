@@ -1,4 +1,4 @@
-// Makes jobs ready to start exactly when they really did.
+// Prepares jobs to start exactly at their recorded start times.
 #pragma once
 
 #include "models/job.hpp"
@@ -6,7 +6,7 @@
 
 namespace joulesim {
 
-// The record shows that all else that a job asked for was there at its start, so only its cores and GPUs are left.
+// Drops every constraint but cores and GPUs from the requests: that a job started proves that the others were met.
 void free_of_constraints(Workload& workload, Notes& notes);
 
 }  // namespace joulesim

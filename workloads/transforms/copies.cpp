@@ -3,18 +3,18 @@
 #include <algorithm>
 #include <string>
 
-#include "models/awaited.hpp"
-#include "models/text/error.hpp"
+#include "models/dependency_target.hpp"
+#include "text/error.hpp"
 
 namespace joulesim {
 
-Mover::Mover(Workload& workload) : workload_(workload) {
+JobShifter::JobShifter(Workload& workload) : workload_(workload) {
   for (const Job& job : workload.jobs.all) {
     while ((job.id >= id_step_ || job.id <= -id_step_) && id_step_ <= INT64_MAX / 10) id_step_ *= 10;
   }
 }
 
-void Mover::move(JobId job, Duration shift) {
+void JobShifter::move(JobId job, Duration shift) {
   JobList& jobs = workload_.jobs;
   Job& own = jobs.all[job];
   own.submit += shift;
@@ -33,9 +33,9 @@ void Mover::move(JobId job, Duration shift) {
   own.request = twin->second;
 }
 
-Name Mover::after_of_copy(Name after, const std::vector<std::int64_t>& copied_ids, std::int64_t offset) {
+Name JobShifter::after_of_copy(Name after, const std::vector<std::int64_t>& copied_ids, std::int64_t offset) {
   std::string ids;
-  for (Awaited awaited : all_awaited(workload_.jobs.names[after])) {
+  for (DependencyTarget awaited : parse_dependencies(workload_.jobs.names[after])) {
     if (!std::ranges::binary_search(copied_ids, awaited.id)) continue;
     awaited.id += offset;
     ids += to_text(awaited) + " ";
@@ -43,7 +43,7 @@ Name Mover::after_of_copy(Name after, const std::vector<std::int64_t>& copied_id
   return workload_.jobs.names.intern(ids);
 }
 
-void Mover::renumber(std::span<const JobId> jobs, std::int64_t round) {
+void JobShifter::renumber(std::span<const JobId> jobs, std::int64_t round) {
   if (round >= INT64_MAX / id_step_ - 1)
     throw InputError("", "the trace's job ids are too large for copies to get new ones", "Number the jobs from 1.");
   const std::int64_t offset = round * id_step_;
@@ -65,7 +65,7 @@ void Mover::renumber(std::span<const JobId> jobs, std::int64_t round) {
   }
 }
 
-void Mover::copy(std::span<const JobId> jobs, Duration shift, std::int64_t round) {
+void JobShifter::copy(std::span<const JobId> jobs, Duration shift, std::int64_t round) {
   std::vector<JobId> twins;
   for (const JobId original : jobs) {
     twins.push_back(workload_.jobs.all.add(workload_.jobs[original]));

@@ -12,17 +12,17 @@ namespace joulesim {
 // More than this many jobs would not fit in memory.
 inline constexpr std::int64_t most_jobs_made = 50'000'000;
 
-// The jobs then need sort_by_submit(). These throw InputError for a time before 1970 or after 9998.
-class Mover {
+// Call sort_by_submit() afterwards. move() and copy() throw InputError for a submit time before 1970 or after 9998.
+class JobShifter {
  public:
-  explicit Mover(Workload& workload);
+  explicit JobShifter(Workload& workload);
 
-  // With its recorded start, begin time and deadline.
+  // Shifts the job's submit time, recorded start, begin time and deadline.
   void move(JobId job, Duration shift);
-  // A copy's id is its original's plus `round` times a power of ten that is above all ids. It comes `after` the copies
-  // of those among `jobs` that its original came after.
+  // Appends shifted copies of `jobs`. A copy's id is the original's plus `round` times a power of ten above all ids.
+  // Dependencies among `jobs` are redirected to the copies, and dependencies on other jobs are dropped.
   void copy(std::span<const JobId> jobs, Duration shift, std::int64_t round);
-  // The same change of ids, of the jobs themselves.
+  // Changes the ids and dependencies of `jobs` in place, as copy() does for its copies.
   void renumber(std::span<const JobId> jobs, std::int64_t round);
 
  private:

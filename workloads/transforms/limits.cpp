@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "models/text/format.hpp"
+#include "text/format.hpp"
 
 namespace joulesim {
 

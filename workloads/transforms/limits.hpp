@@ -1,4 +1,4 @@
-// Gives every job a limit, and settles what happens to those that ran past theirs.
+// Gives every job a walltime limit, and handles the jobs whose recorded run time exceeds their limit.
 #pragma once
 
 #include <cstdint>
@@ -17,7 +17,7 @@ struct LimitRules {
 };
 
 void give_default_limits(Workload& workload, const LimitRules& rules);
-// After give_default_limits(). Also notes how many limits are not the jobs' own.
+// Call it after give_default_limits(). Raises limits under Overrun::extend, and notes those assumed or raised.
 void settle_overruns(Workload& workload, const LimitRules& rules, Notes& notes);
 
 }  // namespace joulesim

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <map>
 
-#include "models/text/error.hpp"
-#include "models/text/format.hpp"
+#include "text/error.hpp"
+#include "text/format.hpp"
 #include "workloads/dependencies/contradictions.hpp"
 #include "workloads/transforms/copies.hpp"
 
@@ -21,7 +21,7 @@ void shift_files(Trace& trace, std::span<const FileRows> files, Notes& notes) {
     for (const JobId job : jobs)
       first = std::min(first, trace.workload.jobs[job].submit + source->shift.value_or(Duration{}));
   }
-  Mover mover(trace.workload);
+  JobShifter mover(trace.workload);
   for (const auto& [source, jobs, name, provenance] : files) {
     if (jobs.size() == 0) continue;
     if (first_fixed == never)
@@ -57,7 +57,7 @@ void link_jobs(Trace& trace, std::span<const FileRows> files, std::span<const Co
     notes.assume(fmt::format("Dependencies are dropped where the record shows that the job did not wait: {}.",
                              format_count(contradicted)));
   }
-  Mover mover(trace.workload);
+  JobShifter mover(trace.workload);
   for (std::int64_t round = 0; const std::vector<JobId>& log : logs) {
     trace.dependencies_outside += resolve_conditions(conditions, log, trace.workload, notes);
     if (round++ > 0) mover.renumber(log, round - 1);

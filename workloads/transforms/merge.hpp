@@ -1,4 +1,4 @@
-// Lays traces of other times over each other.
+// Merges traces from different periods or sites into one workload.
 #pragma once
 
 #include <span>
@@ -9,7 +9,7 @@
 
 namespace joulesim {
 
-// Where one file's rows begin and end in a trace that is not yet sorted.
+// The range of jobs that came from one file. Valid only until the trace is sorted.
 struct FileRows {
   const TraceSource* source = nullptr;
   IdRange<JobId> jobs;
@@ -17,11 +17,12 @@ struct FileRows {
   Provenance provenance = Provenance::accounting;
 };
 
-// Applies each file's `shift`.
+// Moves each file's jobs in time by its TraceSource::shift.
 void shift_files(Trace& trace, std::span<const FileRows> files, Notes& notes);
 
-// Drops the dependencies that the record contradicts, and resolves the conditions of each site's log within that log.
-// If jobs refer to each other, those of later logs then get new ids, as copies do.
+// Drops the dependencies that the recorded times contradict, and resolves each condition within its own site's log. If
+// any job has a dependency or an array limit, the jobs of all logs but the first get new ids: see
+// JobShifter::renumber().
 void link_jobs(Trace& trace, std::span<const FileRows> files, std::span<const Condition> conditions, Notes& notes);
 
 }  // namespace joulesim

@@ -6,7 +6,7 @@
 #include <array>
 #include <utility>
 
-#include "models/large_vectors.hpp"
+#include "base/large_vectors.hpp"
 
 namespace joulesim {
 namespace {
@@ -42,7 +42,7 @@ void shake_submits(Workload& workload, Shake shake) {
   const auto most = static_cast<std::uint64_t>(shake.most / std::chrono::seconds{1});
   for (const JobId id : jobs.ids()) {
     Job& job = jobs[id];
-    if ((job.id == first.id && job.submit == first.submit) || job.carried != Carried::no) continue;
+    if ((job.id == first.id && job.submit == first.submit) || job.carried != WarmStartState::no) continue;
     const std::array<std::int64_t, 2> key{job.id, job.submit.time_since_epoch().count()};
     const std::uint64_t draw = XXH3_64bits_withSeed(key.data(), sizeof key, shake.seed) % (2 * most + 1);
     const std::chrono::seconds step{static_cast<std::int64_t>(draw) - static_cast<std::int64_t>(most)};

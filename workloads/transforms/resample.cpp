@@ -7,9 +7,9 @@
 #include <map>
 #include <vector>
 
-#include "models/draws.hpp"
-#include "models/text/error.hpp"
-#include "models/text/format.hpp"
+#include "base/random_stream.hpp"
+#include "text/error.hpp"
+#include "text/format.hpp"
 #include "workloads/transforms/copies.hpp"
 #include "workloads/transforms/order.hpp"
 #include "workloads/transforms/select.hpp"
@@ -23,7 +23,7 @@ using Jobs = std::vector<JobId>;
 Jobs own_jobs(const JobList& jobs) {
   Jobs own;
   for (const JobId job : jobs.all.ids()) {
-    if (jobs[job].carried == Carried::no) own.push_back(job);
+    if (jobs[job].carried == WarmStartState::no) own.push_back(job);
   }
   return own;
 }
@@ -41,37 +41,29 @@ double core_seconds(const Workload& workload, JobId job) {
   return to_seconds(workload.recorded[job].runtime) * workload.jobs.request(job).cores;
 }
 
-// What one user submitted in one week, or in one shorter slot of a short trace.
-struct Stint {
-  Jobs jobs;
-  double work = 0;
-};
-
 class Resampler {
  public:
   Resampler(Workload& workload, const Jobs& own, std::uint64_t seed)
       : workload_(workload),
-        draws_(seed, "load"),
+        random_(seed, "load"),
         first_(workload.jobs[own.front()].submit),
         last_(workload.jobs[own.back()].submit),
         slot_(slot_for(last_ - first_)) {
-    std::map<std::pair<std::int64_t, std::string_view>, Stint> by_slot;
+    std::map<std::pair<std::int64_t, std::string_view>, Jobs> by_slot;
     for (const JobId job : own) {
-      Stint& stint =
-          by_slot[{(workload.jobs[job].submit - first_) / slot_, workload.jobs.names[workload.jobs.owner(job).user]}];
-      stint.jobs.push_back(job);
-      stint.work += core_seconds(workload, job);
+      const std::string_view user = workload.jobs.names[workload.jobs.owner(job).user];
+      by_slot[{(workload.jobs[job].submit - first_) / slot_, user}].push_back(job);
       work_ += core_seconds(workload, job);
     }
-    for (auto& [key, stint] : by_slot) stints_.push_back(std::move(stint));
-    draws_.shuffle(stints_);
+    for (auto& [key, session] : by_slot) sessions_.push_back(std::move(session));
+    random_.shuffle(sessions_);
   }
 
   [[nodiscard]] double work() const { return work_; }
   [[nodiscard]] Duration slot() const { return slot_; }
 
   void add(double share) {
-    Mover mover(workload_);
+    JobShifter mover(workload_);
     for (std::int64_t round = 1; round <= std::llround(std::ceil(share - 1e-9)); ++round) {
       for (const Jobs& jobs : pick(share - static_cast<double>(round - 1))) mover.copy(jobs, shift_for(jobs), round);
     }
@@ -92,15 +84,15 @@ class Resampler {
     return span >= 3 * 24h ? 24h : std::max<Duration>(1s, std::chrono::floor<std::chrono::seconds>(span / 8));
   }
 
-  // Whole stints in their random order, and of the first that is too large the jobs that still fit. So a larger share
-  // holds nearly all of a smaller one, and large stints are as likely as small ones.
+  // Picks whole sessions in their random order, and from a session that is too large the jobs that still fit. So a
+  // larger share holds nearly all of a smaller one, and large sessions are as likely to be picked as small ones.
   [[nodiscard]] std::vector<Jobs> pick(double share) const {
     std::vector<Jobs> picked;
     double left = share >= 1 ? HUGE_VAL : share * work_;
-    for (const Stint& stint : stints_) {
+    for (const Jobs& session : sessions_) {
       if (left <= 1e-4 * work_) break;
       Jobs part;
-      for (const JobId job : stint.jobs) {
+      for (const JobId job : session) {
         if (core_seconds(workload_, job) > left * (1 + 1e-9)) break;
         left -= core_seconds(workload_, job);
         part.push_back(job);
@@ -118,22 +110,22 @@ class Resampler {
       if (workload_.jobs[jobs.front()].submit + shift >= first_ && workload_.jobs[jobs.back()].submit + shift <= last_)
         shifts.push_back(shift);
     }
-    return shifts.empty() ? Duration{} : draws_.one_of(shifts);
+    return shifts.empty() ? Duration{} : random_.one_of(shifts);
   }
 
   Workload& workload_;
-  Draws draws_;
+  RandomStream random_;
   Time first_;
   Time last_;
   Duration slot_;
-  std::vector<Stint> stints_;
+  std::vector<Jobs> sessions_;  // What one user submitted in one week, or in one shorter slot of a short trace.
   double work_ = 0;
 };
 
 }  // namespace
 
 void require_room(const Workload& workload, std::int32_t times, double load) {
-  const auto own = static_cast<double>(std::ranges::count(workload.jobs.all, Carried::no, &Job::carried));
+  const auto own = static_cast<double>(std::ranges::count(workload.jobs.all, WarmStartState::no, &Job::carried));
   const double count = own * times * std::max(load, 1.0);
   if (count <= std::max<double>(own, most_jobs_made)) return;
   const std::string_view keys = times == 1 ? "workload.load" : "workload.repeat";
@@ -153,7 +145,7 @@ void repeat_jobs(Workload& workload, std::int32_t times, std::optional<Duration>
     throw InputError("", "workload.repeat would submit jobs after the year 9998",
                      "Give a smaller one, or a shorter workload.repeat_every.");
   }
-  Mover mover(workload);
+  JobShifter mover(workload);
   for (std::int64_t round = 1; round < times; ++round) mover.copy(own, round * *period, round);
   sort_by_submit(workload);
   notes.assume(fmt::format("The jobs come {} times, {} apart (workload.repeat_every).", format_count(times),

@@ -1,4 +1,4 @@
-// More or less of the same work. Jobs that a warm start carried in stay as they are.
+// Raises or lowers the load by copying or dropping jobs. Jobs carried in by a warm start are left unchanged.
 #pragma once
 
 #include <cstdint>
@@ -9,13 +9,13 @@
 
 namespace joulesim {
 
-// Throws InputError if the two changes below would together make too many jobs.
+// Throws InputError if repeat_jobs() and resample_load() would together make too many jobs.
 void require_room(const Workload& workload, std::int32_t times, double load);
 
-// So many times in all. Without a `period`, each round follows the one before at a round one.
+// Repeats the workload to give `times` rounds in all. The default `period` is the span of the submits, rounded up.
 void repeat_jobs(Workload& workload, std::int32_t times, std::optional<Duration> period, Notes& notes);
 
-// Gives `factor` times the core time over the same span, by copying or dropping what one user submitted in one week
+// Scales core time by `factor` within the same span, by copying or dropping all that one user submitted in one week
 // (after Zakay and Feitelson, "Workload resampling for performance evaluation of parallel job schedulers", 2014).
 void resample_load(Workload& workload, double factor, std::uint64_t seed, Notes& notes);
 

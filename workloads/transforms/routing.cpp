@@ -8,7 +8,7 @@
 #include <tuple>
 
 #include "models/cluster/demand.hpp"
-#include "models/text/strings.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim {
 namespace {

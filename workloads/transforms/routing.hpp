@@ -8,8 +8,8 @@
 
 namespace joulesim {
 
-// Gives each job its route, hosts and queue priority, and as its own queue the first that admits it. One without a
-// limit of its own may get that of a queue, so this comes after default limits and before overruns are settled.
+// Sets each job's route, allowed hosts and queue priority, and moves the job to the first queue that admits it. A job
+// that gave no limit may get a queue's, so call this after give_default_limits() and before settle_overruns().
 IdVector<RouteId, Route> route_jobs(JobList& jobs, std::vector<Queue> queues, Cluster& cluster, Notes& notes);
 
 }  // namespace joulesim

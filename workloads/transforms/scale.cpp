@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "models/draws.hpp"
+#include "base/random_stream.hpp"
 
 namespace joulesim {
 namespace {
@@ -42,13 +42,13 @@ void scale_cores(Workload& workload, double factor, std::uint64_t seed) {
     choices.add(is_between ? Choice{jobs.requests.add(with_cores(before, fewer + 1)), cores - fewer} : Choice{});
     choices.back().cores_before = before.cores;
   }
-  Draws draws(seed, "scale_cores");
+  RandomStream random(seed, "scale_cores");
   double draw = 0;
   const Job* before = nullptr;
   for (const JobId id : jobs.all.ids()) {
     Job& job = jobs.all[id];
     const bool same_array = before != nullptr && job.task > 0 && job.id == before->id;
-    if (!same_array) draw = draws.uniform();
+    if (!same_array) draw = random.uniform();
     before = &job;
     const Choice& choice = choices[job.request];
     if (draw < choice.chance) job.request = choice.larger;

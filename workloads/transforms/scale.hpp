@@ -1,4 +1,4 @@
-// Makes jobs wider or longer, and their limits better or worse.
+// Scales jobs' core counts and run times, and changes the accuracy of their walltime limits.
 #pragma once
 
 #include <cstdint>
@@ -7,14 +7,13 @@
 
 namespace joulesim {
 
-// A size between two whole numbers becomes one of them by chance, so that the mean is right.
+// A fractional core count is rounded up or down at random, so that the mean is right. Every job keeps at least one.
 void scale_cores(Workload& workload, double factor, std::uint64_t seed);
-// With their limits.
-void scale_runtimes(Workload& workload, double factor);
+void scale_runtimes(Workload& workload, double factor);  // Scales the walltime limits too.
 
-// Multiplies what each limit has beyond the run time.
+// Multiplies the amount by which each limit exceeds the job's run time.
 void scale_limit_slack(Workload& workload, double factor);
-// Makes each limit so many times the run time.
+// Sets each limit to `factor` times the job's run time.
 void set_limits_by_runtime(Workload& workload, double factor);
 
 }  // namespace joulesim

@@ -4,19 +4,19 @@
 
 #include <algorithm>
 
-#include "models/text/format.hpp"
-#include "models/text/strings.hpp"
+#include "text/format.hpp"
+#include "text/strings.hpp"
 #include "workloads/transforms/order.hpp"
 
 namespace joulesim {
 namespace {
 
 // Nothing if it was over by then.
-Carried carry(Job& job, Recorded& recorded, Time from) {
+WarmStartState carry(Job& job, Recorded& recorded, Time from) {
   const Time start = recorded.start_or(job.submit);
-  if (start >= from) return Carried::queued;
+  if (start >= from) return WarmStartState::queued;
   const Duration done = from - start;
-  if (done >= recorded.runtime) return Carried::no;
+  if (done >= recorded.runtime) return WarmStartState::no;
   const Duration left = recorded.runtime - done;
   if (recorded.cpu_time != unknown_duration)
     recorded.cpu_time = from_seconds(to_seconds(recorded.cpu_time) * to_seconds(left) / to_seconds(recorded.runtime));
@@ -24,7 +24,7 @@ Carried carry(Job& job, Recorded& recorded, Time from) {
   recorded.runtime = left;
   recorded.start = from;
   job.limit = std::max(job.limit - done, Duration{1});
-  return Carried::running;
+  return WarmStartState::running;
 }
 
 void carry_into_window(Workload& workload, Time from, Notes& notes) {
@@ -36,14 +36,14 @@ void carry_into_window(Workload& workload, Time from, Notes& notes) {
     Job& job = jobs[id];
     lacks_starts = lacks_starts || workload.recorded[id].start == never;
     job.carried = carry(job, workload.recorded[id], from);
-    if (job.carried == Carried::no) continue;
-    ++(job.carried == Carried::running ? running : queued);
+    if (job.carried == WarmStartState::no) continue;
+    ++(job.carried == WarmStartState::running ? running : queued);
     // So that they are sorted ahead of the queued ones.
-    job.submit = job.carried == Carried::running ? from - Duration{1} : from;
+    job.submit = job.carried == WarmStartState::running ? from - Duration{1} : from;
   }
   sort_by_submit(workload);
   for (Job& job : jobs) {
-    if (job.carried == Carried::running) job.submit = from;
+    if (job.carried == WarmStartState::running) job.submit = from;
   }
   if (running + queued == 0) return;
   notes.assume(

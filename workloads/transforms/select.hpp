@@ -1,4 +1,4 @@
-// Keeps some of a workload's jobs.
+// Filters a workload's jobs by time window or by their properties.
 #pragma once
 
 #include <cstdint>
@@ -10,19 +10,19 @@
 
 namespace joulesim {
 
-// Returns how many went. `stays` is asked of each job once, in order.
+// Removes the jobs for which `stays` is false, and returns their number. Calls `stays` once for each job, in order.
 std::int64_t keep_jobs(Workload& workload, const std::function<bool(JobId)>& stays);
 
-// Keeps the jobs that were submitted from `from` up to, but not at, `to`. With `warm`, so it does with those that were
-// then running or queued by the record: they come first, at `from`, with what was left of them.
+// Keeps the jobs submitted in [from, to), and returns how many were removed. With `warm`, also keeps the jobs recorded
+// as running or pending at `from`: they are submitted first, at `from`, with their remaining run time.
 std::int64_t cut_window(Workload& workload, Time from, Time to, bool warm, Notes& notes);
 
-// All its conditions must hold.
+// One table of workload.keep or workload.drop. A job matches if it meets all of the table's conditions.
 class JobSelection {
  public:
   explicit JobSelection(const Setting& table);
 
-  // For each job, 1 if it does.
+  // For each job, 1 if it matches and 0 if not.
   [[nodiscard]] IdVector<JobId, std::uint8_t> picks(const Workload& workload, Notes& notes) const;
 
  private:

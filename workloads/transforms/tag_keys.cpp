@@ -7,8 +7,8 @@
 #include <string>
 
 #include "models/energy/tag.hpp"
-#include "models/text/format.hpp"
-#include "models/text/strings.hpp"
+#include "text/format.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim {
 namespace {

@@ -11,7 +11,7 @@ namespace joulesim {
 
 enum class KeyPart : std::uint8_t { user, name, queue, project, group, account, cores };
 
-// With no parts, only the jobs that name a tag have one.
+// `key` lists the fields from which a tag's name is made. If it is empty, only the jobs that name a tag get one.
 void assign_tags(JobList& jobs, const std::vector<KeyPart>& key, Notes& notes);
 
 }  // namespace joulesim

@@ -8,8 +8,8 @@
 
 #include "cli/views/bhosts/views.hpp"
 #include "cli/views/json.hpp"
-#include "models/text/error.hpp"
-#include "models/text/parse.hpp"
+#include "text/error.hpp"
+#include "text/parse.hpp"
 
 namespace joulesim::cli {
 namespace {
@@ -22,7 +22,7 @@ struct Subject {
 };
 
 // A value is empty if it is not known.
-struct Field {
+struct HostField {
   std::string_view name;
   std::string_view alias;
   std::size_t width;
@@ -45,8 +45,10 @@ std::string exclusive_gpus(const Subject& of, bool by_mode) {
   std::int64_t count = 0;
   for (const HostView* host : of.row.hosts) {
     for (const GpuView& gpu : host->gpus) {
-      const Wishes* wishes = gpu.exclusive ? of.survey.state.jobs.request(gpu.users.front()->job).wishes : nullptr;
-      const bool in_shared_mode = wishes != nullptr && wishes->gpu && wishes->gpu->only_job_exclusive;
+      const AffinityRequest* affinity_request =
+          gpu.exclusive ? of.survey.state.jobs.request(gpu.users.front()->job).affinity_request : nullptr;
+      const bool in_shared_mode =
+          affinity_request != nullptr && affinity_request->gpu && affinity_request->gpu->only_job_exclusive;
       count += gpu.exclusive && in_shared_mode != by_mode ? 1 : 0;
     }
   }
@@ -94,7 +96,7 @@ std::string comments_in_full(const Subject& of) {
   return fmt::to_string(fmt::join(all, "; "));
 }
 
-constexpr auto fields = std::to_array<Field>({
+constexpr auto fields = std::to_array<HostField>({
     {"host_name", "hname", 20, [](const Subject& of) { return of.row.name; }},
     {"status", "stat", 15, [](const Subject& of) { return of.row.status(!of.row.condensed); }},
     {"cpuf", "", 10, [](const Subject& of) { return fmt::format("{:.2f}", of.row.first().pool->speed); }},
@@ -136,7 +138,7 @@ constexpr auto fields = std::to_array<Field>({
 });
 
 struct Column {
-  const Field* field = nullptr;
+  const HostField* field = nullptr;
   std::size_t width = 0;  // 0 for no limit.
   bool right = false;
   std::string unit;
@@ -165,7 +167,7 @@ void add_columns(std::string_view word, const std::string& origin, std::vector<C
     throw InputError(origin, "has a bad unit in " + quote(word), "Memory fields take K, M, G, T, P, E, Z or S.");
   const std::size_t before = columns.size();
   std::vector<std::string_view> names;
-  for (const Field& field : fields) {
+  for (const HostField& field : fields) {
     names.push_back(field.name);
     if (name != "all" && name != field.name && (name.empty() || name != field.alias)) continue;
     const std::size_t fallback = word.find(':') != std::string_view::npos ? field.width : 0;
@@ -174,7 +176,7 @@ void add_columns(std::string_view word, const std::string& origin, std::vector<C
   if (columns.size() == before) throw InputError(origin, "has the unknown field " + quote(name), suggest(name, names));
 }
 
-// Removes it from the format.
+// Removes "delimiter=C" from the format, and returns that character.
 char take_delimiter(std::string& format, const std::string& origin) {
   constexpr std::string_view key = "delimiter=";
   const std::size_t at = to_lower(format).find(key);

@@ -6,15 +6,17 @@
 #include <map>
 
 #include "models/cluster/host_choice.hpp"
-#include "models/text/error.hpp"
-#include "models/text/strings.hpp"
+#include "text/error.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim::cli {
 namespace {
 
 constexpr std::string_view lost_name = "lost_and_found";
 
-bool is_lost(const HostView& host) { return host.state.closures.has(Closure::retired) && host.tasks.all() > 0; }
+bool is_lost(const HostView& host) {
+  return host.state.close_reasons.has(CloseReason::retired) && host.tasks.all() > 0;
+}
 
 std::vector<HostId> hosts_called(const Survey& survey, const std::string& name) {
   std::vector<HostId> found;
@@ -38,7 +40,7 @@ SlotCounts HostRow::counts(bool allocated) const {
   return all;
 }
 
-// A group is ok if one of its hosts is. In full, it has counts unless a host is closed other than as busy.
+// A group is ok if any of its hosts is. The long form adds counts, unless a host is closed other than as closed_Busy.
 std::string HostRow::status(bool in_full) const {
   if (name == lost_name) return "closed";
   const auto count = [&](std::string_view status) {

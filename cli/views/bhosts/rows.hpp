@@ -1,4 +1,4 @@
-// The rows of `bhosts`: which hosts, and which of them as one.
+// The rows of `bhosts`: which hosts are listed, and which of them are condensed into one row.
 #pragma once
 
 #include <span>
@@ -13,7 +13,7 @@ struct BhostsStyle {
   bool wide = false;
   bool header = true;
   bool allocated = false;
-  bool connector = false;  // With the columns of -rc.
+  bool connector = false;  // Adds the resource connector's columns, as -rc does.
   bool affinity = false;
   bool cluster_name = false;
 };
@@ -33,7 +33,7 @@ struct HostRow {
 
 inline constexpr std::string_view cluster_name = "joulesim";
 
-// Of hosts, pools, groups and the cluster, or all without any. With `former`, also those that are not in the cluster.
+// `names` are hosts, pools, groups or the cluster; no names means all hosts. `former` adds released cloud hosts.
 std::vector<const HostView*> hosts_named(const Survey& survey, std::span<const std::string> names, bool former);
 std::vector<HostRow> rows_of(const Survey& survey, std::span<const HostView* const> hosts, bool condense);
 

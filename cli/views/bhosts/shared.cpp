@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "cli/views/bhosts/views.hpp"
-#include "models/text/error.hpp"
-#include "models/text/strings.hpp"
+#include "text/error.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim::cli {
 namespace {
@@ -26,7 +26,7 @@ void print_stock(const SharedResource& resource, const ResourceStock& stock, con
 }
 
 void print_resource(const Survey& survey, std::size_t at, bool unit_names, bool every_host) {
-  const SharedResource& resource = survey.result.plan.resources[at];
+  const SharedResource& resource = survey.result.site_config.resources[at];
   const auto stock_of = [&, &stocks = survey.result.site.stocks[at]](HostId host) {
     return stocks.contains(host) ? stocks.at(host) : ResourceStock{};
   };
@@ -45,7 +45,7 @@ void print_resource(const Survey& survey, std::size_t at, bool unit_names, bool 
 
 void print_resources(const Survey& survey, std::span<const std::string> names, bool unit_names, bool every_host,
                      bool header) {
-  const std::vector<SharedResource>& resources = survey.result.plan.resources;
+  const std::vector<SharedResource>& resources = survey.result.site_config.resources;
   for (const std::string& name : names) {
     if (std::ranges::count(resources, name, &SharedResource::name) == 0)
       throw InputError(printable(name), "Bad resource name", "bhosts -s lists those of the scenario's [resources].");

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "cli/views/bhosts/views.hpp"
-#include "models/text/strings.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim::cli {
 namespace {

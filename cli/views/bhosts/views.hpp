@@ -1,4 +1,4 @@
-// The layouts of LSF's bhosts. What is not simulated is a dash.
+// The layouts of LSF's bhosts. A value that is not simulated is printed as a dash.
 #pragma once
 
 #include <span>
@@ -10,7 +10,7 @@ namespace joulesim::cli {
 
 void print_host_rows(const Survey& survey, std::span<const HostRow> rows, const BhostsStyle& style);
 void print_hosts_at_length(const Survey& survey, std::span<const HostRow> rows, const BhostsStyle& style);
-// `format` is that of -o, and `origin` says where it came from.
+// `format` has the syntax of -o. `origin` names the option or variable that gave it, for error messages.
 void print_host_fields(const Survey& survey, std::span<const HostRow> rows, const BhostsStyle& style,
                        const std::string& format, const std::string& origin, bool json);
 

@@ -1,4 +1,4 @@
-// What a plan sets aside for one job.
+// A reservation within a Plan: the time interval and the resources set aside for one job.
 #pragma once
 
 #include <cstdint>
@@ -7,10 +7,10 @@
 
 namespace joulesim {
 
-// As the length of a job that nothing says will end.
+// The duration of a job that has no known end.
 inline constexpr Duration endless = Duration::max();
 
-// Even the shortest job takes up an instant.
+// The end of a reservation. Even a zero-length job occupies one microsecond.
 constexpr Time end_after(Time start, Duration length) {
   if (length == endless || start > latest_time) return never;
   return start + std::max(length, Duration{1});

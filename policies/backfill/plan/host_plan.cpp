@@ -10,42 +10,42 @@
 namespace joulesim {
 
 HostPlan::HostPlan(const State& state)
-    : state_(state), no_levels_(state.cluster.pools().size()), selection_(state, no_levels_) {}
+    : state_(state), no_pstates_(state.cluster.pools().size()), selection_(state, no_pstates_) {}
 
 void HostPlan::reset() {
   profiles_.resize(state_.cluster.hosts().size());
-  for (const HostId host : profiles_.ids()) profiles_[host].reset(state_.now, state_.vacancy.free(host));
+  for (const HostId host : profiles_.ids()) profiles_[host].reset(state_.now, state_.free_resources.free(host));
 }
 
 void HostPlan::release(Time time, const Allocation& allocation) {
-  for (const Slice& slice : allocation) {
-    for (const HostId host : slice.hosts) profiles_[host].release(time, slice.held);
+  for (const AllocationChunk& chunk : allocation) {
+    for (const HostId host : chunk.hosts) profiles_[host].release(time, chunk.held);
   }
 }
 
 bool HostPlan::holds(const Allocation& allocation, Time from, Time to) const {
-  for (const Slice& slice : allocation) {
-    for (const HostId host : slice.hosts) {
-      if (!state_.vacancy.is_open(host) || !room(host, from, to).holds(slice.held)) return false;
+  for (const AllocationChunk& chunk : allocation) {
+    for (const HostId host : chunk.hosts) {
+      if (!state_.free_resources.is_open(host) || !room(host, from, to).holds(chunk.held)) return false;
     }
   }
   return !allocation.empty();
 }
 
 void HostPlan::book(const Booking& booking) {
-  for (const Slice& slice : booking.hosts) {
-    for (const HostId host : slice.hosts) profiles_[host].take(booking.start, booking.end, slice.held);
+  for (const AllocationChunk& chunk : booking.hosts) {
+    for (const HostId host : chunk.hosts) profiles_[host].take(booking.start, booking.end, chunk.held);
   }
 }
 
 void HostPlan::cancel(const Booking& booking) {
-  for (const Slice& slice : booking.hosts) {
-    for (const HostId host : slice.hosts) profiles_[host].give_back(booking.start, booking.end, slice.held);
+  for (const AllocationChunk& chunk : booking.hosts) {
+    for (const HostId host : chunk.hosts) profiles_[host].give_back(booking.start, booking.end, chunk.held);
   }
 }
 
-// What a host can give only rises at one of its own steps. So the search goes from step to step with an upper bound,
-// which it makes exact whenever the bound would be enough.
+// A host's contribution can rise only at a step of its own profile. So the search moves from step to step with an upper
+// bound on the total, and computes the exact total only when the bound is enough for the job.
 std::optional<Booking> HostPlan::earliest(JobId job, Duration length, Time from) {
   const Cluster& cluster = state_.cluster;
   const Demand demand(state_.jobs.request(job), cluster);
@@ -59,7 +59,7 @@ std::optional<Booking> HostPlan::earliest(JobId job, Duration length, Time from)
   std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns;
   const auto visit = [&](HostId host, Time start) {
     measure(host, start);
-    const Profile<Portion>& profile = profiles_[host];
+    const Profile<HostResources>& profile = profiles_[host];
     if (const std::size_t next = profile.step_at(start) + 1; next < profile.steps().size())
       turns.emplace(profile.steps()[next].from, host);
   };
@@ -71,7 +71,7 @@ std::optional<Booking> HostPlan::earliest(JobId job, Duration length, Time from)
   };
 
   for (const HostId host : cluster.hosts()) {
-    if (state_.vacancy.is_open(host) && demand.may_use(host)) visit(host, from);
+    if (state_.free_resources.is_open(host) && demand.may_use(host)) visit(host, from);
   }
   Time start = from;
   while (!is_enough(start)) {
@@ -95,7 +95,7 @@ Booking HostPlan::choose_hosts(JobId job, const Demand& demand, Time start, Time
   for (const HostId host : supplies_.ids()) {
     if (supplies_[host] != Supply{}) hosts.push_back(host);
   }
-  std::ranges::stable_sort(hosts, {}, [&](HostId host) { return state_.vacancy.free(host).cores; });
+  std::ranges::stable_sort(hosts, {}, [&](HostId host) { return state_.free_resources.free(host).cores; });
   const HostRoom room_then = [&](HostId host) { return room(host, start, end); };
   const HostFilter no_host;
   selection_.begin(demand, no_host, &room_then);

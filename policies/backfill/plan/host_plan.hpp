@@ -1,8 +1,7 @@
-// What is free on each host from now on, for plans in which it matters where a job runs.
+// An availability profile for each host, used by Plan when it matters on which hosts a job runs.
 #pragma once
 
 #include <optional>
-#include <vector>
 
 #include "policies/backfill/plan/booking.hpp"
 #include "policies/backfill/plan/profile.hpp"
@@ -14,25 +13,25 @@ class HostPlan {
  public:
   explicit HostPlan(const State& state);
 
-  // To what is free now, for ever.
+  // Resets each profile to the host's currently free resources, for all future time.
   void reset();
-  // In order of time, and before any booking.
+  // Frees a running job's allocation from `time` on. Call it in order of time, and before any book().
   void release(Time time, const Allocation& allocation);
 
-  [[nodiscard]] Portion room(HostId host, Time from, Time to) const { return profiles_[host].least(from, to); }
+  [[nodiscard]] HostResources room(HostId host, Time from, Time to) const { return profiles_[host].least(from, to); }
   [[nodiscard]] bool holds(const Allocation& allocation, Time from, Time to) const;
   void book(const Booking& booking);
   void cancel(const Booking& booking);
   std::optional<Booking> earliest(JobId job, Duration length, Time from);
 
  private:
-  // Of the hosts that can give something, those that are of least use until then come first.
+  // Chooses among the hosts that can contribute. Those with the fewest free cores now, so of least use, come first.
   Booking choose_hosts(JobId job, const Demand& demand, Time start, Time end);
 
   const State& state_;
-  IdVector<HostId, Profile<Portion>> profiles_;
-  IdVector<HostId, Supply> supplies_;  // In a search: the most that each host can give until its next step.
-  IdVector<PoolId, Level> no_levels_;
+  IdVector<HostId, Profile<HostResources>> profiles_;
+  IdVector<HostId, Supply> supplies_;  // In earliest(): the most that each host can give until its profile's next step.
+  IdVector<PoolId, PState> no_pstates_;
   Selection selection_;
 };
 

@@ -15,14 +15,14 @@ Plan::Plan(const State& state, Clock clock)
 void Plan::begin(Pass& pass) {
   pass_ = &pass;
   promised_.reset();
-  by_host_ = any_job_needs_hosts_ || !state_.vacancy.all_open();
-  cores_.reset(state_.now, state_.vacancy.free_cores());
+  by_host_ = any_job_needs_hosts_ || !state_.free_resources.all_open();
+  cores_.reset(state_.now, state_.free_resources.free_cores());
   if (by_host_) hosts_.reset();
-  std::vector<std::pair<Time, const Run*>> ends;
+  std::vector<std::pair<Time, const RunningJob*>> ends;
   for (const auto& [expected, step] : state_.timeline.steps()) {
     const Time end = std::max(expected, end_after(state_.now, {}));
     if (by_host_ || clock_.end) {
-      for (const Run* run : step.runs) ends.emplace_back(clock_.end ? clock_.end(*run) : end, run);
+      for (const RunningJob* run : step.running) ends.emplace_back(clock_.end ? clock_.end(*run) : end, run);
     } else if (end != never) {
       cores_.release(end, step.cores);
     }
@@ -32,7 +32,7 @@ void Plan::begin(Pass& pass) {
   for (const auto& [end, run] : ends) release(end, *run);
 }
 
-void Plan::release(Time time, const Run& run) {
+void Plan::release(Time time, const RunningJob& run) {
   if (time == never) return;
   cores_.release(time, cores_held(run.allocation));
   if (by_host_) hosts_.release(time, run.allocation);
@@ -106,7 +106,7 @@ bool Plan::try_to_start(JobId job, bool due) {
   if (cores_.least(state_.now, soonest_end) < state_.jobs.request(job).cores) return false;
   const Offer* offer = pass_->offer({});
   if (offer != nullptr && by_host_ && !holds(booking_of(*offer))) {
-    // Placement's first choice will not do. What the bookings leave may.
+    // Placement's first choice collides with a booking, so try within the resources that the bookings leave.
     const Time end = end_after(state_.now, length_of(job, pass_->longest_estimate(job)));
     offer = pass_->offer_within([&](HostId host) { return hosts_.room(host, state_.now, end); });
   }
@@ -119,8 +119,8 @@ bool Plan::try_to_start(JobId job, bool due) {
   return true;
 }
 
-// One threshold has to stand for the whole profile: its deepest dip.
-Sieve Plan::sieve() const {
+// A QueueFilter has only one threshold, so the profile's minimum stands for the whole profile.
+QueueFilter Plan::filter() const {
   const auto& steps = cores_.steps();
   const auto dip = std::ranges::min_element(steps, {}, &Profile<std::int64_t>::Step::free);
   return {.room = {steps.front().free}, .short_limit = dip->from - state_.now, .room_if_long = {dip->free}};

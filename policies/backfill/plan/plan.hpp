@@ -1,4 +1,4 @@
-// The future as a backfill policy with several reservations sees it: running jobs, and bookings for waiting ones.
+// The availability profile for backfill with several reservations: free resources over time, less those reserved.
 #pragma once
 
 #include <functional>
@@ -8,40 +8,40 @@
 
 namespace joulesim {
 
-// If any cores will do for every job, it only counts them. Otherwise each booking is on real hosts.
+// If every job can use any cores and all hosts are open, only cores are counted. Otherwise bookings name their hosts.
 class Plan {
  public:
-  // Where the policy's view of time differs from the estimates. Each is optional.
+  // Optional overrides, for a policy that does not take job durations and end times directly from the estimates.
   struct Clock {
     std::function<Duration(JobId, Duration estimate)> length;
-    std::function<Time(const Run&)> end;  // Later than now.
+    std::function<Time(const RunningJob&)> end;  // Must return a time after now.
   };
 
   explicit Plan(const State& state, Clock clock = {});
 
-  // Forgets all bookings. The plan is valid for the rest of this pass.
+  // Rebuilds the profile from the running jobs, without any bookings. It is valid for the rest of this pass.
   void begin(Pass& pass);
 
-  // The job's first place, for the slowest hosts that it could get. Nothing if it has none.
+  // Finds the job's earliest possible booking from `from` on, if any, assuming the slowest hosts that it could get.
   std::optional<Booking> earliest(JobId job, Time from);
-  // The same, but at a time that promise() allows.
+  // Like earliest() from now, but at a time that the gates also allow. It calls promise().
   std::optional<Booking> earliest_promised(JobId job);
-  // See Pass::promise. Jobs that start afterwards must leave it what the gates share out.
+  // Calls Pass::promise(). Jobs that start afterwards must leave the booked job its share of what the gates ration.
   Time promise(const Booking& booking);
   [[nodiscard]] bool holds(const Booking& booking) const;
   void book(const Booking& booking);
   void cancel(const Booking& booking);
 
-  // Starts the job at hand if that disturbs no booking. For one whose time has come, waking its hosts does not count.
+  // Starts the pass's current job if that delays no booking. If its reservation is `due`, host wake-up time is ignored.
   bool try_to_start(JobId job, bool due = false);
-  // Excludes only jobs that cannot start now. It takes a job's length as its estimate or more.
-  [[nodiscard]] Sieve sieve() const;
+  // Excludes only jobs that cannot start now, provided that Clock::length is never less than a job's estimate.
+  [[nodiscard]] QueueFilter filter() const;
 
  private:
   [[nodiscard]] Duration length_of(JobId job, Duration estimate) const;
   [[nodiscard]] Booking booking_for(const Offer& offer, Time from) const;
   [[nodiscard]] Time first_time_with(std::int64_t cores, Duration length, Time from) const;
-  void release(Time time, const Run& run);
+  void release(Time time, const RunningJob& run);
 
   const State& state_;
   Clock clock_;
@@ -49,7 +49,7 @@ class Plan {
   Pass* pass_ = nullptr;
   bool by_host_ = false;
   std::optional<JobId> promised_;
-  Profile<std::int64_t> cores_;  // With hosts closed, an upper bound.
+  Profile<std::int64_t> cores_;  // Free cores over time. Only an upper bound while some hosts are closed.
   HostPlan hosts_;
 };
 

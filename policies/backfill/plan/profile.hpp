@@ -1,4 +1,4 @@
-// How much of something is free from now on, as steps.
+// An availability profile: the free amount of a resource from now on, as a step function of time.
 #pragma once
 
 #include <algorithm>
@@ -11,9 +11,9 @@
 namespace joulesim {
 
 inline void lower(std::int64_t& amount, std::int64_t to) { amount = std::min(amount, to); }
-inline void lower(Portion& amount, const Portion& to) { amount.lower_to(to); }
+inline void lower(HostResources& amount, const HostResources& to) { amount.lower_to(to); }
 
-// `Amount` is a count of cores, or a Portion. No time that it is given may lie before its first step.
+// `Amount` is a count of cores or a HostResources. No time argument may lie before the first step.
 template <class Amount>
 class Profile {
  public:
@@ -38,13 +38,13 @@ class Profile {
 
   void reset(Time now, const Amount& free) { steps_.assign(1, {now, free}); }
 
-  // For building it up: `time` is no earlier than the last step.
+  // Adds `amount` from `time` on, while the profile is being built. `time` must not precede the last step.
   void release(Time time, const Amount& amount) {
     if (time != steps_.back().from) steps_.push_back({time, steps_.back().free});
     steps_.back().free += amount;
   }
 
-  // `from` is before `to`, which may be `never`.
+  // Subtracts `amount` during [from, to). `from` must be before `to`, which may be `never`.
   void take(Time from, Time to, const Amount& amount) {
     change(from, to, [&](Amount& free) { free -= amount; });
   }

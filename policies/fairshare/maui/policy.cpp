@@ -7,10 +7,10 @@
 #include <set>
 
 #include "models/bins.hpp"
-#include "models/text/strings.hpp"
 #include "policies/fairshare/maui/windows.hpp"
-#include "policies/priority/lanes.hpp"
+#include "policies/priority/sub_queues.hpp"
 #include "policies/registry.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim::maui {
 namespace {
@@ -26,10 +26,10 @@ struct Party {
   std::vector<OwnerId> owners;
 };
 
-class Maui final : public Metered<Lanes> {
+class Maui final : public UsageMeter<SubQueues> {
  public:
   explicit Maui(const Setup& setup)
-      : Metered(setup.state, setup.state),
+      : UsageMeter(setup.state, setup.state),
         settings_(setup.parameters, setup.state.jobs),
         rules_(settings_.windows, setup.state.cluster),
         total_(settings_.windows, setup.state.now, nullptr),
@@ -50,7 +50,7 @@ class Maui final : public Metered<Lanes> {
     make_shares();
   }
 
-  // What the job could use at most counts against a cap at once.
+  // The most that the job could use counts against a cap in advance.
   Verdict judge(JobId job) override {
     Verdict verdict;
     for (const std::size_t index : parties_of_[state().jobs[job].owner]) {
@@ -73,17 +73,18 @@ class Maui final : public Metered<Lanes> {
   [[nodiscard]] Time next_review() const override { return review_at_ > state().now ? review_at_ : never; }
   [[nodiscard]] const Shares* shares() const override { return &shares_; }
 
-  Standings standings() override {
-    Standings standings{.account_columns = {{"usage", 1}, {"percent", 2}, {"target", 2}, {"term", 2}},
-                        .job_columns = {{"fairshare", 2}, {"priority", 2}}};
+  PriorityFactors priority_factors() override {
+    PriorityFactors priority_factors{.account_columns = {{"usage", 1}, {"percent", 2}, {"target", 2}, {"term", 2}},
+                                     .job_columns = {{"fairshare", 2}, {"priority", 2}}};
     for (Party& party : parties_) {
-      standings.accounts.push_back(
+      priority_factors.accounts.push_back(
           {fmt::format("{}:{}", credentials[party.kind].name, state().jobs.names[party.name]),
            party.owners,
            {rules_.weighted(party.usage.at(state().now)), percent(party), party.target.value, term(party)}});
     }
-    for (const JobId job : waiting_jobs()) standings.jobs[job] = {fairshare(state().jobs[job].owner), score(job)};
-    return standings;
+    for (const JobId job : waiting_jobs())
+      priority_factors.jobs[job] = {fairshare(state().jobs[job].owner), score(job)};
+    return priority_factors;
   }
 
  private:
@@ -134,7 +135,7 @@ class Maui final : public Metered<Lanes> {
     }
   }
 
-  // By the credential that weighs most. Those without a target divide what the others leave.
+  // Target shares, by the credential type with the most weight. Credentials without a target divide the remainder.
   void make_shares() {
     const JobList& jobs = state().jobs;
     const auto& all = settings_.by_credential;
@@ -159,7 +160,7 @@ class Maui final : public Metered<Lanes> {
     shares_.charge = rules_.charge();
   }
 
-  void charge(const Run& run, const Draw& draw, int sign) override {
+  void charge(const RunningJob& run, const UsageRate& draw, int sign) override {
     const double growth = rules_.growth(draw);
     total_.change(growth, sign, state().now);
     for (const std::size_t party : parties_of_[state().jobs[run.job].owner])
@@ -186,7 +187,7 @@ class Maui final : public Metered<Lanes> {
     return fairshare_weight_ * capped(sum, fairshare_cap_);
   }
 
-  [[nodiscard]] LaneKey lane_of(JobId job) const override {
+  [[nodiscard]] SubQueueKey sub_queue_of(JobId job) const override {
     const Job& own = state().jobs[job];
     return {own.owner.value, for_a_core_ > 0 ? state().jobs.request(job).cores : 0,
             expansion_weight_ > 0 ? own.limit.count() : 0};

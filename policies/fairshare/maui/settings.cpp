@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "models/text/parse.hpp"
 #include "policies/fairshare/tree_settings.hpp"
+#include "text/parse.hpp"
 
 namespace joulesim::maui {
 namespace {
@@ -77,7 +77,7 @@ const Map::mapped_type* own_or_default(const Map& map, std::string_view name) {
   return found != map.end() ? &found->second : nullptr;
 }
 
-// So that the policy does something useful with few parameters, which Maui itself does not.
+// These defaults make the policy useful with few parameters, which Maui's own do not.
 void fill_in(ByCredential<CredentialSettings>& all, bool weights_given, const JobList& jobs) {
   const auto has_targets = [](const CredentialSettings& settings) {
     return std::ranges::any_of(settings.targets, [](const auto& entry) { return !entry.second.is_cap(); });
@@ -94,7 +94,7 @@ void fill_in(ByCredential<CredentialSettings>& all, bool weights_given, const Jo
   }
 }
 
-// A Parameter only views its texts.
+// A Parameter holds only string_views, so generated texts must be kept alive here.
 std::string_view kept(std::string text) {
   static std::set<std::string> texts;
   return *texts.insert(std::move(text)).first;
@@ -193,21 +193,19 @@ std::vector<Parameter> parameters() {
                            weight(text("fs{}cap"), std::nullopt, "The most that this term can be."),
                            weight(text("{}weight"), 1.0, text("Of the {}'s priority."))});
   }
-  all.insert(all.end(), {weight("credweight", 1.0, "Of the sum of those priorities."),
-                         weight("serviceweight", 1.0, "Of the next two."),
-                         weight("queuetimeweight", 0.0, "For each minute of waiting."),
-                         weight("xfactorweight", 0.0, "Of (wait + limit) / limit."),
-                         {.name = "xfminwclimit",
-                          .type = ParameterType::duration(),
-                          .fallback = std::int64_t{0},
-                          .help = "The least divisor of that factor."},
-                         weight("resweight", 1.0, "Of the next."),
-                         weight("procweight", 0.0, "For each core."),
-                         {.name = "enablenegjobpriority",
-                          .type = ParameterType::boolean(),
-                          .fallback = true,
-                          .help = "With false, priorities below 1 are raised to 1."},
-                         charge_parameter()});
+  all.insert(all.end(),
+             {weight("credweight", 1.0, "Of the sum of those priorities."),
+              weight("serviceweight", 1.0, "Of the next two."),
+              weight("queuetimeweight", 0.0, "For each minute of waiting."),
+              weight("xfactorweight", 0.0, "Of (wait + limit) / limit."),
+              {.name = "xfminwclimit",
+               .type = ParameterType::duration(),
+               .fallback = std::int64_t{0},
+               .help = "The least divisor of that factor."},
+              weight("resweight", 1.0, "Of the next."),
+              weight("procweight", 0.0, "For each core."),
+              flag_parameter("enablenegjobpriority", true, "With false, priorities below 1 are raised to 1."),
+              charge_parameter()});
   return all;
 }
 

@@ -1,4 +1,4 @@
-// Maui's fairshare parameters, which both the policy and `mdiag` go by.
+// Maui's fairshare parameters, used by both the policy and the `mdiag` report.
 #pragma once
 
 #include <array>
@@ -15,7 +15,7 @@
 namespace joulesim::maui {
 
 struct Credential {
-  std::string_view name;  // As in its parameters: usercfg, fsuserweight.
+  std::string_view name;  // As spelled in parameter names, such as "user" in usercfg and fsuserweight.
   Name (*of)(const Owner&);
 };
 
@@ -31,7 +31,7 @@ template <class Value>
 using ByCredential = std::array<Value, credentials.size()>;
 
 struct Target {
-  // Each is its suffix.
+  // Each value is the suffix that marks this kind of target in Maui's configuration.
   enum class Kind : char { target = ' ', floor = '+', ceiling = '-', absolute_cap = '^', relative_cap = '%' };
 
   double value = 0;
@@ -40,11 +40,11 @@ struct Target {
   [[nodiscard]] bool is_cap() const { return kind == Kind::absolute_cap || kind == Kind::relative_cap; }
 };
 
-// USERCFG and its like, with the weights that go with them.
+// The settings for one type of credential (USERCFG, GROUPCFG and so on), with that type's weights.
 struct CredentialSettings {
-  std::map<std::string, Target, std::less<>> targets;  // With DEFAULT, if there is one.
+  std::map<std::string, Target, std::less<>> targets;  // By name, including any DEFAULT entry.
   std::map<std::string, double, std::less<>> priorities;
-  std::map<std::string, std::vector<double>, std::less<>> past;  // Percentages of WindowSettings::past.
+  std::map<std::string, std::vector<double>, std::less<>> past;  // In percent of WindowSettings::past.
   double fairshare_weight = 0;
   double fairshare_cap = 0;
   double priority_weight = 0;
@@ -62,14 +62,14 @@ struct WindowSettings {
   Duration interval{};
   double decay = 1;
   bool averages_usage = false;
-  std::vector<double> past;  // All usage before the trace, in each window from the newest.
+  std::vector<double> past;  // The total usage before the trace begins, for each window, newest first.
 
-  // As mdiag prints it.
+  // The value of FSPOLICY, as mdiag prints it.
   [[nodiscard]] std::string policy_name() const;
 };
 
 struct Settings {
-  // `table` has been checked against parameters(), and has their defaults.
+  // `table` must have been validated against parameters(), with the defaults filled in.
   Settings(const Setting& table, const JobList& jobs);
 
   WindowSettings windows;

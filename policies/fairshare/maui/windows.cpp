@@ -58,7 +58,7 @@ Charge WindowRules::charge() const {
 }
 
 // A job's processor equivalent is its largest part of any resource, in processors.
-double WindowRules::growth(const Draw& draw) const {
+double WindowRules::growth(const UsageRate& draw) const {
   if (settings_.measure != WindowSettings::Measure::equivalent) return draw.of(charge());
   return std::max(draw.cores_held, static_cast<double>(draw.memory.value) * cores_for_a_byte_);
 }

@@ -4,22 +4,22 @@
 #include <vector>
 
 #include "policies/fairshare/maui/settings.hpp"
-#include "policies/fairshare/metered.hpp"
+#include "policies/fairshare/usage_meter.hpp"
 
 namespace joulesim::maui {
 
-// Like UsageAccount, it is only brought up to date when it is needed.
+// One credential's usage, or the total, in each window. Like UsageAccount, it is updated only when it is used.
 class WindowAccount {
  public:
   explicit WindowAccount(const WindowSettings& settings) : settings_(&settings), windows_(settings.depth) {}
 
-  // It begins at `now` with these percentages of the settings' past usage, or with all of it.
+  // Starts at `now` with these percentages of WindowSettings::past, or with all of it if `percentages` is null.
   WindowAccount(const WindowSettings& settings, Time now, const std::vector<double>* percentages);
-  // With the past usage of one user, group and so on.
+  // Starts with the configured past usage of the user, group or other credential called `name`.
   WindowAccount(const WindowSettings& settings, Time now, const CredentialSettings& kind, std::string_view name);
 
   const std::vector<double>& at(Time now);
-  // A job that adds so much each second begins (`sign` 1) or ceases (-1) to.
+  // A job starts (`sign` 1) or stops (-1) accruing `growth` of usage per second.
   void change(double growth, int sign, Time now);
 
  private:
@@ -37,10 +37,10 @@ class WindowRules {
 
   [[nodiscard]] const std::vector<double>& weights() const { return weights_; }
   [[nodiscard]] Charge charge() const;
-  // What a run adds each second.
-  [[nodiscard]] double growth(const Draw& draw) const;
+  // The usage that a running job accrues per second.
+  [[nodiscard]] double growth(const UsageRate& draw) const;
   [[nodiscard]] double weighted(const std::vector<double>& windows) const;
-  // Windows in which `whole` is 0 are left out.
+  // `part` as a decay-weighted percentage of `whole`. Windows in which `whole` is 0 are left out.
   [[nodiscard]] double percent(const std::vector<double>& part, const std::vector<double>& whole) const;
 
  private:

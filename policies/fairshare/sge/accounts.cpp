@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "models/text/strings.hpp"
+#include "text/strings.hpp"
 
 namespace joulesim::sge {
 
@@ -14,7 +14,7 @@ Accounts::Accounts(const Setup& setup, const Config& config) : state_(setup.stat
     const Owner& owner = state_.jobs.owners[id];
     std::vector<NodeId>& nodes = charged_.emplace_back(nodes_of_project(project_of(owner)));
     std::ranges::copy(nodes_of_user(state_.jobs.names[owner.user], project_of(owner)), std::back_inserter(nodes));
-    if (shares_.tree[shares_.leaf_of[id]].origin == ShareNode::Origin::stray) nodes.push_back(shares_.leaf_of[id]);
+    if (shares_.tree[shares_.leaf_of[id]].origin == ShareNode::Origin::unmatched) nodes.push_back(shares_.leaf_of[id]);
   }
   start_from(setup.parameters.find("usage"), setup.parameters.find("project_usage"), setup.notes);
 }
@@ -57,11 +57,11 @@ NodeId Accounts::leaf_for(const Owner& owner, LeafFinder& finder) const {
   std::optional project = NodeId{};
   if (!project_of(owner).empty())
     project = finder.first(project_of(owner), [&](NodeId node) { return nodes_[node].is_project; });
-  if (!project) return finder.stray(user);
+  if (!project) return finder.unmatched(user);
   if (finder.tree().is_leaf(*project)) return *project;
   if (const auto own = leaf_in(*project, user, finder); own && user != "default") return *own;
   const auto for_others = leaf_in(*project, "default", finder);
-  return for_others ? finder.beside(*for_others, user) : finder.stray(user);
+  return for_others ? finder.beside(*for_others, user) : finder.unmatched(user);
 }
 
 void Accounts::place_jobs(ShareTree tree, const Setup& setup) {
@@ -81,7 +81,8 @@ void Accounts::place_jobs(ShareTree tree, const Setup& setup) {
       nodes_.add({.from_default = own.origin == ShareNode::Origin::from_default,
                   .project = nodes_[own.parent].is_project ? own.parent : nodes_[own.parent].project});
     }
-    if (own.origin != ShareNode::Origin::stray && !is_template(shares_.tree, node)) by_name_.emplace(own.name, node);
+    if (own.origin != ShareNode::Origin::unmatched && !is_template(shares_.tree, node))
+      by_name_.emplace(own.name, node);
   }
 }
 
@@ -132,7 +133,7 @@ void Accounts::start_from(const Setting* usage, const Setting* project_usage, No
   if (!unused.empty()) notes.warn("priority.usage has " + list_some(unused, 12) + ", which counts for no node.");
 }
 
-void Accounts::charge(JobId job, const Draw& draw, int sign) {
+void Accounts::charge(JobId job, const UsageRate& draw, int sign) {
   const std::array growth{draw.of(shares_.charge), draw.memory / gibibyte};
   for (const NodeId node : charged_[state_.jobs[job].owner]) {
     for (std::size_t at = 0; at < growth.size(); ++at) {
@@ -150,8 +151,6 @@ double Accounts::stored(NodeId node) const {
   }
   return sum;
 }
-
-void Accounts::read(const ActiveNodes& active) { read(active, NodeId{}); }
 
 double Accounts::read(const ActiveNodes& active, NodeId node) {
   double from_default = 0;

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "models/shares/active_nodes.hpp"
-#include "policies/fairshare/metered.hpp"
 #include "policies/fairshare/sge/config.hpp"
 #include "policies/fairshare/tree_settings.hpp"
+#include "policies/fairshare/usage_meter.hpp"
 
 namespace joulesim::sge {
 
@@ -20,12 +20,13 @@ class Accounts {
   [[nodiscard]] const Shares& shares() const { return shares_; }
   [[nodiscard]] NodeId leaf_of(JobId job) const { return shares_.leaf_of[state_.jobs[job].owner]; }
 
-  void charge(JobId job, const Draw& draw, int sign);
+  void charge(JobId job, const UsageRate& draw, int sign);
 
-  // Brings usage() up to date for the active nodes. A leaf made from `default` counts for its groups only while active.
-  void read(const ActiveNodes& active);
+  // Updates usage() for the active nodes. A leaf created from `default` counts toward its ancestors only while active.
+  // Returns the usage of such leaves that counts for the parent of `node`.
+  double read(const ActiveNodes& active, NodeId node = {});
   [[nodiscard]] double usage(NodeId node) const { return nodes_[node].usage; }
-  // Without such leaves, and for any node.
+  // The decayed usage of any node, active or not, without that of leaves below it that were created from `default`.
   [[nodiscard]] double stored(NodeId node) const;
 
  private:
@@ -34,13 +35,13 @@ class Accounts {
     double usage = 0;
     bool is_project = false;
     bool from_default = false;
-    NodeId project;        // The one that it lies within, or the root.
-    NodeId default_group;  // Of a project: the group within it that has its `default` leaf, or the root.
+    NodeId project;        // The project node that this node lies within, or the root if there is none.
+    NodeId default_group;  // For a project: the group inside it that contains its `default` leaf, or the root.
   };
 
   [[nodiscard]] std::string_view project_of(const Owner& owner) const;
   void find_projects(const ShareTree& tree, const Setup& setup);
-  // Outside all projects, for the root.
+  // Finds the leaf called `name` within `project`. If `project` is the root, searches outside all projects.
   [[nodiscard]] std::optional<NodeId> leaf_in(NodeId project, std::string_view name, const LeafFinder& finder) const;
   NodeId leaf_for(const Owner& owner, LeafFinder& finder) const;
   void place_jobs(ShareTree tree, const Setup& setup);
@@ -49,8 +50,6 @@ class Accounts {
   [[nodiscard]] std::vector<NodeId> nodes_of_user(std::string_view user, std::string_view project) const;
   [[nodiscard]] std::vector<NodeId> nodes_of_project(std::string_view project) const;
   void add_with_groups(NodeId node, std::vector<NodeId>& nodes) const;
-  // Returns the usage of the leaves made from `default` that count for the node's parent.
-  double read(const ActiveNodes& active, NodeId node);
 
   const State& state_;
   const Config& config_;

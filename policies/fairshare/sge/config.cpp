@@ -1,14 +1,12 @@
 #include "policies/fairshare/sge/config.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <map>
 #include <numbers>
 #include <optional>
 
-#include "models/text/parse.hpp"
 #include "policies/fairshare/tree_settings.hpp"
+#include "text/parse.hpp"
 
 namespace joulesim::sge {
 namespace {

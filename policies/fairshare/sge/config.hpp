@@ -11,17 +11,17 @@
 
 namespace joulesim::sge {
 
-// cpu, mem and io.
+// One value for each of Grid Engine's usage types: cpu, mem and io.
 template <class Value>
 using ByResource = std::array<Value, 3>;
 
-// What users, projects and departments hold under the functional or the override policy.
+// The functional shares, or the override tickets, of users, projects and departments (the three categories).
 struct Holdings {
   static constexpr std::size_t categories = 3;
 
-  IdVector<OwnerId, std::array<std::uint32_t, categories>> holders;  // Each an index of `amounts`.
-  std::vector<double> amounts{0};                                    // The first stands for all that hold nothing.
-  bool shared = true;                                                // A holder's units divide its amount.
+  IdVector<OwnerId, std::array<std::uint32_t, categories>> holders;  // Indexes into `amounts`, one for each category.
+  std::vector<double> amounts{0};                                    // Entry 0 is for all holders that have nothing.
+  bool shared = true;                                                // A holder's amount is divided among its jobs.
 };
 
 struct Config {
@@ -35,7 +35,7 @@ struct Config {
   double compensation_factor;
   double share_tickets;
   double functional_tickets;
-  std::array<double, Holdings::categories + 1> category_weights;  // The last is the job's.
+  std::array<double, Holdings::categories + 1> category_weights;  // The last is the weight of the job's own share.
   Holdings functional_shares;
   Holdings override_tickets;
   std::int64_t max_functional_jobs;
@@ -52,7 +52,7 @@ struct Config {
 
 std::vector<Parameter> parameters();
 
-// A number, which is cpu, or a table or text such as "cpu=1,mem=2".
+// Parses usage: a single number for cpu, or a table or text such as "cpu=1,mem=2".
 ByResource<double> as_usage(const Setting& value);
 
 }  // namespace joulesim::sge

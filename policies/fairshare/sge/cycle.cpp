@@ -31,21 +31,21 @@ auto stands_behind(const JobList& jobs) {
 
 }  // namespace
 
-Cycle::Cycle(const State& state, const Config& config, Accounts& accounts, const Roster& roster)
+Cycle::Cycle(const State& state, const Config& config, Accounts& accounts, const JobsByShareNode& jobs_by_node)
     : state_(state),
       config_(config),
       accounts_(accounts),
-      roster_(roster),
+      jobs_by_node_(jobs_by_node),
       entitlements_(accounts, config.compensation_factor),
       of_running_(accounts, config.compensation_factor),
-      ranking_(state, config, accounts.shares().tree, roster, entitlements_),
+      ranking_(state, config, accounts.shares().tree, jobs_by_node, entitlements_),
       tree_alone_decides_(only_share_tickets_count(config, state.jobs)),
       has_override_tickets_(has_override_tickets(config, state.jobs)) {}
 
 void Cycle::begin(bool in_full) {
-  if (const std::pair moment(state_.now, roster_.edition()); std::exchange(entitled_at_, moment) != moment) {
-    accounts_.read(roster_.active());
-    entitlements_.compute(roster_.active());
+  if (const std::pair moment(state_.now, jobs_by_node_.revision()); std::exchange(entitled_at_, moment) != moment) {
+    accounts_.read(jobs_by_node_.active());
+    entitlements_.compute(jobs_by_node_.active());
   }
   ranking_.begin();
   dispatched_.clear();
@@ -56,20 +56,20 @@ void Cycle::begin(bool in_full) {
   weigh_pending();
 }
 
-const Unit* Cycle::pending(std::size_t place, const Sieve& sieve, const Refused& refused) {
+const Unit* Cycle::pending(std::size_t place, const QueueFilter& filter, const Refused& refused) {
   while (place >= dispatched_.size()) {
-    const auto unit = in_full_ ? best_left(sieve) : ranking_.next(sieve, refused);
+    const auto unit = in_full_ ? best_left(filter) : ranking_.next(filter, refused);
     if (!unit) return nullptr;
     dispatched_.push_back(*unit);
   }
   return &dispatched_[place];
 }
 
-std::optional<Unit> Cycle::best_left(const Sieve& sieve) {
+std::optional<Unit> Cycle::best_left(const QueueFilter& filter) {
   const auto is_excluded = [&](const auto& entry) {
     const Unit& unit = *entry.second;
     return unit.end == unit.place + 1 &&
-           !sieve.admits(roster_.sizes()[state_.jobs[unit.job].request], state_.estimate(unit.job));
+           !filter.admits(jobs_by_node_.sizes()[state_.jobs[unit.job].request], state_.estimate(unit.job));
   };
   if (!left_.empty() && is_excluded(left_.front())) {
     std::erase_if(left_, is_excluded);
@@ -85,12 +85,12 @@ std::optional<Unit> Cycle::best_left(const Sieve& sieve) {
 void Cycle::list_units() {
   pending_.clear();
   for (const NodeId leaf : ranking_.leaves()) {
-    Roster::Walk walk;
-    while (const auto unit = walk.next(roster_, leaf, ranking_.most_tasks())) pending_.push_back(*unit);
+    JobsByShareNode::Walk walk;
+    while (const auto unit = walk.next(jobs_by_node_, leaf, ranking_.most_tasks())) pending_.push_back(*unit);
   }
   running_.clear();
   for (const auto& [end, step] : state_.timeline.steps()) {
-    for (const Run* run : step.runs) {
+    for (const RunningJob* run : step.running) {
       if (!run->suspended) running_.push_back({run->job, accounts_.leaf_of(run->job)});
     }
   }

@@ -12,7 +12,7 @@ namespace joulesim::sge {
 
 class Cycle {
  public:
-  // Under qstat's names.
+  // A job's priority and its terms, under the names that qstat prints.
   struct Priority {
     double rrcontr = 0;
     double wtcontr = 0;
@@ -23,15 +23,15 @@ class Cycle {
     double prior = 0;
   };
 
-  Cycle(const State& state, const Config& config, Accounts& accounts, const Roster& roster);
+  Cycle(const State& state, const Config& config, Accounts& accounts, const JobsByShareNode& jobs_by_node);
 
-  // Units are then in their order of seniority within each leaf, and are only ranked as far as they are asked for.
+  // True if only share-tree tickets matter. Each leaf's units then go oldest first, and are ranked only on demand.
   [[nodiscard]] bool tree_alone_decides() const { return tree_alone_decides_; }
 
-  // With `in_full`, all that follows is there, and not only the order.
+  // Begins a cycle. With `in_full`, running() and priority() are valid too, and not only the dispatch order.
   void begin(bool in_full = false);
-  // In the order of dispatch. Null beyond the last. Those once excluded or refused may be missing from then on.
-  const Unit* pending(std::size_t place, const Sieve& sieve = {}, const Refused& refused = {});
+  // The unit at `place` in dispatch order, or null past the end. Units once filtered out or refused may stay omitted.
+  const Unit* pending(std::size_t place, const QueueFilter& filter = {}, const Refused& refused = {});
 
   [[nodiscard]] std::span<const Unit> running() const { return running_; }
   [[nodiscard]] Priority priority(const Unit& unit) const;
@@ -52,22 +52,22 @@ class Cycle {
   void give_tickets();
   void share_among_running(const Entitlements& entitlements);
   void weigh_pending();
-  std::optional<Unit> best_left(const Sieve& sieve);
+  std::optional<Unit> best_left(const QueueFilter& filter);
 
   const State& state_;
   const Config& config_;
   Accounts& accounts_;
-  const Roster& roster_;
+  const JobsByShareNode& jobs_by_node_;
   Entitlements entitlements_;
   Entitlements of_running_;
   Ranking ranking_;
   bool tree_alone_decides_;
   bool has_override_tickets_;
   bool in_full_ = false;
-  std::pair<Time, std::uint64_t> entitled_at_{never, 0};  // With the roster's edition.
-  std::vector<Unit> dispatched_;                          // The order as far as it was asked for.
+  std::pair<Time, std::uint64_t> entitled_at_{never, 0};  // The time and job edition of `entitlements_`.
+  std::vector<Unit> dispatched_;                          // The dispatch order, as far as it was requested.
   std::vector<Unit> pending_;
-  std::vector<std::pair<double, const Unit*>> left_;  // The rest of them by priority, as a heap.
+  std::vector<std::pair<double, const Unit*>> left_;  // Pending units not yet in `dispatched_`, as a heap by priority.
   std::vector<Unit> running_;
   Range tickets_;
   Range urgency_;

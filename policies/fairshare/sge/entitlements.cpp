@@ -19,7 +19,7 @@ void Entitlements::normalise(std::span<const NodeId> children, NodeId parent) {
   }
 }
 
-void Entitlements::divide(const ActiveNodes& active, NodeId parent) {
+void Entitlements::compute(const ActiveNodes& active, NodeId parent) {
   const std::span<const NodeId> children = active.children(parent);
   if (children.empty()) return;
   double all_shares = 0;
@@ -32,7 +32,7 @@ void Entitlements::divide(const ActiveNodes& active, NodeId parent) {
   }
   normalise(children, parent);
 
-  // Done once, so it damps and does not cap.
+  // The compensation factor is applied only once, so it damps an entitlement and does not strictly cap it.
   bool damped = false;
   for (const NodeId child : children) {
     Node& node = nodes_[child];
@@ -42,7 +42,7 @@ void Entitlements::divide(const ActiveNodes& active, NodeId parent) {
     damped = true;
   }
   if (damped) normalise(children, parent);
-  for (const NodeId child : children) divide(active, child);
+  for (const NodeId child : children) compute(active, child);
 }
 
 }  // namespace joulesim::sge

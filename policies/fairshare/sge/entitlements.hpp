@@ -8,19 +8,18 @@ namespace joulesim::sge {
 class Entitlements {
  public:
   struct Node {
-    double long_term = 1;   // Of the cluster.
-    double short_term = 1;  // Of the cluster.
-    double of_parent = 1;   // Short-term.
+    double long_term = 1;   // The target fraction of the cluster, from shares alone.
+    double short_term = 1;  // The fraction of the cluster after correcting for past usage.
+    double of_parent = 1;   // The short-term entitlement as a fraction of the parent's.
   };
 
   Entitlements(const Accounts& accounts, double compensation_factor);
 
-  // After Accounts::read() for these nodes or more.
-  void compute(const ActiveNodes& active) { divide(active, NodeId{}); }
+  // Covers the active nodes below `parent`. Call Accounts::read() first, for at least these nodes.
+  void compute(const ActiveNodes& active, NodeId parent = {});
   const Node& operator[](NodeId node) const { return nodes_[node]; }
 
  private:
-  void divide(const ActiveNodes& active, NodeId parent);
   // Turns the weights in `of_parent` into fractions.
   void normalise(std::span<const NodeId> children, NodeId parent);
 

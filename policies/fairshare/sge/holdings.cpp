@@ -11,9 +11,9 @@ namespace joulesim::sge {
 namespace {
 
 constexpr std::size_t own_category = Holdings::categories;
-using Parts = std::array<double, Holdings::categories + 1>;
+using ByCategory = std::array<double, Holdings::categories + 1>;
 
-// The units that each holder has running, or is pretended to.
+// Counts each holder's running units, including pending ones that are treated as started.
 class Counts {
  public:
   Counts(const Holdings& holdings, std::int32_t Request::* own, const JobList& jobs, std::span<const Unit> running)
@@ -28,9 +28,9 @@ class Counts {
     return counts_[holders(unit)[category]] == 1;
   }
 
-  // With `more` added to each count.
-  [[nodiscard]] Parts parts(const Unit& unit, int more = 0) const {
-    Parts parts{};
+  // The unit's amount in each category, as if each holder had `more` additional units.
+  [[nodiscard]] ByCategory parts(const Unit& unit, int more = 0) const {
+    ByCategory parts{};
     for (std::size_t category = 0; category < own_category; ++category) {
       const std::uint32_t holder = holders(unit)[category];
       parts[category] = holdings_.amounts[holder] / (holdings_.shared ? counts_[holder] + more : 1);
@@ -50,9 +50,9 @@ class Counts {
   std::vector<std::int32_t> counts_;
 };
 
-// Pending units with the same holders and the same amount of their own.
+// Pending units with the same user, project and department, and the same job share or job override tickets.
 struct Class {
-  std::vector<Unit*> units;  // Those that are left, the first last.
+  std::vector<Unit*> units;  // The remaining units, in reverse order.
   double trial = 0;
 
   [[nodiscard]] Unit& first() const { return *units.back(); }
@@ -92,7 +92,7 @@ Unit& take_winner(std::vector<Class>& classes, bool with_carry, const JobList& j
   return unit;
 }
 
-double sum_of(const Parts& parts) { return std::accumulate(parts.begin(), parts.end(), 0.0); }
+double sum_of(const ByCategory& parts) { return std::accumulate(parts.begin(), parts.end(), 0.0); }
 
 class FunctionalPolicy {
  public:
@@ -126,7 +126,7 @@ class FunctionalPolicy {
   }
 
  private:
-  [[nodiscard]] double value(const Parts& parts, const Parts& sums, double weights) const {
+  [[nodiscard]] double value(const ByCategory& parts, const ByCategory& sums, double weights) const {
     double part = 0;
     for (std::size_t category = 0; category < sums.size() && weights > 0; ++category) {
       if (sums[category] > 0) part += config_.category_weights[category] / weights * parts[category] / sums[category];
@@ -139,17 +139,17 @@ class FunctionalPolicy {
   }
 
   [[nodiscard]] double trial_value(const Unit& unit) const {
-    const Parts parts = counts_.parts(unit, 1);
-    Parts sums = sums_;
+    const ByCategory parts = counts_.parts(unit, 1);
+    ByCategory sums = sums_;
     for (std::size_t category = 0; category < sums.size(); ++category)
       sums[category] += 0.001 + (adds_up(category) ? parts[category] : 0);
     return value(parts, sums, sum_of(config_.category_weights));
   }
 
-  // Returns its tickets.
+  // Treats the unit as started, and returns its tickets.
   double start(const Unit& unit) {
     counts_.add(unit);
-    const Parts parts = counts_.parts(unit);
+    const ByCategory parts = counts_.parts(unit);
     for (std::size_t category = 0; category < sums_.size(); ++category) {
       if (adds_up(category) || counts_.is_only_unit(unit, category)) sums_[category] += parts[category];
     }
@@ -158,7 +158,7 @@ class FunctionalPolicy {
 
   const Config& config_;
   Counts counts_;
-  Parts sums_{};
+  ByCategory sums_{};
 };
 
 }  // namespace

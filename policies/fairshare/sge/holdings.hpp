@@ -1,5 +1,5 @@
-// Functional and override tickets, in which usage plays no part. Pending units are valued by pretending to start them
-// one at a time.
+// Grid Engine's functional and override tickets, which do not depend on usage. Pending units get their tickets as if
+// they were started one at a time.
 #pragma once
 
 #include <span>
@@ -9,7 +9,7 @@
 
 namespace joulesim::sge {
 
-// Each also adds to the carry of pending units, as `policy_hierarchy` says.
+// Both also add the tickets to Unit::carry of pending units, according to `policy_hierarchy`.
 void give_functional_tickets(const Config& config, const JobList& jobs, std::span<Unit> running,
                              std::span<Unit> pending);
 void give_override_tickets(const Config& config, const JobList& jobs, std::span<Unit> running, std::span<Unit> pending);

@@ -1,58 +1,57 @@
 // Grid Engine's order of dispatch, as Son of Grid Engine 8.1.9 computes it. docs/fairshare.md has the rules.
-#include <algorithm>
 #include <limits>
 #include <set>
 
 #include "policies/fairshare/sge/cycle.hpp"
 #include "policies/fairshare/tree_settings.hpp"
-#include "policies/priority/job_line.hpp"
+#include "policies/priority/sorted_queue.hpp"
 
 namespace joulesim::sge {
 namespace {
 
 // A pass goes down the cycle's list once for each queue priority. Tickets are not computed again on the way.
-class GridEngine final : public Metered<Priority> {
+class GridEngine final : public UsageMeter<Priority> {
  public:
   explicit GridEngine(const Setup& setup)
-      : Metered(setup.state),
+      : UsageMeter(setup.state),
         state_(setup.state),
         config_(setup),
         accounts_(setup, config_),
-        roster_(state_, accounts_.shares()),
-        cycle_(state_, config_, accounts_, roster_),
-        line_(state_, roster_.sizes()),
+        jobs_by_node_(state_, accounts_.shares()),
+        cycle_(state_, config_, accounts_, jobs_by_node_),
+        queue_(state_, jobs_by_node_.sizes()),
         refusals_(accounts_.shares().tree.nodes().size()) {
     for (const Request& request : state_.jobs.requests) tiers_.insert(request.queue_priority);
   }
 
   void add(JobId job) override {
-    roster_.add_pending(job);
-    line_.add(job);
+    jobs_by_node_.add_pending(job);
+    queue_.add(job);
   }
 
   void take(JobId job) override {
-    roster_.remove_pending(job);
-    line_.take(job);
-    line_.rewind();
+    jobs_by_node_.remove_pending(job);
+    queue_.take(job);
+    queue_.rewind();
     given_.reset();
-    witness_.reset();
+    candidate_.reset();
   }
 
   void rewind() override {
-    roster_.settle();
+    jobs_by_node_.settle();
     begun_ = false;
     tier_ = tiers_.begin();
     begin_tier();
   }
 
-  std::optional<JobId> next(const Sieve& sieve) override {
-    if (const auto last = std::exchange(given_, std::nullopt); last && !sieve.repeats)
+  std::optional<JobId> next(const QueueFilter& filter) override {
+    if (const auto last = std::exchange(given_, std::nullopt); last && !filter.repeats)
       refusals_[accounts_.leaf_of(*last)] = {sweep_, *last};
     for (; tier_ != tiers_.end(); ++tier_, begin_tier()) {
-      if (!tier_has_more(sieve)) continue;
+      if (!tier_has_more(filter)) continue;
       if (!std::exchange(begun_, true)) cycle_.begin();
-      while (const Unit* unit = cycle_.pending(unit_, sieve, like_a_refusal_)) {
-        given_ = next_task(*unit, sieve);
+      while (const Unit* unit = cycle_.pending(unit_, filter, like_a_refusal_)) {
+        given_ = next_task(*unit, filter);
         if (given_) return given_;
         ++unit_;
         task_ = 0;
@@ -63,53 +62,54 @@ class GridEngine final : public Metered<Priority> {
 
   [[nodiscard]] const Shares* shares() const override { return &accounts_.shares(); }
 
-  Standings standings() override {
-    roster_.settle();
+  PriorityFactors priority_factors() override {
+    jobs_by_node_.settle();
     cycle_.begin(true);
-    Standings standings{.account_columns = {{"shares", 2}, {"usage", 1}, {"long_term", 5}, {"short_term", 5}},
-                        .job_columns = {{"stckt"},
-                                        {"ftckt"},
-                                        {"otckt"},
-                                        {"tckts"},
-                                        {"rrcontr"},
-                                        {"wtcontr"},
-                                        {"dlcontr"},
-                                        {"ntckts", 5},
-                                        {"nurg", 5},
-                                        {"npprior", 5},
-                                        {"prior", 5}}};
-    list_accounts(accounts_.shares(), [&](NodeId node) { return figures(node); }, standings);
-    for (const Unit& unit : cycle_.running()) standings.jobs[unit.job] = figures(unit);
+    PriorityFactors priority_factors{
+        .account_columns = {{"shares", 2}, {"usage", 1}, {"long_term", 5}, {"short_term", 5}},
+        .job_columns = {{"stckt"},
+                        {"ftckt"},
+                        {"otckt"},
+                        {"tckts"},
+                        {"rrcontr"},
+                        {"wtcontr"},
+                        {"dlcontr"},
+                        {"ntckts", 5},
+                        {"nurg", 5},
+                        {"npprior", 5},
+                        {"prior", 5}}};
+    list_accounts(accounts_.shares(), [&](NodeId node) { return figures(node); }, priority_factors);
+    for (const Unit& unit : cycle_.running()) priority_factors.jobs[unit.job] = figures(unit);
     std::size_t at = 0;
     while (const Unit* unit = cycle_.pending(at++)) {
       for (std::uint32_t place = unit->place; place < unit->end; ++place)
-        standings.jobs[roster_.pending(unit->leaf)[place].job] = figures(*unit);
+        priority_factors.jobs[jobs_by_node_.pending(unit->leaf)[place].job] = figures(*unit);
     }
-    return standings;
+    return priority_factors;
   }
 
  private:
-  // The last job of a leaf that was given and not taken.
+  // A leaf's last job that next() returned and that was not taken.
   struct Refusal {
     std::uint64_t sweep = 0;
     JobId job;
   };
 
-  void charge(const Run& run, const Draw& draw, int sign) override {
+  void charge(const RunningJob& run, const UsageRate& draw, int sign) override {
     accounts_.charge(run.job, draw, sign);
-    roster_.count_running(run.job, sign);
+    jobs_by_node_.count_running(run.job, sign);
   }
 
   void begin_tier() {
     ++sweep_;
     unit_ = task_ = 0;
     given_.reset();
-    witness_.reset();
-    line_.rewind();
+    candidate_.reset();
+    queue_.rewind();
   }
 
-  [[nodiscard]] bool is_wanted(JobId job, const Sieve& sieve) const {
-    if (!sieve.admits(roster_.sizes()[state_.jobs[job].request], state_.estimate(job))) return false;
+  [[nodiscard]] bool is_wanted(JobId job, const QueueFilter& filter) const {
+    if (!filter.admits(jobs_by_node_.sizes()[state_.jobs[job].request], state_.estimate(job))) return false;
     if (state_.jobs.request(job).queue_priority != *tier_) return false;
     const Refusal& refusal = refusals_[accounts_.leaf_of(job)];
     if (refusal.sweep != sweep_) return true;
@@ -117,34 +117,34 @@ class GridEngine final : public Metered<Priority> {
            (!cycle_.tree_alone_decides() || is_senior(state_.jobs, refusal.job, job));
   }
 
-  // The line tells in bulk that nothing more is wanted, which saves ranking the rest of the queue.
-  bool tier_has_more(Sieve sieve) {
-    sieve.repeats = false;
-    while (!witness_ || !is_wanted(*witness_, sieve)) {
-      witness_ = line_.next(sieve);
-      if (!witness_) return false;
+  // `queue_` can tell in bulk that no candidate is left at this queue priority, which saves ranking the remaining jobs.
+  bool tier_has_more(QueueFilter filter) {
+    filter.repeats = false;
+    while (!candidate_ || !is_wanted(*candidate_, filter)) {
+      candidate_ = queue_.next(filter);
+      if (!candidate_) return false;
     }
     return true;
   }
 
-  std::optional<JobId> next_task(const Unit& unit, const Sieve& sieve) {
+  std::optional<JobId> next_task(const Unit& unit, const QueueFilter& filter) {
     while (unit.place + task_ < unit.end) {
-      const JobId job = roster_.pending(unit.leaf)[unit.place + task_++].job;
-      if (is_wanted(job, sieve)) return job;
-      if (unit.place + task_ < unit.end && roster_.is_regular(job)) break;
+      const JobId job = jobs_by_node_.pending(unit.leaf)[unit.place + task_++].job;
+      if (is_wanted(job, filter)) return job;
+      if (unit.place + task_ < unit.end && jobs_by_node_.is_regular(job)) break;
     }
     return std::nullopt;
   }
 
-  [[nodiscard]] Standings::Figures figures(NodeId node) const {
+  [[nodiscard]] PriorityFactors::Figures figures(NodeId node) const {
     constexpr double none = std::numeric_limits<double>::quiet_NaN();
     const double shares = accounts_.shares().tree[node].shares;
-    if (roster_.active().count(node) == 0) return {shares, accounts_.stored(node), none, none};
+    if (jobs_by_node_.active().count(node) == 0) return {shares, accounts_.stored(node), none, none};
     return {shares, accounts_.usage(node), cycle_.entitlements()[node].long_term,
             cycle_.entitlements()[node].short_term};
   }
 
-  [[nodiscard]] Standings::Figures figures(const Unit& unit) const {
+  [[nodiscard]] PriorityFactors::Figures figures(const Unit& unit) const {
     const Cycle::Priority terms = cycle_.priority(unit);
     return {unit.share_tickets, unit.functional_tickets, unit.override_tickets, unit.tickets(), terms.rrcontr,
             terms.wtcontr,      terms.dlcontr,           terms.ntckts,          terms.nurg,     terms.npprior,
@@ -154,9 +154,9 @@ class GridEngine final : public Metered<Priority> {
   const State& state_;
   Config config_;
   Accounts accounts_;
-  Roster roster_;
+  JobsByShareNode jobs_by_node_;
   Cycle cycle_;
-  JobLine line_;
+  SortedQueue queue_;
   std::set<std::int32_t, std::greater<>> tiers_;
 
   bool begun_ = false;
@@ -165,7 +165,7 @@ class GridEngine final : public Metered<Priority> {
   std::size_t unit_ = 0;
   std::uint32_t task_ = 0;
   std::optional<JobId> given_;
-  std::optional<JobId> witness_;  // A job that may be wanted. The line's cursor is on it.
+  std::optional<JobId> candidate_;  // A job that may still be a candidate. The cursor of `queue_` is on it.
   IdVector<NodeId, Refusal> refusals_;
   Refused like_a_refusal_ = [this](JobId job) {
     const Refusal& refusal = refusals_[accounts_.leaf_of(job)];

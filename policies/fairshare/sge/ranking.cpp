@@ -16,12 +16,12 @@ auto ranks_lower(const JobList& jobs, std::span<const Unit> units) {
 
 }  // namespace
 
-Ranking::Ranking(const State& state, const Config& config, const ShareTree& tree, const Roster& roster,
+Ranking::Ranking(const State& state, const Config& config, const ShareTree& tree, const JobsByShareNode& jobs_by_node,
                  const Entitlements& entitlements)
     : state_(state),
       config_(config),
       tree_(tree),
-      roster_(roster),
+      jobs_by_node_(jobs_by_node),
       entitlements_(entitlements),
       carry_counts_(config.names('s')),
       nodes_(tree.nodes().size()) {
@@ -30,33 +30,33 @@ Ranking::Ranking(const State& state, const Config& config, const ShareTree& tree
 
 bool Ranking::open(NodeId node) {
   Node& own = nodes_[node];
-  if (own.is_leaf && roster_.pending(node).empty()) return false;
+  if (own.is_leaf && jobs_by_node_.pending(node).empty()) return false;
   own.pot = entitlements_[node].of_parent * config_.share_tickets;
-  own.divisor = static_cast<double>(1 + roster_.running_slots(node));
+  own.divisor = static_cast<double>(1 + jobs_by_node_.running_slots(node));
   own.sources.clear();
   own.entries.clear();
   own.walk = {};
   if (own.is_leaf) leaves_.push_back(node);
-  for (const NodeId child : roster_.active().children(node)) {
+  for (const NodeId child : jobs_by_node_.active().children(node)) {
     if (open(child)) own.sources.push_back(child);
   }
   return own.is_leaf || !own.sources.empty();
 }
 
-// Only the level below the top sets the amounts. The top is the first node, from the root, at which work divides.
+// Only the children of the "top" set the final tickets. The top is the highest node with several active children.
 void Ranking::begin() {
-  most_tasks_ = std::min(config_.max_pending_tasks, state_.vacancy.free_cores() + 1);
+  most_tasks_ = std::min(config_.max_pending_tasks, state_.free_resources.free_cores() + 1);
   leaves_.clear();
   drawn_.clear();
   top_.entries.clear();
   std::vector<NodeId>& sources = top_.sources;
-  const ActiveNodes& active = roster_.active();
+  const ActiveNodes& active = jobs_by_node_.active();
   sources.assign(active.children(NodeId{}).begin(), active.children(NodeId{}).end());
-  // Those who match no node have no shares, and no part in finding the top.
+  // Users who match no node have no shares, and are ignored in finding the top.
   const auto placed =
-      std::ranges::partition(sources, [&](NodeId node) { return tree_[node].origin == ShareNode::Origin::stray; });
-  const std::size_t strays = sources.size() - placed.size();
-  while (sources.size() == strays + 1 && !nodes_[sources.back()].is_leaf) {
+      std::ranges::partition(sources, [&](NodeId node) { return tree_[node].origin == ShareNode::Origin::unmatched; });
+  const std::size_t unmatched = sources.size() - placed.size();
+  while (sources.size() == unmatched + 1 && !nodes_[sources.back()].is_leaf) {
     const std::span<const NodeId> children = active.children(sources.back());
     sources.pop_back();
     sources.insert(sources.end(), children.begin(), children.end());
@@ -90,7 +90,7 @@ std::optional<Ranking::Entry> Ranking::rank_next(NodeId node) {
     const auto best = pop(own);
     return best ? std::optional(rank(node, best->unit)) : std::nullopt;
   }
-  const auto unit = own.walk.next(roster_, node, most_tasks_);
+  const auto unit = own.walk.next(jobs_by_node_, node, most_tasks_);
   if (!unit) return std::nullopt;
   drawn_.push_back(*unit);
   units_ = drawn_;
@@ -114,11 +114,11 @@ std::optional<Ranking::Entry> Ranking::pop(Node& node) {
   return best;
 }
 
-std::optional<Unit> Ranking::next(const Sieve& sieve, const Refused& refused) {
+std::optional<Unit> Ranking::next(const QueueFilter& filter, const Refused& refused) {
   // Below the top, a leaf's jobs also dilute those of other leaves, and must be ranked among them.
   for (const NodeId source : top_.sources) {
     Node& node = nodes_[source];
-    if (node.is_leaf) node.divisor += static_cast<double>(node.walk.skip(roster_, source, sieve, refused));
+    if (node.is_leaf) node.divisor += static_cast<double>(node.walk.skip(jobs_by_node_, source, filter, refused));
   }
   const auto entry = pop(top_);
   return entry ? std::optional(units_[entry->unit]) : std::nullopt;

@@ -6,27 +6,27 @@
 #include <vector>
 
 #include "policies/fairshare/sge/entitlements.hpp"
-#include "policies/fairshare/sge/roster.hpp"
+#include "policies/fairshare/sge/jobs_by_share_node.hpp"
 
 namespace joulesim::sge {
 
-// Each node hands its units to its parent by falling key, so the best few cost no more however many wait behind them.
+// Each node yields units to its parent by descending key, so the cost of the first few is independent of queue length.
 class Ranking {
  public:
-  Ranking(const State& state, const Config& config, const ShareTree& tree, const Roster& roster,
+  Ranking(const State& state, const Config& config, const ShareTree& tree, const JobsByShareNode& jobs_by_node,
           const Entitlements& entitlements);
 
-  // Takes what it needs of the roster's counts and the entitlements, which may change afterwards.
+  // Begins a cycle. It copies the running slots and entitlements that it needs, so those may change afterwards.
   void begin();
-  // Units by falling tickets. Only if no unit has a carry or a job share.
-  // It may leave out those that the sieve excludes, or that are refused.
-  std::optional<Unit> next(const Sieve& sieve, const Refused& refused);
-  // In place of next(), for any units. They must be all the pending ones.
+  // Returns the next unit by descending tickets, and may skip units that are filtered out or refused. Valid only if no
+  // unit has a Unit::carry or a job share.
+  std::optional<Unit> next(const QueueFilter& filter, const Refused& refused);
+  // The general alternative to next(): sets the share-tree tickets of `units`, which must be all the pending units.
   void give_tickets(std::span<Unit> units);
 
-  // The tasks of an array that are units in this cycle.
+  // How many pending tasks of each array get tickets of their own in this cycle.
   [[nodiscard]] std::int64_t most_tasks() const { return most_tasks_; }
-  // Those with pending units.
+  // The leaves that have pending units.
   [[nodiscard]] std::span<const NodeId> leaves() const { return leaves_; }
 
  private:
@@ -39,31 +39,31 @@ class Ranking {
   struct Node {
     double pot = 0;
     double divisor = 1;
-    std::vector<NodeId> sources;  // Children that have not yet been asked.
+    std::vector<NodeId> sources;  // Children that must be asked for their next unit.
     std::vector<Entry> entries;   // A heap under next(), and a list under give_tickets().
-    Roster::Walk walk;
+    JobsByShareNode::Walk walk;
     bool is_leaf = false;
   };
 
-  // False if nothing is pending there.
+  // Prepares the subtree for this cycle. Returns false if it has no pending job.
   bool open(NodeId node);
-  // Gives the unit the tickets of the node's next place.
+  // Gives the unit the node's tickets divided by one more than the node's slots that are running or already ranked.
   Entry rank(NodeId node, std::uint32_t unit);
   void rank_all(NodeId node);
   std::optional<Entry> rank_next(NodeId node);
-  // The best of what the node's sources hand up.
+  // Removes and returns the best of the units that the node's children yield.
   std::optional<Entry> pop(Node& node);
 
   const State& state_;
   const Config& config_;
   const ShareTree& tree_;
-  const Roster& roster_;
+  const JobsByShareNode& jobs_by_node_;
   const Entitlements& entitlements_;
   bool carry_counts_;
   IdVector<NodeId, Node> nodes_;
   Node top_;
   std::vector<NodeId> leaves_;
-  std::vector<Unit> drawn_;  // By next().
+  std::vector<Unit> drawn_;  // The units that next() has drawn from the leaves.
   std::span<Unit> units_;
   std::int64_t most_tasks_ = 0;
 };

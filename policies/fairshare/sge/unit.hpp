@@ -1,4 +1,4 @@
-// What Grid Engine gives tickets to: a job, or one task of an array.
+// A "unit" is what Grid Engine gives tickets to: a job, or one task of a job array.
 #pragma once
 
 #include <cstdint>
@@ -11,10 +11,10 @@ namespace joulesim::sge {
 struct Unit {
   JobId job;
   NodeId leaf;
-  // Of a pending unit: its place among its leaf's jobs, and the end of the tasks behind it that keep its priority.
+  // If pending, [place, end) in the leaf's pending jobs covers this unit and the later tasks that get its priority.
   std::uint32_t place = 0;
   std::uint32_t end = 0;
-  double carry = 0;  // Its tickets from the policies before, in `policy_hierarchy`.
+  double carry = 0;  // The unit's tickets from the policies that come earlier in `policy_hierarchy`.
   double share_tickets = 0;
   double functional_tickets = 0;
   double override_tickets = 0;
@@ -22,7 +22,7 @@ struct Unit {
   [[nodiscard]] double tickets() const { return share_tickets + functional_tickets + override_tickets; }
 };
 
-// How ties are broken: by submit time, then job number, then order in the trace.
+// True if `a` wins a tie against `b`: by submit time, then job number, then order in the trace.
 inline bool is_senior(const JobList& jobs, JobId a, JobId b) {
   return std::tie(jobs[a].submit, jobs[a].id, a) < std::tie(jobs[b].submit, jobs[b].id, b);
 }

@@ -57,7 +57,7 @@ void Associations::visit(std::size_t first, bool tied, Count& count, Time now) {
   std::sort(order_.begin() + static_cast<std::ptrdiff_t>(first), order_.end(),
             [](const Ranked& a, const Ranked& b) { return a.level > b.level; });
   for (std::size_t at = first; at < last; tied = false) {
-    // Of equal siblings, the users share a rank. The accounts pool their children, whose best shares it too.
+    // Tied sibling users share a rank. Tied accounts merge their children, the best of which shares that rank too.
     for (const double common = order_[at].level; at < last && order_[at].level == common; ++at) {
       const NodeId node = order_[at].node;
       if (!shares_.tree.is_leaf(node)) {

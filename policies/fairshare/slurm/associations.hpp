@@ -1,4 +1,4 @@
-// Slurm's tree of accounts and users, and the fairshare factor that it gives each.
+// Slurm's association tree of accounts and users, and each user's fairshare factor.
 #pragma once
 
 #include <span>
@@ -17,20 +17,20 @@ class Associations {
   [[nodiscard]] const Shares& shares() const { return shares_; }
   [[nodiscard]] std::span<const NodeId> users() const { return users_; }
   [[nodiscard]] double usage(NodeId node, Time now) const { return nodes_[node].usage.at(now, decay_); }
-  // Shares over usage, both as fractions of the siblings'.
+  // Slurm's Level FS: the node's fraction of its siblings' shares, divided by its fraction of their usage.
   [[nodiscard]] double level(NodeId node, Time now) const;
-  // As last computed.
+  // The fairshare factor from the last compute_fair_tree() or compute_classic() that included this user.
   [[nodiscard]] double factor(NodeId leaf) const { return nodes_[leaf].factor; }
 
   void charge(OwnerId owner, double growth, int sign, Time now);
-  // For some of the users, it gives their order but not their true factors.
+  // Slurm's Fair Tree. Given only some of the users, it orders them correctly but does not give their true factors.
   void compute_fair_tree(std::span<const NodeId> users, Time now);
   void compute_classic(std::span<const NodeId> users, Time now);
 
  private:
   struct Node {
-    NodeId parent;        // Accounts whose shares are `parent` are passed over.
-    double fraction = 0;  // Of its siblings' shares.
+    NodeId parent;        // The nearest ancestor whose shares are not set to `parent`.
+    double fraction = 0;  // The node's fraction of the shares of all its siblings, itself included.
     UsageAccount usage;
     double factor = 0;
   };

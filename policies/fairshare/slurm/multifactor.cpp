@@ -3,12 +3,12 @@
 #include <cmath>
 #include <limits>
 
-#include "models/text/parse.hpp"
-#include "policies/fairshare/metered.hpp"
 #include "policies/fairshare/slurm/associations.hpp"
 #include "policies/fairshare/tree_settings.hpp"
-#include "policies/priority/lanes.hpp"
+#include "policies/fairshare/usage_meter.hpp"
+#include "policies/priority/sub_queues.hpp"
 #include "policies/priority/ties.hpp"
+#include "text/parse.hpp"
 
 namespace joulesim::slurm {
 namespace {
@@ -33,7 +33,7 @@ Decay as_decay(const Setting& value) {
   return {-std::log1p(-0.693 / half_life)};  // NOLINT(modernize-use-std-numbers): Slurm has three digits.
 }
 
-// For each owner: the value under its name in `table`, over the largest there. The first field that is listed counts.
+// Each owner's value in `table`, divided by the table's largest. The first of `fields` that the table has is used.
 IdVector<OwnerId, double> normalised(const Setting* table, std::initializer_list<Name Owner::*> fields,
                                      const JobList& jobs) {
   IdVector<OwnerId, double> factors(jobs.owners.size());
@@ -74,11 +74,9 @@ IdVector<RequestId, double> tres_points(const Setup& setup) {
     const Setting* weight = table != nullptr ? table->find(key) : nullptr;
     return weight != nullptr && in_all > 0 ? weight->as_number(0, largest_amount) / in_all : 0;
   };
-  double gpus = 0;
-  for (const Pool& pool : cluster.pools()) gpus += static_cast<double>(pool.gpus.value_or(0)) * pool.count;
   const double for_a_core = for_one("cpu", static_cast<double>(cluster.cores()));
   const double for_a_byte = for_one("mem", bytes_of_memory(cluster));
-  const double for_a_gpu = for_one("gpu", gpus);
+  const double for_a_gpu = for_one("gpu", static_cast<double>(cluster.gpus()));
   IdVector<RequestId, double> points;
   for (const Request& request : setup.state.jobs.requests) {
     const double hosts = std::max(1, Demand(request).hosts_of_shape());
@@ -90,10 +88,10 @@ IdVector<RequestId, double> tres_points(const Setup& setup) {
   return points;
 }
 
-class Multifactor final : public Metered<Lanes> {
+class Multifactor final : public UsageMeter<SubQueues> {
  public:
   explicit Multifactor(const Setup& setup)
-      : Metered(setup.state, setup.state),
+      : UsageMeter(setup.state, setup.state),
         associations_(place_by_membership(read_share_tree(setup.parameters.find("shares"), true),
                                           charges_energy(setup) ? Charge::energy : Charge::held_time, setup.state.jobs,
                                           setup.notes),
@@ -120,23 +118,23 @@ class Multifactor final : public Metered<Lanes> {
 
   [[nodiscard]] const Shares* shares() const override { return &associations_.shares(); }
 
-  Standings standings() override {
-    Standings standings{.account_columns = {{"shares", 2}, {"usage", 1}, {"level", 6}, {"fairshare", 6}},
-                        .job_columns = {{"fairshare", 6}, {"age", 6}, {"job_size", 6}, {"priority"}}};
+  PriorityFactors priority_factors() override {
+    PriorityFactors priority_factors{.account_columns = {{"shares", 2}, {"usage", 1}, {"level", 6}, {"fairshare", 6}},
+                                     .job_columns = {{"fairshare", 6}, {"age", 6}, {"job_size", 6}, {"priority"}}};
     const std::vector<JobId> jobs = waiting_jobs();
     if (period_ == Duration{}) calculate(associations_.users(), state().now);
     catch_up();
     const ShareTree& tree = associations_.shares().tree;
     constexpr double none = std::numeric_limits<double>::quiet_NaN();
-    const auto figures = [&](NodeId node) -> Standings::Figures {
+    const auto figures = [&](NodeId node) -> PriorityFactors::Figures {
       return {tree[node].uses_parent ? none : tree[node].shares, associations_.usage(node, state().now),
               classic_ ? none : associations_.level(node, state().now),
               tree.is_leaf(node) ? associations_.factor(node) : none};
     };
-    list_accounts(associations_.shares(), figures, standings);
+    list_accounts(associations_.shares(), figures, priority_factors);
     for (const JobId job : jobs)
-      standings.jobs[job] = {associations_.factor(leaf_of(job)), age(job), size(job), score(job)};
-    return standings;
+      priority_factors.jobs[job] = {associations_.factor(leaf_of(job)), age(job), size(job), score(job)};
+    return priority_factors;
   }
 
  private:
@@ -154,12 +152,12 @@ class Multifactor final : public Metered<Lanes> {
     next_calculation_ = last + period_;
   }
 
-  void charge(const Run& run, const Draw& draw, int sign) override {
+  void charge(const RunningJob& run, const UsageRate& draw, int sign) override {
     catch_up();
     associations_.charge(state().jobs[run.job].owner, draw.of(associations_.shares().charge), sign, state().now);
   }
 
-  [[nodiscard]] LaneKey lane_of(JobId job) const override {
+  [[nodiscard]] SubQueueKey sub_queue_of(JobId job) const override {
     const Job& own = state().jobs[job];
     const bool by_request = request_matters_ || (age_weight_ > 0 && state().jobs.request(job).begin != Time::min());
     return {own.owner.value, by_request ? std::int64_t{own.request.value} : -1, size_by_time_ ? own.limit.count() : 0};

@@ -6,8 +6,8 @@
 #include <functional>
 #include <map>
 
-#include "models/text/error.hpp"
-#include "models/text/parse.hpp"
+#include "text/error.hpp"
+#include "text/parse.hpp"
 #include "workloads/requests/cursor.hpp"
 
 namespace joulesim {
@@ -44,9 +44,9 @@ std::map<std::string, Number, std::less<>> numbers_in(const Survey& survey) {
   for (const Pool& pool : survey.state.cluster.pools()) {
     numbers.try_emplace(pool.name, [&pool](const HostView& host) { return host.pool == &pool; });
   }
-  for (std::size_t at = 0; at < survey.result.plan.resources.size(); ++at) {
-    numbers[survey.result.plan.resources[at].name] = [&survey, at](const HostView& host) {
-      const SharedResource& resource = survey.result.plan.resources[at];
+  for (std::size_t at = 0; at < survey.result.site_config.resources.size(); ++at) {
+    numbers[survey.result.site_config.resources[at].name] = [&survey, at](const HostView& host) {
+      const SharedResource& resource = survey.result.site_config.resources[at];
       if (!is_among(host.id, survey.state.cluster.host_set(resource.hosts))) return no_figure;
       const auto& stocks = survey.result.site.stocks[at];
       const auto stock = stocks.find(resource.on_each_host ? host.id : HostId{});
@@ -87,7 +87,7 @@ class Parser {
     return true;
   }
 
-  // The best first, and the other way round after a minus.
+  // Sorts the best host first. A minus before a load index reverses the order.
   void sort(std::vector<const HostView*>& hosts) {
     constexpr std::array<std::string_view, 7> less_is_better{"r15s", "r1m", "r15m", "ut", "pg", "io", "ls"};
     std::vector<std::pair<Number, double>> keys;
@@ -180,7 +180,8 @@ class Parser {
     constexpr std::int32_t most_terms = 1000;  // A chain of them is evaluated by recursion.
     if (++terms_ > most_terms) cursor_.fail("it has over 1,000 terms");
     if (cursor_.accept('!')) return [inner = factor()](const HostView& host) { return !is_true(inner(host)); };
-    const bool defined = open_call();
+    const bool defined = cursor_.accept("defined");
+    if (defined) cursor_.expect('(');
     if (defined || cursor_.accept('(')) {
       Number inner = either();
       cursor_.expect(')');
@@ -193,12 +194,6 @@ class Parser {
     const auto size = parse_size(word);
     if (!number && !size) cursor_.fail_expecting("a number");
     return [value = number ? *number : megabytes(size)](const HostView&) { return value; };
-  }
-
-  bool open_call() {
-    if (!cursor_.accept("defined")) return false;
-    cursor_.expect('(');
-    return true;
   }
 
   [[nodiscard]] Number named(std::string_view name) const {

@@ -8,7 +8,7 @@
 
 namespace joulesim {
 
-// Keeps the hosts that select[] admits, in the order of order[]. Throws InputError, which points at the character.
+// Keeps the hosts that select[] admits, sorted by order[]. Throws an InputError that points at the bad character.
 void apply_requirement(std::string_view text, const Survey& survey, std::vector<const HostView*>& hosts);
 
 }  // namespace joulesim

@@ -4,56 +4,55 @@
 
 #include <algorithm>
 
-#include "models/cluster/inside.hpp"
 #include "models/state/prospect.hpp"
-#include "models/text/error.hpp"
+#include "text/error.hpp"
 
 namespace joulesim {
 namespace {
 
-std::int64_t SlotCounts::* counter_of(const Run& run) {
-  if (run.staged) return &SlotCounts::reserved;
-  if (run.is_stopped_by(Stop::user)) return &SlotCounts::user_suspended;
+std::int64_t SlotCounts::* counter_of(const RunningJob& run) {
+  if (run.awaiting_boot) return &SlotCounts::reserved;
+  if (run.is_suspended_by(SuspendReason::user)) return &SlotCounts::user_suspended;
   return run.suspended ? &SlotCounts::system_suspended : &SlotCounts::run;
 }
 
 // Where only counts are kept, jobs are shown on the lowest GPUs.
-void add_gpus(const Run& run, const Slice& slice, HostView& host) {
-  const Parts* parts = slice.held.parts();
-  std::int32_t rest = slice.held.gpus;
+void add_gpus(const RunningJob& run, const AllocationChunk& chunk, HostView& host) {
+  const BoundDevices* devices = chunk.held.devices();
+  std::int32_t rest = chunk.held.gpus;
   for (std::size_t at = 0; at < host.gpus.size(); ++at) {
     GpuView& gpu = host.gpus[at];
-    GpuPart part{.seats = rest > 0 && gpu.users.empty() ? GpuPart::all_seats : 0};
-    if (parts != nullptr) part = parts->gpus.empty() ? GpuPart{} : parts->gpus[at];
+    GpuShare part{.seats = rest > 0 && gpu.users.empty() ? GpuShare::all_seats : 0};
+    if (devices != nullptr) part = devices->gpus.empty() ? GpuShare{} : devices->gpus[at];
     if (!part.is_used()) continue;
     --rest;
     gpu.users.push_back(&run);
     gpu.reserved += part.memory;
-    gpu.exclusive = gpu.exclusive || part.seats == GpuPart::all_seats;
+    gpu.exclusive = gpu.exclusive || part.seats == GpuShare::all_seats;
     gpu.split = gpu.split || part.slices != 0;
   }
 }
 
-void add_run(const Run& run, const State& state, IdVector<HostId, HostView>& hosts) {
+void add_run(const RunningJob& run, const State& state, IdVector<HostId, HostView>& hosts) {
   const Demand demand(state.jobs.request(run.job), state.cluster);
   const double load = std::min(1.0, run.cpu_load / static_cast<double>(cores_computing(run.allocation)));
-  for (const Slice& slice : run.allocation) {
-    for (const HostId id : slice.hosts) {
+  for (const AllocationChunk& chunk : run.allocation) {
+    for (const HostId id : chunk.hosts) {
       HostView& host = hosts[id];
-      host.tasks.*counter_of(run) += demand.slots_in(slice);
-      host.slots.*counter_of(run) += slice.held.cores;
-      if (run.is_stopped_by(Stop::preempted)) continue;
-      host.reserved_memory += slice.held.memory;
-      add_gpus(run, slice, host);
+      host.tasks.*counter_of(run) += demand.slots_in(chunk);
+      host.slots.*counter_of(run) += chunk.held.cores;
+      if (run.is_suspended_by(SuspendReason::preempted)) continue;
+      host.reserved_memory += chunk.held.memory;
+      add_gpus(run, chunk, host);
       if (demand.exclusive && host.status == "ok") host.status = "closed_Excl";
       if (run.suspended) continue;
-      host.busy_cores += load * slice.cores;
-      host.power += slice.use.dynamic;
+      host.busy_cores += load * chunk.cores;
+      host.power += chunk.use.dynamic;
     }
   }
 }
 
-// The slots that are free now and that the job will need, beside those that running jobs free for it.
+// Marks as reserved the free slots that a pending job will need, in addition to those that running jobs will release.
 void add_reservation(const Reservation& reservation, const State& state, IdVector<HostId, HostView>& hosts) {
   Prospect prospect(state, reservation.job);
   prospect.look_ahead_to(reservation.time);
@@ -66,9 +65,9 @@ void add_reservation(const Reservation& reservation, const State& state, IdVecto
   std::vector<Room> rooms;
   std::int64_t missing = demand.cores;
   for (const HostId host : hosts.ids()) {
-    if (!state.vacancy.is_open(host) || prospect.supply_of(host) == Supply{}) continue;
+    if (!state.free_resources.is_open(host) || prospect.supply_of(host) == Supply{}) continue;
     const std::int32_t then = demand.room(prospect.free(host), state.cluster.pool_of(host), demand.full_share());
-    rooms.push_back({host, then, std::min(then, prospect.free(host).cores - state.vacancy.free(host).cores)});
+    rooms.push_back({host, then, std::min(then, prospect.free(host).cores - state.free_resources.free(host).cores)});
     if (!demand.has_shape()) missing -= rooms.back().freed;
   }
   std::ranges::stable_sort(rooms, std::greater<>(), &Room::freed);
@@ -90,15 +89,16 @@ HostView empty_view(HostId id, const State& state, const SiteState& site) {
   const Pool& pool = state.cluster.pool(pool_id);
   HostView host{id, state.cluster.host_name(id), &pool, state.hosts[id],
                 status_of(state.hosts[id], pool.cloud.has_value())};
-  host.is_member = !host.state.closures.has(Closure::absent) && !host.state.closures.has(Closure::retired) &&
+  host.is_member = !host.state.close_reasons.has(CloseReason::absent) &&
+                   !host.state.close_reasons.has(CloseReason::retired) &&
                    (!pool.cloud || host.state.power_state == PowerState::on);
   host.max_slots = state.cluster.capacity(pool_id).cores;
-  host.free_slots = state.vacancy.free(id).cores;
-  host.power = resting_power(pool, host.state);
+  host.free_slots = state.free_resources.free(id).cores;
+  host.power = base_power(pool, host.state);
   host.gpus.resize(static_cast<std::size_t>(pool.gpus.value_or(0)));
   host.exits = site.exits_after(id, state.now - pool.rules.exit_rate_duration);
-  if (const Parts* free = state.vacancy.free(id).parts()) {
-    host.taken = *state.cluster.capacity(pool_id).parts();
+  if (const BoundDevices* free = state.free_resources.free(id).devices()) {
+    host.taken = *state.cluster.capacity(pool_id).devices();
     host.taken->take(*free);
   }
   return host;
@@ -124,7 +124,7 @@ Survey survey_hosts(Replay& replay) {
   for (const HostId id : state.cluster.hosts())
     survey.hosts[survey.hosts.add(empty_view(id, state, survey.result.site))].energy = energy[id];
   for (const Lease& lease : survey.result.site.leases) survey.hosts[lease.host].lease = &lease;
-  for (const Run* run : runs_on(state, state.cluster.hosts())) add_run(*run, state, survey.hosts);
+  for (const RunningJob* run : jobs_running_on(state, state.cluster.hosts())) add_run(*run, state, survey.hosts);
   for (HostView& host : survey.hosts) {
     if (host.status == "ok" && host.free_slots == 0) host.status = "closed_Full";
   }

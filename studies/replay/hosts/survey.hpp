@@ -1,4 +1,4 @@
-// Every host at the instant of a replay, in LSF's terms.
+// The state of every host at the instant of a replay, in the terms of LSF's bhosts.
 #pragma once
 
 #include <cstdint>
@@ -24,10 +24,10 @@ struct SlotCounts {
 };
 
 struct GpuView {
-  std::vector<const Run*> users;
+  std::vector<const RunningJob*> users;
   Bytes reserved;
   bool exclusive = false;
-  bool split = false;  // By MIG.
+  bool split = false;  // True if the GPU is partitioned into MIG instances.
 };
 
 struct HostView {
@@ -35,37 +35,37 @@ struct HostView {
   std::string name;
   const Pool* pool = nullptr;
   HostState state;
-  std::string_view status;  // In full.
-  bool is_member = true;    // False for one that is not, or no longer, in the cluster.
+  std::string_view status;  // The long form of LSF's status, such as "closed_Full".
+  bool is_member = true;    // False for a host that is not yet, or no longer, in the cluster.
   std::int32_t max_slots = 0;
   std::int32_t free_slots = 0;
   SlotCounts tasks;
-  SlotCounts slots;  // With those that jobs only keep from others.
+  SlotCounts slots;  // Unlike `tasks`, this includes the slots that jobs block without using them.
   double busy_cores = 0;
   Bytes reserved_memory;
   Watts power;
   Joules energy;
-  std::optional<Parts> taken;  // Where jobs are bound.
+  std::optional<BoundDevices> taken;  // The devices in use. Set only if the cluster binds jobs.
   std::vector<GpuView> gpus;
-  const Lease* lease = nullptr;  // Its last, in a cloud.
-  std::int32_t exits = 0;        // Of failed jobs, within the pool's exit_rate.within.
+  const Lease* lease = nullptr;  // The latest lease of a cloud host.
+  std::int32_t exits = 0;        // The number of jobs that failed here within the pool's exit_rate.within.
 
-  // False while LSF would have no load figures for it.
-  [[nodiscard]] bool reports_load() const { return state.is_on() && !state.closures.has(Closure::lim); }
+  // False while LSF would report no load indices for the host.
+  [[nodiscard]] bool reports_load() const { return state.is_on() && !state.close_reasons.has(CloseReason::lim); }
   [[nodiscard]] std::optional<Bytes> free_memory() const {
     return pool->memory ? std::optional(*pool->memory - reserved_memory) : std::nullopt;
   }
   [[nodiscard]] bool is_exceptional() const { return pool->rules.exit_rate && exits > pool->rules.exit_rate; }
 };
 
-// It points into the replay.
+// A Survey points into the Replay, which must outlive it.
 struct Survey {
   const State& state;
   const Result& result;
   IdVector<HostId, HostView> hosts;
 };
 
-// Advances the replay. Throws InputError if the run is over by its instant.
+// Advances the replay to its instant. Throws InputError if that instant is after the end of the run.
 Survey survey_hosts(Replay& replay);
 
 }  // namespace joulesim

@@ -1,4 +1,4 @@
-// What holds at every instant of a run, and of its accounts, whichever features come together.
+// Invariants of a run's state at every instant, and of its energy accounts, for any combination of features.
 #include <algorithm>
 #include <map>
 #include <set>
@@ -33,26 +33,26 @@ void step_through(const std::string& scenario, const std::function<void(const Si
   }
 }
 
-// What the jobs on one host have of it.
+// The resources that the jobs on one host hold.
 struct Taken {
   int cores = 0;
   Bytes memory;
   int whole_gpus = 0;
   std::set<std::int32_t> bound_cores;
-  std::map<std::size_t, GpuPart> gpus;
+  std::map<std::size_t, GpuShare> gpus;
 
-  void add(const Portion& held) {
+  void add(const HostResources& held) {
     cores += held.cores;
     memory += held.memory;
     whole_gpus += held.gpus;
-    if (held.parts() == nullptr) return;
-    for (const std::int32_t core : held.parts()->cores.members()) RC_ASSERT(bound_cores.insert(core).second);
-    for (std::size_t gpu = 0; gpu < held.parts()->gpus.size(); ++gpu) add(gpus[gpu], held.parts()->gpus[gpu]);
+    if (held.devices() == nullptr) return;
+    for (const std::int32_t core : held.devices()->cores.members()) RC_ASSERT(bound_cores.insert(core).second);
+    for (std::size_t gpu = 0; gpu < held.devices()->gpus.size(); ++gpu) add(gpus[gpu], held.devices()->gpus[gpu]);
   }
 
-  static void add(GpuPart& sum, const GpuPart& part) {
+  static void add(GpuShare& sum, const GpuShare& part) {
     RC_ASSERT((sum.slices & part.slices) == 0);
-    RC_ASSERT(part.seats <= GpuPart::all_seats - sum.seats);
+    RC_ASSERT(part.seats <= GpuShare::all_seats - sum.seats);
     sum.slices |= part.slices;
     sum.seats += part.seats;
     sum.memory += part.memory;
@@ -63,14 +63,14 @@ struct Taken {
 void require_hosts_within_bounds(const Site& site, const State& state) {
   const std::vector<const Pool*> hosts = hosts_of(site);
   std::vector<Taken> taken(hosts.size());
-  state.runs.for_each([&](const Run& run) {
-    if (run.is_stopped_by(Stop::preempted)) return;
+  state.running.for_each([&](const RunningJob& run) {
+    if (run.is_suspended_by(SuspendReason::preempted)) return;
     Taken own;
-    for (const Slice& slice : run.allocation) {
-      for (const HostId host : slice.hosts) {
-        RC_ASSERT(run.staged || state.hosts[host].is_on());
-        taken[host.value].add(slice.held);
-        own.add(Portion(slice.held.counts()));
+    for (const AllocationChunk& chunk : run.allocation) {
+      for (const HostId host : chunk.hosts) {
+        RC_ASSERT(run.awaiting_boot || state.hosts[host].is_on());
+        taken[host.value].add(chunk.held);
+        own.add(HostResources(chunk.held.counts()));
       }
     }
     const Job& job = site.jobs[run.job.value];
@@ -88,18 +88,18 @@ void require_rules_kept(const Site& site, const Simulation& simulation) {
   const State& state = simulation.state();
   int licences = 0;
   std::map<int, int> cores_by_user;
-  state.runs.for_each([&](const Run& run) {
+  state.running.for_each([&](const RunningJob& run) {
     const Job& job = site.jobs[run.job.value];
     licences += job.licences;
-    if (!run.is_stopped_by(Stop::preempted)) cores_by_user[job.user] += job.cores;
-    RC_ASSERT(to_seconds(state.now) >= static_cast<double>(Telling().origin + std::max(job.submit, job.begin)));
+    if (!run.is_suspended_by(SuspendReason::preempted)) cores_by_user[job.user] += job.cores;
+    RC_ASSERT(to_seconds(state.now) >= static_cast<double>(Presentation().origin + std::max(job.submit, job.begin)));
     if (job.after > 0) RC_ASSERT(simulation.jobs_so_far()[JobId{static_cast<std::size_t>(job.after - 1)}].is_over());
   });
   RC_ASSERT(licences <= site.licences);
   for (const auto& [user, cores] : cores_by_user) RC_ASSERT(cores <= site.cores_per_user.value_or(cores));
 }
 
-// Those of the site's own hosts, and with `cloud` those of the others too.
+// Returns the power of the site's own hosts, and with `cloud` also that of the cloud hosts.
 double watts_drawn(const Site& site, const State& state, bool cloud) {
   const auto counts = [&](HostId host) { return cloud || !state.cluster.pool(state.cluster.pool_of(host)).cloud; };
   double watts = 0;
@@ -107,9 +107,9 @@ double watts_drawn(const Site& site, const State& state, bool cloud) {
     if (counts(host)) watts += state.hosts[host].is_on() ? pool->resting_watts : state.hosts[host].power.value;
     ++host;
   }
-  state.runs.for_each([&](const Run& run) {
-    for (const Slice& slice : run.allocation)
-      watts += run.suspended || !counts(slice.hosts.first) ? 0 : slice.use.dynamic.value * slice.hosts.size();
+  state.running.for_each([&](const RunningJob& run) {
+    for (const AllocationChunk& chunk : run.allocation)
+      watts += run.suspended || !counts(chunk.hosts.first) ? 0 : chunk.use.dynamic.value * chunk.hosts.size();
   });
   return watts;
 }

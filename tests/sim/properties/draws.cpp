@@ -19,7 +19,7 @@ void for_many_cases(std::size_t cases, const std::function<void()>& property) {
   auto result = rc::detail::checkProperty(rc::detail::toProperty([&] { property(); }), {}, parameters, silence, {});
   if (result.is<rc::detail::SuccessResult>()) return;
   if (rc::detail::FailureResult failure; result.match(failure)) {
-    failure.counterExample.clear();  // Bare numbers. The property's log has what it made of them.
+    failure.counterExample.clear();  // These are only raw draws. The log shows the case built from them.
     result = failure;
   }
   std::ostringstream message;

@@ -6,12 +6,11 @@
 
 #include <functional>
 #include <initializer_list>
-#include <string>
 #include <vector>
 
 namespace joulesim {
 
-// `most` is included.
+// Draws an integer from `least` to `most`, inclusive.
 int draw(int least, int most);
 bool one_in(int cases);
 
@@ -20,7 +19,7 @@ Value one_of(std::initializer_list<Value> values) {
   return std::data(values)[draw(0, static_cast<int>(values.size()) - 1)];
 }
 
-// From one to `most` values. It shrinks by leaving any of them out.
+// Draws a list of 1 to `most` values. A failing list shrinks by dropping values.
 template <class Draw>
 auto list_of(int most, Draw draw_one) {
   using List = std::vector<decltype(draw_one())>;
@@ -28,11 +27,11 @@ auto list_of(int most, Draw draw_one) {
   return *rc::gen::resize(most, rc::gen::nonEmpty(lists));
 }
 
-// Fails the test with the smallest case that RapidCheck finds. The cases are the same in every run, unless the
-// environment has others: RC_PARAMS="seed=7 max_success=100000".
+// Checks `property` on that many cases, and fails the test with the smallest counterexample that RapidCheck finds. The
+// cases are the same in every run, unless the environment overrides them: RC_PARAMS="seed=7 max_success=100000".
 void for_many_cases(std::size_t cases, const std::function<void()>& property);
 
-// Equal but for rounding.
+// True if the values are equal except for rounding errors.
 bool is_close(double a, double b);
 
 }  // namespace joulesim

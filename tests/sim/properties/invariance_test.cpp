@@ -1,5 +1,4 @@
-// What must not change a schedule, whichever features come together.
-#include <algorithm>
+// Changes to the input that must not change the schedule, for any combination of features.
 #include <tuple>
 
 #include "studies/library.hpp"
@@ -16,7 +15,7 @@ struct Schedule {
   double joules = 0;
 };
 
-Schedule schedule_of(const Site& site, const Telling& telling) {
+Schedule schedule_of(const Site& site, const Presentation& telling) {
   static const Folder folder;
   const Result result = run(write(site, telling, folder));
   const Time origin{std::chrono::seconds{telling.origin}};
@@ -33,7 +32,7 @@ Schedule schedule_of(const Site& site, const Telling& telling) {
   return schedule;
 }
 
-void require_no_change(const Site& site, const Telling& telling) {
+void require_no_change(const Site& site, const Presentation& telling) {
   const Schedule usual = schedule_of(site, {});
   const Schedule other = schedule_of(site, telling);
   RC_ASSERT(usual.jobs.size() == site.jobs.size());
@@ -45,7 +44,7 @@ void require_no_change(const Site& site, const Telling& telling) {
 TEST(AllFeatures, AShiftInTimeChangesNoSchedule) {
   for_many_cases(250, [] {
     const Site site = draw_site();
-    Telling telling;
+    Presentation telling;
     telling.origin += std::int64_t{7} * 86400 * one_of({1, -2000, 9000});
     if (!site.follows_calendar) telling.origin += draw(0, 7 * 86400);
     require_no_change(site, telling);
@@ -56,11 +55,11 @@ TEST(AllFeatures, OtherNamesOfUsersChangeNoSchedule) {
   for_many_cases(250, [] { require_no_change(draw_site(), {.users = {"zoe", "yan", "Xi", "a_longer_name"}}); });
 }
 
-// Jobs of one instant keep their order, so theirs go to files in order.
+// Jobs with the same submit time are ordered by file, so they are assigned to files in ascending order.
 TEST(AllFeatures, SplittingTheTraceIntoFilesChangesNoSchedule) {
   for_many_cases(250, [] {
     const Site site = draw_site();
-    Telling telling;
+    Presentation telling;
     for (std::size_t job = 0; job < site.jobs.size(); ++job) {
       const bool is_tie = job > 0 && site.jobs[job].submit == site.jobs[job - 1].submit;
       telling.files.push_back(draw(is_tie ? telling.files.back() : 0, 3));

@@ -151,7 +151,7 @@ void add_queues_and_quotas(Site& site) {
   site.keys += fmt::format("resources.licence = {}\n", site.licences = draw(1, 3));
 }
 
-void add_upsets(Site& site) {
+void add_disruptions(Site& site) {
   if (one_in(4)) {
     site.keys += fmt::format("seed = {}\nfailures = {{ mtbf = '6h', repair = '10m', jobs = '{}' }}\n", draw(1, 99),
                              any_of({"requeue", "lost"}));
@@ -201,7 +201,7 @@ Site draw_site() {
   add_priority(site);
   add_other_policies(site);
   add_queues_and_quotas(site);
-  add_upsets(site);
+  add_disruptions(site);
   if (one_in(3)) add_cap(site);
   if (one_in(3)) add_grid(site);
   if (one_in(10)) {

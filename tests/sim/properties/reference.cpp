@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "tests/sim/properties/reference_placement.hpp"
 
@@ -68,18 +67,18 @@ class Simulator {
 
   // Times and order.
 
-  [[nodiscard]] double stretch(const Pool& pool) const {
+  [[nodiscard]] double runtime_factor(const Pool& pool) const {
     return (site_.beta * 2 / site_.ghz + 1 - site_.beta) / pool.speed;
   }
 
-  [[nodiscard]] Micros limit(std::size_t job, double stretch) const {
+  [[nodiscard]] Micros limit(std::size_t job, double runtime_factor) const {
     const bool stays = site_.limits == "keep" && site_.jobs[job].limit != none;
-    return times(jobs_[job].limit, stays ? 1 : std::max(1.0, stretch));
+    return times(jobs_[job].limit, stays ? 1 : std::max(1.0, runtime_factor));
   }
 
-  [[nodiscard]] Micros estimate(std::size_t job, double stretch = 1) const {
+  [[nodiscard]] Micros estimate(std::size_t job, double runtime_factor = 1) const {
     const Micros guess = site_.estimates == "exact" ? jobs_[job].runtime : jobs_[job].limit;
-    return std::min(times(guess, std::max(1.0, stretch)), limit(job, stretch));
+    return std::min(times(guess, std::max(1.0, runtime_factor)), limit(job, runtime_factor));
   }
 
   // The lowest goes first.
@@ -113,7 +112,7 @@ class Simulator {
     if (!shares) return std::nullopt;
     double slowest = 0;
     for (std::size_t h = 0; h < hosts.size(); ++h) {
-      if ((*shares)[h] > 0) slowest = std::max(slowest, stretch(*hosts[h].pool));
+      if ((*shares)[h] > 0) slowest = std::max(slowest, runtime_factor(*hosts[h].pool));
     }
     const Micros needed = times(jobs_[job].runtime, slowest);
     const Micros allowed = limit(job, slowest);
@@ -149,7 +148,7 @@ class Simulator {
     return free_beside(runs);
   }
 
-  // Those that are free now, but for the ones on which `job` would leave less for `head`.
+  // Returns the hosts that are free now, except those on which `job` would leave less room for `head`.
   [[nodiscard]] Hosts hosts_out_of_the_way(const Job& job, const Job& head, const Hosts& at_shadow_time) const {
     const auto worth = [&](const Host& host) -> std::ptrdiff_t {
       if (head.hosts == 0) return host.room_for(head);
@@ -185,7 +184,7 @@ class Simulator {
     }
   }
 
-  // Conservative backfill. In its plan even a job of no length takes a microsecond.
+  // Conservative backfill. In its availability profile, even a job of no length takes a microsecond.
 
   struct Booking {
     Micros from = 0;
@@ -195,7 +194,7 @@ class Simulator {
 
   [[nodiscard]] Micros length_on_slowest_hosts(std::size_t job) const {
     Micros length = 1;
-    for (const Pool& pool : site_.pools) length = std::max(length, estimate(job, stretch(pool)));
+    for (const Pool& pool : site_.pools) length = std::max(length, estimate(job, runtime_factor(pool)));
     return length;
   }
 
@@ -255,21 +254,21 @@ class Simulator {
 
   void add_up_energy() {
     const Micros first_submit = jobs_.front().submit;
-    const Micros last_end = std::max(first_submit, std::ranges::max(schedule_.jobs, {}, &Fate::end).end);
+    const Micros last_end = std::max(first_submit, std::ranges::max(schedule_.jobs, {}, &JobOutcome::end).end);
     for (std::size_t h = 0; h < empty_.size(); ++h) {
       const Pool& pool = *empty_[h].pool;
       const double busy_watts = site_.ghz == 1 ? pool.busy_watts_at_1 : pool.busy_watts_at_2;
       double joules = (pool.idle_watts + pool.gpus * gpu_idle_watts) * seconds(last_end - first_submit);
       for (std::size_t j = 0; j < jobs_.size(); ++j) {
         const Job& job = jobs_[j];
-        Fate& fate = schedule_.jobs[j];
-        if (fate.cores[h] == 0) continue;
-        const double share = static_cast<double>(fate.cores[h]) / pool.cores;
+        JobOutcome& outcome = schedule_.jobs[j];
+        if (outcome.cores[h] == 0) continue;
+        const double share = static_cast<double>(outcome.cores[h]) / pool.cores;
         const double added =
             share * site_.activity * (busy_watts - pool.idle_watts) + job.gpus * (gpu_busy_watts - gpu_idle_watts);
         const double idle = (job.exclusive ? 1 : share) * pool.idle_watts + job.gpus * gpu_idle_watts;
-        joules += added * seconds(fate.end - fate.start);
-        fate.joules += (added + idle) * seconds(fate.end - fate.start);
+        joules += added * seconds(outcome.end - outcome.start);
+        outcome.joules += (added + idle) * seconds(outcome.end - outcome.start);
       }
       schedule_.host_joules.push_back(joules);
     }

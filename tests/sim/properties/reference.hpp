@@ -1,5 +1,5 @@
-// A scheduler to compare joulesim with. It follows docs/model.md and docs/scheduling.md, shares no code with the
-// program, and keeps no index or cache: what is free is counted afresh for every question.
+// A reference scheduler to compare joulesim with. It follows docs/model.md and docs/scheduling.md, shares no code with
+// the program, and keeps no index or cache: it recounts the free resources for every query.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +12,7 @@ using Micros = std::int64_t;
 inline constexpr Micros second = 1'000'000;
 inline constexpr Micros none = -1;
 
-// Its frequencies are 2 GHz, the default, and 1 GHz.
+// Every pool has two P-states: 2 GHz, which is the default, and 1 GHz.
 struct Pool {
   int count = 1;
   int cores = 1;
@@ -31,36 +31,36 @@ struct Job {
   Micros runtime = 0;
   Micros limit = none;
   int cores = 1;
-  int hosts = 0;  // 0 for any number.
+  int hosts = 0;  // The number of hosts that the job needs, or 0 for any number.
   int memory_per_core = 0;
   int gpus = 0;  // On each host.
   bool exclusive = false;
 };
 
-// Texts are values of the scenario's keys.
+// The strings hold values of the scenario's keys.
 struct Site {
   std::vector<Pool> pools;
   std::vector<Job> jobs;  // In order of submission.
   std::string priority, backfill, placement;
-  std::string order = "priority";  // Of `easy`.
-  int depth = INT32_MAX;           // Of `conservative`, which here counts only cores.
+  std::string order = "priority";  // The order in which `easy` tries backfill candidates.
+  int depth = INT32_MAX;           // The reservation depth of `conservative`, which here counts only cores.
   std::string estimates, overrun, limits;
   int ghz = 2;
   double beta = 1;
   double activity = 1;
 };
 
-struct Fate {
+struct JobOutcome {
   std::string state = "rejected";
   Micros start = none;
   Micros end = none;
-  std::vector<int> cores;  // On each host of the cluster.
+  std::vector<int> cores;  // The job's cores on each host of the cluster.
   double joules = 0;
 };
 
 struct Schedule {
-  std::vector<Fate> jobs;
-  std::vector<double> host_joules;  // From the first submit to the last end.
+  std::vector<JobOutcome> jobs;
+  std::vector<double> host_joules;  // Each host's energy from the first submit to the last job's end.
 };
 
 Schedule simulate(const Site& site);

@@ -17,14 +17,14 @@ struct Host {
   int gpus = 0;
 
   void give(const Job& job, int share);
-  // The most cores that it could give.
+  // Returns the most cores that this host could give to the job.
   [[nodiscard]] int room_for(const Job& job) const;
 };
 
 using Hosts = std::vector<Host>;
 using Shares = std::vector<int>;  // A job's cores on each host.
 
-// Of a job with a number of hosts, largest first: 7 cores on 3 hosts are 3, 2 and 2.
+// Splits the cores of a job that asks for a number of hosts, largest first: 7 cores on 3 hosts are 3, 2 and 2.
 std::vector<int> even_shares(const Job& job);
 bool fits(const Job& job, const Hosts& hosts);
 std::optional<Shares> place(const Job& job, const Hosts& hosts, const std::string& policy);

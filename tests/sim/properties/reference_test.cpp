@@ -14,7 +14,7 @@ namespace joulesim::reference {
 namespace {
 
 // Factors are sums of powers of two, so no time is rounded.
-Pool draw_pool() {
+Pool draw_plain_pool() {
   return {.count = draw(1, 4),
           .cores = one_of({4, 1, 2, 3, 8}),
           .memory = one_of({16, 4, 8}),
@@ -26,7 +26,7 @@ Pool draw_pool() {
 }
 
 // Times are few, so that many coincide. `submit` is the pause after the job before it.
-Job draw_job(bool only_cores) {
+Job draw_plain_job(bool only_cores) {
   Job job{.submit = one_of({0, 0, 0, 1, 2, 5, 10, 30}) * second,
           .runtime = one_of({10, 0, 1, 5, 20, 30, 60, draw(1, 100)}) * second,
           .cores = one_of({1, 1, 2, 3, 4, draw(1, 12), draw(1, 40)})};
@@ -52,9 +52,10 @@ Site draw_site(const std::string& backfill, bool only_cores) {
             .activity = one_of({1.0, 0.75})};
   if (backfill == "easy") site.order = one_of({"priority", "priority", "shortest"});
   if (backfill == "conservative") site.depth = one_of({INT32_MAX, INT32_MAX, 1, 3});
-  site.pools = list_of(3, draw_pool);
+  site.pools = list_of(3, draw_plain_pool);
   Micros now = 1000 * second;
-  for (auto [job, copies] : list_of(40, [=] { return std::pair(draw_job(only_cores), one_of({1, 1, 1, 1, 3})); })) {
+  for (auto [job, copies] :
+       list_of(40, [=] { return std::pair(draw_plain_job(only_cores), one_of({1, 1, 1, 1, 3})); })) {
     job.submit = now += job.submit;
     site.jobs.insert(site.jobs.end(), static_cast<std::size_t>(copies), job);
   }
@@ -115,7 +116,7 @@ void require_agreement(const Site& site) {
   const Schedule actual = schedule_of(result.records);
   const Schedule expected = simulate(site);
 
-  const auto course = [](const Fate& job) { return std::tuple(job.state, job.start, job.end, job.cores); };
+  const auto course = [](const JobOutcome& job) { return std::tuple(job.state, job.start, job.end, job.cores); };
   double jobs_joules = 0;
   for (std::size_t job = 0; job < site.jobs.size(); ++job) {
     RC_ASSERT(std::pair(job, course(actual.jobs.at(job))) == std::pair(job, course(expected.jobs[job])));

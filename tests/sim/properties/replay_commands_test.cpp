@@ -12,7 +12,7 @@
 namespace joulesim::random_site {
 namespace {
 
-// What it prints. It must succeed.
+// Runs a command, which must succeed, and returns its standard output.
 std::string output_of(std::vector<std::string> words) {
   words.insert(words.begin(), "joulesim");
   std::vector<char*> argv(words.size());

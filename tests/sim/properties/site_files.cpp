@@ -3,13 +3,12 @@
 
 #include <set>
 
-#include "tests/sim/properties/draws.hpp"
 #include "tests/sim/properties/random_site.hpp"
 
 namespace joulesim::random_site {
 namespace {
 
-std::string filled_in(std::string text, const Telling& telling) {
+std::string filled_in(std::string text, const Presentation& telling) {
   for (std::size_t at = text.find('<'); at != std::string::npos; at = text.find('<', at)) {
     const int number = std::stoi(text.substr(at + 2));
     const std::string value = text[at + 1] == 'u' ? telling.users.at(static_cast<std::size_t>(number))
@@ -33,7 +32,7 @@ std::string row_of(const Job& job, std::size_t id, const std::set<std::string>& 
 
 }  // namespace
 
-std::string write(const Site& site, const Telling& telling, const Folder& folder) {
+std::string write(const Site& site, const Presentation& telling, const Folder& folder) {
   std::set<std::string> columns;
   for (const Job& job : site.jobs) {
     for (const auto& [column, cell] : job.cells) columns.insert(column);

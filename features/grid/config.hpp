@@ -1,0 +1,41 @@
+// The [grid] table of a scenario.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "models/energy/grid.hpp"
+#include "models/notes.hpp"
+#include "text/setting.hpp"
+#include "workloads/table/named_csv.hpp"
+
+namespace joulesim {
+
+class GridConfig {
+ public:
+  struct Hold {
+    bool for_carbon = false;
+    Duration max_delay{};
+    Setting table;  // The grid.hold table, whose `queues` and `users` select the jobs that may be held.
+  };
+
+  // Returns nothing if the scenario has no [grid] table.
+  static std::optional<GridConfig> read(Setting& scenario, const std::string& folder,
+                                        const std::optional<TimeZone>& zone, Notes& notes);
+
+  // Builds the time series. This is separate from read(), since `zone` and `first_submit` may come from the trace.
+  [[nodiscard]] Grid grid(const TimeZone& zone, Time first_submit, Notes& notes) const;
+
+  std::optional<NamedCsv> file;
+  std::optional<Hold> hold;
+
+ private:
+  [[nodiscard]] std::vector<Time> step_times(const TimeZone& zone, Time first_submit) const;
+  [[nodiscard]] std::optional<StepSeries> series(std::string_view key, double least,
+                                                 const std::vector<Time>& times) const;
+  void read_hold(const Setting& table);
+
+  Setting table_;
+};
+
+}  // namespace joulesim

@@ -1,0 +1,132 @@
+#include "features/power_cap/config.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "scenario/site_files.hpp"
+#include "text/parse.hpp"
+
+namespace joulesim {
+namespace {
+
+using std::chrono::days;
+
+constexpr double highest_cap = 1e12;
+
+Watts as_cap(const Setting& value) {
+  return value.as_text() == "none" ? no_cap : Watts{value.as_number(0, highest_cap)};
+}
+
+// "08:00". Hours and minutes, where a duration would have minutes and seconds.
+Duration read_clock_time(const Setting& window, std::string_view key, Duration fallback) {
+  const Setting* value = window.find(key);
+  if (value == nullptr) return fallback;
+  const std::string text = value->as_text();
+  const auto colons = std::ranges::count(text, ':');
+  const auto time = colons == 0 ? std::nullopt : parse_duration(colons == 1 ? text + ":00" : text);
+  if (!time || *time > days{1})
+    value->fail("cannot be " + quote(text), R"(Give a time of day from "00:00" to "24:00".)");
+  return *time;
+}
+
+// "Mon-Fri", "Sat,Sun" or a list, as days since Monday.
+std::vector<int> read_days(const Setting* value) {
+  if (value == nullptr) return {0, 1, 2, 3, 4, 5, 6};
+  constexpr std::array<std::string_view, 7> names{"monday", "tuesday",  "wednesday", "thursday",
+                                                  "friday", "saturday", "sunday"};
+  const auto day_of = [&](std::string_view word) {
+    const auto* day =
+        std::ranges::find_if(names, [&](auto name) { return word.size() >= 3 && name.starts_with(to_lower(word)); });
+    if (day == names.end()) value->fail("cannot have " + quote(word), R"(Give days like "Mon-Fri" or "Sat,Sun".)");
+    return static_cast<int>(day - names.begin());
+  };
+  std::vector<int> found;
+  for (const Setting& item : value->items()) {
+    const std::string text = item.as_text();
+    for (std::string_view range : split(text, ",")) {
+      found.push_back(day_of(trim(take_until(range, "-"))));
+      const int last = range.empty() ? found.back() : day_of(trim(range));
+      while (found.back() != last) found.push_back((found.back() + 1) % 7);
+    }
+  }
+  if (found.empty()) value->fail("is empty", "Name a day, or leave it out for every day.");
+  return found;
+}
+
+void read_window(const Setting& table, std::vector<CapSchedule::Window>& windows) {
+  table.allow_only({"days", "from", "to", "cap_watts"});
+  const Watts cap = as_cap(table.require("cap_watts", "10000"));
+  const Duration from = read_clock_time(table, "from", Duration{});
+  const Duration to = read_clock_time(table, "to", days{1});
+  const Duration length = to > from ? to - from : to - from + days{1};  // Over midnight.
+  for (const int day : read_days(table.find("days"))) windows.push_back({days{day} + from, length, cap});
+}
+
+}  // namespace
+
+std::optional<CapConfig> CapConfig::read(Setting& scenario, const std::string& folder) {
+  Setting* table = scenario.find("power");
+  if (table == nullptr) return std::nullopt;
+  table->allow_only({"cap_watts", "windows", "enforce", "look_ahead"});
+  CapConfig config;
+  config.rules = {
+      .throttles = table->with_default("enforce", std::string("delay")).as_enum<int>({"delay", "throttle"}) == 1,
+      .looks_ahead = table->with_default("look_ahead", true).as_boolean()};
+  if (const Setting* windows = table->find("windows")) {
+    for (const Setting& window : windows->items()) read_window(window, config.windows_);
+  }
+  const Setting* cap = table->find("cap_watts");
+  if (cap == nullptr && config.windows_.empty()) std::ignore = table->require("cap_watts", "15000");
+  if (cap != nullptr && cap->is<Setting::List>()) {
+    for (const Setting& window : cap->items()) read_window(window, config.windows_);
+  } else if (cap != nullptr && (!cap->is<std::string>() || cap->as_text() == "none" || parse_number(cap->as_text()))) {
+    config.constant_ = as_cap(*cap);
+  } else if (cap != nullptr) {
+    if (!config.windows_.empty()) cap->fail("is a file, so there can be no power.windows", "Leave out one of the two.");
+    if (const std::string text = to_lower(cap->as_text());
+        text.find_first_not_of("0123456789,. kmw") == std::string::npos)
+      cap->fail("cannot be " + quote(cap->as_text()), "Give the number of watts, or a CSV file.");
+    config.file.emplace(resolve_path(*table, "cap_watts", folder));
+  }
+  if (!config.file && config.windows_.empty() && config.constant_ == no_cap) return std::nullopt;
+  return config;
+}
+
+CapSchedule CapConfig::schedule(const TimeZone& zone, Time first_submit) const {
+  return file ? CapSchedule(steps(zone, first_submit)) : CapSchedule(constant_, windows_, zone);
+}
+
+std::vector<CapSchedule::Step> CapConfig::steps(const TimeZone& zone, Time first_submit) const {
+  const std::size_t column = file->header().size() == 2 && !parse_number(file->header()[1])
+                                 ? file->find({"cap_watts", "watts"}).value_or(1)
+                                 : file->require({"cap_watts", "watts"});
+  if (const std::string name = to_lower(file->header()[column]);
+      name.find("kw") != std::string::npos || name.find("mw") != std::string::npos) {
+    file->fail(0, "the column " + quote(name) + " is not in watts", "Give watts, under the name cap_watts.");
+  }
+  const std::vector<Time> times = file->times(file->find({"time", "time_s", "utc"}).value_or(0), zone, first_submit);
+  if (times.front() > first_submit) {
+    file->fail(
+        0,
+        fmt::format("the cap begins at {}, after the first submit at {}", zone.iso(times.front()),
+                    zone.iso(first_submit)),
+        "Add an earlier row, with 'none' if there was no cap. Times like +0 and +2d count from the first submit.");
+  }
+  if (times.size() > 1 && times.back() < first_submit - std::chrono::years{10}) {
+    file->fail(times.size() - 1,
+               fmt::format("the last row is for {}, long before the first submit at {}", zone.iso(times.back()),
+                           zone.iso(first_submit)),
+               "Give dates, or times like +0 and +2d that count from the first submit.");
+  }
+  std::vector<CapSchedule::Step> all;
+  for (std::size_t row = 0; row < file->rows(); ++row) {
+    const bool lifted = to_lower(file->text(row, column)) == "none";
+    if (times[row] <= first_submit) all.clear();  // What came before is over.
+    all.push_back({times[row], lifted ? no_cap : Watts{file->number(row, column, 0, highest_cap)}});
+  }
+  return all;
+}
+
+}  // namespace joulesim

@@ -1,0 +1,32 @@
+// The [power] table of a scenario.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "features/power_cap/cap_gate.hpp"
+#include "models/energy/cap_schedule.hpp"
+#include "text/setting.hpp"
+#include "workloads/table/named_csv.hpp"
+
+namespace joulesim {
+
+class CapConfig {
+ public:
+  // Returns nothing if the scenario sets no cap.
+  static std::optional<CapConfig> read(Setting& scenario, const std::string& folder);
+
+  // Builds the cap over time. This is separate from read(), since `zone` and `first_submit` may come from the trace.
+  [[nodiscard]] CapSchedule schedule(const TimeZone& zone, Time first_submit) const;
+
+  CapRules rules;
+  std::optional<NamedCsv> file;
+
+ private:
+  [[nodiscard]] std::vector<CapSchedule::Step> steps(const TimeZone& zone, Time first_submit) const;
+
+  Watts constant_ = no_cap;
+  std::vector<CapSchedule::Window> windows_;
+};
+
+}  // namespace joulesim

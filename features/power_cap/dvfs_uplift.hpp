@@ -1,0 +1,49 @@
+// Bounds how far other jobs in the same DVFS domain can raise a job's frequency, which a power cap must allow for.
+#pragma once
+
+#include <algorithm>
+
+#include "policies/frequency/control.hpp"
+#include "sim/speed_model.hpp"
+
+namespace joulesim {
+
+class DvfsUplift {
+ public:
+  DvfsUplift(const State& state, const SpeedModel& speed, const FrequencyControl& frequencies)
+      : cluster_(state.cluster), speed_(speed), highest_(state.cluster.pools().size()) {
+    for (const PoolId id : highest_.ids()) {
+      const Pool& pool = cluster_.pool(id);
+      if (pool.dvfs_domain == Unit::core) continue;
+      possible_ = true;
+      if (!frequencies.policy().is_steady()) {
+        highest_[id] = pool.pstates.back().frequency;
+        continue;
+      }
+      for (const JobId job : state.jobs.all.ids())
+        highest_[id] = std::max(highest_[id], frequencies.choose(job, id).frequency);
+    }
+  }
+
+  // False if no pool has DVFS domains larger than one core.
+  [[nodiscard]] bool is_possible() const { return possible_; }
+
+  // The most dynamic power on a full host for a job that asks for `pstate`, if no job runs above `ceiling`.
+  [[nodiscard]] Watts most_load(JobId job, PoolId pool, const PState& pstate,
+                                Frequency ceiling = Frequency{INT32_MAX}) const {
+    Watts most = speed_.full_load(job, pool, pstate);
+    for (const PState& higher : cluster_.pool(pool).pstates) {
+      if (higher.frequency > std::min(ceiling, highest_[pool])) break;
+      if (higher.frequency > pstate.frequency) most = std::max(most, speed_.full_load(job, pool, higher));
+    }
+    return most;
+  }
+
+ private:
+  const Cluster& cluster_;
+  const SpeedModel& speed_;
+  IdVector<PoolId, Frequency> highest_;  // The most that any job may ask for. Zero for a pool with per-core DVFS.
+  bool possible_ = false;
+};
+
+}  // namespace joulesim

@@ -1,0 +1,120 @@
+// A power cap, which holds jobs back or throttles them.
+#include "scenario/feature.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "features/power_cap/config.hpp"
+#include "features/power_cap/throttle.hpp"
+#include "models/energy/energy_records.hpp"
+#include "policies/process.hpp"
+#include "sim/energy/power_observer.hpp"
+#include "text/format.hpp"
+
+namespace joulesim {
+namespace {
+
+// CapClock triggers a scheduling pass whenever the cap changes. CapMeter sums the time and energy above the cap.
+class CapClock final : public Process {
+ public:
+  CapClock(const State& state, const CapSchedule& schedule) : state_(state), schedule_(schedule) {}
+
+  void begin(Control& control) override {
+    control_ = &control;
+    on_timer();
+  }
+
+  void on_timer() override {
+    if (const Time change = schedule_.at(state_.now).until; change != never) control_->wake_at(change, *this);
+  }
+
+  [[nodiscard]] bool repeats() const override { return schedule_.is_weekly(); }
+
+ private:
+  const State& state_;
+  const CapSchedule& schedule_;
+  Control* control_ = nullptr;
+};
+
+class CapMeter final : public PowerObserver {
+ public:
+  explicit CapMeter(CapRecords& records) : records_(records) {}
+
+  void cluster_drew(Time from, Time to, Watts power) override {
+    while (from < to && !within(power, records_.schedule.lowest())) {
+      const auto [cap, change] = records_.schedule.at(from);
+      const Time until = std::min(to, change);
+      if (!within(power, cap)) {
+        records_.time_above += until - from;
+        records_.energy_above += (power - cap) * (until - from);
+      }
+      from = until;
+    }
+  }
+
+ private:
+  CapRecords& records_;
+};
+
+class PowerCapFeature final : public Feature {
+ public:
+  PowerCapFeature(Scenario& scenario, const std::string& folder) : config_(CapConfig::read(scenario.settings, folder)) {
+    if (config_ && config_->file) scenario.site_files.push_back(config_->file->input());
+  }
+
+  void install(const FeatureContext& run, Simulation& simulation) override {
+    if (!config_) return;
+    const State& state = simulation.state();
+    CapRecords& cap = *(run.result.cap = {config_->schedule(state.zone, state.now), config_->rules.throttles});
+    simulation.add(
+        std::make_unique<CapGate>(state, simulation.speed(), simulation.frequencies(), cap.schedule, config_->rules));
+    simulation.add(std::make_unique<CapClock>(state, cap.schedule));
+    simulation.add(std::make_unique<CapMeter>(cap));
+    if (cap.throttles)
+      simulation.add(std::make_unique<Throttle>(state, simulation.speed(), simulation.frequencies(), cap));
+    if (!within(state.base_power, cap.schedule.lowest())) {
+      run.scenario.notes.warn(fmt::format("Idle hosts alone draw {}, which is above a cap of {}.",
+                                          format_power(state.base_power), format_power(cap.schedule.lowest())));
+    }
+  }
+
+ private:
+  std::optional<CapConfig> config_;
+};
+
+void describe_cap(const Result& result, std::vector<SummaryLine>& lines) {
+  const CapRecords& cap = *result.cap;
+  std::string text =
+      cap.time_above == Duration{}
+          ? "never exceeded"
+          : fmt::format("exceeded for {}, by {}", format_duration(cap.time_above), format_energy(cap.energy_above));
+  if (cap.throttles) text += "; " + format_count(cap.jobs_throttled, "job") + " throttled";
+  const bool constant = !cap.schedule.is_weekly() && cap.schedule.at(Time::min()).until == never;
+  lines.emplace_back(SummaryLine::Section::energy, "Cap",
+                     fmt::format("{}{}: {}", constant ? "" : "down to ", format_power(cap.schedule.lowest()), text));
+}
+
+std::vector<MetricInfo> cap_metrics() {
+  using enum MetricUnit;
+  using enum Prefer;
+  return {
+      {"cap_exceeded_s", "Time above the cap", seconds, lower,
+       [](const Result& r) { return to_seconds(r.cap->time_above); }},
+      {"cap_exceeded_j", "Energy above the cap", joules, lower,
+       [](const Result& r) { return r.cap->energy_above.value; }},
+      {"jobs_throttled", "Jobs throttled", count, lower, [](const Result& r) { return r.cap->jobs_throttled; }},
+  };
+}
+
+const FeatureRegistration<PowerCapFeature> registration({
+    .order = 100,
+    .keys = {"power"},
+    .outputs = {.heading = "With a [power cap](power-caps.md)",
+                .applies_to = [](const Result& r) { return r.cap.has_value(); },
+                .metrics = cap_metrics(),
+                .add_summary_lines = describe_cap},
+});
+
+}  // namespace
+}  // namespace joulesim

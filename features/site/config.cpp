@@ -1,0 +1,197 @@
+#include "features/site/config.hpp"
+
+#include <algorithm>
+#include <array>
+#include <set>
+#include <vector>
+
+#include "models/cluster/host_choice.hpp"
+#include "models/cluster/sleep_states.hpp"
+#include "scenario/hardware/pool_keys.hpp"
+#include "scenario/workload.hpp"
+#include "text/limits.hpp"
+#include "text/strings.hpp"
+
+namespace joulesim {
+namespace {
+
+using Kind = SiteEvent::Kind;
+
+// In the order of Kind, each before the one that undoes it.
+constexpr std::array<std::string_view, 18> actions{
+    "close",  "open", "lock", "unlock", "suspend", "resume", "unreachable", "reachable",   "lim_down",
+    "lim_up", "down", "up",   "retire", "add",     "stop",   "continue",    "maintenance", "attribute"};
+
+void check_keys(const Setting& table, const SiteEvent& event) {
+  std::vector<std::string_view> keys{"at", "action"};
+  const auto allow = [&](bool applies, Setting::Words more) {
+    if (applies) keys.insert(keys.end(), more);
+  };
+  allow(event.kind != Kind::stop, {"hosts"});
+  allow(event.kind == Kind::stop, {"job", "task"});
+  allow(event.kind != Kind::attribute && (!event.undoes || event.kind == Kind::retire), {"until", "duration"});
+  allow(event.kind == Kind::close, {"comment", "lock_id", "user"});
+  allow(event.kind == Kind::maintenance, {"comment", "user", "jobs"});
+  allow(event.kind == Kind::down && !event.undoes, {"jobs"});
+  allow(event.kind == Kind::suspend && !event.undoes, {"state"});
+  allow(event.kind == Kind::attribute, {"name", "ttl", "comment", "user"});
+  table.allow_only(keys);
+}
+
+std::string text_of(const Setting& table, std::string_view key, std::string_view fallback = {}) {
+  return table.find(key) != nullptr ? table.find(key)->as_text() : std::string(fallback);
+}
+
+void read_target(const Setting& table, const JobList& jobs, SiteEvent& event) {
+  const Setting& number = table.require("job", "1234");
+  event.job = number.as_integer(INT64_MIN, INT64_MAX);
+  if (const Setting* task = table.find("task")) event.task = task->as_count(0, INT32_MAX);
+  if (std::ranges::none_of(jobs.all, [&](const Job& job) { return event.aims_at(job); }))
+    number.fail("names no job of the run", "Give its id as the trace has it.");
+}
+
+void check_sleepers(const Setting& table, const SiteEvent& event, const Cluster& cluster) {
+  for (const HostId host : event.hosts) {
+    const Pool& pool = cluster.pool(cluster.pool_of(host));
+    if (pool.cloud) table.fail("would suspend a host of cloud pool " + pool.name, "Close it instead.");
+    if (!event.undoes && find_sleep_state(pool, event.name) == nullptr)
+      table.fail("needs a sleep state that pool " + pool.name + " lacks", std::string(sleep_state_remedy));
+  }
+}
+
+Time read_end(const Setting& table, const SiteEvent& event, const TimeZone& zone, Time first_submit) {
+  const Setting* until = table.find("until");
+  if (until == nullptr) {
+    const Setting* duration =
+        event.kind == Kind::maintenance ? &table.require("duration", R"("8h")") : table.find("duration");
+    return duration != nullptr ? event.time + as_period(*duration) : never;
+  }
+  if (table.find("duration") != nullptr) until->fail("cannot go with duration", "Leave out one of the two.");
+  const Time end = as_time(*until, zone, first_submit);
+  if (end <= event.time) until->fail("is not after at", "Give a later time.");
+  return end;
+}
+
+SiteEvent read_event(const Setting& table, const Cluster& cluster, const JobList& jobs, const TimeZone& zone) {
+  const Time first_submit = jobs.all.front().submit;
+  const std::size_t action = table.require("action", R"("close")").as_choice(actions);
+  SiteEvent event{as_time(table.require("at", R"("+1d")"), zone, first_submit), static_cast<Kind>(action / 2),
+                  action % 2 == 1};
+  if (actions[action] == "attribute") event = {event.time, Kind::attribute};
+  check_keys(table, event);
+  if (event.kind == Kind::stop) {
+    read_target(table, jobs, event);
+  } else {
+    event.hosts = list_hosts(table.require("hosts", R"("all")"), cluster);
+  }
+  event.until = read_end(table, event, zone, first_submit);
+  event.jobs = read_eviction(table);
+  event.lock_id = event.kind == Kind::maintenance ? "maintenance " + zone.iso(event.time) + "/" + zone.iso(event.until)
+                                                  : text_of(table, "lock_id");
+  event.comment = text_of(table, "comment");
+  event.user = text_of(table, "user", "lsfadmin");
+  event.name =
+      event.kind == Kind::attribute ? table.require("name", R"("dataset1")").as_text() : text_of(table, "state");
+  if (event.kind == Kind::attribute) event.ttl = as_period(table.require("ttl", R"("1h")"));
+  if (event.kind == Kind::suspend) check_sleepers(table, event, cluster);
+  return event;
+}
+
+// Returns the events in time order. An event with `until` or `duration` yields a second event that undoes it.
+std::vector<SiteEvent> read_events(const Setting& list, const Cluster& cluster, const JobList& jobs,
+                                   const TimeZone& zone) {
+  std::vector<SiteEvent> events;
+  Allowance hosts(50'000'000, list.origin().where, "the events act on over 50,000,000 hosts in all",
+                  "Give fewer events.");
+  for (const Setting& table : list.items()) {
+    SiteEvent event = events.emplace_back(read_event(table, cluster, jobs, zone));
+    hosts.spend(std::ssize(event.hosts));
+    if (event.until == never) continue;
+    event.time = event.until;
+    event.undoes = !event.undoes;
+    event.comment.clear();
+    events.push_back(std::move(event));
+  }
+  std::ranges::stable_sort(events, {}, &SiteEvent::time);
+  return events;
+}
+
+HostGroup read_group(const Setting& table, const Cluster& cluster) {
+  table.allow_only({"hosts", "condense"});
+  if (std::ranges::count(cluster.groups(), table.key(), &HostGroup::name) +
+          std::ranges::count(cluster.pools(), table.key(), &Pool::name) >
+      0)
+    table.fail("has the name of a pool or of another group", "Give it one of its own.");
+  const Setting* condense = table.find("condense");
+  return {.name = table.key(),
+          .hosts = list_hosts(table.require("hosts", R"("n[1-16]")"), cluster),
+          .condensed = condense != nullptr && condense->as_boolean()};
+}
+
+FailureConfig read_failures(const Setting& table, const Cluster& cluster) {
+  table.allow_only({"mtbf", "repair", "hosts", "jobs"});
+  const Setting* hosts = table.find("hosts");
+  return {list_hosts(hosts != nullptr ? *hosts : Setting(std::string("all"), {}), cluster),
+          as_period(table.require("mtbf", R"("365d")")), as_period(table.require("repair", R"("8h")")),
+          read_eviction(table)};
+}
+
+SharedResource read_resource(const Setting& table, Cluster& cluster) {
+  constexpr double largest_count = 1e12;
+  if (table.key().find_first_of(" ,;=/") != std::string::npos)
+    table.fail("has a name that no job could ask for", "Use letters and digits.");
+  SharedResource resource{.name = table.key()};
+  if (!table.is<Setting::Table>()) {
+    resource.count = table.as_number(0, largest_count);
+    return resource;
+  }
+  table.allow_only({"count", "names", "hosts", "on_each_host", "per"});
+  if (const Setting* names = table.find("names")) {
+    if (table.find("count") != nullptr) names->fail("cannot go with count", "Leave out one of the two.");
+    for (const Setting& name : names->items()) resource.names.push_back(name.as_text());
+    resource.count = static_cast<double>(resource.names.size());
+  } else {
+    resource.count = table.require("count", "10").as_number(0, largest_count);
+  }
+  if (const Setting* hosts = table.find("hosts")) resource.hosts = cluster.add_host_set(choose_hosts(*hosts, cluster));
+  if (const Setting* each = table.find("on_each_host")) resource.on_each_host = each->as_boolean();
+  if (const Setting* per = table.find("per")) resource.per = per->as_enum<SharedResource::Per>({"job", "slot", "host"});
+  return resource;
+}
+
+}  // namespace
+
+void read_host_groups(const Setting& scenario, Cluster& cluster) {
+  if (const Setting* tables = scenario.find("host_groups")) {
+    Allowance hosts(50'000'000, tables->origin().where, "the host groups have over 50,000,000 members in all",
+                    "Give fewer groups.");
+    for (const Setting& table : tables->members()) {
+      cluster.add_group(read_group(table, cluster));
+      hosts.spend(std::ssize(cluster.groups().back().hosts));
+    }
+  }
+  const Setting* tables = scenario.find("compute_units");
+  if (tables == nullptr) return;
+  std::set<HostId> seen;
+  for (const Setting& table : tables->members()) {
+    HostGroup unit = read_group(table, cluster);
+    unit.is_compute_unit = true;
+    for (const HostId host : unit.hosts) {
+      if (!seen.insert(host).second)
+        table.fail("has " + quote(cluster.host_name(host)) + ", which another unit has too", "Name each host once.");
+    }
+    cluster.add_group(std::move(unit));
+  }
+}
+
+SiteConfig read_site_config(const Setting& scenario, Cluster& cluster, const JobList& jobs, const TimeZone& zone) {
+  SiteConfig config;
+  if (const Setting* list = scenario.find("events")) config.events = read_events(*list, cluster, jobs, zone);
+  if (const Setting* table = scenario.find("failures")) config.failures = read_failures(*table, cluster);
+  if (const Setting* tables = scenario.find("resources")) {
+    for (const Setting& table : tables->members()) config.resources.push_back(read_resource(table, cluster));
+  }
+  return config;
+}
+
+}  // namespace joulesim

@@ -1,7 +1,0 @@
-#include "models/interrupt.hpp"
-
-namespace joulesim {
-
-std::atomic<bool> interrupt_requested;
-
-}  // namespace joulesim

@@ -1,0 +1,30 @@
+#include "policies/plugin_checks/checked.hpp"
+
+#include <fmt/format.h>
+
+#include <vector>
+
+namespace joulesim {
+
+void require_known(const State& state, JobId job) {
+  if (job.value < state.jobs.all.size()) return;
+  throw ContractViolation({}, fmt::format("named JobId {}, which does not exist", job.value),
+                          "A JobId is a job's place in submit order, and not its number.");
+}
+
+void require_frequency(const Pool& pool, Frequency frequency) {
+  if (pool.pstate_at(frequency) != nullptr) return;
+  std::vector<double> known(pool.pstates.size());
+  std::ranges::transform(pool.pstates, known.begin(), to_ghz, &PState::frequency);
+  throw ContractViolation({}, fmt::format("chose {} GHz, which pool {} lacks", to_ghz(frequency), pool.name),
+                          fmt::format("Choose one of {}.", fmt::join(known, ", ")));
+}
+
+void require_later(const State& state, Time time) {
+  if (time <= state.now)
+    throw ContractViolation({}, "asked to be called again, but not at a later time", "Add to the time now.");
+  if (time > latest_time && time != never)
+    throw ContractViolation({}, "asked to be called again after the year 9998", "Give an earlier time.");
+}
+
+}  // namespace joulesim

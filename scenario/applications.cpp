@@ -1,0 +1,199 @@
+#include "scenario/applications.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "text/format.hpp"
+#include "text/frequency_rows.hpp"
+#include "text/parse.hpp"
+#include "text/strings.hpp"
+
+namespace joulesim {
+namespace {
+
+constexpr double highest_beta = 2;  // Measured codes reach 1.3.
+
+std::vector<Prediction> read_measured(const Setting& list) {
+  std::vector<Prediction> rows;
+  for (const auto& [frequency, row] :
+       rows_by_frequency(list, {"ghz", "runtime", "watts"}, "{ ghz = 2.0, runtime = 147, watts = 189 }")) {
+    const double seconds = to_seconds(row->require("runtime", "147").as_duration());
+    const Setting* watts = row->find("watts");
+    if (seconds == 0) row->fail("has a runtime of 0", "Give the time that the run took.");
+    if (!rows.empty() && (watts == nullptr) != (rows.front().energy == Joules{})) {
+      row->fail("has watts in only some rows", "Give them in all or in none.");
+    }
+    rows.push_back({frequency, seconds, Joules{watts != nullptr ? watts->as_number(1e-6, 1e9) * seconds : 0}});
+  }
+  if (rows.size() < 2) list.fail("has fewer than two rows", "Give runs at two frequencies or more.");
+  return rows;
+}
+
+std::vector<Prediction> rows_of_tag(const Setting& name, std::span<const EnergyTag> tags) {
+  const std::string key = name.as_text();
+  const auto tag = std::ranges::find(tags, key, &EnergyTag::key);
+  if (tag != tags.end()) return tag->rows;
+  if (!TagReference(key).is_legal()) name.fail("cannot be " + quote(key), std::string(tag_name_rule));
+  name.fail("names " + quote(key) + ", which tags.database does not hold",
+            "Write it as USER.NAME. joulesim bentags -u all lists them.");
+}
+
+// Any one of these replaces what the application has from `default`.
+void read_response(const Setting& table, std::span<const EnergyTag> tags, Application& application) {
+  const Setting* beta = table.find("beta");
+  const Setting* measured = table.find("measured");
+  const Setting* from_tag = table.find("from_tag");
+  if (measured != nullptr && from_tag != nullptr)
+    table.fail("has both measured and from_tag", "Leave out one of the two.");
+  if (beta == nullptr && measured == nullptr && from_tag == nullptr) return;
+  application.described = true;
+  application.measured.clear();
+  if (beta != nullptr) application.beta = beta->as_number(0, highest_beta);
+  if (measured != nullptr) application.measured = read_measured(*measured);
+  if (from_tag != nullptr) application.measured = rows_of_tag(*from_tag, tags);
+}
+
+// As in LSF, a job's own request for a frequency or an affinity takes precedence over its application's request.
+bool yields_to_job(const JobColumn& column, const JobDraft& own) {
+  if (column.name == "energy_tag") return !own.energy_tag.empty();
+  if (column.name == "affinity" || column.name == "binding")
+    return !own.strings.affinity.empty() || !own.strings.binding.empty();
+  const bool sets_frequency = column.name == "ghz" || column.name == "energy_policy";
+  return sets_frequency && (own.request.frequency != Frequency{} || own.request.energy_policy != EnergyPolicy::none);
+}
+
+void read_activity(const Setting& value, Application& application) {
+  application.recorded_activity = value.as_text() == "recorded";
+  if (!application.recorded_activity && !parse_number(value.as_text())) {
+    value.fail("cannot be " + quote(value.as_text()), R"(Give a number from 0 to 1, or "recorded".)");
+  }
+  if (!application.recorded_activity) application.activity = value.as_number(0, 1);
+}
+
+std::pair<const JobColumn*, std::string> read_request(const Setting& value, const TimeZone& zone) {
+  const JobColumn* column = find_job_column(value.key());
+  std::string text = value.as_text();
+  try {
+    JobDraft trial;
+    column->apply(trial, {column->name, text, zone});
+  } catch (const Damage& damage) {
+    if (damage.remedy.empty()) value.fail("cannot be " + quote(text), "Write it as in that column of a job table.");
+    value.fail(damage.detail.substr(column->name.size() + 1), std::string(damage.remedy));
+  }
+  return {column, std::move(text)};
+}
+
+}  // namespace
+
+ApplicationRules::ApplicationRules(Setting& tables, TimeZone zone, std::span<const EnergyTag> tags)
+    : zone_(std::move(zone)) {
+  const Setting& fallback = tables.with_default("default", Setting::Table{});
+  fallback.allow_only({"beta", "measured", "from_tag", "activity", "bandwidth", "traffic", "gpu_load", "request"});
+  add(fallback, {}, tags);
+  activity_given_ = fallback.find("activity") != nullptr;
+  for (const Setting& table : tables.members()) {
+    if (table.key() == "default") continue;
+    table.allow_only(
+        {"match", "beta", "measured", "from_tag", "activity", "bandwidth", "traffic", "gpu_load", "request"});
+    add(table, applications_.front(), tags);
+    rules_.back().match = read_match(table.require("match", R"({ name = "vasp*" })"));
+  }
+  tables.find("default")->with_default("activity", Application{}.activity);
+}
+
+void ApplicationRules::add(const Setting& table, Application application, std::span<const EnergyTag> tags) {
+  application.name = table.key();
+  read_response(table, tags, application);
+  if (const Setting* activity = table.find("activity")) read_activity(*activity, application);
+  if (const Setting* bandwidth = table.find("bandwidth")) application.bandwidth = bandwidth->as_bandwidth();
+  if (const Setting* traffic = table.find("traffic")) application.traffic = traffic->as_bandwidth();
+  if (const Setting* load = table.find("gpu_load")) application.gpu_load = load->as_number(0.001, 1);
+  applications_.add(std::move(application));
+
+  Rule& rule = rules_.emplace_back();
+  if (const Setting* request = table.find("request")) {
+    std::vector<std::string_view> keys;
+    for (const JobColumn& column : job_columns()) {
+      if (!column.required) keys.push_back(column.name);
+    }
+    request->allow_only(keys);
+    for (const Setting& value : request->members()) rule.request.push_back(read_request(value, zone_));
+  }
+}
+
+std::vector<ApplicationRules::Condition> ApplicationRules::read_match(const Setting& table) {
+  constexpr std::array<std::string_view, 8> keys{"user",  "name",    "queue",      "project",
+                                                 "group", "account", "department", "qos"};
+  constexpr std::array fields{&JobDraft::user,  &JobDraft::name,    &JobDraft::queue,      &JobDraft::project,
+                              &JobDraft::group, &JobDraft::account, &JobDraft::department, &JobDraft::qos};
+  table.allow_only(keys);
+  std::vector<Condition> conditions;
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    const Setting* patterns = table.find(keys[i]);
+    if (patterns == nullptr) continue;
+    Condition& condition = conditions.emplace_back(Condition{fields[i]});
+    for (const Setting& pattern : patterns->items()) condition.patterns.push_back(pattern.as_text());
+  }
+  return conditions;
+}
+
+void ApplicationRules::assign(JobDraft& job) const {
+  const auto holds = [&](const Condition& condition) {
+    return std::ranges::any_of(condition.patterns,
+                               [&](const std::string& p) { return matches_glob(p, job.*condition.field); });
+  };
+  const auto rule = std::find_if(rules_.begin() + 1, rules_.end(),
+                                 [&](const Rule& candidate) { return std::ranges::all_of(candidate.match, holds); });
+  job.recorded.application = ApplicationId{rule == rules_.end() ? 0 : static_cast<std::size_t>(rule - rules_.begin())};
+  const JobDraft own = job;
+  for (const auto& [column, text] : rules_[job.recorded.application].request) {
+    if (yields_to_job(*column, own)) continue;
+    const Request before = job.request;
+    column->apply(job, {column->name, text, zone_});
+    if (column->name == "affinity" && (own.request.hosts > 0 || own.request.cores_per_host > 0))
+      job.request = before;  // Its span.
+  }
+  if (!own.strings.gpu.empty()) job.strings.application_gpu = std::exchange(job.strings.gpu, own.strings.gpu);
+}
+
+void ApplicationRules::note_assumptions(const Result& result, Notes& notes) const {
+  IdVector<ApplicationId, std::uint8_t> used(result.applications.size());
+  for (const Recorded& job : result.workload.recorded) used[job.application] = 1;
+  for (const ApplicationId id : used.ids()) {
+    const Application& application = result.applications[id];
+    if (used[id] == 0) continue;
+    if (!application.described)
+      notes.assume(fmt::format("Response to frequency: beta {} (applications.default.beta).", application.beta));
+    const auto beyond = [&](const Pool& pool) {
+      return !interpolate(application.measured, pool.pstates.front().frequency) ||
+             !interpolate(application.measured, pool.pstates.back().frequency);
+    };
+    if (!application.measured.empty() && std::ranges::any_of(result.cluster.pools(), beyond)) {
+      notes.assume(
+          "Beyond the frequencies of a measured table or tag, time follows beta and power the pool's busy_watts.");
+    }
+  }
+  if (!activity_given_ && used.front() != 0)
+    notes.assume("Load on busy cores: activity 1 (applications.default.activity).");
+}
+
+void ApplicationRules::review(const Workload& workload, Notes& notes) const {
+  IdVector<ApplicationId, std::int64_t> jobs(applications_.size());
+  std::int64_t without_cpu_time = 0;
+  for (const Recorded& job : workload.recorded) {
+    ++jobs[job.application];
+    if (applications_[job.application].recorded_activity && job.cpu_time == unknown_duration) ++without_cpu_time;
+  }
+  for (const ApplicationId id : applications_.ids()) {
+    if (jobs[id] > 0 || id == ApplicationId{}) continue;
+    notes.warn(fmt::format("Application {} matches no job.", quote(applications_[id].name)));
+  }
+  if (without_cpu_time > 0) {
+    notes.assume(fmt::format("Activity: the default for {} without a recorded CPU time.",
+                             format_count(without_cpu_time, "job")));
+  }
+}
+
+}  // namespace joulesim

@@ -1,0 +1,25 @@
+#include "scenario/revisions.hpp"
+
+#include <algorithm>
+#include <string>
+
+namespace joulesim {
+
+void spell_out_earlier_defaults(std::int64_t revision, Setting& scenario) {
+  if (revision > 1) return;
+  Setting& workload = scenario.with_default("workload", Setting::Table{});
+  if (workload.find("from") != nullptr) workload.with_default("warm_start", false);
+  const Setting* hosts = scenario.find("hosts");
+  const auto has_speed = [](const Setting& pool) { return pool.find("speed") != nullptr; };
+  if (hosts != nullptr && std::ranges::any_of(hosts->members(), has_speed))
+    scenario.with_default("placement", Setting::Table{}).with_default("mix_speeds", true);
+}
+
+void spell_out_earlier_notations(std::int64_t revision, Setting& scenario) {
+  if (revision > 1) return;
+  Setting& workload = scenario.with_default("workload", Setting::Table{});
+  workload.with_default("times", std::string("seconds"));
+  workload.with_default("durations", std::string("m:ss"));
+}
+
+}  // namespace joulesim

@@ -1,0 +1,177 @@
+#include "scenario/scenario.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "results/summary.hpp"
+#include "scenario/feature.hpp"
+#include "scenario/hardware/hosts.hpp"
+#include "scenario/plugins/plugins.hpp"
+#include "scenario/site_files.hpp"
+#include "scenario/toml.hpp"
+#include "text/error.hpp"
+#include "text/strings.hpp"
+#include "workloads/io/lines.hpp"
+#include "workloads/io/paths.hpp"
+#include "workloads/io/prompt.hpp"
+#include "workloads/site/site_file.hpp"
+
+namespace joulesim {
+namespace {
+
+namespace fs = std::filesystem;
+
+Setting with_known_keys(Setting settings) {
+  std::vector<std::string_view> keys{"seed", "timezone", "date_order", "workload", "hosts", "applications",
+                                     "tags", "results",  "schedule",   "check",    "sweep", "plugins"};
+  for (const auto& [order, feature] : registered_features())
+    keys.insert(keys.end(), feature.keys.begin(), feature.keys.end());
+  for (const DecisionInfo& decision : decisions()) keys.push_back(decision.name);
+  settings.allow_only(keys);
+  return settings;
+}
+
+std::uint64_t read_seed(Setting& settings) {
+  const Setting& seed = settings.with_default("seed", std::int64_t{1});
+  return static_cast<std::uint64_t>(seed.as_integer(0, INT64_MAX));
+}
+
+PolicyChoices read_policies(Setting& settings, const std::string& folder, std::vector<InputRecord>& files,
+                            Notes& notes) {
+  load_plugins(settings, folder);
+  expand_lsb_threshold(settings, folder, files);
+  // A job that is late must not hold up those that are due.
+  if (follows_record(settings)) settings.set("backfill", {}).set("policy", {std::string("greedy"), {}});
+  PolicyChoices choices(settings, notes);
+  record_plugins(choices, settings, files);
+  return choices;
+}
+
+std::optional<TimeZone> read_zone(const Setting& settings) {
+  const Setting* name = settings.find("timezone");
+  const Setting* order = settings.find("date_order");
+  if (name == nullptr && order == nullptr) return std::nullopt;
+  auto zone = name != nullptr ? TimeZone::named(name->as_text()) : TimeZone();
+  if (!zone)
+    name->fail("cannot be " + quote(name->as_text()), R"(Give an IANA name, such as "Europe/Berlin" or "UTC".)");
+  if (order == nullptr) return zone;
+  constexpr std::array<std::string_view, 2> orders{"day_first", "month_first"};
+  return zone->or_order(order->as_choice(orders) == 0 ? DateOrder::day_first : DateOrder::month_first);
+}
+
+// Nothing if the scenario lacks it.
+std::optional<Duration> read_results_duration(const Setting& settings, std::string_view key) {
+  const Setting* results = settings.find("results");
+  if (results == nullptr) return std::nullopt;
+  results->allow_only({"bin", "usage_bin", "slowdown_bound"});
+  const Setting* bin = results->find(key);
+  if (bin == nullptr) return std::nullopt;
+  if (bin->as_duration() == Duration{}) bin->fail("cannot be 0", R"(Give a duration such as "1h".)");
+  return bin->as_duration();
+}
+
+Duration read_cycle(const Setting& settings) {
+  const Setting* schedule = settings.find("schedule");
+  if (schedule == nullptr || follows_record(settings)) return {};
+  schedule->allow_only({"interval"});
+  const Setting* interval = schedule->find("interval");
+  if (interval == nullptr) return {};
+  const Duration cycle = interval->as_duration();
+  if (cycle > Duration{} && cycle < std::chrono::seconds{1})
+    interval->fail("is under a second", "Give a longer one, or 0 for a pass at every event.");
+  return cycle;
+}
+
+}  // namespace
+
+std::multimap<int, FeatureInfo>& registered_features() {
+  static std::multimap<int, FeatureInfo> by_order;
+  return by_order;
+}
+
+bool follows_record(const Setting& settings) {
+  const Setting* priority = settings.find("priority");
+  const Setting* policy = priority != nullptr ? priority->find("policy") : nullptr;
+  return policy != nullptr && policy->is<std::string>() && policy->as_text() == "recorded";
+}
+
+bool is_scenario(const std::string& path) {
+  if (to_lower(path).ends_with(".toml")) return true;
+  std::error_code error;
+  if (!fs::is_regular_file(path, error)) return false;
+  const Lines lines(path);
+  if (identify_site_file(lines.sample()) != nullptr) return false;
+  for (const std::string_view sampled : lines.sample()) {
+    const std::string_view line = trim(sampled);
+    if (line.starts_with('#') || is_prompt(line)) continue;
+    const std::size_t key_end = line.find_first_not_of("abcdefghijklmnopqrstuvwxyz_. ");
+    const bool assigns =
+        key_end != std::string_view::npos && key_end > 0 && line[key_end] == '=' && !line.starts_with("sep=");
+    return assigns || (line.starts_with('[') && line.size() > 1 && line[1] >= 'a' && line[1] <= 'z');
+  }
+  return false;
+}
+
+Scenario::Scenario(Setting given, const std::string& folder, std::optional<std::vector<EnergyTag>> starting_tags)
+    : settings(with_known_keys(std::move(given))),
+      seed(read_seed(settings)),
+      zone(read_zone(settings)),
+      policies(read_policies(settings, folder, site_files, notes)),
+      tags(read_tag_config(settings, folder, std::move(starting_tags))),
+      applications(settings.with_default("applications", Setting::Table{}), zone.value_or(TimeZone()), tags.given),
+      cycle(read_cycle(settings)),
+      bin(read_results_duration(settings, "bin")),
+      usage_bin(read_results_duration(settings, "usage_bin")),
+      slowdown_bound(read_results_duration(settings, "slowdown_bound").value_or(usual_slowdown_bound)),
+      check(read_check_config(settings, folder)) {
+  if (tags.database && tags.database->exists()) site_files.push_back(describe_file(tags.database->path(), "tags"));
+  for (const auto& [order, feature] : registered_features()) features.push_back(feature.make(*this, folder));
+  if (const Setting* sweep = settings.find("sweep")) sweep->allow_only(sweep_keys);
+  Setting* hosts = settings.find("hosts");
+  if (hosts != nullptr && !hosts->members().empty()) pools = read_pools(*hosts, folder, site_files, notes);
+  if (settings.find("workload") == nullptr) settings.set("workload", {Setting::Table{}, settings.origin()});
+  // Inferred hosts have no real sockets to bind jobs to.
+  if (pools.empty()) settings.find("workload")->with_default("affinity", false);
+  workload = read_workload_config(*settings.find("workload"), folder);
+}
+
+std::vector<std::string> Scenario::input_paths() const {
+  std::vector<std::string> paths;
+  if (file) paths.push_back(file->path);
+  for (const TraceSource& source : workload.sources) paths.push_back(source.path);
+  for (const InputRecord& other : site_files) paths.push_back(other.path);
+  if (tags.database) paths.push_back(tags.database->path());
+  return paths;
+}
+
+ScenarioText read_scenario_text(std::vector<std::string> inputs, std::span<const std::string> overrides) {
+  drop_results_files(inputs);
+  Setting settings;
+  std::optional<InputRecord> file;
+  const auto scenario_path = std::ranges::find_if(inputs, is_scenario);
+  if (scenario_path == inputs.end()) {
+    Setting& traces = settings.with_default("workload", Setting::Table{}).with_default("trace", Setting::List{});
+    for (const std::string& input : inputs) traces.append({input, {.command_line = true}});
+  } else if (inputs.size() > 1) {
+    throw InputError(*scenario_path, "is a scenario, so it must be the only input",
+                     "To run it on another trace, add --set workload.trace=FILE.");
+  } else {
+    Lines lines(*scenario_path);
+    settings = parse_toml(lines.rest(), *scenario_path);
+    file = lines.describe("scenario");
+  }
+  for (const std::string& assignment : overrides) apply_override(settings, assignment);
+  return {std::move(settings), file ? fs::path(*scenario_path).parent_path().string() : "", file};
+}
+
+Scenario ScenarioText::scenario() const {
+  Scenario made(settings, folder);
+  made.file = file;
+  return made;
+}
+
+Scenario load_scenario(std::vector<std::string> inputs, std::span<const std::string> overrides) {
+  return read_scenario_text(std::move(inputs), overrides).scenario();
+}
+
+}  // namespace joulesim

@@ -1,0 +1,62 @@
+#include "scenario/tags.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "scenario/site_files.hpp"
+#include "text/parse.hpp"
+
+namespace joulesim {
+namespace {
+
+// A list of fields, or one string of them.
+std::vector<KeyPart> read_key(const Setting& value) {
+  constexpr std::array<std::string_view, 7> fields{"user", "name", "queue", "project", "group", "account", "cores"};
+  std::vector<KeyPart> key;
+  for (const Setting& item : value.items()) {
+    const std::string text = item.as_text();
+    if (text == "none" && value.items().size() == 1) return {};
+    for (const std::string_view word : split(text, " ,.+{}")) {
+      const auto* field = std::ranges::find(fields, word);
+      if (field == fields.end()) item.fail("cannot be " + quote(word), suggest(word, fields));
+      key.push_back(static_cast<KeyPart>(field - fields.begin()));
+    }
+  }
+  return key;
+}
+
+double read_error(const Setting& value) {
+  const std::string text = value.as_text();
+  const bool percent = text.ends_with('%');
+  const auto number = parse_number(trim(std::string_view(text).substr(0, text.size() - (percent ? 1 : 0))));
+  const double share = number.value_or(-1) / (percent ? 100 : 1);
+  if (share < 0 || share > 1)
+    value.fail("cannot be " + quote(text), R"(Give a fraction up to 1, such as 0.05, or "5%".)");
+  return share;
+}
+
+}  // namespace
+
+TagConfig read_tag_config(Setting& scenario, const std::string& folder, std::optional<std::vector<EnergyTag>> given) {
+  Setting* table = scenario.find("tags");
+  if (table == nullptr) return {};
+  table->allow_only({"key", "error", "database", "save"});
+  TagConfig config{.asked_for = true};
+  if (const Setting* key = table->find("key")) config.key = read_key(*key);
+  if (const Setting* error = table->find("error")) config.error = read_error(*error);
+  if (const Setting* save = table->find("save")) config.save = save->as_boolean() && !given;  // A replay saves none.
+  if (given) config.given = std::move(*given);
+  if (given || (!config.save && table->find("database") == nullptr)) return config;
+
+  const TagDatabase& database = config.database.emplace(resolve_path(*table, "database", folder));
+  if (!config.save && !database.exists()) {
+    table->find("database")
+        ->fail("names no file: " + database.path(),
+               "Create it with tags.save = true, or with joulesim bentags --import.");
+  }
+  config.given = database.read();
+  if (config.save) database.check_writable();
+  return config;
+}
+
+}  // namespace joulesim

@@ -1,0 +1,182 @@
+#include "scenario/workload.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "text/error.hpp"
+#include "text/parse.hpp"
+#include "workloads/io/paths.hpp"
+
+namespace joulesim {
+namespace {
+
+namespace fs = std::filesystem;
+
+// These may be set for all traces, and again for one.
+std::vector<std::string_view> source_keys_and(Setting::Words others) {
+  std::vector<std::string_view> keys(others);
+  keys.insert(keys.end(), {"skip_slave_job", "skip_failed_job", "skip_sub_task", "memory", "memory_unit", "memory_per",
+                           "pe", "affinity", "columns", "times", "durations", "strict"});
+  return keys;
+}
+
+Bytes as_unit(const Setting& value) {
+  const std::string text = value.as_text();
+  const auto unit = parse_size(!text.empty() && is_digit(text.front()) ? text : "1" + text);
+  if (!unit || *unit == Bytes{}) value.fail("cannot be " + quote(text), R"(Give "B", "KB", "MB" or "GB".)");
+  return *unit;
+}
+
+// Grid Engine's own words for an allocation rule work too.
+PeShape as_pe_shape(const Setting& value) {
+  const std::string text = value.as_text();
+  if (parse_number(text)) return {.cores_per_host = value.as_count(1, most_cores_in_a_job)};
+  if (text == "host" || text == "$pe_slots") return {.hosts = 1};
+  if (text == "any" || text == "$fill_up") return {};
+  if (text == "$round_robin") return {.round_robin = true};
+  value.fail("cannot be " + quote(text), R"(Give "host", "any", "$round_robin", or the number of slots on each host.)");
+}
+
+void read_source_keys(const Setting& table, TraceSource& source) {
+  if (const Setting* value = table.find("skip_slave_job")) source.skip_slave_job = value->as_boolean();
+  if (const Setting* value = table.find("skip_failed_job")) source.skip_failed_job = value->as_boolean();
+  if (const Setting* value = table.find("skip_sub_task")) source.skip_sub_task = value->as_boolean();
+  if (const Setting* value = table.find("columns")) {
+    source.columns.clear();
+    for (const Setting& item : value->items()) source.columns += item.as_text() + ",";
+  }
+  if (const Setting* value = table.find("affinity")) source.affinity = value->as_boolean();
+  if (const Setting* value = table.find("strict")) source.strict = value->as_boolean();
+  if (const Setting* value = table.find("times")) source.times = value->as_enum<TimeNotation>({"seconds", "days"});
+  if (const Setting* value = table.find("durations"))
+    source.durations = value->as_enum<DurationNotation>({"h:mm", "m:ss", "seconds", "days"});
+  if (const Setting* value = table.find("memory"))
+    source.memory = value->as_enum<MemorySource>({"requested", "used", "none"});
+  if (const Setting* value = table.find("memory_unit")) source.memory_unit = as_unit(*value);
+  if (const Setting* value = table.find("memory_per"))
+    source.memory_per = value->as_enum<MemoryPer>({"slot", "host", "job"});
+  if (const Setting* shapes = table.find("pe")) {
+    for (const Setting& shape : shapes->members()) source.pe_shapes[shape.key()] = as_pe_shape(shape);
+  }
+}
+
+void read_merge_keys(const Setting& table, TraceSource& source) {
+  if (const Setting* value = table.find("user_prefix")) source.user_prefix = value->as_text();
+  const Setting* value = table.find("shift");
+  if (value == nullptr) return;
+  source.shift = parse_shift(value->as_text());
+  if (!source.shift && value->as_text() != "auto")
+    value->fail("cannot be " + quote(value->as_text()),
+                R"(Give "auto", or how far to move its jobs, such as "-364d".)");
+}
+
+// What was typed in a shell is first looked for where the shell is.
+std::vector<std::string> files_named_by(const Setting& path, const std::string& folder) {
+  const std::string pattern = path.as_text();
+  if (pattern.empty()) path.fail("is empty", "Name a file.");
+  std::vector<std::string> files = path.origin().command_line ? expand_path(pattern, "") : std::vector<std::string>{};
+  if (files.empty()) files = expand_path(pattern, folder);
+  if (!files.empty()) return files;
+  if (path.origin().command_line) throw InputError(pattern, "no such file", "Check the path.");
+  path.fail("names no file: " + (fs::path(folder) / pattern).string(), "Paths are relative to the scenario.");
+}
+
+// Equal for two spellings of one file.
+fs::path identity_of(const std::string& file) {
+  std::error_code error;  // A pipe has no canonical path.
+  fs::path canonical = fs::canonical(file, error);
+  return error ? fs::path(file) : canonical;
+}
+
+std::vector<TraceSource> read_sources(Setting& table, const std::string& folder) {
+  TraceSource common;
+  read_source_keys(table, common);
+  const Setting& traces = table.require("trace", R"("accounting.gz")");
+  std::vector<TraceSource> sources;
+  std::set<std::pair<fs::path, std::string>> seen;
+  Setting resolved(Setting::List{}, {});
+  for (const Setting& item : traces.items()) {
+    const bool has_own_keys = item.is<Setting::Table>();
+    TraceSource source = common;
+    if (has_own_keys) {
+      item.allow_only(source_keys_and({"path", "shift", "user_prefix"}));
+      read_merge_keys(item, source);
+      read_source_keys(item, source);
+    }
+    for (const std::string& file :
+         files_named_by(has_own_keys ? item.require("path", R"("old.acct")") : item, folder)) {
+      if (!seen.emplace(identity_of(file), source.log()).second) continue;
+      source.path = file;
+      sources.push_back(source);
+      const Setting absolute(file == "-" ? file : fs::absolute(file).string(), {});
+      Setting& entry = resolved.append(has_own_keys ? item : absolute);
+      if (has_own_keys) entry.set("path", absolute);
+    }
+  }
+  if (sources.empty()) traces.fail("is empty", "Name a file.");
+  table.set("trace", std::move(resolved));
+  return sources;
+}
+
+std::optional<Setting> read_time(const Setting& table, std::string_view key) {
+  const Setting* value = table.find(key);
+  if (value == nullptr) return std::nullopt;
+  // A slip should show before the trace is read. The zone and the order of a date are not known here.
+  if (!is_ambiguous_date(value->as_text())) std::ignore = as_time(*value, {}, {});
+  return *value;
+}
+
+}  // namespace
+
+WorkloadConfig read_workload_config(Setting& table, const std::string& folder) {
+  std::vector<std::string_view> keys =
+      source_keys_and({"trace", "from", "to", "default_limit", "overrun", "shake", "replica"});
+  keys.insert(keys.end(), what_if_keys.begin(), what_if_keys.end());
+  table.allow_only(keys);
+  const TraceSource defaults;
+  table.with_default("skip_slave_job", defaults.skip_slave_job);
+  table.with_default("skip_failed_job", defaults.skip_failed_job);
+  table.with_default("skip_sub_task", defaults.skip_sub_task);
+  table.with_default("memory", std::string("requested"));
+
+  WorkloadConfig config{
+      .from = read_time(table, "from"), .to = read_time(table, "to"), .what_ifs = read_what_ifs(table)};
+  config.limits.overrun = table.with_default("overrun", std::string("extend")).as_enum<Overrun>({"extend", "kill"});
+  if (const Setting* limit = table.find("default_limit")) {
+    config.limits.default_limit = limit->as_duration();
+    if (limit->as_duration() == Duration{}) limit->fail("cannot be 0", "Leave it out, or give a longer one.");
+  }
+  if (const Setting* shake = table.find("shake"); shake != nullptr && shake->as_duration() > Duration{})
+    config.shake = as_shake(*shake);
+  if (const Setting* replica = table.find("replica")) {
+    replica->allow_only({"shake", "seed"});
+    config.of_replica = Shake{as_shake(replica->require("shake", "60")),
+                              static_cast<std::uint64_t>(replica->require("seed", "1").as_integer(0, INT64_MAX))};
+  }
+  config.sources = read_sources(table, folder);
+  return config;
+}
+
+bool is_reading_key(std::string_view key) { return std::ranges::count(source_keys_and({"trace"}), key) > 0; }
+
+Duration as_shake(const Setting& value) {
+  if (value.as_duration() < std::chrono::seconds{1}) value.fail("is under a second", R"(Give one such as "1m".)");
+  return value.as_duration();
+}
+
+Time as_time(const Setting& value, const TimeZone& zone, Time first_submit) {
+  const std::string text = value.as_text();
+  const auto time = zone.parse(text, first_submit);
+  // As Unix seconds, "2024" or "20240301" would silently be in 1970.
+  constexpr Time real_dates{std::chrono::seconds{100'000'000}};
+  const bool looks_like_a_date =
+      std::ranges::all_of(text, is_digit) && (text.size() == 4 || text.size() == 8) && first_submit > real_dates;
+  if (time && !looks_like_a_date) return *time;
+  if (!time && is_ambiguous_date(text))
+    value.fail(quote(text) + " could have its day or its month first", "Write it like 2024-03-01.");
+  value.fail("cannot be " + quote(text),
+             R"(Give a time like "2024-03-01T08:00", Unix seconds, or "+30d" after the first submit.)");
+}
+
+}  // namespace joulesim

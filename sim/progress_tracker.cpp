@@ -1,0 +1,152 @@
+#include "sim/progress_tracker.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+#include <span>
+
+#include "text/error.hpp"
+
+namespace joulesim {
+namespace {
+
+double mean_khz(const Allocation& allocation) {
+  std::int64_t sum = 0;
+  std::int64_t cores = 0;
+  for (const AllocationChunk& chunk : allocation) {
+    const std::int64_t here = std::int64_t{chunk.cores} * chunk.hosts.size();
+    sum += here * std::max(chunk.pstate.frequency, chunk.use.lifted).value;
+    cores += here;
+  }
+  return static_cast<double>(sum) / static_cast<double>(cores);
+}
+
+// A job draws power, and has an open segment in the ledger, only while this is true.
+bool is_on_its_hosts(const RunningJob& run) {
+  return !run.awaiting_boot && !run.is_suspended_by(SuspendReason::preempted);
+}
+
+template <class Value>
+void prefetch(const Value& value) {
+  const auto bytes = std::as_bytes(std::span(&value, 1));
+  __builtin_prefetch(&bytes.front());
+  __builtin_prefetch(&bytes.back());
+}
+
+}  // namespace
+
+void ProgressTracker::begin(const RunningJob& run) {
+  Progress& progress = progress_.grow_to(run.slot);
+  progress.work_left = static_cast<double>(speed_.recorded(run.job).runtime.count());
+  progress.limit_left = static_cast<double>(state_.jobs[run.job].limit.count());
+  progress.estimate_left = static_cast<double>(state_.estimate(run.job).count());
+  progress.corrections = 0;
+  progress.terms = {};
+}
+
+void ProgressTracker::open(RunningJob& run) {
+  Progress& progress = progress_[run.slot];
+  const auto date = [&](double left, double runtime_factor) {
+    return run.stops != 0 ? never : progress.since + scaled(left, runtime_factor) + progress.delay;
+  };
+  progress.since = run.awaiting_boot ? run.start : state_.now;
+  progress.runtime_factor =
+      speed_.runtime_factor(run.job, run.allocation) / (progress.terms.speed * progress.terms.speed_under_contention);
+  run.speed = run.suspended ? 0 : 1 / progress.runtime_factor;
+  progress.delay = delay_of(run);
+  progress.end = date(progress.work_left, progress.runtime_factor);
+  run.deadline = speed_.limit_scales(run.job)
+                     ? date(progress.limit_left, speed_.limit_factor(run.job, progress.runtime_factor))
+                     : run.start + state_.jobs[run.job].limit;
+  run.expected_end = expected_end(run);
+  if (const Time stop = run.awaiting_boot ? run.start : std::min(progress.end, run.deadline); stop != never) {
+    if (stop > latest_time) {
+      throw InputError("", fmt::format("job {} would end after the year 9998", state_.jobs[run.job].id),
+                       "Check the trace's run times and the hosts' speed.");
+    }
+    ends_.push_back({stop, run.job, run.slot, progress.revision});
+    std::ranges::push_heap(ends_, std::greater{});
+  }
+  if (!run.is_suspended_by(SuspendReason::preempted)) state_.timeline.add(run);
+  if (is_on_its_hosts(run)) ledger_.open_segment(state_.now, run);
+}
+
+void ProgressTracker::close(RunningJob& run, JobRecord& record) {
+  Progress& progress = progress_[run.slot];
+  ++progress.revision;
+  if (!run.is_suspended_by(SuspendReason::preempted)) state_.timeline.remove(run);
+  if (is_on_its_hosts(run)) record.energy += ledger_.close_segment(progress.since, state_.now, run);
+  if (run.suspended) return;
+
+  const Duration elapsed = state_.now - progress.since;
+  const Time computed = progress.delay > Duration{} ? progress.terms.earliest_end - progress.delay : never;
+  if (computed < state_.now) run.computed = std::min(run.computed, computed);
+  const auto passed = static_cast<double>((std::min(state_.now, computed) - progress.since).count());
+  progress.work_left = std::max(0.0, progress.work_left - passed / progress.runtime_factor);
+  progress.limit_left =
+      std::max(0.0, progress.limit_left - passed / speed_.limit_factor(run.job, progress.runtime_factor));
+  progress.estimate_left -= passed / std::max(1.0, progress.runtime_factor);
+  record.busy += elapsed;
+  const double weight =
+      record.busy == elapsed ? 1 : static_cast<double>(elapsed.count()) / static_cast<double>(record.busy.count());
+  record.mean_khz += (mean_khz(run.allocation) - record.mean_khz) * weight;
+}
+
+RunningJob& ProgressTracker::take_next() {
+  RunningJob& run = state_.running[ends_.front().slot];
+  drop_next();
+  return run;
+}
+
+void ProgressTracker::drop_next() {
+  std::ranges::pop_heap(ends_, std::greater{});
+  ends_.pop_back();
+  constexpr std::size_t runs_in_cache = 2000;
+  if (ends_.size() < runs_in_cache) return;
+  // Prefetch the data of the next jobs to end, which has long since left the processor's caches.
+  const Allocation& allocation = state_.running[ends_.front().slot].allocation;
+  prefetch(allocation.front());
+  prefetch(allocation.back());
+  for (const End& end : std::span(ends_).subspan(1, 2)) {
+    prefetch(progress_[end.slot]);
+    prefetch(state_.running[end.slot]);
+    prefetch(state_.jobs[end.job]);
+  }
+}
+
+void ProgressTracker::correct_estimates() {
+  if (estimator_.goes_by_limits()) return;
+  std::vector<RunningSlot> outlived;
+  for (const auto& [end, step] : state_.timeline.steps()) {
+    if (end > state_.now) break;
+    for (const RunningJob* run : step.running) outlived.push_back(run->slot);
+  }
+  for (const RunningSlot slot : outlived) {
+    RunningJob& run = state_.running[slot];
+    state_.timeline.remove(run);
+    while (run.expected_end <= state_.now && run.expected_end < run.deadline) {
+      progress_[slot].estimate_left += static_cast<double>(Estimator::extension(progress_[slot].corrections++).count());
+      run.expected_end = expected_end(run);
+    }
+    state_.timeline.add(run);
+  }
+}
+
+Duration ProgressTracker::delay_of(const RunningJob& run) const {
+  const Progress& progress = progress_[run.slot];
+  if (progress.terms.earliest_end <= state_.now) return {};
+  Duration computing = scaled(progress.work_left, progress.runtime_factor);
+  if (speed_.limit_scales(run.job))
+    computing = std::min(computing, scaled(progress.limit_left, speed_.limit_factor(run.job, progress.runtime_factor)));
+  return std::max(Duration{}, progress.terms.earliest_end - state_.now - computing);
+}
+
+Time ProgressTracker::expected_end(const RunningJob& run) const {
+  if (estimator_.goes_by_limits() || run.stops != 0) return run.deadline;
+  const Progress& progress = progress_[run.slot];
+  return std::min(run.deadline, progress.since + progress.delay +
+                                    scaled(progress.estimate_left, std::max(1.0, progress.runtime_factor)));
+}
+
+}  // namespace joulesim
