@@ -20,6 +20,6 @@ std::vector<std::string> parts_of_key(std::string_view key);
 std::string key_text(const std::string& key);
 
 std::string to_toml(const Setting& scenario);
-std::string to_inline_toml(const Setting& value);
+std::string to_inline_toml(const Setting& setting);
 
 }  // namespace joulesim
