@@ -8,7 +8,9 @@
 namespace joulesim {
 
 double margin_of(double error, double degrees_of_freedom) {
-  return error * quantile(boost::math::students_t(degrees_of_freedom), 0.975);
+  // Boost would compute in long double, which differs between processors and aborts at start-up under Valgrind.
+  using InDouble = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+  return error * quantile(boost::math::students_t_distribution<double, InDouble>(degrees_of_freedom), 0.975);
 }
 
 // Sums the offsets from the first value, so that the mean of equal values is exactly that value.
