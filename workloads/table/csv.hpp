@@ -28,6 +28,7 @@ class DecimalMark {
 
   // Rewrites the cell with a decimal point. Nothing if its mark is not the file's and may separate thousands.
   [[nodiscard]] std::optional<std::string> plain(std::string_view cell) const;
+  [[nodiscard]] bool is_always_plain() const { return !allows_commas_; }
 
  private:
   bool allows_commas_ = false;

@@ -133,7 +133,7 @@ void read_row(CsvRow& row, const Header& header, const DecimalMark& mark, const 
     if (text.empty() || (!column->is_text && is_missing(text))) {
       if (column->required) throw Damage{"too few fields", fmt::format("it has no {}", column->name)};
     } else {
-      if (!column->is_text) text = in_plain_digits(*column, text, mark);
+      if (!column->is_text && !mark.is_always_plain()) text = in_plain_digits(*column, text, mark);
       column->apply(job,
                     {column->name, text, zone, source.memory_unit.value_or(Bytes{1}), source.times, source.durations});
     }
