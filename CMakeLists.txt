@@ -47,6 +47,8 @@ add_folder(workloads USES models LIBRARIES Boost::headers ICU::uc LibArchive::Li
            PkgConfig::hwloc PkgConfig::xxhash pugixml::pugixml tsl::robin_map ZLIB::ZLIB)
 add_folder(policies USES models REGISTERS_ITSELF)
 target_compile_definitions(joulesim_policies PRIVATE JOULESIM_BUILT_IN)
+# GCC inlines less in a large file, which would slow the fairshare policies in a unity build.
+target_compile_options(joulesim_policies PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=150>)
 add_folder(sim USES policies LIBRARIES ${CMAKE_DL_LIBS})
 add_folder(results USES models LIBRARIES Boost::headers joulesim_hdf5 nlohmann_json::nlohmann_json PkgConfig::isal
            PkgConfig::xxhash pugixml::pugixml SQLite::SQLite3)

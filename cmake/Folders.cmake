@@ -4,15 +4,14 @@
 set(cold_folders "^(cli|python|scenario|studies|tests|results/(check|compare|export|fidelity|report|stored|sweep|tags))")
 set(folders "")
 
-# Sets `out` to generated sources that include the given ones: one for each folder down to the second level, so that
-# headers are parsed once for each. Grid Engine's fairshare has its own, because GCC inlines less in a larger one.
-# CMake's own UNITY_BUILD writes absolute paths, which would keep checkouts from sharing ccache's objects. clang's
-# analyzer looks into included sources only if the file is named UnifiedSource.
+# Sets `out` to generated sources that include the given ones: one for each folder, down to the second level. Headers
+# are then parsed once for each folder. CMake's own UNITY_BUILD writes absolute paths, which would keep checkouts from
+# sharing ccache's objects. clang's analyzer looks into included sources only if the file is named UnifiedSource.
 function(unify_sources out)
   set(groups "")
   foreach(source IN LISTS ARGN)
     cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
-    string(REGEX MATCH "^[^/]+/([^/]+/)?(module/|sge/)?" group ${source})
+    string(REGEX MATCH "^[^/]+/([^/]+/)?(module/)?" group ${source})
     list(APPEND groups ${group})
     string(APPEND text_of_${group} "#include \"${source}\"  // NOLINT(bugprone-suspicious-include)\n")
   endforeach()

@@ -1,5 +1,6 @@
 // The known policies. Each declares its parameters once, for validation, `joulesim policies` and the manual.
-// To add a policy, write a class whose constructor takes a `const Setup&`, and register it in the same file:
+// To add a policy, write a class whose constructor takes a `const Setup&`, and register it in the same file.
+// A built-in one goes into policies/DECISION/, and CONTRIBUTING.md lists what else to update.
 //
 //   const Registration<Mine> mine({.name = "mine", .help = "...", .parameters = {flag_parameter("x", true, "...")}});
 //

@@ -19,7 +19,7 @@ inline constexpr double no_figure = std::numeric_limits<double>::quiet_NaN();
 
 inline constexpr Duration usual_slowdown_bound = std::chrono::seconds{10};
 
-// Wait times in seconds, over the jobs that started. They are NaN if no job started.
+// Seconds from submit to start, over the jobs that started. They are NaN if no job started.
 struct Waits {
   double mean = no_figure;
   double p95 = no_figure;  // By nearest rank.

@@ -66,8 +66,9 @@ std::optional<double> unit_seconds(std::string_view text) {
 
 std::optional<double> parse_number(std::string_view text) {
   if (text.starts_with('+')) text.remove_prefix(1);
+  if (text.empty()) return std::nullopt;
   // Most cells of a trace are a few digits, which a double holds exactly.
-  if (!text.empty() && text.size() <= 15 && std::ranges::all_of(text, [](char c) { return is_digit(c); }))
+  if (text.size() <= 15 && std::ranges::all_of(text, [](char c) { return is_digit(c); }))
     return static_cast<double>(*parse_integer(text));
   double value = 0;
   const auto [end, error] = fast_float::from_chars(text.data(), text.data() + text.size(), value);

@@ -35,7 +35,7 @@ std::string to_lower(std::string_view text);
 bool matches_glob(const std::string& pattern, std::string_view text);
 
 // Valid UTF-8 is kept. Any other byte is read as Windows-1252, which has a character of its own for each, so that
-// different names stay different. NUL becomes U+FFFD.
+// names that differ in such bytes stay different. One name in both encodings becomes one. NUL becomes U+FFFD.
 std::string to_utf8(std::string_view bytes);
 
 // Converts the text to UTF-8 and escapes control characters as \xNN.

@@ -25,12 +25,12 @@ class FixedOrder final : public Priority {
 
 double equal(const State& /*state*/, JobId /*job*/) { return 0; }
 double length(const State& state, JobId job) { return to_seconds(state.estimate(job)); }
-double narrowness(const State& state, JobId job) { return -state.jobs.request(job).cores; }
+double minus_cores(const State& state, JobId job) { return -state.jobs.request(job).cores; }
 double area(const State& state, JobId job) { return length(state, job) * state.jobs.request(job).cores; }
 
 const Registration<FixedOrder<equal>> fifo({.name = "fifo", .help = "By submit time, then by order in the trace."});
 const Registration<FixedOrder<length>> shortest({.name = "shortest", .help = "The shortest estimate first."});
-const Registration<FixedOrder<narrowness>> widest({.name = "widest", .help = "The most cores first."});
+const Registration<FixedOrder<minus_cores>> widest({.name = "widest", .help = "The most cores first."});
 const Registration<FixedOrder<area>> smallest_area({.name = "smallest_area",
                                                     .help = "The least cores x estimate first."});
 

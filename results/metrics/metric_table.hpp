@@ -2,7 +2,8 @@
 //
 // To add a metric, add a MetricInfo to core_metrics.cpp, or to a feature's Outputs::metrics (results/outputs.hpp):
 //   {"wait_max_s", "Longest wait", seconds, lower, [](const Result& r) { return r.summary.waits.max; }},
-// The metric is then stored, printed and usable in rules. In results/compare/, a metric needs more only if:
+// Then run `joulesim metrics > docs/metrics.md`. The metric is now in the results file, --json, `compare` and rules.
+// In results/compare/, a metric needs more only if:
 // - it should have a confidence interval, follow --warmup and --drain, or exist per user and queue. Compute it from the
 //   stored jobs in sample.cpp or over time in period.cpp. aggregate_of() in blocks.cpp says how its blocks combine.
 //   Without an interval, `compare` calls every change in the metric inconclusive.

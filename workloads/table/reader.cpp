@@ -23,8 +23,8 @@ class BareNumbers {
   // Call it for each job, with the text of its cells and the job that was parsed from them.
   void add(std::string_view submit_cell, std::string_view start_cell, std::string_view runtime_cell,
            const JobDraft& job) {
-    for (const std::string_view cell : {submit_cell, start_cell}) {
-      const double number = parse_number(cell).value_or(0);
+    const std::optional<double> submit = parse_number(submit_cell);
+    for (const double number : {submit.value_or(0), parse_number(start_cell).value_or(0)}) {
       if (number < first_day_number || number > last_day_number) continue;
       any_day_number_ = true;
       any_time_of_day_ = any_time_of_day_ || number != std::floor(number);
@@ -34,7 +34,7 @@ class BareNumbers {
     first_submit_ = std::min(first_submit_, job.submit);
     last_submit_ = std::max(last_submit_, job.submit);
     longest_runtime_ = std::max(longest_runtime_, job.recorded.runtime);
-    all_submits_bare_ = all_submits_bare_ && parse_number(submit_cell);
+    all_submits_bare_ = all_submits_bare_ && submit;
     all_runtimes_bare_ = all_runtimes_bare_ && parse_number(runtime_cell);
     any_runtime_fractional_ = any_runtime_fractional_ || job.recorded.runtime % 1s != Duration{};
   }
