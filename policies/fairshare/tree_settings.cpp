@@ -13,14 +13,14 @@ namespace {
 constexpr std::size_t most_names_listed = 12;
 
 // A child is its number of shares, or a table that has them. In a list of children, the table also has the name.
-const Setting& shares_of(const Setting& child, bool by_name) {
-  if (!child.is<Setting::Table>()) return child;
+const Setting* shares_of(const Setting& child, bool by_name) {
+  if (!child.is<Setting::Table>()) return &child;
   if (child.find("shares") == nullptr) {
     child.fail("needs 'shares'",
                R"(Write a group as { shares = 2, children = { ada = 1 } }, and put a name with dots in quotes.)");
   }
   by_name ? child.allow_only({"shares", "children"}) : child.allow_only({"name", "shares", "children"});
-  return *child.find("shares");
+  return child.find("shares");
 }
 
 // `children` is a table by name, or a list of tables with a `name`.
@@ -30,7 +30,7 @@ void add_children(const Setting& children, NodeId parent, bool allow_parent, Sha
   for (const Setting& child : by_name ? children.members() : children.items()) {
     const std::string name = by_name ? child.key() : child.require("name", R"("ada")").as_text();
     if (!names.insert(name).second) child.fail("has " + quote(name) + " twice among siblings", "Give each once.");
-    const Setting& shares = shares_of(child, by_name);
+    const Setting& shares = *shares_of(child, by_name);
     ShareNode node{.name = name, .uses_parent = allow_parent && shares.as_text() == "parent", .parent = parent};
     if (!node.uses_parent) node.shares = shares.as_number(0, largest_amount);
     const Setting* below = child.is<Setting::Table>() ? child.find("children") : nullptr;
