@@ -46,7 +46,8 @@ def passes(database: Path, entry: dict[str, str]) -> bool:
     mark = CACHE / fingerprint(entry)
     if mark.exists():
         return True
-    command = [TIDY, "--quiet", "-p", str(database.parent), "--extra-arg=-Wno-unknown-warning-option", entry["file"]]
+    for_gcc_flags = ["--extra-arg=-Wno-unknown-warning-option", "--extra-arg=-Qunused-arguments"]
+    command = [TIDY, "--quiet", "-p", str(database.parent), *for_gcc_flags, entry["file"]]
     result = subprocess.run(command, capture_output=True, text=True)
     if result.returncode == 0:
         mark.touch()
