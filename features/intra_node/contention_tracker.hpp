@@ -43,16 +43,16 @@ class ContentionTracker final : public Process {
   };
 
   void review_soon(HostId host);
-  void book_loss(JobId job, JobContention& resident);
-  void update(JobContention& resident);
+  void book_loss(JobId job, JobContention& contention);
+  void update(JobContention& contention);
 
   const State& state_;
   const SpeedModel& speed_;
   ContentionRecords& records_;
   Control* control_ = nullptr;
-  HostContention neighbours_;
+  HostContention host_contention_;
   IdVector<HostId, Host> hosts_;
-  IdVector<RunningSlot, JobContention> residents_;
+  IdVector<RunningSlot, JobContention> running_;
   std::vector<HostId> due_hosts_;
   std::vector<RunningSlot> due_runs_;
 };

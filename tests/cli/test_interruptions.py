@@ -72,7 +72,7 @@ class Site(Joulesim):
         return subprocess.CompletedProcess(command, process.returncode, stdout, stderr)
 
     def moments(self, command):
-        """Each call that changes the folder, as its name and number. Of a row of alike ones: three."""
+        """The name and number of each call that changes the folder. Of repeated calls, the first, middle and last."""
         assert self.traced(command).returncode == 0
         counts, calls = Counter(), []
         for name, subject in re.findall(r"^(\w+)\(([^,)]*)", self.log.read_text(), re.MULTILINE):
