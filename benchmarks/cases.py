@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import Iterator, Optional
 
 import traces
-from measure import Bench, Command, Timing
+from measure import Bench, Command, Timing, jobs_of, require
+from site_cases import backlog, pending, site
 
 ROOT = Path(__file__).resolve().parent.parent
 FAIRSHARE = ("sge", "maui", "lsf", "slurm")
@@ -57,17 +58,6 @@ def ricc(bench: Bench) -> Log:
     return Log("RICC", rows, 1024, 8) if rows else Log("Crowded", traces.synthetic_rows(450_000), 10, 8)
 
 
-def require(holds: bool, otherwise: str) -> None:
-    if not holds:
-        sys.exit(otherwise)
-
-
-def jobs_of(run: Timing) -> int:
-    summary = run.summary()
-    require(summary["jobs_done"] >= 0.99 * summary["jobs"], "Over 1% of a run's jobs were not done.")
-    return int(summary["jobs"])
-
-
 def near_peak(bench: Bench, plain: Command) -> float:
     """Watts for a cap that binds."""
     return 0.95 * float(bench.once(plain, bench.scratch / "plain").summary()["power_peak_w"])
@@ -86,7 +76,7 @@ def floor(bench: Bench) -> None:
     """KTH and RICC under `easy`."""
     log = kth(bench)
     base, ours = beside_floor(bench, log, log.file(bench, TO_A_MILLION))
-    bench.row(f"{log.name}, {TO_A_MILLION} times end to end", jobs_of(ours), "`easy_floor`", base, ours, 2.5)
+    bench.row(f"{log.name}, {TO_A_MILLION} times end to end", jobs_of(ours), "`easy_floor`", base, ours, 2.2)
     bench.row("The same in wall time", jobs_of(ours), "`easy_floor`", base, ours, 1.5, wall=True)
     log = ricc(bench)
     base, ours = beside_floor(bench, log, log.file(bench))
@@ -147,14 +137,14 @@ def features(bench: Bench) -> None:
             bench.row(f"{log.name}, {name}", jobs_of(ours), "The plain run", base, ours, target)
 
 
-def costly(bench: Bench) -> None:
-    """Settings whose cost grows with the queue or the running jobs. They have no target."""
+def planning(bench: Bench) -> None:
+    """Reservations, Grid Engine's stock weights and power caps, on KTH and RICC."""
     def compare(name: str, plain: Command, variants: dict[str, tuple[str, ...]]) -> None:
         commands = [plain + [f"--set={key}" for key in keys] for keys in variants.values()]
         base, *all_ours = bench.in_turn(plain, *commands)
         for variant, ours in zip(variants, all_ours):
             require(ours.summary()["wait_mean_s"] != base.summary()["wait_mean_s"], f"{variant} changed no wait.")
-            bench.row(f"{name}, {variant}", jobs_of(ours), "The plain run", base, ours, None)
+            bench.row(f"{name}, {variant}", jobs_of(ours), "The plain run", base, ours, 5)
 
     log = kth(bench)
     compare(log.name, bench.run(log.file(bench, TO_A_MILLION), log.hosts, log.cores), {"`conservative`": (PLANNING,)})
@@ -167,10 +157,6 @@ def costly(bench: Bench) -> None:
                               "a constant cap": (f"power.cap_watts={cap}",),
                               "a cap in working hours": (working_hours,),
                               "a cap by throttling": (f"power.cap_watts={cap}", "power.enforce=throttle")})
-    rows = traces.steady_load(20_000, [1, 2, 4, 8, 32], 2 * 300 * 32, {"hosts": "1", "reserve": "true"})
-    compare("A backlog of one-host jobs", bench.run(bench.write("backlog.csv", rows), 300, 32),
-            {"`conservative` with a `depth` of 20": (PLANNING, "backfill.depth=20"),
-             "`sge` with 20 reservations": ("backfill.policy=sge", "backfill.max_reservation=20")})
 
 
 def reading(bench: Bench) -> None:
@@ -232,4 +218,5 @@ def sweep(bench: Bench) -> None:
 
 
 CASES = {case.__name__: case
-         for case in (floor, jobs, hosts, arrays, users, features, costly, reading, contention, python, sweep)}
+         for case in (site, backlog, pending, floor, jobs, hosts, arrays, users, features, planning, reading,
+                      contention, python, sweep)}

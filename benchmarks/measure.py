@@ -26,6 +26,17 @@ class Timing:
         return json.loads(self.output.read_text())
 
 
+def require(holds: bool, otherwise: str) -> None:
+    if not holds:
+        sys.exit(otherwise)
+
+
+def jobs_of(run: Timing) -> int:
+    summary = run.summary()
+    require(summary["jobs_done"] >= 0.99 * summary["jobs"], "Over 1% of a run's jobs were not done.")
+    return int(summary["jobs"])
+
+
 @dataclass
 class Bench:
     program: Path
@@ -44,8 +55,10 @@ class Bench:
         return path
 
     def run(self, trace: Path, hosts: int, cores: int, *overrides: str) -> Command:
-        settings = [f"hosts.n.count={hosts}", f"hosts.n.cores={cores}", *overrides]
-        return [str(self.program), "run", str(trace), "--json", "-o", str(self.scratch / "results.h5"),
+        return self.run_scenario(trace, f"hosts.n.count={hosts}", f"hosts.n.cores={cores}", *overrides)
+
+    def run_scenario(self, source: Path, *settings: str) -> Command:
+        return [str(self.program), "run", str(source), "--json", "-o", str(self.scratch / "results.h5"),
                 *(f"--set={setting}" for setting in settings)]
 
     def in_turn(self, *commands: Command) -> list[Timing]:

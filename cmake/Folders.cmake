@@ -12,6 +12,7 @@ function(unify_sources out)
   foreach(source IN LISTS ARGN)
     cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
     string(REGEX MATCH "^[^/]+/([^/]+/)?(module/)?" group ${source})
+    string(REGEX REPLACE "^sim/(energy|rules)/$" "sim/" group ${group})  # The event loop inlines these.
     list(APPEND groups ${group})
     string(APPEND text_of_${group} "#include \"${source}\"  // NOLINT(bugprone-suspicious-include)\n")
   endforeach()

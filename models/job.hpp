@@ -4,6 +4,8 @@
 #include <array>
 #include <cstdint>
 #include <deque>
+#include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -148,12 +150,38 @@ struct Recorded {
   ApplicationId application;
   Joules energy;  // Zero if the record has none.
 
+  // CPU seconds per second. If the record has no CPU time, all of the job's `cores` count as busy.
+  [[nodiscard]] double cpu_load(double cores) const {
+    return cpu_time != unknown_duration && runtime > Duration{} ? to_seconds(cpu_time) / to_seconds(runtime) : cores;
+  }
   [[nodiscard]] Time start_or(Time submit) const { return start != never ? start : submit; }
+};
+
+// What a job used before the run began, by the record.
+struct PastRun {
+  OwnerId owner;
+  RequestId request;
+  Time from;
+  Time to;
+  double cpu_load = 0;               // CPU seconds per second.
+  std::optional<JobId> running_job;  // Set if the job is still running.
+};
+
+// What the record says of the time before a warm start.
+struct Past {
+  struct Carried {
+    Time submitted;
+    Time started;  // `never` for a job that was still waiting.
+  };
+
+  std::vector<PastRun> ended;
+  std::map<std::pair<std::int64_t, std::int32_t>, Carried> carried;  // By Job::id and Job::task.
 };
 
 struct Workload {
   JobList jobs;
   IdVector<JobId, Recorded> recorded;
+  Past past;
 };
 
 }  // namespace joulesim

@@ -15,7 +15,8 @@ bool is_exception(const std::string& glob) { return glob.size() > 1 && glob.fron
 
 OwnerPatterns::OwnerPatterns(const Setting& table) {
   for (const auto& [key, field] : {std::pair{"queues", &Owner::queue}, std::pair{"users", &Owner::user},
-                                   std::pair{"groups", &Owner::group}, std::pair{"projects", &Owner::project}}) {
+                                   std::pair{"groups", &Owner::group}, std::pair{"projects", &Owner::project},
+                                   std::pair{"accounts", &Owner::account}, std::pair{"qos", &Owner::qos}}) {
     const Setting* globs = table.find(key);
     if (globs == nullptr) continue;
     Condition& condition = conditions_.emplace_back(Condition{field, globs->path()});

@@ -14,7 +14,8 @@ namespace joulesim {
 class OwnerPatterns {
  public:
   OwnerPatterns() = default;
-  // Reads `queues`, `users`, `groups` and `projects` from `table`. Each is a glob or a list of globs; "!glob" excludes.
+  // Reads `queues`, `users`, `groups`, `projects`, `accounts` and `qos` from `table`. Each is a glob or a list of
+  // globs; "!glob" excludes.
   explicit OwnerPatterns(const Setting& table);
 
   [[nodiscard]] bool match(const Owner& owner, const Names& names) const;

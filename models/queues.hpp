@@ -1,8 +1,8 @@
 // A site's queues, the queues that each job may use, and the quotas on running jobs.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
-#include <limits>
 #include <string>
 #include <vector>
 
@@ -34,32 +34,40 @@ struct Route {
   std::string obstacle;         // If no queue admits the job, the reason for rejecting it.
 };
 
-// The jobs, cores and GPUs that count against a quota.
-struct Load {
-  static constexpr std::int64_t unlimited = std::numeric_limits<std::int64_t>::max();
-
-  std::int64_t jobs = 0;
-  std::int64_t cores = 0;
-  std::int64_t gpus = 0;
-
-  Load operator+(const Load& other) const { return {jobs + other.jobs, cores + other.cores, gpus + other.gpus}; }
-  Load operator-(const Load& other) const { return {jobs - other.jobs, cores - other.cores, gpus - other.gpus}; }
-  [[nodiscard]] bool holds(const Load& other) const {
-    return other.jobs <= jobs && other.cores <= cores && other.gpus <= gpus;
-  }
-};
-
 struct Quota {
+  enum class Counts : std::uint8_t { jobs, cores, gpus, hosts, memory, resource };
+
+  struct Limit {
+    Counts counts = Counts::jobs;
+    double most = 0;       // Memory is in bytes.
+    std::string resource;  // The name of a shared resource, such as a licence.
+  };
+
   std::string name;
   OwnerPatterns owners;
-  std::vector<Name Owner::*> per;  // Jobs whose owners agree in these fields share one limit of `most`.
-  Load most{Load::unlimited, Load::unlimited, Load::unlimited};
+  std::vector<Name Owner::*> per;  // Jobs whose owners agree in these fields share one set of amounts.
+  bool per_host = false;
+  HostSetId hosts;  // Only what jobs hold on these hosts counts.
+  Time from = Time::min();
+  Time to = never;
+  std::vector<Limit> limits;
+
+  [[nodiscard]] bool depends_on_hosts() const {
+    return per_host || hosts != HostSetId{} || std::ranges::count(limits, Counts::hosts, &Limit::counts) > 0;
+  }
 };
 
 struct PreemptionRule {
   Name queue;
   std::vector<Name> victims;
   bool requeues = false;
+};
+
+// The core time that advance reservations set aside during a run, and the part of it that jobs used.
+struct ReservationRecords {
+  std::int64_t count = 0;
+  double core_seconds = 0;
+  double core_seconds_used = 0;
 };
 
 struct QueueRules {

@@ -4,10 +4,10 @@
 #pragma once
 
 #include "models/cluster/sleep_states.hpp"
-#include "policies/backfill/promise.hpp"
 #include "policies/placement/pack.hpp"
 #include "policies/priority/scored.hpp"
 #include "policies/priority/sub_queues.hpp"
+#include "policies/priority/ties.hpp"
 #include "policies/registry.hpp"
 #include "policies/sleep/idle_sleep.hpp"
 #include "policies/stamp.hpp"

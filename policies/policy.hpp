@@ -1,22 +1,25 @@
 // The interfaces of the five scheduling policies. To add a policy, derive from one and register it (registry.hpp).
-// The engine's calls for one job, from submission to end (for Gate, see sim/gates/gate.hpp):
+// The engine's calls for one job, from submission to end (for Gate, see sim/rules/rules.hpp):
 //
 //   submit  Listener::on_submit -> Priority::judge, Gate::judge_job -> Priority::add
 //   pass    Backfill::schedule, which repeats these calls:
-//             Pass::next  -> Priority::rewind (at first), Priority::next -> Priority::judge, Gate::judge_job
-//             Pass::offer -> FrequencyPolicy::choose (for each pool) -> Placement::place -> Gate::judge_offer
-//             Pass::start -> Priority::take -> Listener::on_start (and later on_launch, if hosts must wake first)
+//             PendingJobs::next  -> Priority::rewind (at first), Priority::next -> Priority::judge, Gate::judge_job
+//             Pass::try_allocate -> FrequencyPolicy::choose (for each pool) -> Placement::place
+//             Pass::start        -> Priority::take -> Listener::on_start (and later on_launch, if hosts must wake)
 //   end     Listener::on_end -> Listener::on_over
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "models/initial_state.hpp"
 #include "models/shares/shares.hpp"
 #include "policies/listener.hpp"
+#include "policies/pass.hpp"
 #include "policies/priority_factors.hpp"
 #include "policies/process.hpp"
 #include "policies/queue_filter.hpp"
@@ -43,6 +46,8 @@ class Priority : public Listener {
 
   // Lets the policy hold or reject a job. It is called with Gate::judge_job, and its verdict has the same effect.
   virtual Verdict judge(JobId /*job*/) { return Verdict::go(); }
+  // At a warm start, adds the usage of a job from before the run. It is called once all running jobs have started.
+  virtual void add_past_usage(const PastRun& /*run*/) {}
   // When judge() might release a queued job without any event, or `never`. The engine then runs another pass.
   [[nodiscard]] virtual Time next_review() const { return never; }
 
@@ -52,84 +57,42 @@ class Priority : public Listener {
   virtual PriorityFactors priority_factors() { return {}; }
 };
 
-// A proposed allocation for a pending job. It holds no resources until Pass::start() accepts it.
-struct Offer {
-  JobId job;
-  Name queue;  // The queue that the job would run in. Empty for the job's own queue.
-  Allocation allocation;
-  Time ready;           // When all the hosts will be awake, so that the job can begin to run.
-  Duration limit{};     // The walltime limit, scaled for these hosts and frequencies but never shortened.
-  Duration estimate{};  // The run-time estimate, scaled likewise.
-  Watts added_power;    // The dynamic power that the job would add, over all its hosts.
-};
-
-// Returns true for the hosts that a job must not use. An empty function excludes none.
-using HostFilter = std::function<bool(HostId)>;
-// The most slots that a job may have on each host.
-using HostLimit = std::function<std::int32_t(HostId)>;
-// The resources that a job may use on each host.
-using HostRoom = std::function<HostResources(HostId)>;
-
-// One scheduling pass: the engine's side of Backfill::schedule(). next() or turn_to() selects the current job, offer()
-// finds an allocation for that job, and start() accepts the allocation.
-class Pass {
- public:
-  virtual ~Pass() = default;
-
-  // Selects and returns the next job in priority order that no gate holds. `filter` lets the queue skip jobs. Once no
-  // pending job fits the free cores, it returns nothing. The exception is a `filter` with no limit on cores, used in
-  // reservations() or by a policy that keeps_plans().
-  virtual std::optional<JobId> next(const QueueFilter& filter) = 0;
-  // Makes next() start again from the head of the queue.
-  virtual void rewind() = 0;
-  // Selects `job` out of order, and rewinds. Returns false if the job is not queued or a gate holds it.
-  virtual bool turn_to(JobId job) = 0;
-  // Proposes how the current job could start now, on hosts that `avoid` does not exclude. Returns null if the job does
-  // not fit or a gate refuses. The next offer overwrites the result.
-  virtual const Offer* offer(const HostFilter& avoid) = 0;
-  // Like offer(), but uses only `room` on each host, which must not exceed the host's free resources.
-  virtual const Offer* offer_within(const HostRoom& room) = 0;
-  // Starts the current job with the last offer, which must not have been null.
-  virtual void start() = 0;
-
-  // The job's run-time estimate on the slowest hosts that it could get.
-  [[nodiscard]] virtual Duration longest_estimate(JobId job) const = 0;
-  // Sets a timer. The policy gets a pass at that later time, or in the first scheduling cycle from then on, even if
-  // nothing happens, no job waits or none fits. Every timer fires, unless all jobs have ended by then.
-  virtual void call_again_at(Time time) = 0;
-  // Asks for a pass no later than that time, if jobs still wait then. Only the earliest such request is remembered,
-  // so this suits a policy that asks anew in every pass.
-  virtual void review_by(Time time) = 0;
-
-  // Reserves for a blocked job what the gates ration, such as watts under a power cap, in place of any earlier promise.
-  // Returns the first time from `earliest` on at which the gates would let the job start, or `never`.
-  virtual Time promise(JobId job, Time earliest) = 0;
-  // True if the gates would still let the promised job start at that time after `offer` had started now.
-  [[nodiscard]] virtual bool keeps_promise(const Offer& offer) const = 0;
-};
-
 // Decides which pending jobs start now, and so which jobs may overtake others of higher priority.
 class Backfill : public Listener {
  public:
   static constexpr Decision decision = Decision::backfill;
 
-  // Runs one pass. Called after the events of an instant or, with a scheduling interval, once in each cycle. If a gate
-  // rejects an offer, the pass yields no more jobs and the engine calls schedule() again.
+  // Runs one pass. Called after the events of an instant or, with a scheduling interval, once in each cycle. If a job
+  // is rejected for the allocation that it would get, the pass starts no more jobs and schedule() is called again.
   virtual void schedule(Pass& pass) = 0;
   // True if the policy keeps reservations between passes, and so needs a pass even when no pending job fits.
   [[nodiscard]] virtual bool keeps_plans() const { return false; }
-  // Returns the planned start times. Called after a pass; it may move the cursor of `pass`, but must start no job. A
-  // policy that returns what schedule() planned must return true from keeps_plans().
+  // Returns the planned start times. Called after a pass; it may reserve, but must start no job.
   virtual std::vector<Reservation> reservations(Pass& /*pass*/) { return {}; }
+  // For a policy that does not plan by the estimates as they are. Asked once, before any job is submitted.
+  [[nodiscard]] virtual PlanningTimes planning_times() const { return {}; }
 
  protected:
-  // Starts jobs while they fit, and returns the first that does not.
-  static std::optional<JobId> start_in_order(Pass& pass) {
-    while (const auto job = pass.next({})) {
-      if (pass.offer({}) == nullptr) return job;
-      pass.start();
+  // Starts jobs while they fit, and returns the first that does not, unless no job at all has enough free cores.
+  static std::optional<JobId> start_in_order(Pass& pass, PendingJobs& queue) {
+    while (const auto job = pass.has_cores_for_any() ? queue.next() : std::nullopt) {
+      if (pass.try_start(*job)) continue;
+      queue.skip_alike();
+      return job;
     }
     return std::nullopt;
+  }
+
+  static void start_all_that_fit(Pass& pass, PendingJobs& queue) {
+    for (const JobId job : queue.startable()) {
+      if (!pass.try_start(job)) queue.skip_alike();
+    }
+  }
+
+  static std::vector<Reservation> reservation_of_head(Pass& pass) {
+    const auto head = pass.pending().next();
+    const Time start = head ? pass.reserve_flexibly(*head) : never;
+    return head && start != never ? std::vector{Reservation{*head, start}} : std::vector<Reservation>{};
   }
 };
 
@@ -158,9 +121,10 @@ class FrequencyPolicy : public Listener {
   virtual const GpuPState* choose_gpu(JobId /*job*/, PoolId /*pool*/) { return nullptr; }
   // False for a job whose CPU frequency the policy does not manage.
   [[nodiscard]] virtual bool governs(JobId /*job*/) const { return true; }
-  // True if choose() never changes its answer for a job while the job waits. A power cap may then call choose() even
-  // before the job is submitted; otherwise the cap allows for any frequency.
+  // True if choose() never changes its answer for a job while the job waits. Otherwise a power cap must allow for any.
   [[nodiscard]] virtual bool is_steady() const { return false; }
+  // True if choose() will not change its answer for this job any more. That only speeds up passes under a power cap.
+  [[nodiscard]] virtual bool is_settled(JobId /*job*/) const { return is_steady(); }
   // For `joulesim explain`: the basis of the choice for this job. Empty if the policy's help text explains it.
   [[nodiscard]] virtual std::string reason(JobId /*job*/, PoolId /*pool*/) const { return {}; }
 };
@@ -183,6 +147,11 @@ class Sleep : public Process {
 
   // Called for each host that is to wake, except cloud hosts. Returns when its resume begins: `earliest` or later.
   virtual Time admit_wake(Time earliest) { return earliest; }
+  // The state in which the policy may leave the pool's idle hosts, or null. A power cap counts on no deeper one.
+  [[nodiscard]] virtual const SleepState* deepest_state(const Cluster& cluster, PoolId pool) const {
+    const std::vector<SleepState>& states = cluster.pool(pool).sleep_states;
+    return states.empty() ? nullptr : &*std::ranges::min_element(states, {}, &SleepState::power);
+  }
 };
 
 }  // namespace joulesim

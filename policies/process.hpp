@@ -65,15 +65,17 @@ class QueueView {
  public:
   virtual ~QueueView() = default;
 
-  // The first pending job that no gate holds. Nothing if there is none, or if a gate would postpone that job's start.
+  // The first pending job that no gate holds, if there is one.
   virtual std::optional<JobId> head() = 0;
+  // What a pending job needs from the availability profile.
+  virtual Need need_of(JobId job) = 0;
   virtual std::vector<Reservation> reservations() = 0;
 };
 
 class Process : public Listener {
  public:
   // Called once, at the time of the first submission and before any event. The process may keep `control`.
-  virtual void begin(Control& control) = 0;
+  virtual void begin(Control& /*control*/) {}
   virtual void on_timer() {}
   // True if the process sets timers for ever. When only such timers are left, the simulation ends after a year.
   [[nodiscard]] virtual bool repeats() const { return false; }

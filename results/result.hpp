@@ -54,8 +54,9 @@ struct Result {
   SiteState site;
   Records records;     // What the simulation did: each job's start, end and energy, allocations and time series.
   UsageRecords usage;  // Fairshare usage over time.
-  std::optional<TagRecords> tags;  // This member and the next four are set only if the run uses that feature.
+  std::optional<TagRecords> tags;  // This member and the next five are set only if the run uses that feature.
   std::optional<CapRecords> cap;
+  std::optional<ReservationRecords> reservations;
   std::optional<Bill> bill;
   std::optional<BindingRecords> bindings;
   std::optional<ContentionRecords> contention;

@@ -27,18 +27,6 @@ bool are_awake(const State& state, const Allocation& allocation) {
   return true;
 }
 
-// A host's power without jobs, as a power cap counts it. A host that could return at any time counts as at least idle.
-Watts counted_power(const Pool& pool, const HostState& state) {
-  if (pool.cloud) return {};
-  const bool may_return =
-      !state.close_reasons.has(CloseReason::absent) && (state.dormant != WakeClass::none || state.close_reasons.any());
-  return may_return ? std::max(pool.base_power(), base_power(pool, state)) : base_power(pool, state);
-}
-
-Watts transient_power(const Pool& pool, const HostState& state) {
-  return std::max(Watts{}, counted_power(pool, state) - pool.base_power());
-}
-
 }  // namespace
 
 Execution::Execution(State& state, const SpeedModel& speed, Estimator estimator, const Listeners& listeners,
@@ -62,6 +50,7 @@ void Execution::submit(JobId job) {
   records_.jobs.add({.limit = state_.jobs[job].limit});
   if (state_.cluster.binds_jobs()) records_.cores.add(state_.jobs.request(job).cores);
   if (!estimator_.goes_by_limits()) state_.estimates.add(estimator_.estimate(job));
+  ++state_.jobs_submitted;
   count_pending(1);
   listeners_.tell(&Listener::on_submit, job);
 }
@@ -274,8 +263,6 @@ void Execution::set_host_state(HostRange hosts, const HostState& state) {
   bool shows = false;
   for (const HostId host : hosts) {
     const HostState before = std::exchange(state_.hosts[host], state);
-    state_.base_power += counted_power(pool, state) - counted_power(pool, before);
-    state_.transient_power += transient_power(pool, state) - transient_power(pool, before);
     shows = shows || before.mode != state.mode || before.power != state.power ||
             before.power_state != state.power_state || before.close_reasons != state.close_reasons;
   }

@@ -8,7 +8,20 @@ namespace {
 
 bool is_asleep(PowerState state) { return state == PowerState::suspend || state == PowerState::off; }
 
-Watts mean_power(Joules energy, Duration time) { return Watts{energy.value / to_seconds(time)}; }
+bool is_away(const CloseReasons& reasons) { return reasons.has(CloseReason::absent) || reasons.has(CloseReason::down); }
+
+// A restart goes down and up again.
+Duration length_of(PowerState transition, const SleepState& via) {
+  return (transition != PowerState::resuming ? via.down : Duration{}) +
+         (transition != PowerState::suspending ? via.up : Duration{});
+}
+
+Watts power_of(PowerState transition, const SleepState& via) {
+  const Joules energy = (transition != PowerState::resuming ? via.down_energy : Joules{}) +
+                        (transition != PowerState::suspending ? via.up_energy : Joules{});
+  const Duration length = length_of(transition, via);
+  return length > Duration{} ? Watts{energy.value / to_seconds(length)} : Watts{};
+}
 
 }  // namespace
 
@@ -29,19 +42,54 @@ void HostStateMachine::begin(Control& control) {
 void HostStateMachine::put_to_sleep(HostRange hosts, const SleepState& via, Duration least) {
   edit(hosts, [&](HostId host, Machine& machine) {
     if (machine.state != PowerState::on || !state_.free_resources.is_idle(host)) return;
-    machine = {PowerState::suspending, false,
-               machine.close_reasons,  &via,
-               state_.now + via.down,  state_.now + std::max(via.down, least)};
+    begin_transition(host, machine, PowerState::suspending, via);
+    machine.not_before = std::max(machine.until, state_.now + least);
   });
 }
 
-void HostStateMachine::wake(HostRange hosts) {
+bool HostStateMachine::admit(HostId host, Watts power) {
+  if (!is_budgeted(host)) return true;
+  if (!budget_->has_room_for(host, power)) return false;
+  budget_->admit(host, power);
+  return true;
+}
+
+bool HostStateMachine::may_wake_any(HostRange hosts) const {
+  for (const HostId host : hosts) {
+    if (!is_budgeted(host) || budget_->has_room_for(host, pool_of(host).base_power())) return true;
+  }
+  return false;
+}
+
+bool HostStateMachine::begin_transition(HostId host, Machine& machine, PowerState state, const SleepState& via) {
+  const Watts power = power_of(state, via);
+  const Duration length = length_of(state, via);
+  std::optional<Watts> allowed = power;
+  if (is_budgeted(host)) {
+    allowed = budget_->admit_transition(host, power, length,
+                                        state == PowerState::suspending ? via.power : pool_of(host).base_power(),
+                                        state == PowerState::resuming && length > Duration{});
+  }
+  if (!allowed) return false;
+  const double slowdown = *allowed < power ? power / *allowed : 1;
+  machine = {.state = state, .close_reasons = machine.close_reasons, .via = &via, .slowdown = slowdown};
+  machine.until = state_.now + (slowdown == 1 ? length : scaled(static_cast<double>(length.count()), slowdown));
+  return true;
+}
+
+void HostStateMachine::retry() {
+  for (const HostId host : std::exchange(booting_later_, {}))
+    edit({host, host + 1}, [](HostId /*host*/, Machine& machine) { machine.waits_for_power = false; });
+  for (const HostId host : std::exchange(returning_later_, {})) set_closed({host, host + 1}, CloseReason::down, false);
+}
+
+void HostStateMachine::wake(HostRange hosts, bool for_a_job) {
   edit(hosts, [&](HostId host, Machine& machine) {
     if (machine.wanted || (machine.state != PowerState::suspending && !is_asleep(machine.state))) return;
+    if (!for_a_job && !admit(host, pool_of(host).base_power())) return;
     machine.wanted = true;
     machine.not_before = std::max(state_.now, machine.not_before);
-    if (!state_.cluster.pool(state_.cluster.pool_of(host)).cloud)
-      machine.not_before = policy_.admit_wake(machine.not_before);
+    if (!pool_of(host).cloud) machine.not_before = policy_.admit_wake(machine.not_before);
   });
 }
 
@@ -51,7 +99,14 @@ void HostStateMachine::set_closed(HostRange hosts, CloseReason close_reason, boo
   edit(hosts, [&](HostId host, Machine& machine) {
     std::uint32_t& causes = causes_[host][static_cast<std::size_t>(close_reason)];
     causes = closed ? causes + 1 : std::max(causes, 1U) - 1;
+    const bool was_away = is_away(machine.close_reasons);
     machine.close_reasons.set(close_reason, causes > 0);
+    if (!was_away || is_away(machine.close_reasons) ||
+        admit(host, base_power(pool_of(host), state_of(machine, pool_of(host)))))
+      return;
+    causes_[host][static_cast<std::size_t>(CloseReason::down)] = 1;
+    machine.close_reasons.set(CloseReason::down, true);
+    returning_later_.push_back(host);
   });
   if (!closed || close_reason == CloseReason::unit || close_reason == CloseReason::busy ||
       !execution_.has_staged_runs())
@@ -68,7 +123,7 @@ void HostStateMachine::on_start(const RunningJob& run) {
 }
 
 void HostStateMachine::on_timer() {
-  for (const HostRange hosts : given_) wake(hosts);
+  for (const HostRange hosts : given_) wake(hosts, true);
   given_.clear();
   while (!due_.empty() && due_.begin()->first <= state_.now) {
     edit(due_.extract(due_.begin()).mapped(), [](HostId /*host*/, Machine& /*machine*/) {});
@@ -105,9 +160,11 @@ bool HostStateMachine::step(HostId host, Machine& machine) {
   if (machine.state == PowerState::on) return false;
   const SleepState& via = *machine.via;
   if (is_asleep(machine.state)) {
-    if (!machine.wanted || machine.not_before > now) return false;
-    machine = {PowerState::resuming, false, machine.close_reasons, &via, now + via.up};
-    return true;
+    if (!machine.wanted || machine.not_before > now || machine.waits_for_power) return false;
+    if (begin_transition(host, machine, PowerState::resuming, via)) return true;
+    machine.waits_for_power = true;
+    booting_later_.push_back(host);
+    return false;
   }
   if (machine.until > now) return false;
   if (machine.state == PowerState::suspending) {
@@ -117,8 +174,8 @@ bool HostStateMachine::step(HostId host, Machine& machine) {
   const bool resumed = machine.state == PowerState::resuming;
   const bool fails = resumed && via.resume_failure > 0 && random_.uniform(host, resumes_[host]++) < via.resume_failure;
   if (resumed) execution_.count_resume(host, fails);
-  machine = fails ? Machine{PowerState::restarting, false, machine.close_reasons, &via, now + via.down + via.up}
-                  : Machine{.close_reasons = machine.close_reasons};
+  if (fails) return begin_transition(host, machine, PowerState::restarting, via);
+  machine = {.close_reasons = machine.close_reasons};
   return true;
 }
 
@@ -126,18 +183,18 @@ void HostStateMachine::publish(HostRange hosts) {
   if (hosts.size() == 0) return;
   const Machine& machine = machines_[hosts.first];
   Time next = machine.state == PowerState::on ? never : machine.until;
-  if (is_asleep(machine.state)) next = machine.wanted ? machine.not_before : never;
+  if (is_asleep(machine.state)) next = machine.wanted && !machine.waits_for_power ? machine.not_before : never;
   if (next != never) {
     if (!due_.contains(next)) control_->wake_at(next, *this);
     due_.emplace(next, hosts);
   }
-  execution_.set_host_state(hosts, state_of(machine, state_.cluster.pool(state_.cluster.pool_of(hosts.first))));
+  execution_.set_host_state(hosts, state_of(machine, pool_of(hosts.first)));
 }
 
 HostState HostStateMachine::state_of(const Machine& machine, const Pool& pool) {
   using Mode = HostState::Mode;
   HostState state{.power_state = machine.state, .close_reasons = machine.close_reasons};
-  if (machine.close_reasons.has(CloseReason::absent) || machine.close_reasons.has(CloseReason::down)) {
+  if (is_away(machine.close_reasons)) {
     state.mode = Mode::away;
     return state;
   }
@@ -151,10 +208,8 @@ HostState HostStateMachine::state_of(const Machine& machine, const Pool& pool) {
   if (is_asleep(machine.state)) {
     state.mode = pool.cloud ? Mode::away : Mode::asleep;
     state.power = via.power;
-  } else if (machine.state == PowerState::restarting) {
-    state.power = mean_power(via.down_energy + via.up_energy, via.down + via.up);
   } else {
-    state.power = rising ? mean_power(via.up_energy, via.up) : mean_power(via.down_energy, via.down);
+    state.power = power_of(machine.state, via) / machine.slowdown;
   }
   const WakeClass resting = pool.cloud ? WakeClass::remote : WakeClass::asleep;
   if (!machine.close_reasons.any()) state.dormant = rising || machine.wanted ? WakeClass::waking : resting;

@@ -12,6 +12,7 @@
 #include "models/hosts/host_random.hpp"
 #include "policies/policy.hpp"
 #include "sim/execution.hpp"
+#include "sim/power_budget.hpp"
 
 namespace joulesim {
 
@@ -22,8 +23,16 @@ class HostStateMachine final : public Process {
 
   // See Control.
   void put_to_sleep(HostRange hosts, const SleepState& via, Duration least);
-  void wake(HostRange hosts);
+  void wake(HostRange hosts, bool for_a_job);
   void set_closed(HostRange hosts, CloseReason close_reason, bool closed);
+
+  void set_budget(PowerBudget& budget) { budget_ = &budget; }
+  // False if the power budget would let none of these hosts wake without a job.
+  [[nodiscard]] bool may_wake_any(HostRange hosts) const;
+  // Lets the hosts that wait for power boot or return, as far as the budget now allows. Call it at each instant.
+  void retry_for_power() {
+    if (!booting_later_.empty() || !returning_later_.empty()) retry();
+  }
 
   void begin(Control& control) override;
   [[nodiscard]] bool repeats() const override { return true; }
@@ -36,8 +45,10 @@ class HostStateMachine final : public Process {
     bool wanted = false;  // A wake-up was requested, so the host resumes as soon as it may.
     CloseReasons close_reasons;
     const SleepState* via = nullptr;
-    Time until;       // When the current transition ends.
-    Time not_before;  // The earliest time at which the host may begin to resume.
+    Time until;           // When the current transition ends.
+    Time not_before;      // The earliest time at which the host may begin to resume.
+    double slowdown = 1;  // How many times longer the transition takes, to draw no more than the power budget allows.
+    bool waits_for_power = false;
 
     bool operator==(const Machine&) const = default;
   };
@@ -45,6 +56,12 @@ class HostStateMachine final : public Process {
   template <class Edit>
   void edit(HostRange hosts, Edit edit_one);
   bool step(HostId host, Machine& machine);
+  // Returns false if the transition has to wait.
+  bool begin_transition(HostId host, Machine& machine, PowerState state, const SleepState& via);
+  [[nodiscard]] bool is_budgeted(HostId host) const { return budget_ != nullptr && !pool_of(host).cloud; }
+  [[nodiscard]] const Pool& pool_of(HostId host) const { return state_.cluster.pool(state_.cluster.pool_of(host)); }
+  bool admit(HostId host, Watts power);
+  void retry();
   void publish(HostRange hosts);
   [[nodiscard]] static HostState state_of(const Machine& machine, const Pool& pool);
 
@@ -52,6 +69,9 @@ class HostStateMachine final : public Process {
   Execution& execution_;
   Sleep& policy_;
   Control* control_ = nullptr;
+  PowerBudget* budget_ = nullptr;
+  std::vector<HostId> booting_later_;
+  std::vector<HostId> returning_later_;  // They count as down until there is power for them.
   HostRandom random_;
   IdVector<HostId, Machine> machines_;  // This and the next two are empty until a host first changes.
   IdVector<HostId, std::uint32_t> resumes_;

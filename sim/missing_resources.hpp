@@ -1,7 +1,7 @@
 // Finds out which resource a pending job lacks. Each call scans every host, so do not use these in a scheduling pass.
 #pragma once
 
-#include "policies/policy.hpp"
+#include "sim/rules/rules.hpp"
 
 namespace joulesim {
 

@@ -6,15 +6,15 @@
 #include <vector>
 
 #include "policies/placement/pack.hpp"
-#include "sim/worst_runtime_factor.hpp"
+#include "sim/runtime_factor_bounds.hpp"
 
 namespace joulesim {
 
-OfferMaker::OfferMaker(const State& state, const SpeedModel& speed, AllGates& gates, const PolicyChoices& choices,
+OfferMaker::OfferMaker(const State& state, const SpeedModel& speed, AllRules& rules, const PolicyChoices& choices,
                        Notes& notes)
     : state_(state),
       speed_(speed),
-      gates_(gates),
+      rules_(rules),
       placement_(choices.make<Placement>(state, notes, &speed)),
       frequencies_(choices, state, speed, notes),
       pstates_(state.cluster.pools().size()),
@@ -27,15 +27,22 @@ void OfferMaker::join(Listeners& listeners) {
   listeners.add(frequencies_.policy());
 }
 
-std::optional<Verdict> OfferMaker::make(JobId job, const HostFilter& avoid, const HostRoom* room) {
+std::optional<Verdict> OfferMaker::make(JobId job, const Constraints& constraints) {
   if (state_.jobs.request(job).cores > state_.free_resources.free_cores()) return std::nullopt;
+  const HostFilter& avoid = constraints.avoid;
+  const HostRoom* room = room_ = constraints.room ? &constraints.room : nullptr;
   offer_.job = job;
-  room_ = room;
-  if (HostLimit limit = gates_.limits(job)) limit_room(std::move(limit), room);
-  const HostFilter barred = gates_.bars(job, avoid);
   mixes_as_last_resort_ = false;
+  HostFilter barred = avoid;
+  if (!rules_.host_rules.empty()) {
+    barred = either(rules_.hosts_that(&HostRule::bars, job), std::move(barred));
+    if (HostLimit limit = rules_.limits(job, {barred, constraints.room})) limit_room(std::move(limit), room);
+    const HostFilter discouraged = rules_.hosts_that(&HostRule::discourages, job);
+    if (discouraged && place(either(barred, discouraged)) && judge_placed().kind == Verdict::Kind::go)
+      return Verdict::go();
+  }
   if (!place_on_unused_gpus(barred) && !place(barred)) {
-    // Gates may bar the job from every large enough speed band, as when each of its queues has only part of a band.
+    // Rules may bar the job from every large enough speed band, as when each of its queues has only part of a band.
     mixes_as_last_resort_ = state_.now < state_.jobs.request(job).one_speed_until && (barred || room_ != room) &&
                             !avoid && room == nullptr && nothing_more_can_be_free();
     if (!mixes_as_last_resort_ || !place(barred)) return std::nullopt;
@@ -44,9 +51,25 @@ std::optional<Verdict> OfferMaker::make(JobId job, const HostFilter& avoid, cons
   return verdict.kind != Verdict::Kind::go && pstates_.size() > 1 ? try_each_pool(barred, verdict) : verdict;
 }
 
+bool OfferMaker::make_regardless(JobId job) {
+  offer_.job = job;
+  room_ = nullptr;
+  mixes_as_last_resort_ = false;
+  const HostFilter no_host;
+  bool is_placed = place(no_host);
+  const Request& whole = state_.jobs.request(job);
+  const Request shaped{whole.cores, whole.hosts, whole.cores_per_host, whole.gpus};
+  for (const Request& part : {shaped, Request{.cores = whole.cores, .gpus = whole.gpus}}) {
+    for (const PoolId pool : pstates_.ids()) pstates_[pool] = frequencies_.choose(job, pool);
+    is_placed = is_placed || select(Demand(part, state_.cluster), no_host, true);
+  }
+  if (is_placed) judge_placed();
+  return is_placed;
+}
+
 // A job that could share a GPU does so only if it must, or asks to.
 bool OfferMaker::place_on_unused_gpus(const HostFilter& avoid) {
-  const Demand& demand = wants_[state_.jobs[offer_.job].request].demand;
+  const Demand& demand = demand_of(offer_.job);
   if (demand.gpu == nullptr || !demand.gpu->shared || demand.gpu->mig > 0 || demand.gpu->fullest_first) return false;
   return place([&](HostId host) {
     const HostResources& free = state_.free_resources.free(host);
@@ -57,8 +80,7 @@ bool OfferMaker::place_on_unused_gpus(const HostFilter& avoid) {
 void OfferMaker::limit_room(HostLimit limit, const HostRoom* room) {
   limited_room_ = [this, room, own = std::move(limit)](HostId host) {
     HostResources free = room != nullptr ? (*room)(host) : state_.free_resources.free(host);
-    free.cores = wants_[state_.jobs[offer_.job].request].demand.cores_of_slots(own(host), free.cores,
-                                                                               state_.cluster.pool_of(host));
+    free.cores = demand_of(offer_.job).cores_of_slots(own(host), free.cores, state_.cluster.pool_of(host));
     return free;
   };
   room_ = &limited_room_;
@@ -143,11 +165,10 @@ Verdict OfferMaker::judge_placed() {
   const double runtime_factor = speed_.runtime_factor(job, offer_.allocation);
   offer_.limit = speed_.limit_at(job, runtime_factor);
   offer_.estimate = estimate_at(job, runtime_factor);
-  gates_.assign_queue(offer_);
-  return gates_.judge_offer(offer_);
+  return rules_.judge_offer(offer_);
 }
 
-// A gate that refuses placement's first choice may accept other hardware. The mildest verdict counts.
+// A rule that refuses placement's first choice may accept other hardware. The mildest verdict counts.
 Verdict OfferMaker::try_each_pool(const HostFilter& avoid, Verdict verdict) {
   for (const PoolId pool : pstates_.ids()) {
     const HostFilter elsewhere = [&](HostId host) {
@@ -165,7 +186,7 @@ Verdict OfferMaker::try_each_pool(const HostFilter& avoid, Verdict verdict) {
     pools.emplace_back(speed_.full_load(offer_.job, pool, pstates_[pool]) / state_.cluster.pool(pool).cores, pool);
   }
   std::ranges::sort(pools);
-  selection_.begin(wants_[state_.jobs[offer_.job].request].demand, avoid, room_);
+  selection_.begin(demand_of(offer_.job), avoid, room_);
   for (const auto& [watts, pool] : pools) {
     if (!selection_.complete()) pack(state_, state_.cluster.hosts(pool), selection_);
   }
@@ -177,9 +198,22 @@ Duration OfferMaker::estimate_at(JobId job, double runtime_factor) const {
                   scaled(static_cast<double>(state_.estimate(job).count()), std::max(1.0, runtime_factor)));
 }
 
-Duration OfferMaker::longest_estimate(JobId job) const {
-  const Demand& demand = wants_[state_.jobs[job].request].demand;
-  return estimate_at(job, worst_runtime_factor(job, demand, speed_, frequencies_));
+Need OfferMaker::need_of_hosts(JobId job) const {
+  const double factor = worst_runtime_factor(job, demand_of(job), speed_, frequencies_);
+  return {job, &demand_of(job), state_.profile.planned_length(job, estimate_at(job, factor)),
+          speed_.limit_at(job, factor)};
+}
+
+AvailabilityProfile::LeastTimes OfferMaker::least_times(JobId job) const {
+  const double factor =
+      frequencies_.is_settled(job) ? least_runtime_factor(job, speed_, frequencies_, state_.cluster) : 1;
+  return {estimate_at(job, factor), speed_.limit_at(job, factor)};
+}
+
+Need OfferMaker::need_of(JobId job) const {
+  Need need = need_of_hosts(job);
+  rules_.complete(need);
+  return need;
 }
 
 }  // namespace joulesim

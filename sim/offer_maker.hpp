@@ -1,4 +1,4 @@
-// Builds an Offer for one job: asks the frequency policy, then the placement policy, then the gates.
+// Builds an Offer for one job: asks the frequency policy, then the placement policy, then the rules.
 #pragma once
 
 #include <cstdint>
@@ -7,23 +7,30 @@
 
 #include "policies/frequency/control.hpp"
 #include "policies/placement/selection.hpp"
-#include "sim/gates/all_gates.hpp"
 #include "sim/listeners.hpp"
+#include "sim/rules/all_rules.hpp"
 #include "sim/speed_model.hpp"
 
 namespace joulesim {
 
 class OfferMaker {
  public:
-  OfferMaker(const State& state, const SpeedModel& speed, AllGates& gates, const PolicyChoices& choices, Notes& notes);
+  OfferMaker(const State& state, const SpeedModel& speed, AllRules& rules, const PolicyChoices& choices, Notes& notes);
 
   void join(Listeners& listeners);
 
-  [[nodiscard]] const FrequencyControl& frequencies() const { return frequencies_; }
-  [[nodiscard]] Duration longest_estimate(JobId job) const;
+  [[nodiscard]] FrequencyControl& frequencies() { return frequencies_; }
+  [[nodiscard]] const Demand& demand_of(JobId job) const { return wants_[state_.jobs[job].request].demand; }
+  // The job's need on the slowest hosts that it could get: without what the rules add, and with it.
+  [[nodiscard]] Need need_of_hosts(JobId job) const;
+  [[nodiscard]] Need need_of(JobId job) const;
 
-  // Returns the gates' verdict, or nothing if the job does not fit. For `avoid` and `room`, see Selection::begin().
-  std::optional<Verdict> make(JobId job, const HostFilter& avoid, const HostRoom* room);
+  [[nodiscard]] AvailabilityProfile::LeastTimes least_times(JobId job) const;
+
+  // Returns the rules' verdict, or nothing if the job does not fit.
+  std::optional<Verdict> make(JobId job, const Constraints& constraints);
+  // Makes an offer that no rule restricts. If need be, it leaves out all of the request but its cores and GPUs.
+  bool make_regardless(JobId job);
   // Valid after make() has returned a verdict of `go`.
   [[nodiscard]] const Offer& offer() const { return offer_; }
 
@@ -46,7 +53,7 @@ class OfferMaker {
 
   const State& state_;
   const SpeedModel& speed_;
-  AllGates& gates_;
+  AllRules& rules_;
   std::unique_ptr<Placement> placement_;
   FrequencyControl frequencies_;
   IdVector<RequestId, CachedDemand> wants_;

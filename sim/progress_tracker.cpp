@@ -65,17 +65,19 @@ void ProgressTracker::open(RunningJob& run) {
       throw InputError("", fmt::format("job {} would end after the year 9998", state_.jobs[run.job].id),
                        "Check the trace's run times and the hosts' speed.");
     }
+    if (ends_.size() > 2 * progress_.size()) drop_outdated_ends();
     ends_.push_back({stop, run.job, run.slot, progress.revision});
     std::ranges::push_heap(ends_, std::greater{});
   }
-  if (!run.is_suspended_by(SuspendReason::preempted)) state_.timeline.add(run);
+  state_.profile.add(run);
+  watch_estimate(run);
   if (is_on_its_hosts(run)) ledger_.open_segment(state_.now, run);
 }
 
 void ProgressTracker::close(RunningJob& run, JobRecord& record) {
   Progress& progress = progress_[run.slot];
   ++progress.revision;
-  if (!run.is_suspended_by(SuspendReason::preempted)) state_.timeline.remove(run);
+  state_.profile.remove(run);
   if (is_on_its_hosts(run)) record.energy += ledger_.close_segment(progress.since, state_.now, run);
   if (run.suspended) return;
 
@@ -99,6 +101,11 @@ RunningJob& ProgressTracker::take_next() {
   return run;
 }
 
+void ProgressTracker::drop_outdated_ends() {
+  std::erase_if(ends_, [&](const End& end) { return end.revision != progress_[end.slot].revision; });
+  std::ranges::make_heap(ends_, std::greater{});
+}
+
 void ProgressTracker::drop_next() {
   std::ranges::pop_heap(ends_, std::greater{});
   ends_.pop_back();
@@ -115,21 +122,22 @@ void ProgressTracker::drop_next() {
   }
 }
 
+void ProgressTracker::watch_estimate(const RunningJob& run) {
+  if (run.expected_end < run.deadline)
+    expected_ends_.push({run.expected_end, run.job, run.slot, progress_[run.slot].revision});
+}
+
 void ProgressTracker::correct_estimates() {
-  if (estimator_.goes_by_limits()) return;
-  std::vector<RunningSlot> outlived;
-  for (const auto& [end, step] : state_.timeline.steps()) {
-    if (end > state_.now) break;
-    for (const RunningJob* run : step.running) outlived.push_back(run->slot);
-  }
-  for (const RunningSlot slot : outlived) {
-    RunningJob& run = state_.running[slot];
-    state_.timeline.remove(run);
-    while (run.expected_end <= state_.now && run.expected_end < run.deadline) {
-      progress_[slot].estimate_left += static_cast<double>(Estimator::extension(progress_[slot].corrections++).count());
-      run.expected_end = expected_end(run);
-    }
-    state_.timeline.add(run);
+  while (!expected_ends_.empty() && expected_ends_.top().time <= state_.now) {
+    const End outlived = expected_ends_.top();
+    expected_ends_.pop();
+    Progress& progress = progress_[outlived.slot];
+    if (outlived.revision != progress.revision) continue;
+    RunningJob& run = state_.running[outlived.slot];
+    progress.estimate_left += static_cast<double>(Estimator::extension(progress.corrections++).count());
+    run.expected_end = expected_end(run);
+    state_.profile.update_end(run);
+    watch_estimate(run);
   }
 }
 

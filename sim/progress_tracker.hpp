@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <queue>
 #include <vector>
 
 #include "models/records.hpp"
@@ -74,6 +75,8 @@ class ProgressTracker {
   };
 
   void drop_next();
+  void drop_outdated_ends();
+  void watch_estimate(const RunningJob& run);
   [[nodiscard]] Duration delay_of(const RunningJob& run) const;
   [[nodiscard]] Time expected_end(const RunningJob& run) const;
 
@@ -83,6 +86,7 @@ class ProgressTracker {
   Ledger& ledger_;
   IdVector<RunningSlot, Progress> progress_;
   std::vector<End> ends_;  // A heap, with the earliest end at the front.
+  std::priority_queue<End, std::vector<End>, std::greater<>> expected_ends_;  // Only those before the job's deadline.
 };
 
 }  // namespace joulesim

@@ -22,16 +22,20 @@ class Simulation::Engine final : public Control {
         speed_(input.cluster, input.workload, input.applications, input.policies),
         execution_(state, speed_, Estimator(input.workload, input.policies), listeners_, input.bin),
         scheduler_(state, speed_, execution_, input.policies, listeners_, notes),
-        arrivals_(std::make_unique<FixedArrivals>(state.jobs)) {
+        arrivals_(std::make_unique<FixedArrivals>(state.jobs)),
+        initial_(input.initial) {
+    for (const InitialState::Entry& job : initial_.jobs) state.earlier_submits.add(job.submitted);
     auto sleep = input.policies.make<Sleep>(state, notes, &speed_);
     auto host_states = std::make_unique<HostStateMachine>(state, execution_, *sleep);
     host_states_ = host_states.get();
+    sleep_ = sleep.get();
     add(std::move(host_states));
     add(std::move(sleep));
   }
 
   [[nodiscard]] const SpeedModel& speed() const { return speed_; }
-  [[nodiscard]] const FrequencyControl& frequencies() const { return scheduler_.frequencies(); }
+  [[nodiscard]] const Sleep& sleep_policy() const { return *sleep_; }
+  [[nodiscard]] HostStateMachine& host_states() { return *host_states_; }
 
   [[nodiscard]] Scheduler& scheduler() { return scheduler_; }
   [[nodiscard]] const Execution& execution() const { return execution_; }
@@ -46,16 +50,22 @@ class Simulation::Engine final : public Control {
 
   void set(std::unique_ptr<Arrivals> arrivals) { listeners_.add(*(arrivals_ = std::move(arrivals))); }
 
-  void go_through(Time instant) {
+  void go_to_pass(Time instant) {
     stop_if_interrupted();
     state.now = instant;
     execution_.end_due_runs();
     carry_out_requests();
     timers_.fire(state.now);
     carry_out_requests();
+    host_states_->retry_for_power();
     execution_.launch_due_runs();
-    admit_arrivals();
+    if (arriving_.value < initial_.jobs.size() || !initial_.history.empty()) admit_initial_jobs();
+    while (next_arrival() == state.now) scheduler_.enqueue(submit_next());
     carry_out_requests();
+  }
+
+  void go_through(Time instant) {
+    go_to_pass(instant);
     run_pass();  // A zero-length job, or a Control request made in the pass, makes the loop repeat this instant.
   }
 
@@ -123,12 +133,31 @@ class Simulation::Engine final : public Control {
     for (Process* watcher : watchers_) watcher->on_pass(scheduler_);
   }
 
-  void admit_arrivals() {
-    for (; next_arrival() == state.now; ++arriving_) {
-      arrivals_->settle(arriving_);
-      execution_.submit(arriving_);
-      scheduler_.enqueue(arriving_);
+  JobId submit_next() {
+    arrivals_->settle(arriving_);
+    execution_.submit(arriving_);
+    return std::exchange(arriving_, arriving_ + 1);
+  }
+
+  // Running jobs go on before any other is queued. Those that are hardest to place take their hosts first.
+  void admit_initial_jobs() {
+    using Status = InitialState::Status;
+    std::vector<JobId> running;
+    std::vector<JobId> pending;
+    while (arriving_.value < initial_.jobs.size() && next_arrival() == state.now)
+      (initial_.jobs[arriving_].status != Status::pending ? running : pending).push_back(submit_next());
+    std::ranges::stable_sort(running, std::greater{}, [&](JobId job) {
+      const Demand demand(state.jobs.request(job), state.cluster);
+      return std::tuple(demand.exclusive, demand.gpus, demand.large.cores, demand.allowed != nullptr,
+                        demand.memory_per_host, demand.memory_per_core);
+    });
+    for (const JobId job : running) {
+      if (!scheduler_.continue_run(job)) pending.push_back(job);
+      if (initial_.jobs[job].status == Status::suspended) execution_.set_stopped(job, SuspendReason::user, true);
     }
+    for (const PastRun& run : std::exchange(initial_.history, {})) scheduler_.priority().add_past_usage(run);
+    std::ranges::sort(pending);
+    for (const JobId job : pending) scheduler_.enqueue(job);
   }
 
   void carry_out_requests() {
@@ -168,7 +197,7 @@ class Simulation::Engine final : public Control {
     requests_.emplace_back([=, this, &via] { host_states_->put_to_sleep(hosts, via, least); });
   }
   void wake(HostRange hosts) override {
-    requests_.emplace_back([=, this] { host_states_->wake(hosts); });
+    if (host_states_->may_wake_any(hosts)) requests_.emplace_back([=, this] { host_states_->wake(hosts, false); });
   }
   void set_closed(HostRange hosts, CloseReason close_reason, bool closed) override {
     requests_.emplace_back([=, this] { host_states_->set_closed(hosts, close_reason, closed); });
@@ -179,10 +208,12 @@ class Simulation::Engine final : public Control {
   Execution execution_;
   Scheduler scheduler_;
   std::unique_ptr<Arrivals> arrivals_;
+  InitialState initial_;
   JobId arriving_;
   std::vector<std::unique_ptr<Process>> processes_;
   std::vector<Process*> watchers_;
   HostStateMachine* host_states_ = nullptr;
+  const Sleep* sleep_ = nullptr;
   Timers timers_;
   Time stalled_since_ = never;  // From then on, only repeating timers have been left.
   bool in_idle_tail_ = false;
@@ -193,8 +224,11 @@ Simulation::Simulation(const SimulationInput& input, Notes& notes) : engine_(std
 Simulation::~Simulation() = default;
 const State& Simulation::state() const { return engine_->state; }
 const SpeedModel& Simulation::speed() const { return engine_->speed(); }
-const FrequencyControl& Simulation::frequencies() const { return engine_->frequencies(); }
-const Shares* Simulation::shares() const { return engine_->scheduler().shares(); }
+const FrequencyControl& Simulation::frequencies() const { return engine_->scheduler().frequencies(); }
+FrequencyControl& Simulation::frequency_control() { return engine_->scheduler().frequencies(); }
+AvailabilityProfile& Simulation::profile() { return engine_->state.profile; }
+const Sleep& Simulation::sleep_policy() const { return engine_->sleep_policy(); }
+const Shares* Simulation::shares() const { return engine_->scheduler().priority().shares(); }
 PriorityFactors Simulation::priority_factors() { return engine_->scheduler().priority_factors(); }
 const IdVector<JobId, JobRecord>& Simulation::jobs_so_far() const { return engine_->execution().jobs_so_far(); }
 std::vector<Reservation> Simulation::reservations() { return engine_->scheduler().reservations(); }
@@ -202,9 +236,11 @@ IdVector<HostId, Joules> Simulation::energy_so_far() const { return engine_->exe
 std::string_view Simulation::reason(const JobRecord& job) const { return engine_->execution().reason(job); }
 Time Simulation::next_instant() { return engine_->next_instant(); }
 bool Simulation::is_over() const { return engine_->is_over(); }
-void Simulation::add_gate(Gate& gate) { engine_->scheduler().add_gate(gate); }
+AllRules& Simulation::rules() { return engine_->scheduler().rules(); }
+void Simulation::set_budget(PowerBudget& budget) { engine_->host_states().set_budget(budget); }
 void Simulation::add_process(std::unique_ptr<Process> process) { engine_->add(std::move(process)); }
 void Simulation::add_observer(std::unique_ptr<PowerObserver> observer) { engine_->add(std::move(observer)); }
+void Simulation::advance_to_first_pass() { engine_->go_to_pass(engine_->state.now); }
 void Simulation::advance_to(Time time) { engine_->advance_to(time); }
 void Simulation::advance_to_submit(JobId job) { engine_->advance_to_submit(job); }
 void Simulation::set(std::unique_ptr<Arrivals> arrivals) { engine_->set(std::move(arrivals)); }

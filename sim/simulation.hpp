@@ -1,5 +1,5 @@
 // One simulation of a workload on a cluster. It can be advanced to any instant and inspected there.
-// Construct it, add() any gates and processes, call advance_to() and the queries as often as needed, then finish().
+// Construct it, add() any rules and processes, call advance_to() and the queries as often as needed, then finish().
 //
 // At each instant, jobs end, timers fire and hosts change state, staged jobs launch (those that waited for hosts to
 // wake), jobs are submitted, and a scheduling pass runs. policies/policy.hpp shows the calls for one job.
@@ -17,8 +17,9 @@
 #include "policies/registry.hpp"
 #include "sim/arrivals.hpp"
 #include "sim/energy/power_observer.hpp"
-#include "sim/gates/gate.hpp"
 #include "sim/pending_reason.hpp"
+#include "sim/power_budget.hpp"
+#include "sim/rules/all_rules.hpp"
 #include "sim/speed_model.hpp"
 
 namespace joulesim {
@@ -34,6 +35,7 @@ struct SimulationInput {
   Duration cycle{};             // The time between scheduling passes. Zero for a pass at every event.
   TimeZone zone;
   std::uint64_t seed = 1;
+  InitialState initial;  // Empty for a run that begins on an empty cluster.
 };
 
 // Any number of simulations may exist at a time, on any threads.
@@ -45,6 +47,10 @@ class Simulation {
   [[nodiscard]] const State& state() const;
   [[nodiscard]] const SpeedModel& speed() const;
   [[nodiscard]] const FrequencyControl& frequencies() const;
+  // These three are for a feature that is being installed.
+  FrequencyControl& frequency_control();
+  AvailabilityProfile& profile();
+  [[nodiscard]] const Sleep& sleep_policy() const;
   // The priority policy's target shares. Null if the policy has none.
   [[nodiscard]] const Shares* shares() const;
   // The records of the jobs submitted so far. A record is complete only once its job is over.
@@ -64,10 +70,14 @@ class Simulation {
   // True if no job runs, waits or is yet to come.
   [[nodiscard]] bool is_over() const;
 
-  // Adds a Gate, Process or PowerObserver, and calls a process's begin() at once. Call it before the first advance.
+  // Adds a PowerObserver or a Process, which may also be a rule or a PowerBudget, and calls a process's begin() at
+  // once. Call it before the first advance.
   template <class Feature>
   void add(std::unique_ptr<Feature> feature) {
-    if constexpr (std::derived_from<Feature, Gate>) add_gate(*feature);
+    if constexpr (std::derived_from<Feature, Gate>) rules().gates.push_back(feature.get());
+    if constexpr (std::derived_from<Feature, HostRule>) rules().host_rules.push_back(feature.get());
+    if constexpr (std::derived_from<Feature, Consumable>) rules().consumables.push_back(feature.get());
+    if constexpr (std::derived_from<Feature, PowerBudget>) set_budget(*feature);
     if constexpr (std::derived_from<Feature, Process>) {
       add_process(std::move(feature));
     } else {
@@ -78,6 +88,8 @@ class Simulation {
   // Replaces the workload's submit times with another arrival model. Call it before the first advance.
   void set(std::unique_ptr<Arrivals> arrivals);
 
+  // Processes the first instant up to its scheduling pass, so that the initial state can be inspected as it was given.
+  void advance_to_first_pass();
   // Processes all events up to and including `time`.
   void advance_to(Time time);
   // Processes all events up to and including the instant at which the job with this JobId is submitted.
@@ -86,7 +98,8 @@ class Simulation {
   Records finish();
 
  private:
-  void add_gate(Gate& gate);
+  AllRules& rules();
+  void set_budget(PowerBudget& budget);
   void add_process(std::unique_ptr<Process> process);
   void add_observer(std::unique_ptr<PowerObserver> observer);
 

@@ -59,10 +59,7 @@ class SpeedModel final : public Oracle {
 
   // CPU seconds used per second. If the trace has no CPU time for the job, all its cores count as busy.
   [[nodiscard]] double cpu_load(JobId job, const Allocation& allocation) const {
-    const Recorded& record = recorded(job);
-    const bool known = record.cpu_time != unknown_duration && record.runtime > Duration{};
-    return known ? to_seconds(record.cpu_time) / to_seconds(record.runtime)
-                 : static_cast<double>(cores_computing(allocation));
+    return recorded(job).cpu_load(static_cast<double>(cores_computing(allocation)));
   }
 
   // True if the limit grows with a slowdown. An assumed limit always does, since no real scheduler enforced it.

@@ -9,7 +9,7 @@
 #include "scenario/outlier_notes.hpp"
 #include "scenario/scenario.hpp"
 #include "sim/energy/meter.hpp"
-#include "sim/gates/capacity.hpp"
+#include "sim/rules/capacity.hpp"
 #include "studies/prepare.hpp"
 #include "text/error.hpp"
 #include "text/format.hpp"
@@ -115,6 +115,25 @@ void apply_shakes(const Scenario& scenario, Workload& workload) {
     shake_submits(workload, {shake->most, has_own ? ~shake->seed : shake->seed});
 }
 
+InitialState warm_start_of(const Workload& workload) {
+  const JobList& jobs = workload.jobs;
+  InitialState initial{.history = workload.past.ended};
+  if (workload.past.carried.empty()) return initial;
+  for (const JobId id : jobs.all.ids()) {
+    const Job& job = jobs[id];
+    const auto carried = workload.past.carried.find({job.id, job.task});
+    if (job.carried == WarmStartState::no || carried == workload.past.carried.end()) continue;
+    while (initial.jobs.size() < id.value) initial.jobs.add({.submitted = jobs[initial.jobs.ids().last].submit});
+    const bool runs = job.carried == WarmStartState::running;
+    initial.jobs.add({runs ? InitialState::Status::running : InitialState::Status::pending, carried->second.submitted});
+    if (runs && carried->second.started != never) {
+      initial.history.push_back({job.owner, job.request, carried->second.started, jobs.all.front().submit,
+                                 workload.recorded[id].cpu_load(jobs.request(id).cores), id});
+    }
+  }
+  return initial;
+}
+
 void prepare(const FeatureContext& run, Trace trace) {
   Scenario& scenario = run.scenario;
   Result& result = run.result;
@@ -180,7 +199,7 @@ Experiment::Experiment(LoadedScenario loaded)
 
 SimulationInput Experiment::input() const {
   return {result.cluster, result.workload, result.applications, scenario.policies, tags,
-          scenario.bin,   scenario.cycle,  result.zone,         scenario.seed};
+          scenario.bin,   scenario.cycle,  result.zone,         scenario.seed,     warm_start_of(result.workload)};
 }
 
 void Experiment::finish() {

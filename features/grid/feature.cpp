@@ -14,7 +14,7 @@
 #include "scenario/outlier_notes.hpp"
 #include "sim/energy/idle_tail.hpp"
 #include "sim/energy/power_observer.hpp"
-#include "sim/gates/gate.hpp"
+#include "sim/rules/rules.hpp"
 #include "text/format.hpp"
 
 namespace joulesim {
@@ -49,7 +49,7 @@ struct HoldRecords {
 };
 
 // Holds a job until the start time, within `max_delay`, that minimizes the mean of `series` over its walltime limit.
-class GridHold final : public Gate {
+class GridHold final : public Process, public Gate {
  public:
   GridHold(const State& state, const StepSeries& series, Duration max_delay, JobFilter flexible, HoldRecords& records)
       : state_(state),

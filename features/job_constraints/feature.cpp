@@ -9,13 +9,13 @@
 #include <vector>
 
 #include "models/dependency_target.hpp"
-#include "sim/gates/gate.hpp"
+#include "sim/rules/rules.hpp"
 
 namespace joulesim {
 namespace {
 
 // Holds a job until the earliest start that it asked for.
-class BeginTimeGate final : public Gate {
+class BeginTimeGate final : public Process, public Gate {
  public:
   explicit BeginTimeGate(const State& state) : state_(state) {}
 
@@ -29,7 +29,7 @@ class BeginTimeGate final : public Gate {
 };
 
 // Holds a job until its predecessors have ended, with any outcome, or for a `started` dependency until they start.
-class DependencyGate final : public Gate {
+class DependencyGate final : public Process, public Gate {
  public:
   explicit DependencyGate(const State& state) : state_(state), has_started_(state.jobs.all.size()) {
     for (const Request& request : state.jobs.requests) {
@@ -110,7 +110,7 @@ class DependencyGate final : public Gate {
 };
 
 // Limits how many tasks of a job array run at a time.
-class ArrayLimitGate final : public Gate {
+class ArrayLimitGate final : public Process, public Gate {
  public:
   explicit ArrayLimitGate(const State& state) : state_(state) {}
 

@@ -71,9 +71,8 @@ std::optional<CapConfig> CapConfig::read(Setting& scenario, const std::string& f
   if (table == nullptr) return std::nullopt;
   table->allow_only({"cap_watts", "windows", "enforce", "look_ahead"});
   CapConfig config;
-  config.rules = {
-      .throttles = table->with_default("enforce", std::string("delay")).as_enum<int>({"delay", "throttle"}) == 1,
-      .looks_ahead = table->with_default("look_ahead", true).as_boolean()};
+  config.throttles = table->with_default("enforce", std::string("delay")).as_enum<int>({"delay", "throttle"}) == 1;
+  config.looks_ahead = table->with_default("look_ahead", true).as_boolean();
   if (const Setting* windows = table->find("windows")) {
     for (const Setting& window : windows->items()) read_window(window, config.windows_);
   }

@@ -4,7 +4,6 @@
 #include <optional>
 #include <string>
 
-#include "features/power_cap/cap_gate.hpp"
 #include "models/energy/cap_schedule.hpp"
 #include "text/setting.hpp"
 #include "workloads/table/named_csv.hpp"
@@ -19,7 +18,8 @@ class CapConfig {
   // Builds the cap over time. This is separate from read(), since `zone` and `first_submit` may come from the trace.
   [[nodiscard]] CapSchedule schedule(const TimeZone& zone, Time first_submit) const;
 
-  CapRules rules;
+  bool throttles = false;
+  bool looks_ahead = true;  // A job must fit under the cap for its whole walltime limit, not only at its start.
   std::optional<NamedCsv> file;
 
  private:

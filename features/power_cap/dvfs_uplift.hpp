@@ -11,22 +11,28 @@ namespace joulesim {
 class DvfsUplift {
  public:
   DvfsUplift(const State& state, const SpeedModel& speed, const FrequencyControl& frequencies)
-      : cluster_(state.cluster), speed_(speed), highest_(state.cluster.pools().size()) {
-    for (const PoolId id : highest_.ids()) {
-      const Pool& pool = cluster_.pool(id);
-      if (pool.dvfs_domain == Unit::core) continue;
-      possible_ = true;
-      if (!frequencies.policy().is_steady()) {
-        highest_[id] = pool.pstates.back().frequency;
-        continue;
-      }
-      for (const JobId job : state.jobs.all.ids())
-        highest_[id] = std::max(highest_[id], frequencies.choose(job, id).frequency);
-    }
-  }
+      : cluster_(state.cluster),
+        speed_(speed),
+        frequencies_(frequencies),
+        highest_(state.cluster.pools().size()),
+        possible_(
+            std::ranges::any_of(cluster_.pools(), [](const Pool& pool) { return pool.dvfs_domain != Unit::core; })) {}
 
   // False if no pool has DVFS domains larger than one core.
   [[nodiscard]] bool is_possible() const { return possible_; }
+
+  // Allows for the frequency that a newly submitted job may ask for. Returns true if that raises most_load().
+  bool allow_for(JobId job) {
+    bool raised = false;
+    for (const PoolId id : highest_.ids()) {
+      const Pool& pool = cluster_.pool(id);
+      if (pool.dvfs_domain == Unit::core) continue;
+      const PState& asked = frequencies_.policy().is_steady() ? frequencies_.choose(job, id) : pool.pstates.back();
+      raised = raised || asked.frequency > highest_[id];
+      highest_[id] = std::max(highest_[id], asked.frequency);
+    }
+    return raised;
+  }
 
   // The most dynamic power on a full host for a job that asks for `pstate`, if no job runs above `ceiling`.
   [[nodiscard]] Watts most_load(JobId job, PoolId pool, const PState& pstate,
@@ -42,8 +48,9 @@ class DvfsUplift {
  private:
   const Cluster& cluster_;
   const SpeedModel& speed_;
-  IdVector<PoolId, Frequency> highest_;  // The most that any job may ask for. Zero for a pool with per-core DVFS.
-  bool possible_ = false;
+  const FrequencyControl& frequencies_;
+  IdVector<PoolId, Frequency> highest_;  // The most that a job has asked for. Zero for a pool with per-core DVFS.
+  bool possible_;
 };
 
 }  // namespace joulesim

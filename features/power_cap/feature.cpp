@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "features/power_cap/cap_rule.hpp"
 #include "features/power_cap/config.hpp"
 #include "features/power_cap/throttle.hpp"
 #include "models/energy/energy_records.hpp"
@@ -66,16 +67,19 @@ class PowerCapFeature final : public Feature {
   void install(const FeatureContext& run, Simulation& simulation) override {
     if (!config_) return;
     const State& state = simulation.state();
-    CapRecords& cap = *(run.result.cap = {config_->schedule(state.zone, state.now), config_->rules.throttles});
-    simulation.add(
-        std::make_unique<CapGate>(state, simulation.speed(), simulation.frequencies(), cap.schedule, config_->rules));
+    CapRecords& cap = *(run.result.cap = {config_->schedule(state.zone, state.now), config_->throttles});
+    auto host_power = std::make_unique<HostPower>(state, simulation.profile(), cap.schedule, config_->looks_ahead,
+                                                  simulation.sleep_policy(), run.result.site_config.events);
+    const HostPower& hosts = *host_power;
+    simulation.add(std::move(host_power));
+    simulation.add(std::make_unique<CapRule>(simulation, hosts, cap));
     simulation.add(std::make_unique<CapClock>(state, cap.schedule));
     simulation.add(std::make_unique<CapMeter>(cap));
     if (cap.throttles)
-      simulation.add(std::make_unique<Throttle>(state, simulation.speed(), simulation.frequencies(), cap));
-    if (!within(state.base_power, cap.schedule.lowest())) {
+      simulation.add(std::make_unique<Throttle>(state, simulation.speed(), simulation.frequencies(), hosts, cap));
+    if (!within(hosts.total(), cap.schedule.lowest())) {
       run.scenario.notes.warn(fmt::format("Idle hosts alone draw {}, which is above a cap of {}.",
-                                          format_power(state.base_power), format_power(cap.schedule.lowest())));
+                                          format_power(hosts.total()), format_power(cap.schedule.lowest())));
     }
   }
 
@@ -90,6 +94,8 @@ void describe_cap(const Result& result, std::vector<SummaryLine>& lines) {
           ? "never exceeded"
           : fmt::format("exceeded for {}, by {}", format_duration(cap.time_above), format_energy(cap.energy_above));
   if (cap.throttles) text += "; " + format_count(cap.jobs_throttled, "job") + " throttled";
+  if (!cap.jobs_slowed_to_fit.empty())
+    text += "; " + format_count(std::ssize(cap.jobs_slowed_to_fit), "job") + " slowed to fit";
   const bool constant = !cap.schedule.is_weekly() && cap.schedule.at(Time::min()).until == never;
   lines.emplace_back(SummaryLine::Section::energy, "Cap",
                      fmt::format("{}{}: {}", constant ? "" : "down to ", format_power(cap.schedule.lowest()), text));
@@ -104,6 +110,9 @@ std::vector<MetricInfo> cap_metrics() {
       {"cap_exceeded_j", "Energy above the cap", joules, lower,
        [](const Result& r) { return r.cap->energy_above.value; }},
       {"jobs_throttled", "Jobs throttled", count, lower, [](const Result& r) { return r.cap->jobs_throttled; }},
+      {"jobs_slowed_to_fit", "Jobs slowed to fit the cap", count, lower,
+       [](const Result& r) { return std::ssize(r.cap->jobs_slowed_to_fit); },
+       "They could never have run at the frequency that their policy chose."},
   };
 }
 

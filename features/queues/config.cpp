@@ -6,6 +6,7 @@
 #include <array>
 
 #include "models/cluster/host_choice.hpp"
+#include "scenario/workload.hpp"
 #include "text/strings.hpp"
 #include "workloads/transforms/routing.hpp"
 
@@ -37,32 +38,65 @@ Queue read_queue(const Setting& table) {
   return queue;
 }
 
-std::vector<Name Owner::*> read_per(const Setting& list) {
-  constexpr std::array<std::string_view, 5> words{"user", "group", "project", "queue", "all"};
-  constexpr std::array fields{&Owner::user, &Owner::group, &Owner::project, &Owner::queue};
-  std::vector<Name Owner::*> per;
+void read_per(const Setting& list, Quota& quota) {
+  constexpr std::array<std::string_view, 8> words{"user", "group", "project", "account", "queue", "qos", "host", "all"};
+  constexpr std::array fields{&Owner::user,    &Owner::group, &Owner::project,
+                              &Owner::account, &Owner::queue, &Owner::qos};
+  quota.per.clear();
   for (const Setting& item : list.items()) {
-    if (const std::size_t word = item.as_choice(words); word < fields.size()) per.push_back(fields[word]);
+    const std::size_t word = item.as_choice(words);
+    if (word < fields.size()) quota.per.push_back(fields[word]);
+    quota.per_host = quota.per_host || words[word] == "host";
   }
-  return per;
 }
 
-Quota read_quota(const Setting& table) {
-  table.allow_only({"users", "groups", "projects", "queues", "per", "jobs", "cores", "gpus"});
+// `hosts` is either the number of hosts that jobs may use, or the names of those that the quota covers.
+const Setting* host_names(const Setting& quota) {
+  const Setting* hosts = quota.find("hosts");
+  return hosts == nullptr || hosts->is<std::int64_t>() || hosts->is<double>() ? nullptr : hosts;
+}
+
+Quota read_quota(const Setting& table, const Setting* resources) {
+  using enum Quota::Counts;
+  table.allow_only({"users", "groups", "projects", "accounts", "queues", "qos", "hosts", "per", "from", "to", "jobs",
+                    "cores", "gpus", "memory", "resources"});
   Quota quota{.name = table.key(), .owners = OwnerPatterns(table)};
   quota.per = quota.owners.fields();
   if (quota.per.empty()) quota.per = {&Owner::user};
-  if (const Setting* per = table.find("per")) quota.per = read_per(*per);
-  bool limits_something = false;
-  for (const auto& [key, amount] :
-       {std::pair{"jobs", &Load::jobs}, std::pair{"cores", &Load::cores}, std::pair{"gpus", &Load::gpus}}) {
+  if (const Setting* per = table.find("per")) read_per(*per, quota);
+  for (const auto& [key, counts] :
+       {std::pair{"jobs", jobs}, std::pair{"cores", cores}, std::pair{"gpus", gpus}, std::pair{"hosts", hosts}}) {
     const Setting* value = table.find(key);
-    if (value == nullptr) continue;
-    quota.most.*amount = value->as_count(0, INT32_MAX);
-    limits_something = true;
+    if (value != nullptr && value != host_names(table))
+      quota.limits.push_back({counts, 1.0 * value->as_count(0, INT32_MAX)});
   }
-  if (!limits_something) table.fail("limits nothing", "Give jobs, cores or gpus.");
+  if (const Setting* size = table.find("memory"))
+    quota.limits.push_back({memory, static_cast<double>(size->as_size().value)});
+  if (const Setting* amounts = table.find("resources")) {
+    for (const Setting& amount : amounts->members()) {
+      if (resources == nullptr || resources->find(amount.key()) == nullptr)
+        amount.fail("is not among the scenario's resources", "Give the cluster's amount of it under [resources].");
+      quota.limits.push_back({resource, amount.as_number(0, 1e12), amount.key()});
+    }
+  }
+  if (quota.limits.empty())
+    table.fail("limits nothing", "Give jobs, cores, gpus, memory, resources or a number of hosts.");
+  if (quota.per_host && table.find("hosts") != host_names(table))
+    table.find("hosts")->fail(R"(cannot be a number with per = "host")", "Leave out one of the two.");
   return quota;
+}
+
+void read_hosts_and_times(const Setting& table, Quota& quota, Cluster& cluster, const TimeZone& zone,
+                          Time first_submit) {
+  if (const Setting* hosts = host_names(table)) {
+    if (hosts->items().empty()) hosts->fail("is empty", "Name some hosts, or leave it out for all.");
+    quota.hosts = cluster.add_host_set(choose_hosts(*hosts, cluster));
+  }
+  if (const Setting* from = table.find("from")) quota.from = as_time(*from, zone, first_submit);
+  if (const Setting* to = table.find("to")) {
+    quota.to = as_time(*to, zone, first_submit);
+    if (quota.to <= quota.from) to->fail("is not after from", "Give a later time.");
+  }
 }
 
 void check_preemptions(const Setting& tables, const std::vector<Queue>& queues) {
@@ -103,11 +137,14 @@ QueueConfig::QueueConfig(const Setting& scenario) {
     check_preemptions(*tables, queues_);
   }
   if (const Setting* tables = scenario.find("quotas")) {
-    for (const Setting& table : tables->members()) quotas_.push_back(read_quota(table));
+    for (const Setting& table : tables->members()) {
+      quotas_.push_back(read_quota(table, scenario.find("resources")));
+      quota_tables_.push_back(table);
+    }
   }
 }
 
-QueueRules QueueConfig::apply(JobList& jobs, Cluster& cluster, Notes& notes) const {
+QueueRules QueueConfig::apply(JobList& jobs, Cluster& cluster, const TimeZone& zone, Notes& notes) const {
   std::vector<Queue> queues = queues_;
   std::vector<Owner> owners = jobs.owners;
   for (std::size_t at = 0; at < queues.size(); ++at) {
@@ -115,9 +152,13 @@ QueueRules QueueConfig::apply(JobList& jobs, Cluster& cluster, Notes& notes) con
     queues[at].owners.review(jobs.owners, jobs.names, notes);
     owners.push_back({.queue = jobs.names.intern(queues[at].name)});
   }
-  for (const Quota& quota : quotas_) quota.owners.review(owners, jobs.names, notes);
-  if (queues.empty()) return {.quotas = quotas_};
-  return {route_jobs(jobs, std::move(queues), cluster, notes), quotas_, preemptions_of(queues_, jobs.names)};
+  std::vector<Quota> quotas = quotas_;
+  for (std::size_t at = 0; at < quotas.size(); ++at) {
+    quotas[at].owners.review(owners, jobs.names, notes);
+    read_hosts_and_times(quota_tables_[at], quotas[at], cluster, zone, jobs.all.front().submit);
+  }
+  if (queues.empty()) return {.quotas = quotas};
+  return {route_jobs(jobs, std::move(queues), cluster, notes), quotas, preemptions_of(queues_, jobs.names)};
 }
 
 }  // namespace joulesim

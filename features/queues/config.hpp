@@ -6,6 +6,7 @@
 
 #include "models/cluster/cluster.hpp"
 #include "models/queues.hpp"
+#include "text/calendar.hpp"
 
 namespace joulesim {
 
@@ -14,12 +15,13 @@ class QueueConfig {
   explicit QueueConfig(const Setting& scenario);
 
   // Sends each job to the queues that admit it. See route_jobs().
-  QueueRules apply(JobList& jobs, Cluster& cluster, Notes& notes) const;
+  QueueRules apply(JobList& jobs, Cluster& cluster, const TimeZone& zone, Notes& notes) const;
 
  private:
   std::vector<Queue> queues_;
   std::vector<std::optional<Setting>> hosts_;  // Each queue's `hosts`, unresolved: hosts may yet be inferred.
   std::vector<Quota> quotas_;
+  std::vector<Setting> quota_tables_;  // For their hosts and times, which depend on the trace.
 };
 
 }  // namespace joulesim

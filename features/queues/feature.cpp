@@ -3,94 +3,61 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "features/queues/config.hpp"
-#include "models/queues.hpp"
-#include "policies/verdict.hpp"
-#include "sim/gates/gate.hpp"
-#include "text/strings.hpp"
+#include "features/queues/quota_usage.hpp"
 
 namespace joulesim {
 namespace {
 
-// Counts the running jobs, cores and GPUs against each quota.
-class QuotaUsage {
- public:
-  QuotaUsage(const JobList& jobs, const std::vector<Quota>& quotas)
-      : jobs_(jobs), quotas_(quotas), entries_(jobs.owners.size()) {
-    for (const Quota& quota : quotas) {
-      reasons_.push_back(
-          {"quota " + quote(quota.name) + " is used up", "needs more than quota " + quote(quota.name) + " allows"});
-    }
-  }
-
-  // Checks whether `owner` may add `more` in `queue`. Rejects if `more` alone exceeds a quota; waits if one is full.
-  Verdict judge(OwnerId owner, Name queue, const Load& more) {
-    Verdict verdict;
-    for (const auto& [quota, running] : entries_for(owner, queue)) {
-      if (!quotas_[quota].most.holds(more)) return Verdict::reject(reasons_[quota].too_small);
-      if (!quotas_[quota].most.holds(*running + more)) verdict = Verdict::wait(Cause::quota, reasons_[quota].full);
-    }
-    return verdict;
-  }
-
-  void add(OwnerId owner, Name queue, const Load& change) {
-    for (const Entry& entry : entries_for(owner, queue)) *entry.running = *entry.running + change;
-  }
-
- private:
-  struct Reasons {
-    std::string full;
-    std::string too_small;
-  };
-
-  struct Entry {
-    std::size_t quota = 0;
-    Load* running = nullptr;
-  };
-
-  const std::vector<Entry>& entries_for(OwnerId owner, Name queue) {
-    const auto [known, is_new] = entries_[owner].try_emplace(queue);
-    if (!is_new) return known->second;
-    Owner there = jobs_.owners[owner];
-    there.queue = queue;
-    for (std::size_t at = 0; at < quotas_.size(); ++at) {
-      const Quota& quota = quotas_[at];
-      std::vector<Name> names(quota.per.size());
-      std::ranges::transform(quota.per, names.begin(), [&](Name Owner::* field) { return there.*field; });
-      // A quota for each project does not bind the jobs that have none.
-      const auto lacks = [&](Name Owner::* field) { return field != &Owner::user && there.*field == Name{}; };
-      if (quota.owners.match(there, jobs_.names) && std::ranges::none_of(quota.per, lacks))
-        known->second.push_back({at, &running_[{at, names}]});
-    }
-    return known->second;
-  }
-
-  const JobList& jobs_;
-  const std::vector<Quota>& quotas_;
-  std::vector<Reasons> reasons_;
-  std::map<std::pair<std::size_t, std::vector<Name>>, Load> running_;  // Keyed by quota and its `per` fields' values.
-  IdVector<OwnerId, std::map<Name, std::vector<Entry>>> entries_;
-};
-
 // Lets a job start only if some queue admits it and has quota left for it, and chooses that queue.
-class QueueGate final : public Gate {
+class QueueRule final : public Process, public Gate, public HostRule {
  public:
-  QueueGate(const State& state, const QueueRules& rules)
-      : state_(state), rules_(rules), quotas_(state.jobs, rules.quotas) {
-    for (const Request& request : state.jobs.requests) fewest_hosts_.add(Demand(request, state.cluster).fewest_hosts());
+  QueueRule(const State& state, const QueueRules& rules, std::span<const SharedResource> resources)
+      : state_(state),
+        rules_(rules),
+        quotas_(state, rules.quotas, resources),
+        limits_hosts_(std::ranges::any_of(rules.quotas, &Quota::depends_on_hosts)) {}
+
+  void begin(Control& control) override {
+    for (const Quota& quota : rules_.quotas) {
+      if (quota.to != never) control.wake_at(quota.to, *this);
+    }
   }
 
   void on_start(const RunningJob& run) override {
-    quotas_.add(state_.jobs[run.job].owner, or_own(run.queue, run.job), load_on(run.job, hosts_used(run.allocation)));
+    quotas_.count(run.job, accounts(run.job, run.queue), run.allocation, 1);
+  }
+  void on_end(const RunningJob& run) override {
+    quotas_.count(run.job, accounts(run.job, run.queue), run.allocation, -1);
   }
 
-  void on_end(const RunningJob& run) override {
-    quotas_.add(state_.jobs[run.job].owner, or_own(run.queue, run.job),
-                Load{} - load_on(run.job, hosts_used(run.allocation)));
+  // Jobs with the same accounts, in whichever of their queues, are held together.
+  std::uint32_t group_of(JobId job) override {
+    if (rules_.quotas.empty()) return 0;
+    const Request& request = state_.jobs.request(job);
+    const auto [known, is_new] =
+        groups_of_jobs_.try_emplace({state_.jobs[job].owner, request.route, request.resources});
+    if (!is_new) return known->second;
+    std::set<QuotaUsage::Accounts> all;
+    for_each_queue(job, [&](Name queue, HostSetId /*hosts*/) { all.insert(accounts(job, queue)); });
+    const Group group{std::move(all), request.resources, limits_hosts_ ? request.host_set : HostSetId{}};
+    return known->second = groups_.try_emplace(group, groups_.size() + 1).first->second;
+  }
+
+  void narrow(JobId job, GroupLimits& limits) override {
+    Size most{.cores = 0, .gpus = 0, .mebibytes = 0};
+    for_each_queue(job, [&](Name queue, HostSetId /*hosts*/) {
+      const Size here = quotas_.largest_eligible(job, accounts(job, queue));
+      most = {.cores = std::max(most.cores, here.cores),
+              .gpus = std::max(most.gpus, here.gpus),
+              .mebibytes = std::max(most.mebibytes, here.mebibytes)};
+    });
+    limits.eligible.lower_to(most);
   }
 
   Verdict judge_job(JobId job) override {
@@ -117,49 +84,75 @@ class QueueGate final : public Gate {
   }
 
   [[nodiscard]] Verdict why_barred() const override {
-    return Verdict::wait(Cause::quota, "the queues of the free hosts are at a quota");
+    return Verdict::wait(Cause::quota, "the free hosts, or their queues, are at a quota");
+  }
+
+  // On each host, the most that any of the job's queues there allows.
+  HostLimit limits(JobId job, const Constraints& others) override {
+    if (!limits_hosts_) return {};
+    IdVector<HostId, std::int32_t> most(state_.hosts.size());
+    for_each_queue(job, [&](Name queue, HostSetId hosts) {
+      const IdVector<HostId, std::int32_t> slots = quotas_.slots_by_host(job, accounts(job, queue), others);
+      for (const HostId host : most.ids()) {
+        if (is_among(host, state_.cluster.host_set(hosts)))
+          most[host] = std::max(most[host], slots.empty() ? INT32_MAX : slots[host]);
+      }
+    });
+    if (std::ranges::count(most, INT32_MAX) == std::ssize(most)) return {};
+    return [slots = std::move(most)](HostId host) { return slots[host]; };
+  }
+
+  // A reservation would idle the hosts on which a quota leaves the job no share.
+  void plan_around(Need& need) override {
+    if (!limits_hosts_) return;
+    IdVector<HostId, std::uint8_t> open(state_.hosts.size());
+    for_each_queue(need.job, [&](Name queue, HostSetId /*hosts*/) {
+      quotas_.mark_open_hosts(need.job, accounts(need.job, queue), open);
+    });
+    if (std::ranges::count(open, 0) > 0)
+      need.avoid = either(std::move(need.avoid), [own = std::move(open)](HostId host) { return own[host] == 0; });
   }
 
   // A job on the hosts of several queues counts in that of its first host, as Grid Engine's accounting has it.
-  void assign_queue(Offer& offer) override {
+  Verdict judge_offer(Offer& offer) override {
     const HostId first = offer.allocation.front().hosts.first;
+    std::optional<Verdict> refusal;
     for (const auto& [queue, hosts] : route(offer.job).choices) {
       if (!is_among(first, state_.cluster.host_set(hosts)) || judge_in(queue, offer.job).kind != Verdict::Kind::go)
         continue;
       offer.queue = queue;
-      return;
+      refusal = quotas_.judge(offer.job, accounts(offer.job, queue), offer.allocation);
+      if (refusal->kind == Verdict::Kind::go) break;
     }
-  }
-
-  // Only a job's GPUs depend on its allocation, since it asks for a number on each host.
-  Verdict judge_offer(const Offer& offer) override {
-    Verdict verdict = quotas_.judge(state_.jobs[offer.job].owner, or_own(offer.queue, offer.job),
-                                    load_on(offer.job, hosts_used(offer.allocation)));
-    // While other jobs run, this job may yet get fewer hosts.
-    if (verdict.kind == Verdict::Kind::reject && state_.running.size() > 0) verdict.kind = Verdict::Kind::wait;
-    return verdict;
+    return refusal ? *refusal : quotas_.judge(offer.job, accounts(offer.job, {}), offer.allocation);
   }
 
  private:
+  using Group = std::tuple<std::set<QuotaUsage::Accounts>, Name, HostSetId>;
+
   [[nodiscard]] const Route& route(JobId job) const { return rules_.routes[state_.jobs.request(job).route]; }
-  [[nodiscard]] Name or_own(Name queue, JobId job) const {
-    return queue != Name{} ? queue : state_.jobs.owner(job).queue;
+
+  template <class Visit>
+  void for_each_queue(JobId job, Visit visit) const {
+    if (route(job).choices.empty()) visit(Name{}, HostSetId{});
+    for (const auto& [queue, hosts] : route(job).choices) visit(queue, hosts);
   }
 
-  [[nodiscard]] Load load_on(JobId job, std::int64_t hosts) const {
-    const Request& request = state_.jobs.request(job);
-    return {1, request.cores, request.gpus_on(hosts)};
+  // An empty `queue` is the job's own.
+  const QuotaUsage::Accounts& accounts(JobId job, Name queue) {
+    return quotas_.accounts_of(state_.jobs[job].owner, queue != Name{} ? queue : state_.jobs.owner(job).queue);
   }
 
-  // Checks the quotas in `queue`, assuming that the job runs on the fewest hosts that could hold it.
   Verdict judge_in(Name queue, JobId job) {
-    return quotas_.judge(state_.jobs[job].owner, queue, load_on(job, fewest_hosts_[state_.jobs[job].request]));
+    return rules_.quotas.empty() ? Verdict::go() : quotas_.judge(job, accounts(job, queue));
   }
 
   const State& state_;
   const QueueRules& rules_;
   QuotaUsage quotas_;
-  IdVector<RequestId, std::int32_t> fewest_hosts_;
+  bool limits_hosts_;
+  std::map<Group, std::uint32_t> groups_;
+  std::map<std::tuple<OwnerId, RouteId, Name>, std::uint32_t> groups_of_jobs_;
 };
 
 class QueuesFeature final : public Feature {
@@ -168,11 +161,13 @@ class QueuesFeature final : public Feature {
 
   void prepare_jobs(const FeatureContext& run) override {
     Result& result = run.result;
-    if (!result.follows_record) result.queues = config_.apply(result.workload.jobs, result.cluster, run.scenario.notes);
+    if (!result.follows_record)
+      result.queues = config_.apply(result.workload.jobs, result.cluster, result.zone, run.scenario.notes);
   }
   void install(const FeatureContext& run, Simulation& simulation) override {
     if (run.result.queues.has_rules())
-      simulation.add(std::make_unique<QueueGate>(simulation.state(), run.result.queues));
+      simulation.add(
+          std::make_unique<QueueRule>(simulation.state(), run.result.queues, run.result.site_config.resources));
   }
 
  private:

@@ -12,10 +12,9 @@
 #include "features/site/dispatch_window.hpp"
 #include "features/site/exit_rate.hpp"
 #include "features/site/failures.hpp"
-#include "features/site/host_gates.hpp"
-#include "features/site/maintenance.hpp"
+#include "features/site/host_rules.hpp"
 #include "features/site/preemption.hpp"
-#include "features/site/resource_gate.hpp"
+#include "features/site/resource_rule.hpp"
 #include "results/site_figures.hpp"
 #include "text/format.hpp"
 
@@ -23,10 +22,6 @@ namespace joulesim {
 namespace {
 
 bool any_pool(const Result& result, const auto& test) { return std::ranges::any_of(result.cluster.pools(), test); }
-
-bool any_event(const Result& result, SiteEvent::Kind kind) {
-  return std::ranges::count(result.site_config.events, kind, &SiteEvent::kind) > 0;
-}
 
 void install_site_processes(Result& result, Simulation& simulation) {
   const State& state = simulation.state();
@@ -44,23 +39,20 @@ void install_site_processes(Result& result, Simulation& simulation) {
   }
 }
 
-void install_site_gates(Result& result, Simulation& simulation) {
+void install_site_rules(Result& result, Simulation& simulation) {
   const State& state = simulation.state();
   const auto& requests = state.jobs.requests;
-  if (any_event(result, SiteEvent::Kind::maintenance)) {
-    simulation.add(std::make_unique<MaintenanceGate>(state, simulation.speed(), simulation.frequencies(),
-                                                     result.site_config.events));
-  }
-  if (state.cluster.limits_users()) simulation.add(std::make_unique<UserSlotsGate>(state));
+  if (state.cluster.limits_users()) simulation.add(std::make_unique<UserSlotsRule>(state));
   if (any_pool(result, [](const Pool& pool) { return pool.rules.load.any(); }))
-    simulation.add(std::make_unique<LoadGate>(state));
+    simulation.add(std::make_unique<LoadRule>(state));
   if (state.cluster.has_compute_units() && std::ranges::any_of(requests, &Request::unit_exclusive))
-    simulation.add(std::make_unique<UnitGate>(state));
+    simulation.add(std::make_unique<UnitRule>(state));
   if (std::ranges::any_of(requests, [](const Request& request) { return request.attribute != Name{}; })) {
-    simulation.add(std::make_unique<AttributeGate>(state, result.site));
+    simulation.add(std::make_unique<AttributeRule>(state, result.site));
   }
   if (!result.site_config.resources.empty())
-    simulation.add(std::make_unique<ResourceGate>(state, result.site_config.resources, result.site));
+    simulation.add(
+        std::make_unique<ResourceRule>(state, simulation.profile(), result.site_config.resources, result.site));
   if (!result.queues.preemptions.empty())
     simulation.add(std::make_unique<Preemption>(state, result.queues.preemptions, result.site));
 }
@@ -76,7 +68,7 @@ class SiteFeature final : public Feature {
   }
   void install(const FeatureContext& run, Simulation& simulation) override {
     install_site_processes(run.result, simulation);
-    install_site_gates(run.result, simulation);
+    install_site_rules(run.result, simulation);
   }
 };
 

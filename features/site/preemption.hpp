@@ -10,13 +10,13 @@
 
 #include "models/hosts/site_state.hpp"
 #include "models/queues.hpp"
-#include "models/state/prospect.hpp"
-#include "sim/gates/gate.hpp"
+#include "sim/rules/rules.hpp"
 
 namespace joulesim {
 
-// A suspended job resumes on the same hosts. Until then, those hosts accept only jobs of a higher queue priority.
-class Preemption final : public Gate {
+// A suspended job resumes on the same hosts. Until then, only jobs of a higher queue priority get those hosts, or
+// the licences and watts that it needs.
+class Preemption final : public Process, public HostRule {
  public:
   Preemption(const State& state, std::span<const PreemptionRule> rules, SiteState& site)
       : state_(state), rules_(rules), site_(site) {}
@@ -25,7 +25,7 @@ class Preemption final : public Gate {
   [[nodiscard]] bool watches_queue() const override { return true; }
 
   void on_pass(QueueView& queue) override {
-    if (const auto head = queue.head(); head && make_room(*head)) return;
+    if (const auto head = queue.head(); head && make_room(*head, queue)) return;
     for (const JobId job : suspended_) {
       if (can_return(state_, *state_.running.find(job))) control_->set_stopped(job, SuspendReason::preempted, false);
     }
@@ -59,41 +59,40 @@ class Preemption final : public Gate {
     return Verdict::wait(Cause::hosts, "the free hosts are kept for a preempted job");
   }
 
+  Verdict judge_offer(Offer& offer) override {
+    for (const Claim& claim : offer.claims) {
+      std::int64_t kept = 0;
+      for (const JobId other : suspended_) {
+        if (state_.jobs.request(other).queue_priority >= state_.jobs.request(offer.job).queue_priority)
+          kept += state_.profile.claim_of(*state_.running.find(other), claim.consumable);
+      }
+      if (kept > 0 && state_.profile.unheld(claim.consumable).free_at(state_.now) < kept + claim.amount)
+        return Verdict::wait(Cause::resource, "the free licences or watts are kept for a preempted job");
+    }
+    return Verdict::go();
+  }
+
  private:
   // The lowest queue first, and there the job that has run least. None is taken that is not needed.
-  [[nodiscard]] std::vector<const RunningJob*> victims_for(JobId job, const PreemptionRule& rule) const {
+  [[nodiscard]] std::vector<const RunningJob*> victims_for(JobId job, const PreemptionRule& rule,
+                                                           QueueView& queue) const {
     std::vector<const RunningJob*> victims;
-    for (const auto& [end, step] : state_.timeline.steps()) {
-      for (const RunningJob* run : step.running) {
-        if (std::ranges::count(rule.victims, run->queue != Name{} ? run->queue : state_.jobs.owner(run->job).queue) > 0)
-          victims.push_back(run);
-      }
-    }
+    state_.running.for_each([&](const RunningJob& run) {
+      const Name own = run.queue != Name{} ? run.queue : state_.jobs.owner(run.job).queue;
+      if (!run.is_suspended_by(SuspendReason::preempted) && std::ranges::count(rule.victims, own) > 0)
+        victims.push_back(&run);
+    });
     if (victims.empty()) return {};
     std::ranges::sort(victims, {}, [&](const RunningJob* run) {
       return std::tuple(state_.jobs.request(run->job).queue_priority, state_.now - run->start, ~run->job.value);
     });
-    Prospect prospect(state_, job);
-    std::size_t taken = 0;
-    for (; !prospect.is_enough(); ++taken) {
-      if (taken == victims.size()) return {};
-      prospect.without(*victims[taken]);
-    }
-    victims.resize(taken);
-    std::vector<const RunningJob*> needed;
-    for (const RunningJob* run : victims | std::views::reverse) {
-      prospect.with(*run);
-      if (prospect.is_enough()) continue;
-      prospect.without(*run);
-      needed.push_back(run);
-    }
-    return needed;
+    return state_.profile.victims_for(queue.need_of(job), std::move(victims));
   }
 
-  bool make_room(JobId job) {
+  bool make_room(JobId job, QueueView& queue) {
     const auto rule = std::ranges::find(rules_, state_.jobs.owner(job).queue, &PreemptionRule::queue);
     if (rule == rules_.end() || served_.contains(job)) return false;
-    const std::vector<const RunningJob*> victims = victims_for(job, *rule);
+    const std::vector<const RunningJob*> victims = victims_for(job, *rule, queue);
     if (victims.empty()) return false;
     served_.insert(job);
     for (const RunningJob* victim : victims) {

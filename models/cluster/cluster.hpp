@@ -138,6 +138,7 @@ class Cluster {
   void connect(Network network) { network_ = std::move(network); }
   [[nodiscard]] const std::optional<Network>& network() const { return network_; }
 
+  [[nodiscard]] const std::vector<HostSet>& host_sets() const { return host_sets_; }
   // Returns null for HostSetId{}, which stands for all hosts.
   [[nodiscard]] const HostSet* host_set(HostSetId id) const {
     return id == HostSetId{} ? nullptr : &host_sets_[id.value - 1];

@@ -79,11 +79,6 @@ void Demand::bind(AllocationChunk& chunk, const BoundDevices& free) const {
   chunk.held = HostResources(counts, std::move(*devices));
 }
 
-bool any_job_needs_hosts(const JobList& jobs, const Cluster& cluster) {
-  return !std::ranges::all_of(jobs.requests,
-                              [&](const Request& request) { return Demand(request, cluster).only_cores(); });
-}
-
 std::int32_t Demand::fewest_hosts(const HostSet* among) const {
   if (has_shape()) return hosts_of_shape();
   std::vector<Share> shares;

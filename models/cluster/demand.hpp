@@ -78,6 +78,8 @@ struct Demand {
   }
   // A host with fewer free cores than this cannot take any part of the job.
   [[nodiscard]] std::int32_t smallest_share() const { return std::max(1, small.hosts > 0 ? small.cores : large.cores); }
+  // Nor can one with less free memory than this.
+  [[nodiscard]] Bytes smallest_memory() const { return memory_per_host + memory_per_core * smallest_share(); }
   // The most slots that the job could want on one host.
   [[nodiscard]] std::int32_t full_share() const { return has_shape() ? large.cores : cores; }
   [[nodiscard]] std::int64_t gpus_for(std::int32_t share) const {
@@ -167,7 +169,29 @@ struct Demand {
   void bind(AllocationChunk& chunk, const BoundDevices& free) const;
 };
 
-// False if every job satisfies only_cores(), so that a scheduler can count free cores and ignore individual hosts.
-bool any_job_needs_hosts(const JobList& jobs, const Cluster& cluster);
+// The part of a Demand that has no hosts yet.
+struct Unplaced {
+  std::int32_t cores = 0;
+  std::int32_t large_shares = 0;
+  std::int32_t small_shares = 0;
+
+  Unplaced() = default;
+  explicit Unplaced(const Demand& demand)
+      : cores(demand.cores), large_shares(demand.large.hosts), small_shares(demand.small.hosts) {}
+
+  // The slots to put on a host with `free`, which may be none.
+  [[nodiscard]] std::int32_t share_within(const Demand& demand, const HostResources& free, PoolId pool) const {
+    if (!demand.has_shape()) return demand.room(free, pool, cores);
+    // Large shares go first, so no order of hosts can use one up on a small share and then lack it.
+    if (large_shares > 0 && demand.fits(demand.large.cores, free, pool)) return demand.large.cores;
+    return small_shares > 0 && demand.fits(demand.small.cores, free, pool) ? demand.small.cores : 0;
+  }
+
+  // Places `share` slots on each of that many hosts.
+  void place(const Demand& demand, std::int32_t share, std::int32_t hosts) {
+    cores -= share * hosts;
+    if (demand.has_shape()) (share == demand.large.cores ? large_shares : small_shares) -= hosts;
+  }
+};
 
 }  // namespace joulesim

@@ -20,6 +20,15 @@ CapSchedule::Span CapSchedule::at(Time time) const {
   return {std::prev(next)->cap, next == steps_.end() ? never : next->from};
 }
 
+Watts CapSchedule::highest_from(Time time) const {
+  Watts highest;
+  for (Span span{{}, time}; span.until != never && (!is_weekly() || span.until <= time + std::chrono::weeks{1});) {
+    span = at(span.until);
+    highest = std::max(highest, span.cap);
+  }
+  return highest;
+}
+
 CapSchedule::Span CapSchedule::in_week(Time time) const {
   constexpr Duration week = std::chrono::weeks{1};
   constexpr Duration first_monday = std::chrono::days{4};  // 1970 began on a Thursday.

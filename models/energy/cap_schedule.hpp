@@ -40,6 +40,8 @@ class CapSchedule {
 
   [[nodiscard]] Span at(Time time) const;
   [[nodiscard]] Watts lowest() const { return lowest_; }
+  // The highest cap at `time` or later.
+  [[nodiscard]] Watts highest_from(Time time) const;
   [[nodiscard]] bool is_weekly() const { return !windows_.empty(); }
 
  private:

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -33,6 +34,7 @@ struct CapRecords {
   Duration time_above{};
   Joules energy_above;
   std::int64_t jobs_throttled = 0;
+  std::set<JobId> jobs_slowed_to_fit;  // They could never have fitted at the frequency that their policy chose.
 };
 
 // The electricity bill, in the currency of the prices. It includes the facility's overhead (PUE), and no cloud hosts.

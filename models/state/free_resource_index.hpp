@@ -1,4 +1,5 @@
-// The free resources of each host now, indexed by number of free cores so that placement need not scan the cluster.
+// The free resources of each host now, indexed by free cores and free memory so that placement need not scan the
+// cluster.
 #pragma once
 
 #include <array>
@@ -15,6 +16,14 @@ namespace joulesim {
 // Searches cover only the hosts of one WakeClass, by default the awake hosts. They never return a full host.
 class FreeResourceIndex {
  public:
+  struct Least {
+    // NOLINTNEXTLINE(google-explicit-constructor): most searches give only cores.
+    Least(std::int32_t free_cores, Bytes free_memory = {}) : cores(free_cores), memory(free_memory) {}
+
+    std::int32_t cores;
+    Bytes memory;
+  };
+
   explicit FreeResourceIndex(const Cluster& cluster);
 
   [[nodiscard]] const HostResources& free(HostId host) const { return hosts_[host].free; }
@@ -38,32 +47,34 @@ class FreeResourceIndex {
   [[nodiscard]] HostRange first_run(std::int32_t free_cores, HostRange range, std::uint32_t count,
                                     WakeClass wake_class = WakeClass::awake) const;
 
-  // fullest_first() and emptiest_first() call `visit(host)` on the hosts of `range` with at least `least` free cores.
+  // fullest_first() and emptiest_first() call `visit(host)` on the hosts of `range` that have at least `least` free.
   // They stop and return true as soon as `visit` returns true. Hosts with equally many free cores come in order of id.
+  // `visit` may raise the least memory on the way.
   template <class Visit>
   // NOLINTNEXTLINE(modernize-use-nodiscard): what `visit` does may be all that is wanted.
-  bool fullest_first(HostRange range, std::int32_t least, Visit visit, WakeClass wake_class = WakeClass::awake) const {
+  bool fullest_first(HostRange range, const Least& least, Visit visit, WakeClass wake_class = WakeClass::awake) const {
     const Index& own = index(wake_class);
-    for (auto n = own.counts.next(static_cast<std::size_t>(least)); n != IndexSet::none; n = own.counts.next(n + 1)) {
-      if (visit_each(own.by_free_cores[n], range, visit)) return true;
+    for (auto n = own.counts.next(static_cast<std::size_t>(least.cores)); n != IndexSet::none;
+         n = own.counts.next(n + 1)) {
+      if (visit_each(own.by_free_cores[n], range, least, visit)) return true;
     }
     return false;
   }
 
   template <class Visit>
   // NOLINTNEXTLINE(modernize-use-nodiscard)
-  bool emptiest_first(HostRange range, std::int32_t least, Visit visit, WakeClass wake_class = WakeClass::awake) const {
+  bool emptiest_first(HostRange range, const Least& least, Visit visit, WakeClass wake_class = WakeClass::awake) const {
     const Index& own = index(wake_class);
     for (auto n = own.counts.previous(IndexSet::none); n != IndexSet::none; n = own.counts.previous(n)) {
-      if (n < static_cast<std::size_t>(least)) break;
-      if (visit_each(own.by_free_cores[n], range, visit)) return true;
+      if (n < static_cast<std::size_t>(least.cores)) break;
+      if (visit_each(own.by_free_cores[n], range, least, visit)) return true;
     }
     return false;
   }
 
   // Like emptiest_first() over all hosts, for each wake class in turn up to and including `last`.
   template <class Visit>
-  void visit_open(std::int32_t least, Visit visit, WakeClass last = WakeClass::remote) const {
+  void visit_open(const Least& least, Visit visit, WakeClass last = WakeClass::remote) const {
     for (const WakeClass wake_class : {WakeClass::awake, WakeClass::waking, WakeClass::asleep, WakeClass::remote}) {
       if (wake_class > last || emptiest_first(hosts_.ids(), least, visit, wake_class)) return;
     }
@@ -83,17 +94,28 @@ class FreeResourceIndex {
     WakeClass wake_class = WakeClass::awake;
   };
 
+  // The hosts with one number of free cores.
+  struct List {
+    IndexSet hosts;
+    mutable Bytes most_memory;  // An upper bound, which each search through all of them makes exact.
+  };
+
   struct Index {
-    std::vector<IndexSet> by_free_cores;  // Full hosts are not listed.
-    IndexSet counts;                      // The indices at which `by_free_cores` is not empty.
+    std::vector<List> by_free_cores;  // Full hosts are not listed.
+    IndexSet counts;                  // The indices at which `by_free_cores` is not empty.
     std::int64_t free_cores = 0;
   };
 
   template <class Visit>
-  static bool visit_each(const IndexSet& hosts, HostRange range, Visit& visit) {
-    for (auto host = hosts.next(range.first.value); host < range.last.value; host = hosts.next(host + 1)) {
-      if (visit(HostId{host})) return true;
+  bool visit_each(const List& list, HostRange range, const Least& least, Visit& visit) const {
+    Bytes most;
+    for (auto host = list.hosts.next(range.first.value); host < range.last.value; host = list.hosts.next(host + 1)) {
+      if (list.most_memory < least.memory) return false;
+      const Bytes memory = hosts_[HostId{host}].free.memory;
+      most = std::max(most, memory);
+      if (memory >= least.memory && visit(HostId{host})) return true;
     }
+    if (range.size() == hosts_.size()) list.most_memory = most;
     return false;
   }
 
@@ -102,7 +124,7 @@ class FreeResourceIndex {
   }
   template <class Edit>
   void change(HostRange range, Edit edit);
-  void list(HostRange range, std::int32_t free_cores, WakeClass wake_class);
+  void list(HostRange range, std::int32_t free_cores, WakeClass wake_class, Bytes most_memory);
   void unlist(HostRange range, std::int32_t free_cores, WakeClass wake_class);
 
   IdVector<HostId, Host> hosts_;

@@ -25,7 +25,7 @@ bool can_return(const State& state, const RunningJob& run) {
       if (!state.hosts[host].is_on() || !state.free_resources.free(host).holds(chunk.held)) return false;
     }
   }
-  return true;
+  return state.profile.can_resume(run);
 }
 
 }  // namespace joulesim

@@ -4,12 +4,12 @@
 #include <cstdint>
 #include <vector>
 
+#include "models/availability/profile.hpp"
 #include "models/cluster/cluster.hpp"
 #include "models/energy/tag_store.hpp"
 #include "models/job.hpp"
 #include "models/state/free_resource_index.hpp"
 #include "models/state/running_job.hpp"
-#include "models/state/timeline.hpp"
 
 namespace joulesim {
 
@@ -23,16 +23,20 @@ struct State {
         hosts(hardware.hosts().size()),
         free_resources(hardware),
         running(workload.all.size()),
+        profile(*this),
         cycle(between_passes),
         zone(std::move(local)),
-        seed(seed_value) {
-    for (const Pool& pool : cluster.pools()) {
-      if (!pool.cloud) base_power += pool.base_power() * pool.count;
-    }
-  }
+        seed(seed_value) {}
 
   // The run time that the scheduler expects of `job`, which must have been submitted. Never more than the job's limit.
   [[nodiscard]] Duration estimate(JobId job) const { return estimates.empty() ? jobs[job].limit : estimates[job]; }
+  [[nodiscard]] bool has_submitted(JobId job) const { return job.value < jobs_submitted; }
+  // When the job was really submitted. That is before Job::submit for a job that was waiting when the run began.
+  [[nodiscard]] Time submitted(JobId job) const {
+    return job.value < earlier_submits.size() ? earlier_submits[job] : jobs[job].submit;
+  }
+  // Jobs of one group count against the same limits, so a queue that keeps them together can skip them together.
+  [[nodiscard]] std::uint32_t limit_group(JobId job) const { return limit_groups.empty() ? 0 : limit_groups[job]; }
   // True if the two jobs look the same to a scheduler, apart from their order of submission.
   [[nodiscard]] bool alike(JobId a, JobId b) const { return jobs.alike(a, b) && estimate(a) == estimate(b); }
 
@@ -40,14 +44,15 @@ struct State {
   const JobList& jobs;
   const TagStore& tags;
   Time now;
+  std::size_t jobs_submitted = 0;
   IdVector<HostId, HostState> hosts;
-  Watts base_power;       // The power of non-cloud hosts without jobs. A host that could wake counts at least as idle.
-  Watts transient_power;  // The temporary part of `base_power`: what hosts draw above idle, as when they boot.
   FreeResourceIndex free_resources;
   RunningJobs running;
-  Timeline timeline;                    // The running jobs, in order of expected end.
-  IdVector<JobId, Duration> estimates;  // Empty if the estimates are the limits. Read them through estimate().
-  Duration cycle;                       // The time between scheduling passes. Zero for a pass at every event.
+  AvailabilityProfile profile;
+  IdVector<JobId, Time> earlier_submits;        // Read them through submitted().
+  IdVector<JobId, std::uint32_t> limit_groups;  // Read them through limit_group().
+  IdVector<JobId, Duration> estimates;          // Empty if the estimates are the limits. Read them through estimate().
+  Duration cycle;                               // The time between scheduling passes. Zero for a pass at every event.
   TimeZone zone;
   std::uint64_t seed;  // The seed for the run's random choices.
 };

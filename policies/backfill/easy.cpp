@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <vector>
 
-#include "policies/backfill/promise.hpp"
 #include "policies/registry.hpp"
 
 namespace joulesim {
@@ -10,73 +9,36 @@ namespace {
 
 class Easy final : public Backfill {
  public:
-  explicit Easy(const Setup& setup)
-      : state_(setup.state),
-        shortest_first_(setup["order"].as_text() == "shortest"),
-        promise_(setup.state),
-        refused_at_(setup.state.jobs.requests.size()) {}
+  explicit Easy(const Setup& setup) : state_(setup.state), shortest_first_(setup["order"].as_text() == "shortest") {}
 
   void schedule(Pass& pass) override {
-    const auto head = start_in_order(pass);
+    PendingJobs queue = pass.pending();
+    const auto head = start_in_order(pass, queue);
     if (!head) return;
-    auto job = pass.next({.room = {state_.free_resources.free_cores()}});
-    if (!job) return;
-    promise_.make(*head, pass);
-    ++round_;
-    if (shortest_first_) return fill_shortest_first(pass, *job);
-    for (; job; job = pass.next(promise_.filter())) try_to_start(pass, *job);
+    pass.reserve_flexibly(*head);
+    shortest_first_ ? start_shortest_first(pass, queue) : start_all_that_fit(pass, queue);
   }
 
-  std::vector<Reservation> reservations(Pass& pass) override { return promise_.to_head(pass); }
+  std::vector<Reservation> reservations(Pass& pass) override { return reservation_of_head(pass); }
 
  private:
-  // SJBF (Tsafrir, Etzion and Feitelson 2007). Equal estimates keep their order of priority.
-  void fill_shortest_first(Pass& pass, JobId first) {
-    candidates_.assign(1, first);
-    while (const auto job = pass.next(promise_.filter())) candidates_.push_back(*job);
-    std::ranges::stable_sort(candidates_, {}, [&](JobId job) { return state_.estimate(job); });
-    for (const JobId candidate : candidates_) {
-      // The queue returned one candidate for a series of equivalent jobs, so try those behind it too.
-      for (JobId job = candidate; pass.turn_to(job) && state_.alike(job, candidate) && try_to_start(pass, job);) ++job;
+  // SJBF (Tsafrir, Etzion and Feitelson 2007). One candidate stands for a series of equivalent jobs.
+  void start_shortest_first(Pass& pass, PendingJobs& queue) const {
+    std::vector<JobId> candidates;
+    for (const JobId job : queue.startable()) {
+      candidates.push_back(job);
+      queue.skip_alike();
     }
-  }
-
-  bool try_to_start(Pass& pass, JobId job) {
-    const Offer* offer = harmless_offer(pass, job);
-    if (offer == nullptr) return false;
-    promise_.deduct(*offer);
-    pass.start();
-    ++round_;
-    return true;
-  }
-
-  const Offer* harmless_offer(Pass& pass, JobId job) {
-    const bool outlasts = state_.now + state_.estimate(job) > promise_.time();
-    std::uint64_t& refused_at = refused_at_[state_.jobs[job].request];
-    if (outlasts && (refused_at == round_ || state_.jobs.request(job).cores > promise_.filter().room_if_long.cores))
-      return nullptr;
-    const Offer* offer = pass.offer({});
-    if (offer == nullptr || promise_.survives(*offer)) return offer;
-    if (!promise_.depends_on_hosts()) return nullptr;
-    const bool in_the_way = !promise_.leaves_hosts(*offer);
-    // Placement's first choice would delay the reserved job, so try other hosts.
-    offer = pass.offer(promise_.hosts_needed_against(job));
-    if (offer != nullptr && promise_.survives(*offer)) return offer;
-    if (in_the_way && promise_.depends_on_devices()) {  // Then try other cores or GPUs of the same hosts.
-      offer = pass.offer_within([&](HostId host) { return promise_.spare_devices(host); });
-      if (offer != nullptr && promise_.survives(*offer)) return offer;
+    std::ranges::stable_sort(candidates, {}, [&](JobId job) { return state_.estimate(job); });
+    for (const JobId first : candidates) {
+      for (JobId job = first; state_.alike(job, first) && pass.try_start(job);) {
+        if (!state_.has_submitted(++job)) break;
+      }
     }
-    if (outlasts && in_the_way && offer == nullptr) refused_at = round_;
-    return nullptr;
   }
 
   const State& state_;
   bool shortest_first_;
-  Promise promise_;
-  std::vector<JobId> candidates_;
-  // Caches refusals by request, for jobs that run past the shadow time. They hold until the next start or pass.
-  IdVector<RequestId, std::uint64_t> refused_at_;
-  std::uint64_t round_ = 0;
 };
 
 const Registration<Easy> easy({

@@ -6,16 +6,14 @@ namespace {
 
 class Greedy final : public Backfill {
  public:
-  explicit Greedy(const Setup& setup) : free_resources_(setup.state.free_resources) {}
+  explicit Greedy(const Setup& /*setup*/) {}
 
   void schedule(Pass& pass) override {
-    while (pass.next({.room = {free_resources_.free_cores()}})) {
-      if (pass.offer({}) != nullptr) pass.start();
+    PendingJobs queue = pass.pending();
+    for (const JobId job : queue.startable()) {
+      if (!pass.try_start(job)) queue.skip_alike();
     }
   }
-
- private:
-  const FreeResourceIndex& free_resources_;
 };
 
 const Registration<Greedy> greedy({.name = "greedy", .help = "Whatever fits starts, so a wide job can starve."});

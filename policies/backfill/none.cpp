@@ -1,4 +1,3 @@
-#include "policies/backfill/promise.hpp"
 #include "policies/registry.hpp"
 
 namespace joulesim {
@@ -6,13 +5,14 @@ namespace {
 
 class NoBackfill final : public Backfill {
  public:
-  explicit NoBackfill(const Setup& setup) : promise_(setup.state) {}
+  explicit NoBackfill(const Setup& /*setup*/) {}
 
-  void schedule(Pass& pass) override { start_in_order(pass); }
-  std::vector<Reservation> reservations(Pass& pass) override { return promise_.to_head(pass); }
+  void schedule(Pass& pass) override {
+    PendingJobs queue = pass.pending();
+    start_in_order(pass, queue);
+  }
 
- private:
-  Promise promise_;
+  std::vector<Reservation> reservations(Pass& pass) override { return reservation_of_head(pass); }
 };
 
 const Registration<NoBackfill> none({.name = "none", .help = "Jobs start strictly in order of priority."});

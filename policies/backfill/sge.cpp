@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "policies/backfill/plan/plan.hpp"
 #include "policies/registry.hpp"
 #include "text/strings.hpp"
 
@@ -22,9 +21,7 @@ class GridEngineBackfill final : public Backfill {
         most_reservations_(setup["max_reservation"].as_count(0, INT32_MAX)),
         default_duration_(as_length(setup["default_duration"])),
         offset_(setup["duration_offset"].as_duration()),
-        exact_(setup["estimates"].as_text() == "exact"),
-        plan_(setup.state, {[this](JobId job, Duration estimate) { return length_of(job, estimate); },
-                            [this](const RunningJob& run) { return end_of(run); }}) {
+        exact_(setup["estimates"].as_text() == "exact") {
     const bool asked_for = std::ranges::any_of(state_.jobs.requests, &Request::reserve);
     if (most_reservations_ > 0 && !asked_for) {
       setup.notes.warn(
@@ -37,61 +34,37 @@ class GridEngineBackfill final : public Backfill {
   }
 
   void schedule(Pass& pass) override { go_through(pass, true); }
+  std::vector<Reservation> reservations(Pass& pass) override { return go_through(pass, false); }
 
-  // A pass ends once no job fits the free cores, so reservations for the jobs after that point are made on demand here.
-  std::vector<Reservation> reservations(Pass& pass) override {
+  [[nodiscard]] PlanningTimes planning_times() const override {
     if (most_reservations_ == 0) return {};
-    pass.rewind();
-    if (pass.next({.room = Size{state_.free_resources.free_cores()}})) return made_;
-    pass.rewind();
-    go_through(pass, false);
-    return made_;
+    const Duration cycle = state_.cycle != Duration{} ? state_.cycle : stock_schedule_interval;
+    return {[this](JobId job, Duration estimate) { return length_of(job, estimate); },
+            default_duration_ != endless ? std::optional(cycle) : std::nullopt};
   }
 
  private:
-  void go_through(Pass& pass, bool may_start) {
-    made_.clear();
-    bool planned = false;
-    bool just_reserved = false;
-    const auto filter = [&] {
-      const Size room{may_reserve() ? Size::any : state_.free_resources.free_cores()};
-      return QueueFilter{.room = room, .repeats = just_reserved};
-    };
-    while (const auto job = pass.next(filter())) {
-      just_reserved = false;
-      if (may_start && (planned ? plan_.try_to_start(*job) : start_unplanned(pass))) continue;
-      if (!may_reserve() || !state_.jobs.request(*job).reserve) continue;
-      if (!std::exchange(planned, true)) plan_.begin(pass);
-      const auto place = made_.empty() ? plan_.earliest_promised(*job) : plan_.earliest(*job, state_.now);
-      if (!place) continue;
-      plan_.book(*place);
-      made_.push_back({*job, place->start});
-      just_reserved = true;
-    }
-  }
-
-  [[nodiscard]] bool may_reserve() const { return std::ssize(made_) < most_reservations_; }
-
-  static bool start_unplanned(Pass& pass) {
-    const bool fits = pass.offer({}) != nullptr;
-    if (fits) pass.start();
-    return fits;
-  }
-
-  [[nodiscard]] bool has_own_length(JobId job) const {
-    const Job& own = state_.jobs[job];
-    return own.limit_source != LimitSource::assumed || state_.estimate(job) != own.limit || exact_;
-  }
-
   [[nodiscard]] Duration length_of(JobId job, Duration estimate) const {
-    if (has_own_length(job)) return estimate + offset_;
+    const Job& own = state_.jobs[job];
+    if (own.limit_source != LimitSource::assumed || state_.estimate(job) != own.limit || exact_)
+      return estimate + offset_;
     return default_duration_ == endless ? endless : default_duration_ + offset_;
   }
 
-  [[nodiscard]] Time end_of(const RunningJob& run) const {
-    if (run.expected_end == never) return never;
-    const Time end = end_after(run.start, length_of(run.job, run.expected_end - run.start));
-    return end > state_.now ? end : state_.now + (state_.cycle != Duration{} ? state_.cycle : stock_schedule_interval);
+  std::vector<Reservation> go_through(Pass& pass, bool may_start) const {
+    std::vector<Reservation> made;
+    PendingJobs queue = pass.pending();
+    // Once no job can start, further reservations would change nothing.
+    while (may_start ? pass.has_cores_for_any() : std::ssize(made) < most_reservations_) {
+      const bool may_reserve = std::ssize(made) < most_reservations_;
+      const auto job = (may_reserve ? queue.startable_or_reserving() : queue.startable()).next();
+      if (!job) break;
+      if (may_start && pass.try_start(*job)) continue;
+      const Time start =
+          may_reserve && state_.jobs.request(*job).reserve ? pass.reserve(*job, state_.now, never) : never;
+      start != never ? made.push_back({*job, start}) : queue.skip_alike();
+    }
+    return made;
   }
 
   const State& state_;
@@ -99,8 +72,6 @@ class GridEngineBackfill final : public Backfill {
   Duration default_duration_;
   Duration offset_;
   bool exact_;
-  Plan plan_;
-  std::vector<Reservation> made_;  // The reservations of the last pass.
 };
 
 const Registration<GridEngineBackfill> sge({

@@ -79,7 +79,7 @@ class Scope {
     runs_.grow_to(run.slot) = {};
     const double limit = has_limit(run.job) ? to_seconds(state_.jobs[run.job].limit) : 0;
     runs_[run.slot][committed_time].add(limit, state_.now, {});
-    for_each_account(run.job, [&](Account& account) {
+    for_each_account(leaf_of(run.job), [&](Account& account) {
       account.slots += state_.jobs.request(run.job).cores;
       account.running[committed_time].add(limit, state_.now, {});
     });
@@ -89,14 +89,14 @@ class Scope {
     const ByTerm<double> growth{draw.of(shares_.charge), 1, draw.gpus, has_limit(run.job) ? -1.0 : 0.0};
     for (const Term term : terms) {
       runs_[run.slot][term].change(growth[term], sign, state_.now, rules_[term].while_running);
-      for_each_account(run.job, [&](Account& account) {
+      for_each_account(leaf_of(run.job), [&](Account& account) {
         account.running[term].change(growth[term], sign, state_.now, rules_[term].while_running);
       });
     }
   }
 
   void end(const RunningJob& run) {
-    for_each_account(run.job, [&](Account& account) {
+    for_each_account(leaf_of(run.job), [&](Account& account) {
       account.slots -= state_.jobs.request(run.job).cores;
       for (const Term term : terms) {
         const double used = runs_[run.slot][term].at(state_.now, rules_[term].while_running);
@@ -105,6 +105,23 @@ class Scope {
       }
       if (account.slots == 0) account.running = {};  // Discards accumulated rounding errors.
     });
+  }
+
+  void add_past(const PastRun& past) {
+    const UsageRate draw(past, state_);
+    const RunningJob* run = past.running_job ? state_.running.find(*past.running_job) : nullptr;
+    const ByTerm<double> growth{draw.of(shares_.charge), 1, draw.gpus, 0};
+    for (const Term term : terms) {
+      UsageAccount own;
+      own.add_past(growth[term], past.from, past.to, past.to, rules_[term].while_running);
+      const double used = own.at(past.to, rules_[term].while_running);
+      if (run != nullptr) runs_[run->slot][term].add(used, state_.now, rules_[term].while_running);
+      for_each_account(shares_.leaf_of[past.owner], [&](Account& account) {
+        if (run != nullptr) account.running[term].add(used, state_.now, rules_[term].while_running);
+        if (run == nullptr && rules_[term].outlasts_job)
+          account.finished[term].add(own.at(state_.now, history_), state_.now, history_);
+      });
+    }
   }
 
   [[nodiscard]] double priority(NodeId node) const {
@@ -121,13 +138,36 @@ class Scope {
             static_cast<double>(accounts_[node].slots), priority(node)};
   }
 
-  // Enters the front job of a sub-queue for ranking. Call it before rank().
-  void enter(JobId job) {
-    for (NodeId node = leaf_of(job); node != NodeId{}; node = shares_.tree[node].parent) {
-      accounts_[node].oldest = contenders_.count(node) == 0 ? job : std::min(accounts_[node].oldest, job);
-    }
-    contenders_.add(leaf_of(job), 1);
+  // True if all accounts are directly below the root, so that their priorities alone order them.
+  [[nodiscard]] bool is_flat() const { return shares_.tree.children(NodeId{}).size() + 1 == accounts_.size(); }
+
+  double priority_now(NodeId node) {
+    Account& account = accounts_[node];
+    if (std::exchange(account.priority_at, state_.now) != state_.now) account.priority = without_noise(priority(node));
+    return account.priority;
   }
+
+  // Until a job of the account starts or ends, only decay can raise its priority. So a recent one bounds it.
+  double most_priority(NodeId node) {
+    constexpr double most_decay = 0.005;
+    const Account& account = accounts_[node];
+    const double decay =
+        account.priority_at == never ? 1 : to_seconds(state_.now - account.priority_at) * history_.rate;
+    if (decay > most_decay || rules_[committed_time].factor > 0) return priority_now(node);
+    return account.has_run ? account.priority * (1 + 2 * most_decay) : account.priority;
+  }
+
+  // Call it for the first job of every sub-queue, with a new `round` each time the queue is scored.
+  void note_waiting(JobId job, NodeId leaf, std::uint64_t round) {
+    for (NodeId node = leaf; node != NodeId{}; node = shares_.tree[node].parent) {
+      Account& account = accounts_[node];
+      account.oldest = std::exchange(account.round, round) != round ? job : std::min(account.oldest, job);
+    }
+  }
+  [[nodiscard]] JobId oldest(NodeId node) const { return accounts_[node].oldest; }
+
+  // Enters the first job of a sub-queue for ranking. Call it before rank().
+  void enter(JobId job) { contenders_.add(leaf_of(job), 1); }
 
   // Numbers the leaves that were entered, by the highest priority at each level from the top.
   void rank(std::int64_t& next, NodeId node = {}) {
@@ -137,7 +177,7 @@ class Scope {
     }
     const std::size_t first = order_.size();
     for (const NodeId child : contenders_.children(node))
-      order_.emplace_back(-without_noise(priority(child)), accounts_[child].oldest, child);
+      order_.emplace_back(-priority_now(child), oldest(child), child);
     std::sort(order_.begin() + static_cast<std::ptrdiff_t>(first), order_.end());
     for (std::size_t at = first; at < order_.size(); ++at) rank(next, std::get<NodeId>(order_[at]));
     order_.resize(first);
@@ -156,7 +196,11 @@ class Scope {
     ByTerm<UsageAccount> running;
     ByTerm<UsageAccount> finished;
     std::int64_t slots = 0;
-    JobId oldest;
+    double priority = 0;
+    Time priority_at = never;  // When `priority` was computed, unless the account has changed since.
+    bool has_run = false;
+    JobId oldest;  // Of equal accounts, the one with the oldest waiting job goes first.
+    std::uint64_t round = 0;
     std::int64_t rank = 0;
   };
 
@@ -168,8 +212,12 @@ class Scope {
   }
 
   template <class Visit>
-  void for_each_account(JobId job, Visit visit) {
-    for (NodeId node = leaf_of(job); node != NodeId{}; node = shares_.tree[node].parent) visit(accounts_[node]);
+  void for_each_account(NodeId leaf, Visit visit) {
+    for (NodeId node = leaf; node != NodeId{}; node = shares_.tree[node].parent) {
+      accounts_[node].priority_at = never;
+      accounts_[node].has_run = true;
+      visit(accounts_[node]);
+    }
   }
 
   const State& state_;
@@ -212,18 +260,21 @@ class Lsf final : public UsageMeter<SubQueues> {
     one_account.add({"others", 1});
     add_scope(nullptr, first_come_first_served ? std::move(one_account) : read_share_tree(for_cluster));
     main_scope_ = first_come_first_served ? &scopes_.front() : &scopes_.back();
+    is_flat_ = std::ranges::all_of(scopes_, &Scope::is_flat);
   }
 
   void on_start(const RunningJob& run) override {
     scope(run.job).begin(run);
     UsageMeter::on_start(run);
-    rescore();
+    is_flat_ ? lower_scores() : rescore();
   }
 
   void on_end(const RunningJob& run) override {
     UsageMeter::on_end(run);
     scope(run.job).end(run);
   }
+
+  void add_past_usage(const PastRun& run) override { scopes_[scope_of_[run.owner]].add_past(run); }
 
   [[nodiscard]] const Shares* shares() const override { return &main_scope_->shares(); }
 
@@ -248,25 +299,36 @@ class Lsf final : public UsageMeter<SubQueues> {
   }
 
   [[nodiscard]] SubQueueKey sub_queue_of(JobId job) const override {
-    return {state().jobs[job].owner.value, state().jobs.request(job).priority};
+    const std::size_t own = scope_of_[state().jobs[job].owner];
+    return {static_cast<std::int64_t>(own), scopes_[own].leaf_of(job).value, state().jobs.request(job).priority};
   }
 
-  void prepare_scores(std::span<const JobId> fronts) override {
-    for (const JobId job : fronts) scope(job).enter(job);
+  void prepare_scores(std::span<const JobId> firsts) override {
+    ++round_;
+    for (const JobId job : firsts) scope(job).note_waiting(job, scope(job).leaf_of(job), round_);
+    if (is_flat_) return;
+    for (const JobId job : firsts) scope(job).enter(job);
     std::int64_t next = 1;
     for (Scope& each : scopes_) each.rank(next);
   }
 
   // A job's own priority only orders the jobs of its account.
-  double score(JobId job) override {
-    const std::int32_t own = std::clamp(state().jobs.request(job).priority, -widest_job_priority, widest_job_priority);
-    return static_cast<double>(own - scope(job).rank_of(job) * 4 * widest_job_priority);
+  Bound bound(JobId job, const SubQueueKey& key, const Bound* known) override {
+    const auto [index, node, own] = key;
+    Scope& in = scopes_[static_cast<std::size_t>(index)];
+    if (!is_flat_) return {.level = -in.rank_of(job), .tie = own};
+    const NodeId leaf{static_cast<std::size_t>(node)};
+    const std::int64_t tie = std::clamp<std::int64_t>(own, -widest_job_priority, widest_job_priority) -
+                             std::int64_t{in.oldest(leaf).value} * 4 * widest_job_priority;
+    return {-index, known != nullptr ? in.priority_now(leaf) : in.most_priority(leaf), tie, known != nullptr};
   }
 
   std::deque<Scope> scopes_;  // In the order in which they are served.
   std::vector<std::string> prefixes_;
   IdVector<OwnerId, std::size_t> scope_of_;
   const Scope* main_scope_ = nullptr;
+  bool is_flat_ = false;
+  std::uint64_t round_ = 0;
 };
 
 std::vector<Parameter> lsf_parameters() {

@@ -33,6 +33,15 @@ class UsageAccount {
     since_ = now;
   }
 
+  // Adds what a job accrued at `growth` per second between two past times.
+  void add_past(double growth, Time from, Time to, Time now, Decay decay) {
+    if (from >= to) return;
+    UsageAccount own;
+    own.change(growth, 1, from, decay);
+    own.change(growth, -1, to, decay);
+    add(own.at(now, decay), now, decay);
+  }
+
   // A job starts (`sign` 1) or stops (-1) accruing `growth` of usage per second.
   void change(double growth, int sign, Time now, Decay decay) {
     add(0, now, decay);

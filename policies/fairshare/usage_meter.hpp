@@ -4,10 +4,18 @@
 #include <optional>
 #include <utility>
 
+#include "models/initial_state.hpp"
 #include "models/shares/shares.hpp"
 #include "policies/listener.hpp"
 
 namespace joulesim {
+
+// The mean power charged for a busy core, over the whole cluster at its default frequencies.
+inline Watts mean_core_power(const Cluster& cluster) {
+  Watts all;
+  for (const Pool& pool : cluster.pools()) all += pool.pstate_at(pool.default_frequency)->busy * pool.count;
+  return all / static_cast<double>(cluster.cores());
+}
 
 struct UsageRate {
   double cores = 0;
@@ -27,6 +35,19 @@ struct UsageRate {
     memory = request.memory_per_core * request.cores + request.memory_per_host * hosts;
   }
 
+  // The record does not give a past job's hosts, so it counts as on the fewest, at the cluster's mean power.
+  UsageRate(const PastRun& run, const State& state) : cpu_load(run.cpu_load) {
+    const Request& request = state.jobs.requests[run.request];
+    const Demand demand(request, state.cluster);
+    const std::int64_t hosts = std::max(1, demand.fewest_hosts());
+    const double host_cores = static_cast<double>(state.cluster.cores()) / state.cluster.hosts().size();
+    cores = request.cores;
+    cores_held = request.exclusive ? std::max(cores, static_cast<double>(hosts) * host_cores) : cores;
+    gpus = static_cast<double>(request.gpus_on(hosts));
+    memory = request.memory_per_core * request.cores + request.memory_per_host * hosts;
+    power = mean_core_power(state.cluster) * cores;
+  }
+
   [[nodiscard]] double of(Charge charge) const {
     switch (charge) {
       case Charge::core_time: return cores;
@@ -37,13 +58,6 @@ struct UsageRate {
     return power.value;
   }
 };
-
-// The mean power charged for a busy core, over the whole cluster at its default frequencies.
-inline Watts mean_core_power(const Cluster& cluster) {
-  Watts all;
-  for (const Pool& pool : cluster.pools()) all += pool.pstate_at(pool.default_frequency)->busy * pool.count;
-  return all / static_cast<double>(cluster.cores());
-}
 
 // The cluster's total memory. Pools with unlimited memory count as having none.
 inline double bytes_of_memory(const Cluster& cluster) {

@@ -22,6 +22,14 @@ class ByTag : public FrequencyPolicy {
     return chosen;
   }
 
+  [[nodiscard]] bool is_settled(JobId job) const final {
+    const TagId tag = state_.jobs[job].tag;
+    for (const PoolId pool : state_.cluster.pools().ids()) {
+      if (tag != TagId{} && state_.tags.predicted_curve(tag, pool) == nullptr) return false;
+    }
+    return true;
+  }
+
   [[nodiscard]] std::string reason(JobId job, PoolId pool) const final {
     return state_.tags.predicted_curve(state_.jobs[job].tag, pool) != nullptr
                ? "the policy went by its energy tag"

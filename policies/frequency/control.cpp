@@ -41,7 +41,7 @@ FrequencyControl::FrequencyControl(const PolicyChoices& choices, const State& st
       policy_(choices.make<FrequencyPolicy>(state, notes, &oracle)),
       fixed_gpu_pstates_(read_gpu_pstates(choices[Decision::frequency].parameters, state.cluster, notes)) {}
 
-const PState& FrequencyControl::choose(JobId job, PoolId pool) const {
+const PState& FrequencyControl::first_choice(JobId job, PoolId pool) const {
   const Pool& hosts = state_.cluster.pool(pool);
   const PState* pstate =
       hosts.pstate_at(scope_.admits(job) && !creates_tag(job) ? policy_->choose(job, pool) : hosts.default_frequency);
@@ -49,7 +49,15 @@ const PState& FrequencyControl::choose(JobId job, PoolId pool) const {
   return *pstate;
 }
 
+const PState& FrequencyControl::choose(JobId job, PoolId pool) const {
+  const PState& chosen = first_choice(job, pool);
+  const Frequency allowed = fallback_.replace ? fallback_.replace(job, chosen.frequency) : chosen.frequency;
+  const Pool& hosts = state_.cluster.pool(pool);
+  return allowed == chosen.frequency ? chosen : *hosts.pstate_at(hosts.at_most(allowed));
+}
+
 std::string FrequencyControl::reason(JobId job, PoolId pool) const {
+  if (falls_back(job, pool)) return "it is the highest at which the job could ever fit under the power cap";
   if (creates_tag(job)) return "it creates its energy tag, which it does at the default frequency";
   if (!scope_.admits(job)) return "it is outside the scope of [frequency], and so runs at the default frequency";
   return policy_->reason(job, pool);

@@ -20,6 +20,19 @@ class FrequencyControl {
   }
 
   [[nodiscard]] const PState& choose(JobId job, PoolId pool) const;
+  // True if choose() will not change its answer for this job any more.
+  [[nodiscard]] bool is_settled(JobId job) const {
+    return (!scope_.admits(job) || policy_->is_settled(job)) && !(fallback_.may_apply && fallback_.may_apply(job));
+  }
+
+  // Lets a power cap replace a frequency at which a job could never run. Each pool then takes its nearest one below.
+  struct Fallback {
+    std::function<bool(JobId)> may_apply;
+    std::function<Frequency(JobId, Frequency)> replace;
+  };
+  void set(Fallback fallback) { fallback_ = std::move(fallback); }
+  // True if the fallback changes the job's frequency in that pool.
+  [[nodiscard]] bool falls_back(JobId job, PoolId pool) const { return &choose(job, pool) != &first_choice(job, pool); }
   // Explains the choice for this job. Empty if the policy's help text explains it.
   [[nodiscard]] std::string reason(JobId job, PoolId pool) const;
   // The GPU clock or power cap, or null for neither. A setting in the scenario overrides the policy's choice.
@@ -29,6 +42,7 @@ class FrequencyControl {
   }
 
  private:
+  [[nodiscard]] const PState& first_choice(JobId job, PoolId pool) const;
   [[nodiscard]] bool creates_tag(JobId job) const {
     return state_.jobs.request(job).energy_policy == EnergyPolicy::create;
   }
@@ -37,6 +51,7 @@ class FrequencyControl {
   JobFilter scope_;
   std::unique_ptr<FrequencyPolicy> policy_;
   IdVector<PoolId, const GpuPState*> fixed_gpu_pstates_;
+  Fallback fallback_;
 };
 
 }  // namespace joulesim

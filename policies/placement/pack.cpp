@@ -8,7 +8,7 @@ void pack(const State& state, HostRange hosts, Selection& selection, WakeClass w
   const FreeResourceIndex& free_resources = state.free_resources;
   if (selection.demand().has_shape()) {
     free_resources.fullest_first(
-        hosts, selection.demand().smallest_share(), [&](HostId host) { return selection.take(host); }, wake_class);
+        hosts, selection.least(), [&](HostId host) { return selection.take(host); }, wake_class);
     return;
   }
   for (HostId first = hosts.first; first < hosts.last;) {
@@ -20,14 +20,14 @@ void pack(const State& state, HostRange hosts, Selection& selection, WakeClass w
   const auto holds_the_rest = [&](HostId host) { return selection.share_of(host) == selection.missing_cores(); };
   const auto finish_on_tightest = [&] {
     return free_resources.fullest_first(
-        hosts, selection.missing_cores(), [&](HostId host) { return holds_the_rest(host) && selection.take(host); },
-        wake_class);
+        hosts, {selection.missing_cores(), selection.least().memory},
+        [&](HostId host) { return holds_the_rest(host) && selection.take(host); }, wake_class);
   };
   if (selection.complete() || finish_on_tightest()) return;
   // No one host holds the rest: use the largest holes, so that the job is in few pieces.
   free_resources.emptiest_first(
-      hosts, 1, [&](HostId host) { return holds_the_rest(host) ? finish_on_tightest() : selection.take(host); },
-      wake_class);
+      hosts, selection.least(),
+      [&](HostId host) { return holds_the_rest(host) ? finish_on_tightest() : selection.take(host); }, wake_class);
 }
 
 // If a woken host would be partly used, repacks with the woken hosts filled first, so that the job spans few hosts.

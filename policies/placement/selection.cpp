@@ -32,9 +32,7 @@ void Selection::begin(const Demand& demand, const HostFilter& avoid, const HostR
 void Selection::clear() {
   for (const AllocationChunk& chunk : allocation_) mark(taken_, chunk.hosts, 0);
   allocation_.clear();
-  missing_cores_ = demand_.cores;
-  missing_large_ = demand_.large.hosts;
-  missing_small_ = demand_.small.hosts;
+  missing_ = Unplaced(demand_);
 }
 
 std::int32_t Selection::share_of(HostId host) const {
@@ -46,18 +44,11 @@ std::int32_t Selection::share_of(HostId host) const {
 }
 
 std::int32_t Selection::share_of(HostId host, const HostResources& free) const {
-  const PoolId pool = state_.cluster.pool_of(host);
-  if (!demand_.has_shape()) return demand_.room(free, pool, missing_cores_);
-  // Large shares go first, so no order of hosts can use one up on a small share and then lack it.
-  if (missing_large_ > 0 && demand_.fits(demand_.large.cores, free, pool)) return demand_.large.cores;
-  return missing_small_ > 0 && demand_.fits(demand_.small.cores, free, pool) ? demand_.small.cores : 0;
+  return missing_.share_within(demand_, free, state_.cluster.pool_of(host));
 }
 
 bool Selection::take(HostId host) {
-  if (const std::int32_t cores = share_of(host); cores > 0) {
-    if (demand_.has_shape()) --(cores == demand_.large.cores ? missing_large_ : missing_small_);
-    add({host, host + 1}, cores);
-  }
+  if (const std::int32_t cores = share_of(host); cores > 0) add({host, host + 1}, cores);
   return complete();
 }
 
@@ -65,12 +56,12 @@ void Selection::take_whole_hosts(HostRange hosts, WakeClass wake_class) {
   const PoolId pool = state_.cluster.pool_of(hosts.first);
   if (demand_.has_shape() || demand_.hosts_in(pool) == 0) return;
   const HostResources& capacity = state_.cluster.capacity(pool);
-  const std::int32_t each = demand_.room(capacity, pool, missing_cores_ + 1);
+  const std::int32_t each = demand_.room(capacity, pool, missing_.cores + 1);
   if (each == 0) return;
   const bool any_host = avoid_ == nullptr && room_ == nullptr && !state_.cluster.binds_jobs() &&
                         demand_.hosts_in(pool) == state_.cluster.pool(pool).count;
-  for (HostRange rest = hosts; missing_cores_ >= each;) {
-    const auto wanted = static_cast<std::uint32_t>(missing_cores_ / each);
+  for (HostRange rest = hosts; missing_.cores >= each;) {
+    const auto wanted = static_cast<std::uint32_t>(missing_.cores / each);
     const HostRange run = state_.free_resources.first_run(capacity.cores, rest, wanted, wake_class);
     if (run.size() == 0) return;
     rest.first = run.last;
@@ -91,9 +82,9 @@ void Selection::deal() {
   std::vector<Hand> hands;
   state_.free_resources.emptiest_first(state_.cluster.hosts(), 1, [&](HostId host) {
     if (const std::int32_t room = share_of(host); room > 0) hands.push_back({host, room});
-    return std::ssize(hands) == missing_cores_;
+    return std::ssize(hands) == missing_.cores;
   });
-  std::int32_t rest = missing_cores_;
+  std::int32_t rest = missing_.cores;
   for (std::int32_t before = 0; rest > 0 && std::exchange(before, rest) != rest;) {
     for (Hand& hand : hands) {
       if (rest == 0 || hand.cores == hand.room) continue;
@@ -119,7 +110,7 @@ void Selection::add(HostRange hosts, std::int32_t cores) {
     allocation_.push_back(std::move(chunk));
   }
   mark(taken_, hosts, 1);
-  missing_cores_ -= cores * static_cast<std::int32_t>(hosts.size());
+  missing_.place(demand_, cores, static_cast<std::int32_t>(hosts.size()));
 }
 
 void Selection::finish(Allocation& allocation) {

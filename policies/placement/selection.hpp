@@ -20,8 +20,10 @@ class Selection {
 
   [[nodiscard]] const Demand& demand() const { return demand_; }
   [[nodiscard]] const PState& pstate(PoolId pool) const { return pstates_[pool]; }
-  [[nodiscard]] std::int32_t missing_cores() const { return missing_cores_; }
-  [[nodiscard]] bool complete() const { return missing_cores_ == 0; }
+  // What a host must have free to take any part of the job.
+  [[nodiscard]] FreeResourceIndex::Least least() const { return {demand_.smallest_share(), demand_.smallest_memory()}; }
+  [[nodiscard]] std::int32_t missing_cores() const { return missing_.cores; }
+  [[nodiscard]] bool complete() const { return missing_.cores == 0; }
   [[nodiscard]] const Allocation& allocation() const { return allocation_; }
 
   // The cores that take() would put on this host.
@@ -46,9 +48,7 @@ class Selection {
   Demand demand_;
   const HostFilter* avoid_ = nullptr;  // Null when no host is to be avoided.
   const HostRoom* room_ = nullptr;
-  std::int32_t missing_cores_ = 0;
-  std::int32_t missing_large_ = 0;
-  std::int32_t missing_small_ = 0;
+  Unplaced missing_;
   Allocation allocation_;
   IdVector<HostId, std::uint8_t> taken_;
 };

@@ -10,7 +10,7 @@ class Spread final : public Placement {
   explicit Spread(const Setup& setup) : state_(setup.state) {}
 
   void place(JobId /*job*/, Selection& selection) override {
-    state_.free_resources.emptiest_first(state_.cluster.hosts(), selection.demand().smallest_share(),
+    state_.free_resources.emptiest_first(state_.cluster.hosts(), selection.least(),
                                          [&](HostId host) { return selection.take(host); });
   }
 

@@ -26,93 +26,96 @@ class CheckedBackfill final : public Checked<Backfill>, private Pass {
     });
   }
 
+  [[nodiscard]] PlanningTimes planning_times() const override {
+    PlanningTimes times = guard({}, [&] { return policy().planning_times(); });
+    if (!times.length) return times;
+    times.length = [this, own = times.length](JobId job, Duration estimate) {
+      return guard(job, [&] {
+        const Duration length = own(job, estimate);
+        if (length == endless || (length >= Duration{} && length <= std::max(estimate, 2 * longest_duration)))
+          return length;
+        throw ContractViolation(job, "planned it for a negative or absurd length", "Return a duration, or `endless`.");
+      });
+    };
+    return times;
+  }
+
  private:
   void borrow(Pass& pass, bool may_start) {
     pass_ = &pass;
     may_start_ = may_start;
     last_.reset();
-    move_to({});
+    offer_ = nullptr;
   }
 
-  std::optional<JobId> move_to(std::optional<JobId> job) {
-    current_job_ = job.has_value();
-    offered_ = false;
-    if (job) last_ = job;
+  JobId known(JobId job) {
+    require_known(state(), job);
+    last_ = job;
     return job;
   }
 
-  template <class Make>
-  const Offer* checked_offer(Make make) {
-    if (!current_job_)
-      throw ContractViolation({}, "asked for an offer without a job at hand", "Call next() or turn_to() first.");
-    const Offer* made = make();
-    offered_ = made != nullptr;
-    if (!offered_) return nullptr;
-    for (const AllocationChunk& chunk : made->allocation) {
+  // A reservation may take what an offer from before it had counted on.
+  JobId to_reserve(JobId job) {
+    offer_ = nullptr;
+    return known(job);
+  }
+
+  [[nodiscard]] PassCause cause() const override { return pass_->cause(); }
+  PendingJobs pending() override { return pass_->pending(); }
+  [[nodiscard]] bool has_cores_for_any() const override { return pass_->has_cores_for_any(); }
+
+  const Offer* try_allocate(JobId job, const Constraints& constraints) override {
+    offer_ = pass_->try_allocate(known(job), constraints);
+    if (offer_ == nullptr) return nullptr;
+    for (const AllocationChunk& chunk : offer_->allocation) {
       for (const HostId host : chunk.hosts) {
         if (state().free_resources.free(host).holds(chunk.held)) continue;
         throw ContractViolation({}, "would overbook host " + state().cluster.host_name(host),
                                 "Give a job no more cores, memory and GPUs than are free.");
       }
     }
-    return made;
+    return offer_;
   }
 
-  std::optional<JobId> next(const QueueFilter& filter) override { return move_to(pass_->next(filter)); }
-  void rewind() override { pass_->rewind(); }
-  bool turn_to(JobId job) override {
-    return move_to(pass_->turn_to(job) ? std::optional(job) : std::nullopt).has_value();
-  }
-  const Offer* offer(const HostFilter& avoid) override {
-    return checked_offer([&] { return pass_->offer(avoid); });
-  }
-  const Offer* offer_within(const HostRoom& room) override {
-    return checked_offer([&] { return pass_->offer_within(room); });
-  }
-
-  void start() override {
+  void start(const Offer& offer) override {
     if (!may_start_) throw ContractViolation({}, "started it from reservations()", "Start jobs only in schedule().");
-    if (!offered_) {
+    if (std::exchange(offer_, nullptr) != &offer) {
       throw ContractViolation({}, "started it without an offer, which would overbook the hosts or break a rule",
-                              "Start a job only if offer() gives one.");
+                              "Start only the offer that try_allocate() has just returned.");
     }
-    move_to({});
-    pass_->start();
+    pass_->start(offer);
   }
 
-  [[nodiscard]] Duration longest_estimate(JobId job) const override {
-    require_known(state(), job);
-    return pass_->longest_estimate(job);
+  std::optional<PlannedRun> earliest(JobId job, Time from, Time latest) override {
+    return pass_->earliest(known(job), from, latest);
   }
+  Time reserve(JobId job, Time from, Time latest) override { return pass_->reserve(to_reserve(job), from, latest); }
+  Time reserve_flexibly(JobId job) override { return pass_->reserve_flexibly(to_reserve(job)); }
+  void release(JobId job) override { pass_->release(known(job)); }
+
   void require_sound_timer(Time time) {
     require_later(state(), time);
     try {
       require_starts(time);
     } catch (const ContractViolation&) {
-      pass_->rewind();
-      move_to(pass_->next({}));  // So that the message names the first job that waits.
+      last_ = pass_->pending().next();  // So that the message names the first job that waits.
       throw;
     }
   }
-  void call_again_at(Time time) override {
+  void set_timer(Time time, int clock) override {
+    if (clock < 0 || clock >= PassCause::most_clocks)
+      throw ContractViolation({}, "set a timer on a clock that does not exist", "Number its clocks from 0 to 31.");
     require_sound_timer(time);
-    pass_->call_again_at(time);
+    pass_->call_again_at(time, clock);
   }
   void review_by(Time time) override {
     require_sound_timer(time);
     pass_->review_by(time);
   }
-  Time promise(JobId job, Time earliest) override {
-    require_known(state(), job);
-    return pass_->promise(job, earliest);
-  }
-  [[nodiscard]] bool keeps_promise(const Offer& offer) const override { return pass_->keeps_promise(offer); }
-
   Pass* pass_ = nullptr;
   std::optional<JobId> last_;  // For messages.
   bool may_start_ = false;
-  bool current_job_ = false;
-  bool offered_ = false;
+  const Offer* offer_ = nullptr;
 };
 
 }  // namespace

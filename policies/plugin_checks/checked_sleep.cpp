@@ -40,6 +40,10 @@ class CheckedSleep final : public Checked<Sleep>, private Control {
     return guard({}, [&] { return policy().watches_queue(); });
   }
 
+  [[nodiscard]] const SleepState* deepest_state(const Cluster& cluster, PoolId pool) const override {
+    return guard({}, [&] { return policy().deepest_state(cluster, pool); });
+  }
+
   Time admit_wake(Time earliest) override {
     return guard({}, [&] {
       const Time time = policy().admit_wake(earliest);

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "policies/priority/sub_queues.hpp"
+#include "policies/priority/ties.hpp"
 #include "policies/registry.hpp"
 
 namespace joulesim {
@@ -22,7 +23,7 @@ class ExpansionFactor final : public SubQueues {
 
   double score(JobId job) override {
     const double length = std::max(1.0, to_seconds(state().estimate(job)));
-    return 1 + to_seconds(state().now - state().jobs[job].submit) / length;
+    return without_noise(1 + to_seconds(state().now - state().submitted(job)) / length);
   }
 };
 

@@ -1,26 +1,18 @@
 // The orders in which a job's place is settled when it is submitted.
-#include "policies/priority/sorted_queue.hpp"
+#include "policies/priority/sub_queues.hpp"
 #include "policies/registry.hpp"
 
 namespace joulesim {
 namespace {
 
 // The lowest rank goes first.
-template <double (*rank)(const State&, JobId)>
-class FixedOrder final : public Priority {
+template <double (*rank_of)(const State&, JobId)>
+class FixedOrder final : public RankedQueue {
  public:
-  explicit FixedOrder(const Setup& setup)
-      : state_(setup.state), sizes_(sizes_of_requests(setup.state)), queue_(setup.state, sizes_) {}
-
-  void add(JobId job) override { queue_.add(job, rank(state_, job)); }
-  void rewind() override { queue_.rewind(); }
-  std::optional<JobId> next(const QueueFilter& filter) override { return queue_.next(filter); }
-  void take(JobId job) override { queue_.take(job, rank(state_, job)); }
+  explicit FixedOrder(const Setup& setup) : RankedQueue(setup.state) {}
 
  private:
-  const State& state_;
-  IdVector<RequestId, Size> sizes_;
-  SortedQueue queue_;
+  [[nodiscard]] std::pair<double, std::int64_t> rank(JobId job) const override { return {rank_of(state(), job), 0}; }
 };
 
 double equal(const State& /*state*/, JobId /*job*/) { return 0; }

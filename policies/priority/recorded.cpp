@@ -1,35 +1,30 @@
 // Starts each job at its recorded start time. studies/experiment.cpp disables everything else that could delay a job.
 
-#include "policies/priority/sorted_queue.hpp"
+#include "policies/priority/sub_queues.hpp"
 #include "policies/registry.hpp"
 
 namespace joulesim {
 namespace {
 
-class AsRecorded final : public Priority {
+class AsRecorded final : public RankedQueue {
  public:
-  explicit AsRecorded(const Setup& setup)
-      : state_(setup.state), record_(*setup.oracle), sizes_(sizes_of_requests(state_)), queue_(state_, sizes_) {}
+  explicit AsRecorded(const Setup& setup) : RankedQueue(setup.state), record_(*setup.oracle) {}
 
   Verdict judge(JobId job) override {
     const Time start = start_of(job);
-    return start > state_.now ? Verdict::wait(Cause::hold, "its recorded start has not come", start) : Verdict::go();
+    return start > state().now ? Verdict::wait(Cause::hold, "its recorded start has not come", start) : Verdict::go();
   }
-
-  void add(JobId job) override { queue_.add(job, to_seconds(start_of(job))); }
-  void rewind() override { queue_.rewind(); }
-  std::optional<JobId> next(const QueueFilter& filter) override { return queue_.next(filter); }
-  void take(JobId job) override { queue_.take(job, to_seconds(start_of(job))); }
 
  private:
-  [[nodiscard]] Time start_of(JobId job) const {
-    return record_.recorded_start(job) != never ? record_.recorded_start(job) : state_.jobs[job].submit;
+  [[nodiscard]] std::pair<double, std::int64_t> rank(JobId job) const override {
+    return {to_seconds(start_of(job)), 0};
   }
 
-  const State& state_;
+  [[nodiscard]] Time start_of(JobId job) const {
+    return record_.recorded_start(job) != never ? record_.recorded_start(job) : state().jobs[job].submit;
+  }
+
   const Oracle& record_;
-  IdVector<RequestId, Size> sizes_;
-  SortedQueue queue_;
 };
 
 const Registration<AsRecorded> recorded(

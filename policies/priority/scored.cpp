@@ -9,8 +9,7 @@
 
 namespace joulesim {
 
-Scored::Scored(const State& state, Asked asked)
-    : state_(state), asked_(asked), sizes_(sizes_of_requests(state)), queue_(std::in_place, state, sizes_) {}
+Scored::Scored(const State& state, Asked asked) : state_(state), asked_(asked), queue_(state, ranks_) {}
 
 double Scored::rank(JobId job) {
   const double figure = concerning(job, [&] { return score(job); });
@@ -20,10 +19,14 @@ double Scored::rank(JobId job) {
 
 void Scored::add(JobId job) {
   const bool is_due = asked_ == Asked::once || scored_at_ == state_.now;
-  queue_->add(job, ranks_[job] = is_due ? rank(job) : 0);
+  ranks_[job] = is_due ? rank(job) : 0;
+  queue_.add(job);
 }
 
-void Scored::take(JobId job) { queue_->take(job, ranks_.extract(job).mapped()); }
+void Scored::take(JobId job) {
+  queue_.take(job);
+  ranks_.erase(job);
+}
 
 void Scored::rescore() {
   if (asked_ == Asked::once || std::exchange(scored_at_, state_.now) == state_.now) return;
@@ -31,16 +34,16 @@ void Scored::rescore() {
   order.reserve(ranks_.size());
   for (auto& [job, own] : ranks_) order.emplace_back(own = rank(job), job);
   std::ranges::sort(order);
-  queue_.emplace(state_, sizes_);
-  for (const auto& [own, job] : order) queue_->add(job, own);
+  queue_.clear();
+  for (const auto& [own, job] : order) queue_.add(job);
 }
 
 std::optional<JobId> Scored::next(const QueueFilter& filter) {
   if (!std::exchange(begun_, true)) {
     rescore();
-    queue_->rewind();
+    queue_.rewind();
   }
-  return queue_->next(filter);
+  return queue_.next(filter);
 }
 
 PriorityFactors Scored::priority_factors() {

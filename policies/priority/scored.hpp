@@ -5,7 +5,7 @@
 #include <map>
 #include <optional>
 
-#include "policies/priority/sorted_queue.hpp"
+#include "policies/priority/sub_queues.hpp"
 
 namespace joulesim {
 
@@ -30,14 +30,22 @@ class Scored : public Priority {
   virtual double score(JobId job) = 0;
 
  private:
+  struct Queue final : RankedQueue {
+    Queue(const State& state, const std::map<JobId, double>& all) : RankedQueue(state), ranks(all) {}
+
+    [[nodiscard]] std::pair<double, std::int64_t> rank(JobId job) const override { return {ranks.at(job), 0}; }
+    using RankedQueue::clear;
+
+    const std::map<JobId, double>& ranks;
+  };
+
   double rank(JobId job);
   void rescore();
 
   const State& state_;
   Asked asked_;
-  IdVector<RequestId, Size> sizes_;
   std::map<JobId, double> ranks_;
-  std::optional<SortedQueue> queue_;
+  Queue queue_;
   Time scored_at_ = never;
   bool begun_ = false;
 };

@@ -1,44 +1,33 @@
-// Pending jobs in a fixed order, with a cursor that skips whole blocks of jobs that a QueueFilter excludes.
+// Pending jobs in a fixed order, with a cursor that finds the next job that a QueueFilter admits.
+//
+// It is a tree in which each node knows the smallest sizes below it, so a search skips whole subtrees. Removals leave
+// those sizes too small, and a search that enters a node in vain puts them right.
 #pragma once
 
 #include <compare>
-#include <cstddef>
 #include <cstdint>
-#include <deque>
-#include <optional>
+#include <memory>
 #include <vector>
 
-#include "policies/policy.hpp"
+#include "policies/priority/smallest_sizes.hpp"
+#include "policies/queue_filter.hpp"
 
 namespace joulesim {
 
-// See Priority for the functions. Jobs are sorted by descending queue priority, then ascending rank, then submission
-// order. take() must be given the same rank for a job as add() was.
 class SortedQueue {
  public:
-  // `sizes` must outlive the queue.
-  SortedQueue(const State& state, const IdVector<RequestId, Size>& sizes) : state_(state), sizes_(sizes) {}
-
-  [[nodiscard]] bool empty() const { return blocks_.empty() || blocks_.front().groups.empty(); }
-
-  void add(JobId job, double rank = 0);
-  void rewind();
-  std::optional<JobId> next(const QueueFilter& filter);
-  void take(JobId job, double rank = 0);
-
- private:
+  // Jobs are sorted by these in turn, the lowest first, and then by JobId.
   struct Place {
-    std::int64_t tier = 0;
+    std::int64_t minus_queue_priority = 0;
     double rank = 0;
+    std::int64_t number = 0;
 
     auto operator<=>(const Place&) const = default;
   };
-
   // Consecutive jobs that are equivalent (State::alike), such as the tasks of a job array.
   struct Group {
     IdRange<JobId> jobs;
     Size size;
-    Duration estimate{};
     Place place;
 
     [[nodiscard]] bool precedes(JobId job, const Place& other) const {
@@ -46,34 +35,60 @@ class SortedQueue {
     }
   };
 
-  struct Block {
-    std::vector<Group> groups;
-    // Lower bounds over the groups. Removals loosen them, and a full scan of the block makes them exact again.
-    Size least_size;
-    Duration least_estimate = Duration::max();
-    bool exact = true;
+  explicit SortedQueue(const State& state) : state_(state) {}
+  SortedQueue(const SortedQueue&) = delete;
+  SortedQueue& operator=(const SortedQueue&) = delete;
 
-    void include(const Group& group);
+  [[nodiscard]] bool empty() const { return root_.groups.empty() && root_.children.empty(); }
+  [[nodiscard]] const Group& front() const { return first_leaf_->groups.front(); }
+  // False only if the filter admits none of the jobs.
+  [[nodiscard]] bool may_have(const QueueFilter& filter) const {
+    return !root_.knows_sizes || root_.smallest.any([&](const Size& size) { return filter.admits(size); });
+  }
+
+  // The cursor must be rewound afterwards.
+  void add(JobId job, const Place& place, const Size& size);
+  // If the cursor is on the job, it moves to the next. Otherwise it must be rewound afterwards.
+  void take(JobId job, const Place& place);
+
+  void rewind() { leaf_ = nullptr; }
+  // Moves the cursor to the first job from it on that the filter admits, and returns its group, or null at the end.
+  const Group* find(const QueueFilter& filter, const GroupLimits& limits);
+  // After find() has returned a group: the job at the cursor, and a step past that job or all of its group.
+  [[nodiscard]] JobId job() const { return leaf_->groups[group_].jobs.first + in_group_; }
+  void step(bool past_group);
+
+ private:
+  struct Node {
+    Node* parent = nullptr;
+    std::vector<Group> groups;                    // Only in a leaf.
+    std::vector<std::unique_ptr<Node>> children;  // None of them is empty.
+    SmallestSizes smallest;
+    bool knows_sizes = false;  // A short queue does without.
+    bool is_loose = false;     // `smallest` may have the sizes of jobs that have left.
+
+    [[nodiscard]] const Group& back() const { return children.empty() ? groups.back() : children.back()->back(); }
+    [[nodiscard]] std::size_t place_in_parent() const;
     void tighten();
   };
+  class Search;
 
-  static constexpr std::size_t groups_in_a_block = 32;
+  static constexpr std::size_t most_groups = 32;
+  static constexpr std::size_t most_children = 8;
 
-  [[nodiscard]] Place place_of(JobId job, double rank) const {
-    return {-std::int64_t{state_.jobs.request(job).queue_priority}, rank};
-  }
-  // Puts the cursor on the first group that does not precede the job. There must be one.
+  // Puts the cursor on the first group that does not precede the job, or behind the last group.
   void seek(JobId job, const Place& place);
-  // Appends the job to the group and returns true if it is equivalent to the group's jobs and directly follows them.
-  bool extend(Group& group, JobId job, const Place& place) const;
-  void insert_between(const Group& group);
+  void split(Node& node);
+  void remove(Node& leaf);
+  void find_ends();
 
   const State& state_;
-  const IdVector<RequestId, Size>& sizes_;
-  std::deque<Block> blocks_;  // No block is empty, unless it is the only one.
-  std::deque<Block>::iterator block_ = blocks_.end();
+  Node root_;
+  Node* first_leaf_ = &root_;
+  Node* last_leaf_ = &root_;
+  Node* leaf_ = nullptr;  // Null before the first job.
   std::size_t group_ = 0;
-  std::optional<JobId> given_;  // The job that next() returned last. The cursor is on its group.
+  std::uint32_t in_group_ = 0;
 };
 
 }  // namespace joulesim

@@ -1,81 +1,156 @@
 #include "policies/priority/sub_queues.hpp"
 
 #include <algorithm>
-#include <functional>
-#include <tuple>
-#include <utility>
 
-#include "base/spare_entries.hpp"
-#include "policies/priority/ties.hpp"
+#include "base/nearly_sorted.hpp"
 
 namespace joulesim {
 
-bool SubQueues::Front::operator<(const Front& other) const {
-  return std::tie(queue_priority, score, other.job) < std::tie(other.queue_priority, other.score, job);
+inline bool SubQueues::goes_after(Slot a, Slot b) const {
+  const Front& x = fronts_[a];
+  const Front& y = fronts_[b];
+  if (x.at.place.minus_queue_priority != y.at.place.minus_queue_priority)
+    return x.at.place.minus_queue_priority > y.at.place.minus_queue_priority;
+  if (x.score.level != y.score.level) return x.score.level < y.score.level;
+  if (x.score.value != y.score.value) return x.score.value < y.score.value;
+  if (x.score.tie != y.score.tie) return x.score.tie < y.score.tie;
+  return x.at.place != y.at.place ? x.at.place > y.at.place : x.at.job > y.at.job;
+}
+
+SortedQueue::Place SubQueues::place_of(JobId job) const {
+  const auto [own, number] = rank(job);
+  return {-std::int64_t{state_.jobs.request(job).queue_priority}, own, number};
+}
+
+SubQueues::Slot SubQueues::slot_of(JobId job) {
+  const Key key{sub_queue_of(job), state_.limit_group(job)};
+  if (order_.size() == 1 && fronts_[order_.front()].key == key) return order_.front();
+  const auto [entry, is_new] = slots_.try_emplace(key);
+  if (!is_new) return entry->second;
+  if (spare_.empty()) {
+    spare_.push_back(jobs_.add(std::make_unique<SortedQueue>(state_)));
+    fronts_.emplace_back();
+  }
+  entry->second = order_.emplace_back(spare_.back());
+  spare_.pop_back();
+  fronts_[entry->second].key = key;
+  return entry->second;
+}
+
+void SubQueues::note_first(Slot slot) {
+  const SortedQueue& jobs = *jobs_[slot];
+  fronts_[slot].is_empty = jobs.empty();
+  if (!jobs.empty()) fronts_[slot].first = {jobs.front().place, jobs.front().jobs.first};
 }
 
 void SubQueues::add(JobId job) {
-  find_or_reuse(sub_queues_, spare_, sub_queue_of(job), state_, sizes_)->second.add(job);
+  const Slot slot = slot_of(job);
+  jobs_[slot]->add(job, place_of(job), sizes_[job]);
+  note_first(slot);
+  begun_ = false;
 }
 
 void SubQueues::take(JobId job) {
-  const auto sub_queue = sub_queues_.find(sub_queue_of(job));
-  sub_queue->second.take(job);
-  if (!sub_queue->second.empty()) return;
-  given_from_ = nullptr;
-  spare_.push_back(sub_queues_.extract(sub_queue));
+  begun_ = begun_ && std::exchange(has_given_, false) && fronts_[line_.back()].at.job == job;
+  const Slot slot = begun_ ? line_.back() : slot_of(job);
+  jobs_[slot]->take(job, begun_ ? fronts_[slot].at.place : place_of(job));
+  note_first(slot);
+  if (begun_ && fronts_[slot].is_empty) line_.pop_back();
 }
 
-void SubQueues::rewind() {
+void SubQueues::clear() {
+  slots_.clear();
+  jobs_.clear();
   fronts_.clear();
-  given_from_ = nullptr;
-  begun_ = scored_ = false;
+  spare_.clear();
+  order_.clear();
+  begun_ = false;
 }
 
-void SubQueues::push_front_of(SortedQueue& sub_queue, const QueueFilter& filter) {
-  const auto job = sub_queue.next(filter);
-  if (!job) return;
-  fronts_.push_back(
-      {state_.jobs.request(*job).queue_priority, scored_ ? without_noise(score(*job)) : 0, *job, &sub_queue});
-  if (scored_) std::ranges::push_heap(fronts_, std::less{});
+void SubQueues::begin(const QueueFilter& filter) {
+  begun_ = scored_ = true;
+  has_given_ = false;
+  line_.clear();
+  if (order_.size() == 1 && fronts_[order_.front()].is_empty) return;
+  std::erase_if(order_, [&](Slot slot) {
+    Front& front = fronts_[slot];
+    front.at = front.first;
+    front.is_entered = false;
+    if (!front.is_empty) return false;
+    slots_.erase(front.key);
+    spare_.push_back(slot);
+    return true;
+  });
+  if (order_.size() > 1) {
+    const auto may_have = [&](Slot slot) { return jobs_[slot]->may_have(filter); };
+    if (filter.vacancies != nullptr && std::ranges::none_of(order_, may_have)) return;
+    score_all(order_);
+  }
+  line_ = order_;
+}
+
+void SubQueues::score_all(std::vector<Slot>& slots) {
+  firsts_.clear();
+  for (const Slot slot : order_) {
+    if (!fronts_[slot].is_empty) firsts_.push_back(fronts_[slot].first.job);
+  }
+  prepare_scores(firsts_);
+  for (const Slot slot : slots) {
+    Front& front = fronts_[slot];
+    front.score = bound(front.at.job, front.key.first, nullptr);
+    front.round = round_;
+  }
+  sort_nearly_sorted(slots, [this](Slot a, Slot b) { return goes_after(a, b); });
 }
 
 std::optional<JobId> SubQueues::next(const QueueFilter& filter) {
-  if (!std::exchange(begun_, true)) {
-    for (auto& [key, sub_queue] : sub_queues_) {
-      sub_queue.rewind();
-      push_front_of(sub_queue, filter);
-    }
+  if (!begun_) begin(filter);
+  if (std::exchange(has_given_, false)) jobs_[line_.back()]->step(filter.skips_alike);
+  if (!std::exchange(scored_, true)) {
+    std::erase_if(line_, [&](Slot slot) { return !jobs_[slot]->may_have(filter); });
+    if (line_.size() > 1) score_all(line_);
   }
-  if (given_from_ != nullptr) push_front_of(*std::exchange(given_from_, nullptr), filter);
-  if (!scored_ && fronts_.size() > 1) {
-    front_jobs_.resize(fronts_.size());
-    std::ranges::transform(fronts_, front_jobs_.begin(), &Front::job);
-    prepare_scores(front_jobs_);
-    for (Front& front : fronts_) front.score = without_noise(score(front.job));
-    std::ranges::make_heap(fronts_, std::less{});
-    scored_ = true;
-  }
-  while (!fronts_.empty()) {
-    std::ranges::pop_heap(fronts_, std::less{});
-    const Front front = fronts_.back();
-    fronts_.pop_back();
-    if (filter.admits(sizes_[state_.jobs[front.job].request], state_.estimate(front.job))) {
-      given_from_ = front.sub_queue;
-      return front.job;
+  while (!line_.empty()) {
+    const Slot slot = line_.back();
+    Front& best = fronts_[slot];
+    SortedQueue& jobs = *jobs_[slot];
+    if (!std::exchange(best.is_entered, true)) jobs.rewind();
+    // The limits cost more to look up than the sizes do.
+    const bool is_ruled_out = filter.limits_of_groups != nullptr && !jobs.may_have(filter);
+    const SortedQueue::Group* found = is_ruled_out ? nullptr : jobs.find(filter, filter.limits_of(best.at.job));
+    if (found == nullptr) {
+      line_.pop_back();
+      continue;
     }
-    push_front_of(*front.sub_queue, filter);
+    const bool is_known = jobs.job() == best.at.job && best.score.is_exact && best.round == round_;
+    best.at = {found->place, jobs.job()};
+    has_given_ = is_known || line_.size() == 1;
+    if (has_given_) return best.at.job;
+    best.score = bound(best.at.job, best.key.first, &best.score);
+    best.round = round_;
+    if (!goes_after(slot, line_[line_.size() - 2])) continue;
+    line_.pop_back();
+    line_.insert(std::ranges::upper_bound(line_, slot, [this](Slot a, Slot b) { return goes_after(a, b); }), slot);
   }
   return std::nullopt;
 }
 
+bool SubQueues::has_any(const QueueFilter& filter) {
+  begun_ = false;
+  return std::ranges::any_of(order_, [&](Slot slot) {
+    jobs_[slot]->rewind();
+    return !fronts_[slot].is_empty && jobs_[slot]->find(filter, filter.limits_of(fronts_[slot].first.job)) != nullptr;
+  });
+}
+
 std::vector<JobId> SubQueues::waiting_jobs() {
-  std::vector<JobId> jobs;
-  for (auto& [key, sub_queue] : sub_queues_) {
-    sub_queue.rewind();
-    while (const auto job = sub_queue.next({.repeats = true})) jobs.push_back(*job);
+  begun_ = false;
+  std::vector<JobId> waiting;
+  for (const Slot slot : order_) {
+    SortedQueue& jobs = *jobs_[slot];
+    for (jobs.rewind(); jobs.find({}, {}) != nullptr; jobs.step(false)) waiting.push_back(jobs.job());
   }
-  return jobs;
+  return waiting;
 }
 
 }  // namespace joulesim

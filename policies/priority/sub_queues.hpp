@@ -1,64 +1,115 @@
-// The base class for priorities that change with time. Its cost grows with the number of sub-queues, not of jobs.
+// The base class for priority policies. Its cost grows with the number of sub-queues, not of jobs.
+//
+// Within a sub-queue, such as one user's jobs, a later job must never score higher than an earlier one. So only the
+// front job of each sub-queue needs a score, and a pass merges the sub-queues. Jobs under different limits are kept in
+// different sub-queues, so that those which a limit holds are skipped together.
 #pragma once
 
 #include <array>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <span>
+#include <utility>
 #include <vector>
 
+#include "policies/policy.hpp"
 #include "policies/priority/sorted_queue.hpp"
 
 namespace joulesim {
 
-// Within a sub-queue, such as one user's jobs, a later submission must never score higher than an earlier one. So only
-// the front job of each sub-queue needs a score, and a pass merges the sub-queues.
 class SubQueues : public Priority {
  public:
   void add(JobId job) override;
-  void rewind() final;
-  std::optional<JobId> next(const QueueFilter& filter) final;
+  void rewind() override { begun_ = false; }
+  std::optional<JobId> next(const QueueFilter& filter) override;
   void take(JobId job) override;
 
  protected:
   using SubQueueKey = std::array<std::int64_t, 3>;
-
-  explicit SubQueues(const State& state) : state_(state), sizes_(sizes_of_requests(state)) {}
-
-  [[nodiscard]] const State& state() const { return state_; }
-  // Makes the rest of this pass use freshly computed scores.
-  void rescore() { scored_ = false; }
-  // Lists all queued jobs, for priority_factors(). It does not call prepare_scores().
-  std::vector<JobId> waiting_jobs();
-
-  [[nodiscard]] virtual SubQueueKey sub_queue_of(JobId job) const = 0;
-  // Called whenever scores may have changed. Until the next call, only jobs in the sub-queues of `fronts` are scored.
-  virtual void prepare_scores(std::span<const JobId> /*fronts*/) {}
-  // The job with the highest score goes first.
-  virtual double score(JobId job) = 0;
-
- private:
-  // The job at a sub-queue's cursor.
-  struct Front {
-    std::int32_t queue_priority = 0;
-    double score = 0;
-    JobId job;
-    SortedQueue* sub_queue = nullptr;
-
-    bool operator<(const Front& other) const;
+  // A score, or a value that the score does not exceed. Higher goes first, by the members in turn.
+  struct Bound {
+    std::int64_t level = 0;
+    double value = 0;
+    std::int64_t tie = 0;
+    bool is_exact = true;
   };
 
-  void push_front_of(SortedQueue& sub_queue, const QueueFilter& filter);
+  explicit SubQueues(const State& state) : state_(state), sizes_(state) {}
+
+  [[nodiscard]] const State& state() const { return state_; }
+  [[nodiscard]] const JobSizes& sizes() const { return sizes_; }
+  // Makes the rest of this pass use freshly computed scores.
+  void rescore() { scored_ = false; }
+  // Like rescore(), but cheaper, if no score has risen and prepare_scores() is not needed.
+  void lower_scores() { ++round_; }
+  // Removes all jobs.
+  void clear();
+  // Lists all queued jobs, for priority_factors(). It does not call prepare_scores().
+  std::vector<JobId> waiting_jobs();
+  // True if the filter admits any queued job. The cursor must be rewound afterwards.
+  bool has_any(const QueueFilter& filter);
+
+  [[nodiscard]] virtual SubQueueKey sub_queue_of(JobId job) const = 0;
+  // Orders the jobs of a sub-queue, and any jobs with equal scores: the lowest first, and then by submission.
+  // It must not change while the job is queued.
+  [[nodiscard]] virtual std::pair<double, std::int64_t> rank(JobId /*job*/) const { return {}; }
+  // Called whenever scores may have changed, with the first job of each sub-queue.
+  virtual void prepare_scores(std::span<const JobId> /*firsts*/) {}
+  // The job with the highest score goes first. Scores that are equal on paper should go through without_noise().
+  virtual double score(JobId /*job*/) { return 0; }
+  // In place of score(), for a policy whose scores cost much more than a bound does. `known` is the last bound for
+  // the job's sub-queue, or null after prepare_scores(). Repeated calls must come to the exact score.
+  virtual Bound bound(JobId job, const SubQueueKey& /*key*/, const Bound* /*known*/) { return {.value = score(job)}; }
+
+ private:
+  using Key = std::pair<SubQueueKey, std::uint32_t>;
+  using Slot = Id<struct SubQueueTag>;
+
+  struct Position {
+    SortedQueue::Place place;
+    JobId job;
+  };
+  // All that a pass needs of a sub-queue that it does not enter, kept together for speed.
+  struct Front {
+    Position at;  // No job from the sub-queue's cursor on goes before this one, which may itself have been passed.
+    Bound score;
+    std::uint64_t round = 0;  // In which the score was found.
+    bool is_entered = false;  // The cursor has been rewound in this pass.
+    bool is_empty = false;
+    Position first;
+    Key key;
+  };
+
+  [[nodiscard]] SortedQueue::Place place_of(JobId job) const;
+  [[nodiscard]] bool goes_after(Slot a, Slot b) const;
+  Slot slot_of(JobId job);
+  void note_first(Slot slot);
+  void begin(const QueueFilter& filter);
+  void score_all(std::vector<Slot>& slots);
 
   const State& state_;
-  IdVector<RequestId, Size> sizes_;
-  std::map<SubQueueKey, SortedQueue> sub_queues_;
-  std::vector<std::map<SubQueueKey, SortedQueue>::node_type> spare_;  // Empty sub-queues, kept to save allocations.
-  std::vector<Front> fronts_;                                         // A heap, once scored.
-  std::vector<JobId> front_jobs_;
-  SortedQueue* given_from_ = nullptr;
+  JobSizes sizes_;
+  std::map<Key, Slot> slots_;  // An emptied sub-queue keeps its slot until a pass begins beside others.
+  IdVector<Slot, std::unique_ptr<SortedQueue>> jobs_;
+  IdVector<Slot, Front> fronts_;
+  std::vector<Slot> spare_;
+  std::vector<Slot> order_;  // As it was at the beginning of the last pass, which is nearly right for the next.
+  std::vector<Slot> line_;   // The sub-queues that this pass may yet draw from. Here and above, the best is last.
+  std::vector<JobId> firsts_;
+  std::uint64_t round_ = 0;
   bool begun_ = false;
   bool scored_ = false;
+  bool has_given_ = false;  // The front of the last in line is the job that next() has just returned.
+};
+
+// A queue in which each job keeps the rank that it has when it joins. The lowest rank goes first.
+class RankedQueue : public SubQueues {
+ protected:
+  using SubQueues::SubQueues;
+
+ private:
+  [[nodiscard]] SubQueueKey sub_queue_of(JobId /*job*/) const final { return {}; }
 };
 
 }  // namespace joulesim

@@ -24,6 +24,9 @@ class IdleSleep : public Sleep {
   void on_host_change(HostRange hosts) override;
   void on_pass(QueueView& queue) final;
   void on_timer() override;
+  [[nodiscard]] const SleepState* deepest_state(const Cluster& /*cluster*/, PoolId pool) const override {
+    return states_[pool];
+  }
 
  protected:
   explicit IdleSleep(const Setup& setup);

@@ -7,7 +7,9 @@ class NeverSleep final : public Sleep {
  public:
   explicit NeverSleep(const Setup& /*setup*/) {}
 
-  void begin(Control& /*control*/) override {}  // Hosts start awake.
+  [[nodiscard]] const SleepState* deepest_state(const Cluster& /*cluster*/, PoolId /*pool*/) const override {
+    return nullptr;
+  }
 };
 
 const Registration<NeverSleep> never_sleep_policy({.name = "never", .help = "Every host stays on."});

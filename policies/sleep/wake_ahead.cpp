@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "models/state/prospect.hpp"
-
 namespace joulesim {
 
 // Reservations that are already due are dropped: their jobs wait for something other than hosts.
@@ -34,13 +32,13 @@ Time WakeAhead::review(Control& control) const {
 }
 
 Time WakeAhead::wake_for(const Reservation& reservation, std::int64_t cores_ahead, Control& control) const {
-  Prospect prospect(state_, reservation.job, WakeClass::waking);
-  prospect.look_ahead_to(reservation.time);
-  SupplyTally supply = prospect.supply();
+  const Demand demand(state_.jobs.request(reservation.job), state_.cluster);
+  SupplyTally supply = state_.profile.supply_at(reservation.time, demand, WakeClass::waking);
   const Supply taken{.cores = cores_ahead};
   Time next = never;
   const auto add = [&](HostId host) {
-    const Supply own = prospect.supply_of(host);
+    const Supply own =
+        demand.may_use(host) ? demand.supply(state_.free_resources.free(host), state_.cluster.pool_of(host)) : Supply{};
     if (own == Supply{}) return false;
     const HostState& sleeper = state_.hosts[host];
     if (sleeper.ready(state_.now) >= reservation.time) {

@@ -24,36 +24,42 @@ IdType id_in(const State& state, const View<IdType>& view) {
 }  // namespace
 
 JobView Queue::next(Walk& walk) {
-  if (std::exchange(cursor_of_, walk.number) != walk.number) pass_.rewind();
-  offered_ = false;
-  while ((current_job_ = pass_.next({.repeats = true}))) {
-    if (walk.seen.insert(*current_job_).second) return {state_, *current_job_};
+  if (std::exchange(cursor_of_, walk.number) != walk.number) pending_ = pass_.pending();
+  while (const auto job = pass_.has_cores_for_any() ? pending_.next() : std::nullopt) {
+    if (walk.seen.insert(*job).second) return {state_, *job};
   }
   throw py::stop_iteration();
 }
 
 std::optional<Placed> Queue::offer(const JobView& job) {
-  if (current_job_ != id_in(*state_, job)) {
-    cursor_of_ = 0;
-    current_job_ = pass_.turn_to(job.id) ? std::optional(job.id) : std::nullopt;
-  }
-  const Offer* made = current_job_ ? pass_.offer({}) : nullptr;
-  offered_ = made != nullptr;
-  if (!offered_) return std::nullopt;
-  return Placed{job, made->ready, made->ready + made->estimate, made->allocation};
+  offer_ = pass_.try_allocate(id_in(*state_, job), {});
+  if (offer_ == nullptr) return std::nullopt;
+  return Placed{job, offer_->ready, offer_->ready + offer_->estimate, offer_->allocation};
 }
 
 void Queue::start(const JobView& job) {
-  if ((current_job_ != id_in(*state_, job) || !offered_) && !offer(job)) {
+  if ((offer_ == nullptr || offer_->job != id_in(*state_, job)) && !offer(job)) {
     throw py::value_error(
         fmt::format("job {} cannot start now: that would overbook the hosts or break a rule, or it "
                     "does not wait. Ask queue.offer(job) first",
                     state_->jobs[job.id].id));
   }
-  current_job_.reset();
-  offered_ = false;
-  pass_.start();
+  pass_.start(*std::exchange(offer_, nullptr));
 }
+
+std::optional<double> Queue::earliest(const JobView& job) {
+  const auto run = pass_.earliest(id_in(*state_, job), state_->now, never);
+  return run ? std::optional(to_seconds(run->start)) : std::nullopt;
+}
+
+std::optional<double> Queue::reserve(const JobView& job, bool flexible) {
+  offer_ = nullptr;
+  const JobId id = id_in(*state_, job);
+  const Time start = flexible ? pass_.reserve_flexibly(id) : pass_.reserve(id, state_->now, never);
+  return start != never ? std::optional(to_seconds(start)) : std::nullopt;
+}
+
+void Queue::release(const JobView& job) { pass_.release(id_in(*state_, job)); }
 
 void Queue::call_again_at(double seconds) { pass_.call_again_at(later_time(*state_, seconds)); }
 
@@ -126,10 +132,25 @@ void bind_controls(py::module_& module) {
       .def("__iter__", [](const CheckedRef<Queue>& queue) { return Queue::Walk{queue, queue->new_walk()}; })
       .def(
           "offer", [](const CheckedRef<Queue>& queue, const JobView& job) { return queue->offer(job); }, "job"_a,
-          "How the job would run if it started now, or None if it cannot.")
+          "How the job would run if it started now, or None if it cannot or would delay another job's reservation.")
       .def(
           "start", [](const CheckedRef<Queue>& queue, const JobView& job) { queue->start(job); }, "job"_a,
           "Starts a job that has an offer.")
+      .def(
+          "earliest", [](const CheckedRef<Queue>& queue, const JobView& job) { return queue->earliest(job); }, "job"_a,
+          "The first time at which the job could start without delaying a reservation, or None if none is in sight.")
+      .def(
+          "reserve",
+          [](const CheckedRef<Queue>& queue, const JobView& job, bool flexible) {
+            return queue->reserve(job, flexible);
+          },
+          "job"_a, py::kw_only(), "flexible"_a = false,
+          "Reserves the job's earliest start for the rest of this pass, and returns it or None. A flexible "
+          "reservation, "
+          "like EASY's, names no hosts while it is the only one.")
+      .def(
+          "release", [](const CheckedRef<Queue>& queue, const JobView& job) { queue->release(job); }, "job"_a,
+          "Ends the job's reservation, if it has one.")
       .def(
           "review_by", [](const CheckedRef<Queue>& queue, double time) { queue->review_by(time); }, "time"_a,
           "Asks for a pass no later than then, if jobs still wait. Only the earliest such time is remembered.")

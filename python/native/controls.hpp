@@ -19,22 +19,25 @@ class Queue {
     std::set<JobId> seen;
   };
 
-  Queue(StateLoan state, Pass& pass) : state_(std::move(state)), pass_(pass) {}
+  Queue(StateLoan state, Pass& pass) : state_(std::move(state)), pass_(pass), pending_(pass.pending()) {}
 
   std::uint64_t new_walk() { return ++walks_; }
   JobView next(Walk& walk);
   std::optional<Placed> offer(const JobView& job);
   void start(const JobView& job);
+  std::optional<double> earliest(const JobView& job);
+  std::optional<double> reserve(const JobView& job, bool flexible);
+  void release(const JobView& job);
   void review_by(double seconds);
   void call_again_at(double seconds);
 
  private:
   StateLoan state_;
   Pass& pass_;
+  PendingJobs pending_;
   std::uint64_t walks_ = 0;
   std::uint64_t cursor_of_ = 0;  // The number of the Walk (Python iterator) that last moved the cursor.
-  std::optional<JobId> current_job_;
-  bool offered_ = false;
+  const Offer* offer_ = nullptr;
 };
 
 // Lets a Python sleep policy put hosts to sleep and wake them, and tracks since when each host has been idle.

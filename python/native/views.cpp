@@ -43,7 +43,7 @@ void bind_job(py::class_<JobView> job) {
   add("id", [](const JobView& own) { return job_of(own).id; }, "The site's number.");
   add("task", [](const JobView& own) { return job_of(own).task; }, "The array index, or 0.");
   add("name", [](const JobView& own) { return own.state->jobs.names[job_of(own).name]; }, "");
-  add("submit", [](const JobView& own) { return to_seconds(job_of(own).submit); }, "In Unix seconds.");
+  add("submit", [](const JobView& own) { return to_seconds(own.state->submitted(own.id)); }, "In Unix seconds.");
   add("limit", [](const JobView& own) { return to_seconds(job_of(own).limit); }, "In seconds.");
   add(
       "estimate", [](const JobView& own) { return to_seconds(own.state->estimate(own.id)); },

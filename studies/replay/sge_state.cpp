@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "scenario/json.hpp"
+#include "sim/simulation.hpp"
 #include "studies/replay/tickets.hpp"
 #include "text/strings.hpp"
 #include "workloads/io/lines.hpp"
@@ -122,20 +123,43 @@ Setting scenario_of(const Setting& file, Notes& notes) {
   return scenario;
 }
 
-// Tells the policy about the jobs, as the simulation would. Returns the jobs that are on hold.
-std::vector<PriorityFactors::Waiting> present(const Snapshot& snapshot, State& state, Priority& policy) {
-  std::vector<PriorityFactors::Waiting> held;
-  for (const JobId job : snapshot.statuses.ids()) {
-    const Status status = snapshot.statuses[job];
-    if (status == Status::pending) policy.add(job);
-    if (status == Status::held) held.push_back({job, "it is held"});
-    if (status != Status::running && status != Status::suspended) continue;
-    RunningJob& run = state.running.add(job);
-    run.suspended = status == Status::suspended;
-    state.timeline.add(run);
-    policy.on_start(run);
+// The snapshot names no hosts, so these only give the running jobs their slots and leave `free_slots` free.
+Cluster cluster_for(const Snapshot& snapshot, const Setting& file) {
+  std::int64_t slots = std::min(file.require("free_slots", "0").as_count(0, INT32_MAX), most_cores_in_a_host);
+  for (const JobId job : snapshot.statuses.ids())
+    slots += snapshot.statuses[job] <= Status::suspended ? snapshot.jobs.request(job).cores : 0;
+  if (slots > most_cores_in_a_job) file.find("jobs")->fail("run on over 1,000,000,000 slots", "Give fewer.");
+  const auto pool = [](std::int64_t count, std::int64_t cores) {
+    return Pool{.count = static_cast<std::int32_t>(count),
+                .cores = static_cast<std::int32_t>(cores),
+                .pstates = {{from_ghz(1)}},
+                .default_frequency = from_ghz(1)};
+  };
+  const std::int64_t rest = slots % most_cores_in_a_host;
+  return Cluster({pool(slots / most_cores_in_a_host, most_cores_in_a_host),
+                  pool(rest > 0 ? 1 : 0, std::max<std::int64_t>(rest, 1))});
+}
+
+class UserHold final : public Process, public Gate {
+ public:
+  explicit UserHold(const IdVector<JobId, Status>& statuses) : statuses_(statuses) {}
+
+  Verdict judge_job(JobId job) override {
+    return statuses_[job] == Status::held ? Verdict::wait(Cause::hold, "it is held", latest_time + Duration{1})
+                                          : Verdict::go();
   }
-  return held;
+
+ private:
+  const IdVector<JobId, Status>& statuses_;
+};
+
+Time time_of(const Snapshot& snapshot, const Setting& file) {
+  Time last_submit;
+  for (const Job& job : snapshot.jobs.all) last_submit = std::max(last_submit, job.submit);
+  const Setting* now = file.find("now");
+  if (now != nullptr && as_instant(*now) < last_submit)
+    now->fail("is before a job's submit", "Give a later time, or leave it out.");
+  return now != nullptr ? as_instant(*now) : last_submit;
 }
 
 }  // namespace
@@ -143,29 +167,27 @@ std::vector<PriorityFactors::Waiting> present(const Snapshot& snapshot, State& s
 TicketReport tickets_in_snapshot(const std::string& path) {
   Lines lines(path);
   const Setting file = Setting().set("snapshot", parse_json(lines.rest(), lines.name()));
-  const Snapshot snapshot = read_jobs(file.require("jobs", "[]"));
+  Snapshot snapshot = read_jobs(file.require("jobs", "[]"));
   Notes notes;
   Setting scenario = scenario_of(file, notes);
   const PolicyChoices choices(scenario, notes);
 
-  const std::int32_t free_slots =
-      std::min(file.require("free_slots", "0").as_count(0, INT32_MAX), most_cores_in_a_host);
-  const Cluster cluster({Pool{.count = free_slots > 0 ? 1 : 0, .cores = std::max(free_slots, 1)}});
-  const TagStore no_tags;
-  State state(cluster, snapshot.jobs, no_tags);
-  for (const Job& job : snapshot.jobs.all) state.now = std::max(state.now, job.submit);
-  if (const Setting* now = file.find("now")) {
-    if (as_instant(*now) < state.now) now->fail("is before a job's submit", "Give a later time, or leave it out.");
-    state.now = as_instant(*now);
+  const Cluster cluster = cluster_for(snapshot, file);
+  const Time now = time_of(snapshot, file);
+  Workload workload{std::move(snapshot.jobs), IdVector<JobId, Recorded>(snapshot.statuses.size())};
+  InitialState initial;
+  for (const JobId job : workload.jobs.all.ids()) {
+    using enum InitialState::Status;
+    const std::array statuses{running, suspended, pending, pending};
+    initial.jobs.add({statuses[static_cast<std::size_t>(snapshot.statuses[job])],
+                      std::exchange(workload.jobs.all[job].submit, now)});
   }
-  const auto policy = choices.make<Priority>(state, notes);
-  const std::vector<PriorityFactors::Waiting> held = present(snapshot, state, *policy);
-
-  PriorityFactors priority_factors = policy->priority_factors();
-  policy->rewind();
-  while (const auto job = policy->next({.repeats = true})) priority_factors.waiting.push_back({*job});
-  priority_factors.waiting.insert(priority_factors.waiting.end(), held.begin(), held.end());
-  TicketReport report = report_priority_factors(std::move(priority_factors), state);
+  const Applications applications{Application{}};
+  const TagStore no_tags;
+  Simulation simulation({cluster, workload, applications, choices, no_tags, {}, {}, {}, 1, std::move(initial)}, notes);
+  simulation.add(std::make_unique<UserHold>(snapshot.statuses));
+  simulation.advance_to_first_pass();
+  TicketReport report = report_priority_factors(simulation.priority_factors(), simulation.state());
   for (TicketReport::Row& row : report.rows)
     std::ranges::replace_if(row.figures, [](double figure) { return std::isnan(figure); }, 0);
   report.policy = "sge";

@@ -1,10 +1,8 @@
 #include <gtest/gtest.h>
 
-#include <map>
 #include <set>
 
 #include "models/state/index_set.hpp"
-#include "models/state/timeline.hpp"
 #include "tests/random.hpp"
 
 namespace joulesim {
@@ -34,70 +32,6 @@ TEST(IndexSet, AgreesWithTheStandardSet) {
     ASSERT_EQ(ours.previous(probe), above == theirs.begin() ? IndexSet::none : *std::prev(above));
     ASSERT_EQ(ours.end_of_run(probe, probe + 150), hole);
   }
-}
-
-Timeline::Release count_afresh(const RunningJobs& runs, std::size_t jobs, std::int64_t wanted) {
-  std::map<Time, std::int64_t> cores;
-  for (std::size_t job = 0; job < jobs; ++job) {
-    if (const RunningJob* run = runs.find(JobId{job})) cores[run->expected_end] += run->allocation.front().held.cores;
-  }
-  std::int64_t released = 0;
-  for (const auto& [time, count] : cores) {
-    released += count;
-    if (released >= wanted) return {time, released};
-  }
-  return {never, released};
-}
-
-TEST(Timeline, ItsRunningSearchEqualsAFreshCount) {
-  constexpr std::size_t jobs = 40;
-  Random random(2);
-  RunningJobs runs(jobs);
-  Timeline timeline;
-  for (int step = 0; step < 5000; ++step) {
-    const JobId job{random.below(jobs)};
-    if (const joulesim::RunningJob* running = runs.find(job)) {
-      timeline.remove(*running);
-      runs.remove(*running);
-    } else {
-      joulesim::RunningJob& run = runs.add(job);
-      run.expected_end = Time{Duration{random.from(0, 25)}};
-      run.allocation = {{.hosts = {HostId{0}, HostId{1}}, .held = HostResources({.cores = random.from(1, 8)})}};
-      timeline.add(run);
-    }
-    const int wanted = random.from(1, 110);
-    const Timeline::Release expected = count_afresh(runs, jobs, wanted);
-    const Timeline::Release found = timeline.first_release_of(wanted);
-    ASSERT_EQ(found.time, expected.time);
-    ASSERT_EQ(found.cores, expected.cores);
-  }
-}
-
-TEST(Timeline, RunsThatNoSearchHasReachedCountOnceOneDoes) {
-  constexpr std::size_t jobs = 400;
-  Random random(3);
-  RunningJobs runs(jobs);
-  Timeline timeline;
-  std::size_t listed = 0;
-  for (int now = 0; now < 20'000; ++now) {
-    const JobId job{random.below(jobs)};
-    if (const joulesim::RunningJob* running = runs.find(job)) {
-      timeline.remove(*running);
-      runs.remove(*running);
-    } else {
-      joulesim::RunningJob& run = runs.add(job);
-      run.expected_end = Time{Duration{now / 10 + random.from(0, 300)}};
-      run.allocation = {{.hosts = {HostId{0}, HostId{1}}, .held = HostResources({.cores = random.from(1, 8)})}};
-      timeline.add(run);
-    }
-    if (random.below(20) > 0) continue;
-    const int wanted = random.from(1, 100);
-    const Timeline::Release expected = count_afresh(runs, jobs, wanted);
-    const Timeline::Release found = timeline.first_release_of(wanted);
-    ASSERT_EQ(std::pair(found.time, found.cores), std::pair(expected.time, expected.cores));
-  }
-  for (const auto& [end, step] : timeline.steps()) listed += step.running.size();
-  EXPECT_EQ(listed, runs.size());
 }
 
 }  // namespace

@@ -9,89 +9,93 @@
 namespace joulesim {
 namespace {
 
-JobList random_jobs(Random& random, std::size_t count) {
-  JobList jobs;
-  for (int cores = 1; cores <= 8; ++cores) jobs.requests.add({.cores = cores});
-  while (jobs.all.size() < count) {
-    const Job job{.limit = Duration{random.from(1, 50)}, .request = RequestId{random.below(8)}};
-    jobs.all.insert(jobs.all.end(), 1 + random.below(4), job);
-  }
-  return jobs;
-}
-
-IdVector<RequestId, Size> sizes_of(const JobList& jobs) {
-  IdVector<RequestId, Size> sizes;
-  for (const Request& request : jobs.requests) sizes.add({request.cores, {.cores = 1 + request.cores % 3}});
-  return sizes;
-}
-
-class Line : public testing::Test {
- protected:
-  SortedQueue& begin() {
-    sizes = sizes_of(jobs);
-    return line.emplace(state.emplace(cluster, jobs, tags), sizes);
-  }
-
-  Cluster cluster{{Pool{}}};
-  TagStore tags;
-  JobList jobs;
-  IdVector<RequestId, Size> sizes;
-  std::optional<State> state;
-  std::optional<SortedQueue> line;
-};
-
 // The parameter is whether jobs are ranked by their limit.
-class RandomLine : public Line, public testing::WithParamInterface<bool> {
+class RandomQueue : public testing::TestWithParam<bool> {
  protected:
   using Entry = std::pair<double, JobId>;
 
+  static JobList random_jobs(Random& random) {
+    JobList jobs;
+    for (int kind = 0; kind < 400; ++kind)
+      jobs.requests.add(
+          {.cores = random.from(1, 16), .hosts = 1, .memory_per_host = Bytes{std::int64_t{random.from(1, 99)} << 20}});
+    while (jobs.all.size() < 5000) {
+      const RequestId request{random.below(jobs.requests.size())};
+      // Large jobs are short, so that few sizes are smaller than others in every respect.
+      const auto seconds = 200 - (jobs.requests[request].memory_per_host.value >> 20) - random.from(0, 3);
+      jobs.all.insert(jobs.all.end(), 1 + random.below(4),
+                      {.limit = std::chrono::seconds{seconds}, .request = request});
+    }
+    return jobs;
+  }
+
   [[nodiscard]] Entry entry(JobId job) const { return {GetParam() ? to_seconds(jobs[job].limit) : 0, job}; }
 
-  void add_and_remove_some() {
-    for (std::size_t added = random.below(30); added > 0; --added) {
+  void add_and_remove_some(std::size_t most) {
+    for (std::size_t added = random.below(most); added > 0; --added) {
       const std::size_t first = random.below(jobs.all.size() - 5);
       for (const JobId job : IdRange<JobId>{JobId{first}, JobId{first + 5}}) {
-        if (waiting.insert(entry(job)).second) line->add(job, entry(job).first);
+        if (waiting.insert(entry(job)).second) queue.add(job, {.rank = entry(job).first}, sizes[job]);
       }
+      queue.rewind();
       const JobId gone{random.below(jobs.all.size())};
-      if (waiting.erase(entry(gone)) > 0) line->take(gone, entry(gone).first);
+      if (waiting.erase(entry(gone)) > 0) queue.take(gone, {.rank = entry(gone).first});
     }
+    queue.rewind();
   }
 
   Random random{3};
+  Cluster cluster{{Pool{.memory = Bytes{1 << 30}}}};
+  TagStore tags;
+  JobList jobs = random_jobs(random);
+  State state{cluster, jobs, tags};
+  JobSizes sizes{state};
+  SortedQueue queue{state};
   std::set<Entry> waiting;
 };
 
-TEST_P(RandomLine, GivesWhatAPlainScanWouldWhileJobsComeAndGo) {
-  jobs = random_jobs(random, 2000);
-  begin();
-  for (int round = 0; round < 400; ++round) {
-    add_and_remove_some();
-    const QueueFilter filter{
-        {random.from(1, 8), {.cores = random.from(1, 4)}}, Duration{random.from(0, 50)}, {random.from(0, 4)}, true};
-    line->rewind();
+TEST_P(RandomQueue, FindsWhatAPlainScanWouldWhileJobsComeAndGo) {
+  const std::function<GroupLimits(JobId)> any_limits;
+  const QueueFilter filter{.limits_of_groups = &any_limits};
+  for (int round = 0; round < 600; ++round) {
+    const bool drains = round % 200 > 150;
+    add_and_remove_some(drains ? 1 : 30);
+    const GroupLimits limits{
+        drains ? Size{}
+               : Size{.cores = random.from(1, 16), .mebibytes = random.from(1, 99), .seconds = random.from(100, 200)}};
     for (const auto& [rank, job] : std::set(waiting)) {
-      if (!filter.admits(sizes[jobs[job].request], jobs[job].limit)) continue;
-      ASSERT_EQ(line->next(filter), job);
-      if (random.below(2) == 0) continue;
-      line->take(job, rank);
-      waiting.erase({rank, job});
+      if (!sizes[job].is_within(limits.eligible)) continue;
+      ASSERT_NE(queue.find(filter, limits), nullptr);
+      ASSERT_EQ(queue.job(), job);
+      if (random.below(3) > 0) {
+        queue.step(false);
+      } else {
+        queue.take(job, {.rank = rank});
+        waiting.erase({rank, job});
+      }
     }
-    ASSERT_EQ(line->next(filter), std::nullopt);
+    ASSERT_EQ(queue.find(filter, limits), nullptr);
+    ASSERT_EQ(queue.empty(), waiting.empty());
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Ranked, RandomLine, testing::Bool());
+INSTANTIATE_TEST_SUITE_P(Ranked, RandomQueue, testing::Bool());
 
-TEST_F(Line, PassesOverTheRestOfAnArrayWhoseFirstTaskStays) {
+TEST(SortedQueue, StepsPastTheRestOfAnArrayAtOnce) {
+  JobList jobs;
   jobs.requests.add({});
   jobs.all.assign(1000, {.limit = Duration{1}});
   jobs.all.push_back({.limit = Duration{2}});
-  begin();
-  for (const JobId job : jobs.all.ids()) line->add(job);
-  line->rewind();
-  EXPECT_EQ(line->next({}), JobId{0});
-  EXPECT_EQ(line->next({}), JobId{1000});
+  const Cluster cluster({Pool{}});
+  const TagStore tags;
+  const State state(cluster, jobs, tags);
+  SortedQueue queue(state);
+  for (const JobId job : jobs.all.ids()) queue.add(job, {}, {});
+  queue.rewind();
+  ASSERT_NE(queue.find({}, {}), nullptr);
+  queue.step(true);
+  ASSERT_NE(queue.find({}, {}), nullptr);
+  EXPECT_EQ(queue.job(), JobId{1000});
 }
 
 }  // namespace

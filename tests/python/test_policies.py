@@ -39,6 +39,34 @@ def test_a_copy_of_each_kind_gives_the_built_in_schedule(sim, decision, name, mo
     assert copy.jobs.equals(built_in.jobs) and copy.allocations.equals(built_in.allocations)
 
 
+RESERVING = """
+import joulesim
+
+class Reserving(joulesim.Backfill):
+    depth = joulesim.parameter(1, "The most reservations.")
+
+    def schedule(self, queue):
+        made = 0
+        for job in queue:
+            if queue.offer(job):
+                queue.start(job)
+            elif made < self.depth:
+                assert queue.earliest(job) == queue.reserve(job, flexible=self.depth == 1) > self.cluster.now
+                queue.release(job)
+                queue.reserve(job, flexible=self.depth == 1)
+                made += 1
+"""
+
+
+@pytest.mark.parametrize("depth, built_in", [(1, ["policy=easy"]), (3, ["policy=sge", "max_reservation=3", "duration_offset=0"])])
+def test_a_policy_that_reserves_in_the_profile_gives_the_built_in_schedule(sim, depth, built_in):
+    hosts = pool(count=4) + "[applications.all]\nmatch.name = '*'\nrequest = { reserve = true }"
+    site = [sim.scenario(busy_jobs(1), hosts), "--plugin", sim.write("mine.py", RESERVING)]
+    mine = sim.run(*site, *settings(["backfill.policy=reserving", f"backfill.depth={depth}"]))
+    assert mine.starts == sim.run(*site, *settings(f"backfill.{key}" for key in built_in)).starts
+    assert mine.starts != sim.run(*site, "--set", "backfill.policy=greedy").starts
+
+
 def test_a_sleep_policy_saves_what_arithmetic_says(sim):
     text = f"plugins = ['{COPIES}']\nsleep = {{ policy = 'py_idle_timeout', after = '1m' }}\n" + pool(extra=OFF)
     run = sim.simulate(table({"cores": 4}, {"cores": 4, "submit": 1000}), text)

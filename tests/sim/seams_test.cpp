@@ -1,4 +1,4 @@
-// Gates and processes, written as a later feature would write them.
+// Rules and processes, written as a later feature would write them.
 #include <gtest/gtest.h>
 
 #include <csignal>
@@ -34,10 +34,10 @@ class Script final : public Process {
   Control* control_ = nullptr;
 };
 
-class OfferGate final : public Gate {
+class OfferRule final : public Process, public HostRule {
  public:
-  explicit OfferGate(std::function<Verdict(const Offer&)> judge) : judge_(std::move(judge)) {}
-  Verdict judge_offer(const Offer& offer) override { return judge_(offer); }
+  explicit OfferRule(std::function<Verdict(const Offer&)> judge) : judge_(std::move(judge)) {}
+  Verdict judge_offer(Offer& offer) override { return judge_(offer); }
 
  private:
   std::function<Verdict(const Offer&)> judge_;
@@ -81,6 +81,36 @@ class Seams : public testing::Test {
   std::optional<PolicyChoices> policies;
   std::optional<Simulation> simulation;
 };
+
+// Starts jobs on its slow clock only, and notes why each pass was called.
+struct TwoClocks final : Backfill {
+  static inline std::vector<std::string> passes;
+
+  explicit TwoClocks(const Setup& setup) : state(setup.state) {}
+
+  void schedule(Pass& pass) override {
+    const PassCause cause = pass.cause();
+    passes.push_back(std::to_string(state.now.time_since_epoch() / 1s) + (cause.jobs_queued ? " queued" : "") +
+                     (cause.jobs_changed ? " changed" : "") + (cause.is_timer_of(0) ? " fast" : "") +
+                     (cause.is_timer_of(1) ? " slow" : ""));
+    if (state.now == Time{} || cause.is_timer_of(0)) pass.call_again_at(state.now + 20s, 0);
+    if (state.now == Time{} || cause.is_timer_of(1)) pass.call_again_at(state.now + 30s, 1);
+    if (!cause.is_timer_of(1)) return;
+    for (const JobId job : pass.pending()) pass.try_start(job);
+  }
+
+  const State& state;
+};
+
+TEST_F(Seams, EachClockOfAPolicyFiresAndThePassSaysWhich) {
+  static const Registration<TwoClocks> registration({.name = "two_clocks", .help = "For a test."});
+  add_job(0s, 15s, 8);
+  add_job(0s, 5s, 8);
+  const Records records = start("backfill.policy = 'two_clocks'").finish();
+  EXPECT_EQ(records.jobs[second].start, Time{60s});
+  const std::vector<std::string> expected{"0 queued", "20 fast", "30 slow", "40 fast", "45 changed", "60 fast slow"};
+  EXPECT_EQ(TwoClocks::passes, expected);
+}
 
 TEST_F(Seams, WorkDoneSoFarIsKeptWhenTheFrequencyChanges) {
   add_job(0s, 100s, 4, 100s);
@@ -166,9 +196,9 @@ TEST_F(Seams, BackfillDoesNotCountOnCoresOfAClosedHost) {
   EXPECT_EQ(records.jobs[JobId{3}].start, Time{10s});
 }
 
-TEST_F(Seams, AGateSeesAnOffersPowerAndCanPutItOff) {
+TEST_F(Seams, ARuleSeesAnOffersPowerAndCanPutItOff) {
   add_job(0s, 10s, 3);
-  start().add(std::make_unique<OfferGate>([](const Offer& offer) {
+  start().add(std::make_unique<OfferRule>([](const Offer& offer) {
     EXPECT_EQ(offer.added_power, Watts{150});
     return offer.ready < Time{25s} ? Verdict::wait("not yet", Time{25s}) : Verdict::go();
   }));
@@ -178,7 +208,7 @@ TEST_F(Seams, AGateSeesAnOffersPowerAndCanPutItOff) {
 TEST_F(Seams, AJobWhoseOfferIsRejectedBlocksNobody) {
   add_job(0s, 10s, 8);
   add_job(0s, 10s, 1);
-  start("backfill.policy = 'none'").add(std::make_unique<OfferGate>([](const Offer& offer) {
+  start("backfill.policy = 'none'").add(std::make_unique<OfferRule>([](const Offer& offer) {
     return offer.added_power > Watts{100} ? Verdict::reject("draws too much") : Verdict::go();
   }));
   const Records records = simulation->finish();

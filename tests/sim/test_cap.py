@@ -13,12 +13,14 @@ ONE_HOST = pool(cores=4) + "[applications.default]\nbeta = 1\n"
 
 
 def test_a_job_waits_until_its_watts_fit_and_one_that_never_could_is_rejected(sim):
-    results = sim.simulate(
-        f"{HEADER} / 0,100,100,2 / 0,10,10,4 / 0,50,50,1 / 0,50,50,2", ONE_HOST, "power.cap_watts=250"
-    )
-    assert results.starts == approx([0, float("nan"), 0, 100], nan_ok=True)
-    assert results.jobs.reason[1] == "needs more power at its frequency than the cap ever leaves"
-    assert (results.summary["power_peak_w"], results.summary["cap_exceeded_s"]) == (250, 0)
+    # Four cores fit only at 1 GHz, where they take 40 W and twice the time. Sixteen would take 160 W even then.
+    jobs = f"{HEADER} / 0,100,100,2 / 0,10,10,16 / 0,50,50,1 / 0,50,50,2 / 200,10,10,4"
+    site = pool(count=4) + "[applications.default]\nbeta = 1\n"
+    results = sim.simulate(jobs, site, "power.cap_watts=550")
+    assert results.starts == approx([0, float("nan"), 0, 100, 200], nan_ok=True)
+    assert results.ends[4] == 220
+    assert results.jobs.reason[1] == "needs more power at any frequency than the cap ever leaves"
+    assert (results.summary["power_peak_w"], results.summary["cap_exceeded_s"]) == (550, 0)
 
 
 def test_the_promise_to_the_head_covers_watts(sim):
@@ -74,7 +76,8 @@ def test_weekly_windows_follow_local_time_through_a_clock_change(sim):
     results = sim.simulate(jobs, scenario)
     expected = ["2024-03-28T23:00+01:00", "2024-03-30T06:00+01:00", "2024-03-31T06:00+02:00"]
     assert results.starts[:3] == [pandas.Timestamp(time).timestamp() for time in expected]
-    assert results.jobs.state[3] == "rejected"
+    # The last job is longer than the time between two windows, and fits into them only at 1 GHz.
+    assert (results.jobs.state[3], results.jobs.ghz[3]) == ("done", 1)
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -127,8 +130,9 @@ def test_random_jobs_stay_under_a_changing_cap_and_all_finish(sim, enforce, back
     assert (results.series.power_w <= results.series.cap_w + 1e-6).all() and (results.series.cap_w < 900).any()
 
 
-@pytest.mark.parametrize("enforce, watts_a_core", [("delay", (190.7 - 95) / 12), ("throttle", (125.9 - 95) / 12)])
-def test_kth_stays_under_a_cap_that_binds_and_every_job_that_could_run_alone_finishes(sim, data, enforce, watts_a_core):
+@pytest.mark.parametrize("enforce", ["delay", "throttle"])
+def test_kth_stays_under_a_cap_that_binds_and_every_job_that_could_run_alone_finishes(sim, data, enforce):
+    watts_a_core = (125.9 - 95) / 12  # At the lowest frequency.
     results = sim.run(
         data / "schedules/kth.swf.gz", "--set", "power.cap_watts=1300", "--set", f"power.enforce={enforce}"
     )

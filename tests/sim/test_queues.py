@@ -124,7 +124,7 @@ def test_gpus_count_on_every_host_and_a_job_above_its_quota_is_rejected(sim):
         ("[queues.q]\nhosts = 'n[1-3]'", "The pools are 'n'"),
         ("[queues.q]\nmin_cores = 4\nmax_cores = 2", "from 4 to"),
         ("[queues.q]\nhosts = []", "leave it out for all"),
-        ("[quotas.x]\nusers = 'ada'", "Give jobs, cores or gpus"),
+        ("[quotas.x]\nusers = 'ada'", "Give jobs, cores, gpus"),
         ("[quotas.x]\njobs = -1", "cannot be '-1'"),
         ("[quotas.x]\njobs = 1\nper = 'users'", "Did you mean 'user'?"),
         ("[schedule]\ninterval = 0.1", "under a second"),

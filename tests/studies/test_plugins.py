@@ -98,9 +98,8 @@ START, END = "1970-01-01T00:00:00Z", "1970-01-01T00:01:40Z"
         ("priority", "holds", 11, START, "holds it for ever"),
         ("priority", "puts_off", 11, "1971-01-26T00:00:00Z", "started nothing"),
         ("priority", "asks_now", 11, START, "not at a later time"),
-        ("backfill", "overbooks", 13, START, "would overbook host n1"),
         ("backfill", "forces", 12, START, "without an offer"),
-        ("backfill", "offers_nobody", None, START, "without a job at hand"),
+        ("backfill", "offers_nobody", None, START, "does not exist"),
         ("backfill", "idles", 11, START, "never starts it"),
         ("backfill", "dawdles", 11, "1971-01-26T00:00:00Z", "started nothing"),
         ("backfill", "asks_now", None, START, "not at a later time"),
@@ -119,6 +118,13 @@ def test_a_wrong_decision_names_the_policy_the_job_and_the_instant(sim, decision
     message = sim.error("run", scenario, "--plugin", PLUGINS / "faulty.so")
     assert f"{decision} policy 'faulty'{f', job {job}' if job else ''}, at {instant}:" in message and cause in message
     assert not (sim.folder / "scenario.h5").exists()
+
+
+def test_a_backfill_policy_cannot_overbook_a_host(sim):
+    keys = "placement.policy = 'spread'\nbackfill = { policy = 'faulty', fault = 'overbooks' }\n"
+    scenario = sim.scenario("id,submit,runtime,cores / 11,0,9,3 / 12,0,9,3 / 13,0,9,2", keys + pool(count=2))
+    message = sim.error("run", scenario, "--plugin", PLUGINS / "faulty.so")
+    assert f"backfill policy 'faulty', job 13, at {START}: it would overbook host n1" in message
 
 
 def test_a_policy_is_not_blamed_for_hosts_that_never_open(sim):

@@ -35,8 +35,15 @@ void carry_into_window(Workload& workload, Time from, Notes& notes) {
   for (JobId id; id.value < jobs.size() && jobs[id].submit < from; ++id) {
     Job& job = jobs[id];
     lacks_starts = lacks_starts || workload.recorded[id].start == never;
+    const Recorded whole = workload.recorded[id];
+    const Time start = whole.start_or(job.submit);
     job.carried = carry(job, workload.recorded[id], from);
-    if (job.carried == WarmStartState::no) continue;
+    if (job.carried == WarmStartState::no) {
+      const double cpu_load = whole.cpu_load(workload.jobs.request(id).cores);
+      workload.past.ended.push_back({job.owner, job.request, start, start + whole.runtime, cpu_load});
+      continue;
+    }
+    workload.past.carried[{job.id, job.task}] = {job.submit, job.carried == WarmStartState::running ? start : never};
     ++(job.carried == WarmStartState::running ? running : queued);
     // So that they are sorted ahead of the queued ones.
     job.submit = job.carried == WarmStartState::running ? from - Duration{1} : from;

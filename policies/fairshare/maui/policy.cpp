@@ -6,9 +6,11 @@
 #include <map>
 #include <set>
 
+#include "base/classes.hpp"
 #include "models/bins.hpp"
 #include "policies/fairshare/maui/windows.hpp"
 #include "policies/priority/sub_queues.hpp"
+#include "policies/priority/ties.hpp"
 #include "policies/registry.hpp"
 #include "text/strings.hpp"
 
@@ -24,6 +26,8 @@ struct Party {
   Target target;
   WindowAccount usage;
   std::vector<OwnerId> owners;
+  double percent = 0;
+  Time percent_at = never;  // Usage changes only as time passes.
 };
 
 class Maui final : public UsageMeter<SubQueues> {
@@ -48,6 +52,17 @@ class Maui final : public UsageMeter<SubQueues> {
       review(kind, setup.notes);
     }
     make_shares();
+    owner_classes_ = classes_of(
+        parties_of_.ids(), [&](OwnerId owner) { return std::pair(parties_of_[owner], credential_points_[owner]); });
+  }
+
+  // Usage that the scenario gives is the site's own figure, and already covers the time before the run.
+  void add_past_usage(const PastRun& run) override {
+    if (!settings_.windows.past.empty()) return;
+    const double growth = rules_.growth(UsageRate(run, state()));
+    total_.add_past(growth, run.from, run.to, state().now);
+    for (const std::size_t party : parties_of_[run.owner])
+      parties_[party].usage.add_past(growth, run.from, run.to, state().now);
   }
 
   // The most that the job could use counts against a cap in advance.
@@ -167,7 +182,11 @@ class Maui final : public UsageMeter<SubQueues> {
       parties_[party].usage.change(growth, sign, state().now);
   }
 
-  double percent(Party& party) { return rules_.percent(party.usage.at(state().now), total_.at(state().now)); }
+  double percent(Party& party) {
+    if (std::exchange(party.percent_at, state().now) != state().now)
+      party.percent = rules_.percent(party.usage.at(state().now), total_.at(state().now));
+    return party.percent;
+  }
 
   double term(Party& party) {
     if (party.target.is_cap()) return 0;
@@ -189,17 +208,17 @@ class Maui final : public UsageMeter<SubQueues> {
 
   [[nodiscard]] SubQueueKey sub_queue_of(JobId job) const override {
     const Job& own = state().jobs[job];
-    return {own.owner.value, for_a_core_ > 0 ? state().jobs.request(job).cores : 0,
+    return {owner_classes_[own.owner], for_a_core_ > 0 ? state().jobs.request(job).cores : 0,
             expansion_weight_ > 0 ? own.limit.count() : 0};
   }
 
   double score(JobId job) override {
     const Job& own = state().jobs[job];
-    const double waited = to_seconds(state().now - own.submit);
+    const double waited = to_seconds(state().now - state().submitted(job));
     const double expansion = (waited + to_seconds(own.limit)) / to_seconds(std::max(own.limit, least_limit_));
-    return std::max(least_priority_, fairshare(own.owner) + credential_points_[own.owner] +
-                                         for_a_minute_ * waited / 60 + expansion_weight_ * expansion +
-                                         for_a_core_ * state().jobs.request(job).cores);
+    return without_noise(std::max(least_priority_, fairshare(own.owner) + credential_points_[own.owner] +
+                                                       for_a_minute_ * waited / 60 + expansion_weight_ * expansion +
+                                                       for_a_core_ * state().jobs.request(job).cores));
   }
 
   Settings settings_;
@@ -208,6 +227,7 @@ class Maui final : public UsageMeter<SubQueues> {
   std::vector<Party> parties_;
   IdVector<OwnerId, std::vector<std::size_t>> parties_of_;
   IdVector<OwnerId, double> credential_points_;
+  IdVector<OwnerId, std::uint32_t> owner_classes_;  // Equal for owners whose jobs score alike.
   Shares shares_;
   double fairshare_weight_;
   double fairshare_cap_;

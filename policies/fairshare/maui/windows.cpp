@@ -44,6 +44,16 @@ void WindowAccount::change(double growth, int sign, Time now) {
   growth_ = jobs_ == 0 ? 0 : growth_ + growth * sign;
 }
 
+void WindowAccount::add_past(double growth, Time from, Time to, Time now) {
+  at(now);
+  Time end = window_end_;
+  for (double& window : windows_) {
+    const Time begin = end - settings_->interval;
+    window += growth * to_seconds(std::max(Duration{}, std::min(to, end) - std::max(from, begin)));
+    if ((end = begin) <= from) break;
+  }
+}
+
 WindowRules::WindowRules(const WindowSettings& settings, const Cluster& cluster)
     : settings_(settings), weights_(settings.depth, 1) {
   for (std::size_t window = 1; window < weights_.size(); ++window)

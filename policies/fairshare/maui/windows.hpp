@@ -21,6 +21,8 @@ class WindowAccount {
   const std::vector<double>& at(Time now);
   // A job starts (`sign` 1) or stops (-1) accruing `growth` of usage per second.
   void change(double growth, int sign, Time now);
+  // Adds what a job accrued at `growth` per second between two past times.
+  void add_past(double growth, Time from, Time to, Time now);
 
  private:
   const WindowSettings* settings_;

@@ -119,6 +119,7 @@ void Accounts::start_from(const Setting* usage, const Setting* project_usage, No
         nodes_[node].accounts[at].add(amounts[at], state_.now, config_.decays[at]);
     }
   };
+  is_usage_given_ = usage != nullptr || project_usage != nullptr;
   std::vector<std::string> unused;
   for (const Setting& value : usage != nullptr ? usage->members() : std::span<const Setting>{}) {
     std::string_view project = value.key();
@@ -133,14 +134,27 @@ void Accounts::start_from(const Setting* usage, const Setting* project_usage, No
   if (!unused.empty()) notes.warn("priority.usage has " + list_some(unused, 12) + ", which counts for no node.");
 }
 
-void Accounts::charge(JobId job, const UsageRate& draw, int sign) {
+template <class Change>
+void Accounts::for_each_account(OwnerId owner, const UsageRate& draw, Change change) {
   const std::array growth{draw.of(shares_.charge), draw.memory / gibibyte};
-  for (const NodeId node : charged_[state_.jobs[job].owner]) {
+  for (const NodeId node : charged_[owner]) {
     for (std::size_t at = 0; at < growth.size(); ++at) {
-      if (config_.usage_weights[at] > 0)
-        nodes_[node].accounts[at].change(growth[at], sign, state_.now, config_.decays[at]);
+      if (config_.usage_weights[at] > 0) change(nodes_[node].accounts[at], growth[at], config_.decays[at]);
     }
   }
+}
+
+void Accounts::charge(JobId job, const UsageRate& draw, int sign) {
+  for_each_account(state_.jobs[job].owner, draw, [&](UsageAccount& account, double growth, Decay decay) {
+    account.change(growth, sign, state_.now, decay);
+  });
+}
+
+void Accounts::add_past(const PastRun& run) {
+  if (is_usage_given_) return;
+  for_each_account(run.owner, UsageRate(run, state_), [&](UsageAccount& account, double growth, Decay decay) {
+    account.add_past(growth, run.from, run.to, state_.now, decay);
+  });
 }
 
 double Accounts::stored(NodeId node) const {

@@ -21,6 +21,8 @@ class Accounts {
   [[nodiscard]] NodeId leaf_of(JobId job) const { return shares_.leaf_of[state_.jobs[job].owner]; }
 
   void charge(JobId job, const UsageRate& draw, int sign);
+  // Does nothing if the scenario gives `usage`, which is the site's own figure for the time before the run.
+  void add_past(const PastRun& run);
 
   // Updates usage() for the active nodes. A leaf created from `default` counts toward its ancestors only while active.
   // Returns the usage of such leaves that counts for the parent of `node`.
@@ -50,6 +52,8 @@ class Accounts {
   [[nodiscard]] std::vector<NodeId> nodes_of_user(std::string_view user, std::string_view project) const;
   [[nodiscard]] std::vector<NodeId> nodes_of_project(std::string_view project) const;
   void add_with_groups(NodeId node, std::vector<NodeId>& nodes) const;
+  template <class Change>
+  void for_each_account(OwnerId owner, const UsageRate& draw, Change change);
 
   const State& state_;
   const Config& config_;
@@ -58,6 +62,7 @@ class Accounts {
   IdVector<NodeId, Node> nodes_;
   std::multimap<std::string, NodeId, std::less<>> by_name_;
   IdVector<OwnerId, std::vector<NodeId>> charged_;
+  bool is_usage_given_ = false;
 };
 
 }  // namespace joulesim::sge

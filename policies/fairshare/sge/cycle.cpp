@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "base/classes.hpp"
 #include "policies/fairshare/sge/holdings.hpp"
 #include "policies/priority/ties.hpp"
 
@@ -15,17 +16,21 @@ bool has_override_tickets(const Config& config, const JobList& jobs) {
          std::ranges::any_of(jobs.requests, [](const Request& request) { return request.override_tickets > 0; });
 }
 
-bool only_share_tickets_count(const Config& config, const JobList& jobs) {
-  const auto is_plain = [&](const Request& request) {
-    return request.job_share == 0 && (request.priority == 0 || config.priority_weight == 0);
-  };
-  return config.ticket_weight > 0 && config.urgency_weight == 0 && config.functional_tickets == 0 &&
-         !has_override_tickets(config, jobs) && std::ranges::all_of(jobs.requests, is_plain);
+bool tasks_of_an_array_differ(const JobList& jobs, const IdVector<RequestId, std::uint32_t>& urgency_classes) {
+  std::map<std::pair<std::int64_t, Time>, RequestId> first_requests;
+  return std::ranges::any_of(jobs.all, [&](const Job& job) {
+    if (job.task == 0) return false;
+    const RequestId first = first_requests.try_emplace({job.id, job.submit}, job.request).first->second;
+    return urgency_classes[first] != urgency_classes[job.request] ||
+           jobs.requests[first].cores != jobs.requests[job.request].cores;
+  });
 }
 
-auto stands_behind(const JobList& jobs) {
-  return [&jobs](const auto& a, const auto& b) {
-    return a.first != b.first ? a.first < b.first : is_senior(jobs, b.second->job, a.second->job);
+auto stands_behind(const State& state) {
+  return [&state](const auto& a, const auto& b) {
+    const std::int32_t tier = state.jobs.request(a.second->job).queue_priority;
+    if (const std::int32_t other = state.jobs.request(b.second->job).queue_priority; tier != other) return tier < other;
+    return a.first != b.first ? a.first < b.first : is_senior(state, b.second->job, a.second->job);
   };
 }
 
@@ -39,61 +44,108 @@ Cycle::Cycle(const State& state, const Config& config, Accounts& accounts, const
       entitlements_(accounts, config.compensation_factor),
       of_running_(accounts, config.compensation_factor),
       ranking_(state, config, accounts.shares().tree, jobs_by_node, entitlements_),
-      tree_alone_decides_(only_share_tickets_count(config, state.jobs)),
-      has_override_tickets_(has_override_tickets(config, state.jobs)) {}
+      has_override_tickets_(has_override_tickets(config, state.jobs)) {
+  const auto& requests = state.jobs.requests;
+  urgency_classes_ = joulesim::classes_of(requests.ids(), [&](RequestId id) {
+    const Request& request = requests[id];
+    const bool counts = config.urgency_weight != 0;
+    return std::tuple(counts ? request.cores : 0, counts ? request.gpus : 0, counts ? request.deadline : never,
+                      config.priority_weight != 0 ? request.priority : 0);
+  });
+  terms_of_classes_.resize(requests.empty() ? 0 : std::ranges::max(urgency_classes_) + 1);
+  keeps_seniority_ = config.functional_tickets == 0 && !has_override_tickets_ &&
+                     std::ranges::count(requests, 0, &Request::job_share) == std::ssize(requests) &&
+                     !tasks_of_an_array_differ(state.jobs, urgency_classes_);
+  tickets_alone_decide_ = config.ticket_weight > 0 && config.urgency_weight == 0 &&
+                          std::ranges::count(urgency_classes_, 0) == std::ssize(requests);
+}
 
-void Cycle::begin(bool in_full) {
+void Cycle::count(JobId job, int sign) {
+  if (config_.urgency_weight == 0 || !keeps_seniority_) return;
+  const auto of_class = urgencies_.try_emplace(urgency_class(job)).first;
+  const Time submit = config_.waiting_time_weight != 0 ? state_.submitted(job) : Time{};
+  const auto entry = of_class->second.try_emplace(submit, job, 0).first;
+  if ((entry->second.second += sign) == 0) of_class->second.erase(entry);
+  if (of_class->second.empty()) urgencies_.erase(of_class);
+}
+
+void Cycle::update_entitlements() {
   if (const std::pair moment(state_.now, jobs_by_node_.revision()); std::exchange(entitled_at_, moment) != moment) {
     accounts_.read(jobs_by_node_.active());
     entitlements_.compute(jobs_by_node_.active());
   }
   ranking_.begin();
-  dispatched_.clear();
-  in_full_ = in_full || !tree_alone_decides_;
-  if (!in_full_) return;
+}
+
+void Cycle::begin() {
+  update_entitlements();
+  if (tickets_alone_decide_) return;
+  ++cycles_;
+  urgency_ = {std::numeric_limits<double>::max(), 0};
+  for (const auto& [urgency_class, by_submit] : urgencies_) {
+    urgency_.include(urgency(by_submit.begin()->second.first).urgency());
+    urgency_.include(urgency(by_submit.rbegin()->second.first).urgency());
+  }
+  // The running jobs of a leaf share its tickets equally. They are valued beside the pending ones, and then alone.
+  const ActiveNodes& busy = jobs_by_node_.busy();
+  of_running_.compute(busy);
+  tickets_ = {0, ranking_.most_tickets()};
+  const auto include_running = [&](const auto& self, NodeId node) -> void {
+    for (const NodeId child : busy.children(node)) self(self, child);
+    if (node == NodeId{} || !busy.children(node).empty()) return;
+    const double part = std::max(entitlements_[node].short_term, of_running_[node].short_term);
+    tickets_.include(part * config_.share_tickets / static_cast<double>(busy.count(node)));
+  };
+  include_running(include_running, NodeId{});
+}
+
+double Cycle::bound(JobId job, NodeId leaf, std::uint32_t urgency_class) {
+  const double tickets = ranking_.most_tickets(leaf);
+  if (tickets_alone_decide_) return without_noise(tickets);
+  auto& [cycle, terms] = terms_of_classes_[urgency_class];
+  if (std::exchange(cycle, cycles_) != cycles_ || config_.waiting_time_weight != 0) terms = priority(job, 0);
+  return with_tickets(terms, tickets).prior;
+}
+
+std::optional<double> Cycle::score(JobId job, bool ranks_more) {
+  const auto tickets = config_.ticket_weight != 0 ? ranking_.tickets_of(job, accounts_.leaf_of(job), ranks_more) : 0;
+  if (!tickets) return std::nullopt;
+  return tickets_alone_decide_ ? without_noise(*tickets) : priority(job, *tickets).prior;
+}
+
+void Cycle::begin_in_full() {
+  update_entitlements();
   list_units();
   give_tickets();
   weigh_pending();
 }
 
-const Unit* Cycle::pending(std::size_t place, const QueueFilter& filter, const Refused& refused) {
-  while (place >= dispatched_.size()) {
-    const auto unit = in_full_ ? best_left(filter) : ranking_.next(filter, refused);
-    if (!unit) return nullptr;
-    dispatched_.push_back(*unit);
-  }
-  return &dispatched_[place];
-}
-
-std::optional<Unit> Cycle::best_left(const QueueFilter& filter) {
+const Unit* Cycle::next_pending(const std::function<bool(JobId)>& wanted) {
   const auto is_excluded = [&](const auto& entry) {
     const Unit& unit = *entry.second;
-    return unit.end == unit.place + 1 &&
-           !filter.admits(jobs_by_node_.sizes()[state_.jobs[unit.job].request], state_.estimate(unit.job));
+    return unit.end == unit.place + 1 && !wanted(unit.job);
   };
   if (!left_.empty() && is_excluded(left_.front())) {
     std::erase_if(left_, is_excluded);
-    std::ranges::make_heap(left_, stands_behind(state_.jobs));
+    std::ranges::make_heap(left_, stands_behind(state_));
   }
-  if (left_.empty()) return std::nullopt;
-  std::ranges::pop_heap(left_, stands_behind(state_.jobs));
+  if (left_.empty()) return nullptr;
+  std::ranges::pop_heap(left_, stands_behind(state_));
   const Unit* best = left_.back().second;
   left_.pop_back();
-  return *best;
+  return best;
 }
 
 void Cycle::list_units() {
   pending_.clear();
   for (const NodeId leaf : ranking_.leaves()) {
-    JobsByShareNode::Walk walk;
-    while (const auto unit = walk.next(jobs_by_node_, leaf, ranking_.most_tasks())) pending_.push_back(*unit);
+    JobsByShareNode::Walk walk(jobs_by_node_, leaf, ranking_.most_tasks());
+    while (const auto unit = walk.next()) pending_.push_back(*unit);
   }
   running_.clear();
-  for (const auto& [end, step] : state_.timeline.steps()) {
-    for (const RunningJob* run : step.running) {
-      if (!run->suspended) running_.push_back({run->job, accounts_.leaf_of(run->job)});
-    }
-  }
+  state_.running.for_each([&](const RunningJob& run) {
+    if (!run.suspended) running_.push_back({run.job, accounts_.leaf_of(run.job)});
+  });
 }
 
 void Cycle::give_tickets() {
@@ -101,8 +153,8 @@ void Cycle::give_tickets() {
   std::ranges::copy_if(std::string_view("ofs"), std::back_inserter(order),
                        [&](char policy) { return !config_.names(policy); });
   for (const char policy : order) {
-    if (policy == 'o' && has_override_tickets_) give_override_tickets(config_, state_.jobs, running_, pending_);
-    if (policy == 'f') give_functional_tickets(config_, state_.jobs, running_, pending_);
+    if (policy == 'o' && has_override_tickets_) give_override_tickets(config_, state_, running_, pending_);
+    if (policy == 'f') give_functional_tickets(config_, state_, running_, pending_);
     if (policy != 's' || config_.share_tickets == 0) continue;
     ranking_.give_tickets(pending_);
     for (Unit& unit : pending_) unit.carry += config_.names('s') ? unit.share_tickets : 0;
@@ -112,11 +164,7 @@ void Cycle::give_tickets() {
   tickets_ = {};
   for (const Unit& unit : pending_) tickets_.most = std::max(tickets_.most, unit.tickets());
   share_among_running(entitlements_);
-  ActiveNodes busy(accounts_.shares().tree);
-  for (const Unit& unit : running_) {
-    if (busy.count(unit.leaf) == 0) busy.add(unit.leaf, 1);
-  }
-  of_running_.compute(busy);
+  of_running_.compute(jobs_by_node_.busy());
   share_among_running(of_running_);
 }
 
@@ -143,17 +191,21 @@ void Cycle::share_among_running(const Entitlements& entitlements) {
 Cycle::Priority Cycle::urgency(JobId job) const {
   const Request& request = state_.jobs.request(job);
   return {.rrcontr = request.cores * (config_.slot_urgency + request.gpus * config_.gpu_urgency),
-          .wtcontr = config_.waiting_time_weight * to_seconds(state_.now - state_.jobs[job].submit),
+          .wtcontr = config_.waiting_time_weight * to_seconds(state_.now - state_.submitted(job)),
           .dlcontr = request.deadline == never
                          ? 0
                          : config_.deadline_weight / std::max(to_seconds(request.deadline - state_.now), 1.0)};
 }
 
-Cycle::Priority Cycle::priority(const Unit& unit) const {
-  Priority terms = urgency(unit.job);
-  terms.ntckts = tickets_.normalised(without_noise(unit.tickets()));
-  terms.nurg = urgency_.normalised(terms.rrcontr + terms.wtcontr + terms.dlcontr);
-  terms.npprior = (std::clamp(state_.jobs.request(unit.job).priority, -1023, 1024) + 1024) / 2048.0;
+Cycle::Priority Cycle::priority(JobId job, double tickets) const {
+  Priority terms = urgency(job);
+  terms.nurg = urgency_.normalised(terms.urgency());
+  terms.npprior = (std::clamp(state_.jobs.request(job).priority, -1023, 1024) + 1024) / 2048.0;
+  return with_tickets(terms, tickets);
+}
+
+Cycle::Priority Cycle::with_tickets(Priority terms, double tickets) const {
+  terms.ntckts = tickets_.normalised(without_noise(tickets));
   terms.prior = config_.urgency_weight * terms.nurg + config_.ticket_weight * terms.ntckts +
                 config_.priority_weight * terms.npprior;
   return terms;
@@ -162,20 +214,16 @@ Cycle::Priority Cycle::priority(const Unit& unit) const {
 void Cycle::weigh_pending() {
   urgency_ = {std::numeric_limits<double>::max(), 0};
   for (const std::vector<Unit>* units : {&pending_, &running_}) {
-    for (const Unit& unit : *units) {
-      const Priority terms = urgency(unit.job);
-      const double sum = terms.rrcontr + terms.wtcontr + terms.dlcontr;
-      urgency_ = {std::min(urgency_.least, sum), std::max(urgency_.most, sum)};
-    }
+    for (const Unit& unit : *units) urgency_.include(urgency(unit.job).urgency());
   }
   left_.resize(pending_.size());
   for (std::size_t at = 0; at < left_.size(); ++at) {
     left_[at] = {priority(pending_[at]).prior, &pending_[at]};
     // An array's tasks start in turn, so none stands before the one ahead of it.
-    if (at > 0 && same_array(state_.jobs[pending_[at - 1].job], state_.jobs[pending_[at].job]))
+    if (at > 0 && pending_[at].tasks != nullptr && pending_[at].tasks == pending_[at - 1].tasks)
       left_[at].first = std::min(left_[at].first, left_[at - 1].first);
   }
-  std::ranges::make_heap(left_, stands_behind(state_.jobs));
+  std::ranges::make_heap(left_, stands_behind(state_));
 }
 
 }  // namespace joulesim::sge

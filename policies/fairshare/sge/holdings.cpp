@@ -16,14 +16,14 @@ using ByCategory = std::array<double, Holdings::categories + 1>;
 // Counts each holder's running units, including pending ones that are treated as started.
 class Counts {
  public:
-  Counts(const Holdings& holdings, std::int32_t Request::* own, const JobList& jobs, std::span<const Unit> running)
-      : holdings_(holdings), own_(own), jobs_(jobs), counts_(holdings.amounts.size()) {
+  Counts(const Holdings& holdings, std::int32_t Request::* own, const State& state, std::span<const Unit> running)
+      : holdings_(holdings), own_(own), state_(state), counts_(holdings.amounts.size()) {
     for (const Unit& unit : running) add(unit);
   }
 
-  [[nodiscard]] const JobList& jobs() const { return jobs_; }
-  [[nodiscard]] const auto& holders(const Unit& unit) const { return holdings_.holders[jobs_[unit.job].owner]; }
-  [[nodiscard]] std::int32_t own(const Unit& unit) const { return jobs_.request(unit.job).*own_; }
+  [[nodiscard]] const State& state() const { return state_; }
+  [[nodiscard]] const auto& holders(const Unit& unit) const { return holdings_.holders[state_.jobs[unit.job].owner]; }
+  [[nodiscard]] std::int32_t own(const Unit& unit) const { return state_.jobs.request(unit.job).*own_; }
   [[nodiscard]] bool is_only_unit(const Unit& unit, std::size_t category) const {
     return counts_[holders(unit)[category]] == 1;
   }
@@ -46,7 +46,7 @@ class Counts {
  private:
   const Holdings& holdings_;
   std::int32_t Request::* own_;
-  const JobList& jobs_;
+  const State& state_;
   std::vector<std::int32_t> counts_;
 };
 
@@ -69,7 +69,7 @@ std::vector<Class> classes_of(std::span<Unit> pending, const Counts& counts, boo
   for (auto& [key, each] : by_key) {
     const auto behind = [&](const Unit* a, const Unit* b) {
       const double lead = by_carry ? without_noise(b->carry) - without_noise(a->carry) : 0;
-      return lead != 0 ? lead > 0 : is_senior(counts.jobs(), b->job, a->job);
+      return lead != 0 ? lead > 0 : is_senior(counts.state(), b->job, a->job);
     };
     std::ranges::reverse(each.units);
     if (!std::ranges::is_sorted(each.units, behind)) std::ranges::sort(each.units, behind);
@@ -79,12 +79,12 @@ std::vector<Class> classes_of(std::span<Unit> pending, const Counts& counts, boo
 }
 
 // Takes the first unit of the class with the highest trial value.
-Unit& take_winner(std::vector<Class>& classes, bool with_carry, const JobList& jobs) {
+Unit& take_winner(std::vector<Class>& classes, bool with_carry, const State& state) {
   const auto worth = [&](const Class& each) {
     return without_noise(each.trial + (with_carry ? each.first().carry : 0));
   };
   const auto winner = std::ranges::max_element(classes, [&](const Class& a, const Class& b) {
-    return worth(a) != worth(b) ? worth(a) < worth(b) : is_senior(jobs, b.first().job, a.first().job);
+    return worth(a) != worth(b) ? worth(a) < worth(b) : is_senior(state, b.first().job, a.first().job);
   });
   Unit& unit = winner->first();
   winner->units.pop_back();
@@ -96,8 +96,8 @@ double sum_of(const ByCategory& parts) { return std::accumulate(parts.begin(), p
 
 class FunctionalPolicy {
  public:
-  FunctionalPolicy(const Config& config, const JobList& jobs, std::span<const Unit> running)
-      : config_(config), counts_(config.functional_shares, &Request::job_share, jobs, running) {
+  FunctionalPolicy(const Config& config, const State& state, std::span<const Unit> running)
+      : config_(config), counts_(config.functional_shares, &Request::job_share, state, running) {
     for (const Unit& unit : running) std::ranges::transform(sums_, counts_.parts(unit), sums_.begin(), std::plus{});
   }
 
@@ -113,7 +113,7 @@ class FunctionalPolicy {
     std::vector<Class> classes = classes_of(pending, counts_, named);
     for (std::int64_t turn = 0; turn < config_.max_functional_jobs && !classes.empty(); ++turn) {
       for (Class& each : classes) each.trial = trial_value(each.first());
-      Unit& winner = take_winner(classes, named, counts_.jobs());
+      Unit& winner = take_winner(classes, named, counts_.state());
       winner.functional_tickets = start(winner);
       if (named) winner.carry += winner.functional_tickets;
     }
@@ -163,23 +163,22 @@ class FunctionalPolicy {
 
 }  // namespace
 
-void give_functional_tickets(const Config& config, const JobList& jobs, std::span<Unit> running,
+void give_functional_tickets(const Config& config, const State& state, std::span<Unit> running,
                              std::span<Unit> pending) {
   if (config.functional_tickets == 0) return;
-  FunctionalPolicy policy(config, jobs, running);
+  FunctionalPolicy policy(config, state, running);
   policy.value_running(running);
   policy.value_pending(pending);
 }
 
-void give_override_tickets(const Config& config, const JobList& jobs, std::span<Unit> running,
-                           std::span<Unit> pending) {
-  Counts counts(config.override_tickets, &Request::override_tickets, jobs, running);
+void give_override_tickets(const Config& config, const State& state, std::span<Unit> running, std::span<Unit> pending) {
+  Counts counts(config.override_tickets, &Request::override_tickets, state, running);
   for (Unit& unit : running) unit.override_tickets = sum_of(counts.parts(unit));
   const bool shared = config.override_tickets.shared;
   const bool named = config.names('o');
   for (std::vector<Class> classes = classes_of(pending, counts, named); !classes.empty();) {
     for (Class& each : classes) each.trial = sum_of(counts.parts(each.first(), 1));
-    Unit& winner = take_winner(classes, false, jobs);
+    Unit& winner = take_winner(classes, false, state);
     counts.add(winner);
     winner.override_tickets = sum_of(counts.parts(winner));
     if (named || shared) winner.carry += winner.override_tickets;

@@ -10,8 +10,8 @@
 namespace joulesim::sge {
 
 // Both also add the tickets to Unit::carry of pending units, according to `policy_hierarchy`.
-void give_functional_tickets(const Config& config, const JobList& jobs, std::span<Unit> running,
+void give_functional_tickets(const Config& config, const State& state, std::span<Unit> running,
                              std::span<Unit> pending);
-void give_override_tickets(const Config& config, const JobList& jobs, std::span<Unit> running, std::span<Unit> pending);
+void give_override_tickets(const Config& config, const State& state, std::span<Unit> running, std::span<Unit> pending);
 
 }  // namespace joulesim::sge

@@ -1,97 +1,102 @@
 #include "policies/fairshare/sge/jobs_by_share_node.hpp"
 
 #include <algorithm>
-#include <iterator>
 
 namespace joulesim::sge {
 
 JobsByShareNode::JobsByShareNode(const State& state, const Shares& shares)
     : state_(state),
       shares_(shares),
-      sizes_(sizes_of_requests(state)),
       active_(shares.tree),
+      busy_(shares.tree),
       running_slots_(shares.tree.nodes().size()),
       pending_(running_slots_.size()) {}
 
-std::deque<JobsByShareNode::Entry>::iterator JobsByShareNode::place_of(JobId job) {
-  std::deque<Entry>& jobs = pending_[leaf_of(job)];
-  const auto senior = [&](const Entry& other) { return is_senior(state_.jobs, other.job, job); };
-  if (jobs.empty() || !senior(jobs.front())) return jobs.begin();
-  return senior(jobs.back()) ? jobs.end() : std::ranges::partition_point(jobs, senior);
-}
-
 void JobsByShareNode::add_pending(JobId job) {
   settle();
-  std::deque<Entry>& jobs = pending_[leaf_of(job)];
-  const auto place = place_of(job);
-  const auto differs = [&](const Entry& other) {
-    return same_array(state_.jobs[other.job], state_.jobs[job]) && !state_.alike(other.job, job);
-  };
-  if ((place != jobs.begin() && differs(*std::prev(place))) || (place != jobs.end() && differs(*place)))
-    irregular_.insert(state_.jobs[job].id);
-  const bool is_task = state_.jobs[job].task > 0;
-  const Entry* before = place != jobs.begin() ? &*std::prev(place) : nullptr;
-  const bool joins = before != nullptr && !is_task && !before->is_task && state_.alike(before->job, job);
-  if (!joins && before != nullptr) {  // It may cut a streak in two.
-    ++streaks_;
-    for (auto after = place; after != jobs.end() && after->streak == before->streak; ++after) after->streak = streaks_;
+  Pending& pending = pending_[leaf_of(job)];
+  if (state_.jobs[job].task == 0) {
+    pending.slots.add_from(seniority_of(state_, job), state_.jobs.request(job).cores);
+  } else if (std::deque<JobId>& tasks = pending.arrays[array_of(job)]; tasks.empty() || tasks.back() < job) {
+    tasks.push_back(job);
+  } else {
+    tasks.insert(std::ranges::lower_bound(tasks, job), job);
   }
-  jobs.insert(place, {job, state_.jobs[job].request, state_.estimate(job), state_.jobs.request(job).cores, is_task,
-                      joins ? before->streak : ++streaks_});
   count_active(job, 1);
 }
 
 void JobsByShareNode::settle() {
   for (const JobId job : leaving_) {
-    pending_[leaf_of(job)].erase(place_of(job));
+    Pending& pending = pending_[leaf_of(job)];
     count_active(job, -1);
+    if (state_.jobs[job].task == 0) {
+      pending.slots.add_from(seniority_of(state_, job), -state_.jobs.request(job).cores);
+      continue;
+    }
+    const auto array = pending.arrays.find(array_of(job));
+    std::deque<JobId>& tasks = array->second;
+    tasks.erase(tasks.front() == job ? tasks.begin() : std::ranges::lower_bound(tasks, job));
+    if (tasks.empty()) pending.arrays.erase(array);
   }
   leaving_.clear();
 }
 
 void JobsByShareNode::count_active(JobId job, int sign) {
   active_.add(leaf_of(job), sign);
-  ++edition_;
+  ++revision_;
 }
 
 void JobsByShareNode::count_running(JobId job, int sign) {
   count_active(job, sign);
+  busy_.add(leaf_of(job), sign);
   for (NodeId node = leaf_of(job); node != NodeId{}; node = shares_.tree[node].parent)
     running_slots_[node] += std::int64_t{sign} * state_.jobs.request(job).cores;
 }
 
-std::int64_t JobsByShareNode::Walk::skip(const JobsByShareNode& jobs_by_node, NodeId leaf, const QueueFilter& filter,
-                                         const Refused& refused) {
-  const std::deque<Entry>& pending = jobs_by_node.pending(leaf);
-  const std::size_t end = std::min(pending.size(), std::size_t{place_} * 2);
-  std::int64_t slots = 0;
-  for (auto entry = pending.begin() + place_; place_ < end && !entry->is_task;) {
-    if (filter.admits(jobs_by_node.sizes_[entry->request], entry->estimate) && !(refused && refused(entry->job))) break;
-    const auto in_its_streak = [&](const Entry& other) { return other.streak == entry->streak; };
-    auto next = std::next(entry);
-    if (next != pending.end() && in_its_streak(*next)) next = std::partition_point(next, pending.end(), in_its_streak);
-    slots += entry->slots * (next - entry);
-    place_ += static_cast<std::uint32_t>(next - entry);
-    entry = next;
+std::int64_t JobsByShareNode::place_in_array(JobId job, std::int64_t most_tasks) const {
+  const std::deque<JobId>& tasks = pending_[leaf_of(job)].arrays.at(array_of(job));
+  if (tasks.front() == job) return 0;
+  return std::min<std::int64_t>(std::ranges::lower_bound(tasks, job) - tasks.begin(), most_tasks - 1);
+}
+
+JobId JobsByShareNode::unit_of(JobId job, std::int64_t most_tasks) const {
+  if (state_.jobs[job].task == 0) return job;
+  return pending_[leaf_of(job)].arrays.at(array_of(job))[static_cast<std::size_t>(place_in_array(job, most_tasks))];
+}
+
+std::int64_t JobsByShareNode::slots_before(JobId job, std::int64_t most_tasks) const {
+  const Pending& pending = pending_[leaf_of(job)];
+  const bool is_task = state_.jobs[job].task > 0;
+  const Seniority own = is_task ? array_of(job) : seniority_of(state_, job);
+  std::int64_t slots =
+      pending.slots.at(own) + state_.jobs.request(job).cores * (is_task ? place_in_array(job, most_tasks) : -1);
+  for (const auto& [seniority, tasks] : pending.arrays) {
+    if (seniority >= own) break;
+    slots += std::min(std::ssize(tasks), most_tasks) * state_.jobs.request(tasks.front()).cores;
   }
   return slots;
 }
 
-std::optional<Unit> JobsByShareNode::Walk::next(const JobsByShareNode& jobs_by_node, NodeId leaf,
-                                                std::int64_t most_tasks) {
-  const std::deque<Entry>& pending = jobs_by_node.pending(leaf);
-  if (place_ == pending.size()) return std::nullopt;
-  const JobList& jobs = jobs_by_node.state_.jobs;
-  Unit unit{pending[place_].job, leaf, place_, place_ + 1};
-  const auto in_its_array = [&](const Entry& other) { return same_array(jobs[other.job], jobs[unit.job]); };
-  if (pending[place_].is_task) {
-    tasks_ = place_ > 0 && in_its_array(pending[place_ - 1]) ? tasks_ + 1 : 1;
-    if (tasks_ == most_tasks)
-      unit.end = static_cast<std::uint32_t>(
-          std::partition_point(pending.begin() + place_, pending.end(), in_its_array) - pending.begin());
+JobsByShareNode::Walk::Walk(const JobsByShareNode& jobs_by_node, NodeId leaf, std::int64_t most_tasks)
+    : leaf_(leaf),
+      most_tasks_(most_tasks),
+      single_(jobs_by_node.pending_[leaf].slots, {Time::min()}),
+      array_(jobs_by_node.pending_[leaf].arrays.begin()),
+      arrays_end_(jobs_by_node.pending_[leaf].arrays.end()) {}
+
+std::optional<Unit> JobsByShareNode::Walk::next() {
+  const auto* single = single_.next_step();
+  if (array_ != arrays_end_ && (single == nullptr || array_->first < single->at)) {
+    const std::deque<JobId>& tasks = array_->second;
+    const auto end = task_ + 1 == most_tasks_ ? static_cast<std::uint32_t>(tasks.size()) : task_ + 1;
+    const Unit unit{tasks[task_], leaf_, &tasks, task_, end};
+    task_ = end == tasks.size() ? 0 : end;
+    if (task_ == 0) ++array_;
+    return unit;
   }
-  place_ = unit.end;
-  return unit;
+  if (single == nullptr) return std::nullopt;
+  single_.move_to(single->at);
+  return Unit{single->at.job, leaf_};
 }
 
 }  // namespace joulesim::sge

@@ -3,44 +3,36 @@
 
 #include <cstdint>
 #include <deque>
-#include <functional>
+#include <map>
 #include <optional>
-#include <set>
 #include <vector>
 
+#include "models/availability/step_function.hpp"
 #include "models/shares/active_nodes.hpp"
-#include "models/state/state.hpp"
+#include "models/shares/shares.hpp"
 #include "policies/fairshare/sge/unit.hpp"
-#include "policies/queue_filter.hpp"
 
 namespace joulesim::sge {
 
-// True for a job that this pass need not try. It must give equivalent jobs (State::alike) the same answer.
-using Refused = std::function<bool(JobId)>;
-
 class JobsByShareNode {
- public:
-  // The fields needed to skip a pending job, stored together for speed.
-  struct Entry {
-    JobId job;
-    RequestId request;
-    Duration estimate{};
-    std::int32_t slots = 0;
-    bool is_task = false;
-    std::uint64_t streak = 0;  // Shared only by adjacent equivalent jobs (State::alike) that are not array tasks.
-  };
+  // Keyed by the array's seniority, without a job.
+  using Arrays = std::map<Seniority, std::deque<JobId>>;
 
+ public:
   JobsByShareNode(const State& state, const Shares& shares);
 
   [[nodiscard]] const ActiveNodes& active() const { return active_; }
+  // Counts only the running jobs.
+  [[nodiscard]] const ActiveNodes& busy() const { return busy_; }
   [[nodiscard]] std::int64_t running_slots(NodeId node) const { return running_slots_[node]; }
-  [[nodiscard]] const IdVector<RequestId, Size>& sizes() const { return sizes_; }
+  [[nodiscard]] bool has_pending(NodeId leaf) const { return active_.count(leaf) > busy_.count(leaf); }
   // A version number that increases with every change.
-  [[nodiscard]] std::uint64_t revision() const { return edition_; }
-  // The leaf's pending jobs, oldest first (see is_senior).
-  [[nodiscard]] const std::deque<Entry>& pending(NodeId leaf) const { return pending_[leaf]; }
-  // True if all pending tasks of the job's array are equivalent (State::alike).
-  [[nodiscard]] bool is_regular(JobId job) const { return !irregular_.contains(state_.jobs[job].id); }
+  [[nodiscard]] std::uint64_t revision() const { return revision_; }
+
+  // Only the first `most_tasks` pending tasks of an array are units. This is the job, or else the last of those.
+  [[nodiscard]] JobId unit_of(JobId job, std::int64_t most_tasks) const;
+  // The slots of the pending units of the leaf that are senior to the job's. An array's tasks must have equal slots.
+  [[nodiscard]] std::int64_t slots_before(JobId job, std::int64_t most_tasks) const;
 
   void add_pending(JobId job);
   // The removal is deferred until settle(), so that a pass sees the queue as it was when the pass began.
@@ -48,35 +40,41 @@ class JobsByShareNode {
   void settle();
   void count_running(JobId job, int sign);
 
-  // Iterates over one leaf's pending units. Only the first `most_tasks` tasks of an array count as units.
+  // Iterates over one leaf's pending units, oldest first.
   class Walk {
    public:
-    std::optional<Unit> next(const JobsByShareNode& jobs_by_node, NodeId leaf, std::int64_t most_tasks);
-    // Skips jobs that are filtered out or refused, and returns their total slots. It stops at about twice its current
-    // position, so that little work is wasted on a leaf whose turn never comes.
-    std::int64_t skip(const JobsByShareNode& jobs_by_node, NodeId leaf, const QueueFilter& filter,
-                      const Refused& refused);
+    Walk(const JobsByShareNode& jobs_by_node, NodeId leaf, std::int64_t most_tasks);
+
+    std::optional<Unit> next();
 
    private:
-    std::uint32_t place_ = 0;
-    std::int64_t tasks_ = 0;
+    NodeId leaf_;
+    std::int64_t most_tasks_;
+    StepFunction<Seniority>::Cursor single_;
+    Arrays::const_iterator array_;
+    Arrays::const_iterator arrays_end_;
+    std::uint32_t task_ = 0;
   };
 
  private:
+  struct Pending {
+    StepFunction<Seniority> slots;  // Rises by the slots of each job that is no array task.
+    Arrays arrays;
+  };
+
   [[nodiscard]] NodeId leaf_of(JobId job) const { return shares_.leaf_of[state_.jobs[job].owner]; }
-  std::deque<Entry>::iterator place_of(JobId job);
+  [[nodiscard]] Seniority array_of(JobId job) const { return {state_.submitted(job), state_.jobs[job].id}; }
+  [[nodiscard]] std::int64_t place_in_array(JobId job, std::int64_t most_tasks) const;
   void count_active(JobId job, int sign);
 
   const State& state_;
   const Shares& shares_;
-  IdVector<RequestId, Size> sizes_;
   ActiveNodes active_;
+  ActiveNodes busy_;
   IdVector<NodeId, std::int64_t> running_slots_;
-  IdVector<NodeId, std::deque<Entry>> pending_;
-  std::uint64_t edition_ = 0;
-  std::uint64_t streaks_ = 0;
+  IdVector<NodeId, Pending> pending_;
+  std::uint64_t revision_ = 0;
   std::vector<JobId> leaving_;
-  std::set<std::int64_t> irregular_;  // The job numbers of arrays whose tasks differ.
 };
 
 }  // namespace joulesim::sge

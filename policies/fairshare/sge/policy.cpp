@@ -1,70 +1,54 @@
 // Grid Engine's order of dispatch, as Son of Grid Engine 8.1.9 computes it. docs/fairshare.md has the rules.
 #include <limits>
-#include <set>
 
 #include "policies/fairshare/sge/cycle.hpp"
 #include "policies/fairshare/tree_settings.hpp"
-#include "policies/priority/sorted_queue.hpp"
+#include "policies/priority/sub_queues.hpp"
 
 namespace joulesim::sge {
 namespace {
 
-// A pass goes down the cycle's list once for each queue priority. Tickets are not computed again on the way.
-class GridEngine final : public UsageMeter<Priority> {
+// Tickets are not computed again during a pass. Where Cycle::keeps_seniority(), the jobs of one leaf and one urgency
+// form a sub-queue, and only its front is valued. Otherwise each pass gives tickets to every job.
+class GridEngine final : public UsageMeter<SubQueues> {
  public:
   explicit GridEngine(const Setup& setup)
-      : UsageMeter(setup.state),
-        state_(setup.state),
+      : UsageMeter(setup.state, setup.state),
         config_(setup),
         accounts_(setup, config_),
-        jobs_by_node_(state_, accounts_.shares()),
-        cycle_(state_, config_, accounts_, jobs_by_node_),
-        queue_(state_, jobs_by_node_.sizes()),
-        refusals_(accounts_.shares().tree.nodes().size()) {
-    for (const Request& request : state_.jobs.requests) tiers_.insert(request.queue_priority);
-  }
+        jobs_by_node_(setup.state, accounts_.shares()),
+        cycle_(setup.state, config_, accounts_, jobs_by_node_) {}
 
   void add(JobId job) override {
     jobs_by_node_.add_pending(job);
-    queue_.add(job);
+    cycle_.count(job, 1);
+    SubQueues::add(job);
   }
 
   void take(JobId job) override {
     jobs_by_node_.remove_pending(job);
-    queue_.take(job);
-    queue_.rewind();
+    cycle_.count(job, -1);
+    SubQueues::take(job);
     given_.reset();
-    candidate_.reset();
   }
 
   void rewind() override {
     jobs_by_node_.settle();
+    SubQueues::rewind();
     begun_ = false;
-    tier_ = tiers_.begin();
-    begin_tier();
   }
 
   std::optional<JobId> next(const QueueFilter& filter) override {
-    if (const auto last = std::exchange(given_, std::nullopt); last && !filter.repeats)
-      refusals_[accounts_.leaf_of(*last)] = {sweep_, *last};
-    for (; tier_ != tiers_.end(); ++tier_, begin_tier()) {
-      if (!tier_has_more(filter)) continue;
-      if (!std::exchange(begun_, true)) cycle_.begin();
-      while (const Unit* unit = cycle_.pending(unit_, filter, like_a_refusal_)) {
-        given_ = next_task(*unit, filter);
-        if (given_) return given_;
-        ++unit_;
-        task_ = 0;
-      }
-    }
-    return std::nullopt;
+    return cycle_.keeps_seniority() ? SubQueues::next(filter) : next_in_full(filter);
   }
+
+  void add_past_usage(const PastRun& run) override { accounts_.add_past(run); }
 
   [[nodiscard]] const Shares* shares() const override { return &accounts_.shares(); }
 
   PriorityFactors priority_factors() override {
     jobs_by_node_.settle();
-    cycle_.begin(true);
+    cycle_.begin_in_full();
     PriorityFactors priority_factors{
         .account_columns = {{"shares", 2}, {"usage", 1}, {"long_term", 5}, {"short_term", 5}},
         .job_columns = {{"stckt"},
@@ -80,60 +64,61 @@ class GridEngine final : public UsageMeter<Priority> {
                         {"prior", 5}}};
     list_accounts(accounts_.shares(), [&](NodeId node) { return figures(node); }, priority_factors);
     for (const Unit& unit : cycle_.running()) priority_factors.jobs[unit.job] = figures(unit);
-    std::size_t at = 0;
-    while (const Unit* unit = cycle_.pending(at++)) {
-      for (std::uint32_t place = unit->place; place < unit->end; ++place)
-        priority_factors.jobs[jobs_by_node_.pending(unit->leaf)[place].job] = figures(*unit);
+    while (const Unit* unit = cycle_.next_pending([](JobId /*job*/) { return true; })) {
+      for (std::uint32_t at = unit->place; at < unit->end; ++at)
+        priority_factors.jobs[unit->job_at(at)] = figures(*unit);
     }
     return priority_factors;
   }
 
  private:
-  // A leaf's last job that next() returned and that was not taken.
-  struct Refusal {
-    std::uint64_t sweep = 0;
-    JobId job;
-  };
-
   void charge(const RunningJob& run, const UsageRate& draw, int sign) override {
     accounts_.charge(run.job, draw, sign);
     jobs_by_node_.count_running(run.job, sign);
+    cycle_.count(run.job, sign);
   }
 
-  void begin_tier() {
-    ++sweep_;
-    unit_ = task_ = 0;
-    given_.reset();
-    candidate_.reset();
-    queue_.rewind();
+  [[nodiscard]] SubQueueKey sub_queue_of(JobId job) const override {
+    if (!cycle_.keeps_seniority()) return {};
+    return {accounts_.leaf_of(job).value, cycle_.urgency_class(job)};
   }
 
-  [[nodiscard]] bool is_wanted(JobId job, const QueueFilter& filter) const {
-    if (!filter.admits(jobs_by_node_.sizes()[state_.jobs[job].request], state_.estimate(job))) return false;
-    if (state_.jobs.request(job).queue_priority != *tier_) return false;
-    const Refusal& refusal = refusals_[accounts_.leaf_of(job)];
-    if (refusal.sweep != sweep_) return true;
-    return !state_.alike(refusal.job, job) &&
-           (!cycle_.tree_alone_decides() || is_senior(state_.jobs, refusal.job, job));
+  [[nodiscard]] std::pair<double, std::int64_t> rank(JobId job) const override {
+    const Seniority seniority = seniority_of(state(), job);
+    return {static_cast<double>(seniority.submit.time_since_epoch().count()), seniority.number};
   }
 
-  // `queue_` can tell in bulk that no candidate is left at this queue priority, which saves ranking the remaining jobs.
-  bool tier_has_more(QueueFilter filter) {
-    filter.repeats = false;
-    while (!candidate_ || !is_wanted(*candidate_, filter)) {
-      candidate_ = queue_.next(filter);
-      if (!candidate_) return false;
+  void prepare_scores(std::span<const JobId> /*firsts*/) override { cycle_.begin(); }
+
+  Bound bound(JobId job, const SubQueueKey& key, const Bound* known) override {
+    const auto most = [&] {
+      return cycle_.bound(job, NodeId{static_cast<std::size_t>(key[0])}, static_cast<std::uint32_t>(key[1]));
+    };
+    if (known == nullptr) return {.value = most(), .is_exact = false};
+    if (const auto exact = cycle_.score(job, false)) return {.value = *exact};
+    if (most() < known->value) return {.value = most(), .is_exact = false};
+    const auto exact = cycle_.score(job, true);
+    return {.value = exact ? *exact : std::min(known->value, most()), .is_exact = exact.has_value()};
+  }
+
+  std::optional<JobId> next_in_full(const QueueFilter& filter) {
+    if (!has_any(filter)) return std::nullopt;
+    if (!std::exchange(begun_, true)) {
+      cycle_.begin_in_full();
+      unit_ = nullptr;
+      given_.reset();
     }
-    return true;
-  }
-
-  std::optional<JobId> next_task(const Unit& unit, const QueueFilter& filter) {
-    while (unit.place + task_ < unit.end) {
-      const JobId job = jobs_by_node_.pending(unit.leaf)[unit.place + task_++].job;
-      if (is_wanted(job, filter)) return job;
-      if (unit.place + task_ < unit.end && jobs_by_node_.is_regular(job)) break;
+    const std::optional<JobId> refused = filter.skips_alike ? given_ : std::nullopt;
+    const auto wanted = [&](JobId job) {
+      return filter.admits(sizes()[job], filter.limits_of(job)) && !(refused && state().alike(*refused, job));
+    };
+    for (;; task_ = unit_->place) {
+      while (unit_ != nullptr && task_ < unit_->end) {
+        if (const JobId job = unit_->job_at(task_++); wanted(job)) return given_ = job;
+      }
+      unit_ = cycle_.next_pending(wanted);
+      if (unit_ == nullptr) return std::nullopt;
     }
-    return std::nullopt;
   }
 
   [[nodiscard]] PriorityFactors::Figures figures(NodeId node) const {
@@ -151,26 +136,15 @@ class GridEngine final : public UsageMeter<Priority> {
             terms.prior};
   }
 
-  const State& state_;
   Config config_;
   Accounts accounts_;
   JobsByShareNode jobs_by_node_;
   Cycle cycle_;
-  SortedQueue queue_;
-  std::set<std::int32_t, std::greater<>> tiers_;
-
+  // The cursor of next_in_full().
   bool begun_ = false;
-  std::set<std::int32_t, std::greater<>>::const_iterator tier_;
-  std::uint64_t sweep_ = 0;
-  std::size_t unit_ = 0;
+  const Unit* unit_ = nullptr;
   std::uint32_t task_ = 0;
   std::optional<JobId> given_;
-  std::optional<JobId> candidate_;  // A job that may still be a candidate. The cursor of `queue_` is on it.
-  IdVector<NodeId, Refusal> refusals_;
-  Refused like_a_refusal_ = [this](JobId job) {
-    const Refusal& refusal = refusals_[accounts_.leaf_of(job)];
-    return refusal.sweep == sweep_ && state_.alike(refusal.job, job);
-  };
 };
 
 const Registration<GridEngine> sge(

@@ -18,11 +18,20 @@ class Ranking {
 
   // Begins a cycle. It copies the running slots and entitlements that it needs, so those may change afterwards.
   void begin();
-  // Returns the next unit by descending tickets, and may skip units that are filtered out or refused. Valid only if no
-  // unit has a Unit::carry or a job share.
-  std::optional<Unit> next(const QueueFilter& filter, const Refused& refused);
-  // The general alternative to next(): sets the share-tree tickets of `units`, which must be all the pending units.
+  // Sets the share-tree tickets of `units`, which must be all the pending units.
   void give_tickets(std::span<Unit> units);
+
+  // The next three are the alternative to give_tickets() if no unit has a Unit::carry or a job share.
+  // The most tickets that any pending unit has.
+  [[nodiscard]] double most_tickets() const;
+  // No pending job of the leaf has more tickets, unless tickets_of() would return them at once.
+  [[nodiscard]] double most_tickets(NodeId leaf) const {
+    const Node& branch = nodes_[nodes_[leaf].branch];
+    return branch.pot / branch.divisor;
+  }
+  // The tickets of a pending job, if they are known. Where leaves compete within a branch, they become known in order
+  // of rank, and `ranks_more` moves that order on.
+  std::optional<double> tickets_of(JobId job, NodeId leaf, bool ranks_more);
 
   // How many pending tasks of each array get tickets of their own in this cycle.
   [[nodiscard]] std::int64_t most_tasks() const { return most_tasks_; }
@@ -40,13 +49,15 @@ class Ranking {
     double pot = 0;
     double divisor = 1;
     std::vector<NodeId> sources;  // Children that must be asked for their next unit.
-    std::vector<Entry> entries;   // A heap under next(), and a list under give_tickets().
-    JobsByShareNode::Walk walk;
+    std::vector<Entry> entries;   // A heap under tickets_of(), and a list under give_tickets().
+    std::optional<JobsByShareNode::Walk> walk;
+    NodeId branch;  // The ancestor, or the node itself, that sets the final tickets.
+    std::int64_t units_ranked = 0;
     bool is_leaf = false;
   };
 
   // Prepares the subtree for this cycle. Returns false if it has no pending job.
-  bool open(NodeId node);
+  bool open(NodeId node, NodeId branch);
   // Gives the unit the node's tickets divided by one more than the node's slots that are running or already ranked.
   Entry rank(NodeId node, std::uint32_t unit);
   void rank_all(NodeId node);
@@ -61,9 +72,10 @@ class Ranking {
   const Entitlements& entitlements_;
   bool carry_counts_;
   IdVector<NodeId, Node> nodes_;
-  Node top_;
+  std::vector<NodeId> branches_;
   std::vector<NodeId> leaves_;
-  std::vector<Unit> drawn_;  // The units that next() has drawn from the leaves.
+  std::vector<Unit> drawn_;         // The units that tickets_of() has drawn from the leaves.
+  std::map<JobId, double> ranked_;  // The tickets of those that have reached their branch.
   std::span<Unit> units_;
   std::int64_t most_tasks_ = 0;
 };

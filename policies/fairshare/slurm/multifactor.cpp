@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 
+#include "base/classes.hpp"
 #include "policies/fairshare/slurm/associations.hpp"
 #include "policies/fairshare/tree_settings.hpp"
 #include "policies/fairshare/usage_meter.hpp"
@@ -114,6 +115,20 @@ class Multifactor final : public UsageMeter<SubQueues> {
                                  std::ranges::none_of(owners_points_, is_set) &&
                                  fairshare_weight_ >= static_cast<double>(associations_.users().size());
     needs_all_users_ = !classic_ && !order_is_enough;
+    const JobList& jobs = setup.state.jobs;
+    owner_classes_ = classes_of(jobs.owners.ids(), [&](OwnerId owner) {
+      return std::pair(associations_.shares().leaf_of[owner], owners_points_[owner]);
+    });
+    request_classes_ = classes_of(jobs.requests.ids(), [&](RequestId id) {
+      const Request& request = jobs.requests[id];
+      return std::tuple(size_weight_ > 0 ? request.cores : 0, tres_points_[id], request.priority,
+                        age_weight_ > 0 ? request.begin : Time{});
+    });
+  }
+
+  void add_past_usage(const PastRun& run) override {
+    associations_.add_past(run, UsageRate(run, state()).of(associations_.shares().charge), state().now);
+    next_calculation_ = state().now;
   }
 
   [[nodiscard]] const Shares* shares() const override { return &associations_.shares(); }
@@ -159,20 +174,19 @@ class Multifactor final : public UsageMeter<SubQueues> {
 
   [[nodiscard]] SubQueueKey sub_queue_of(JobId job) const override {
     const Job& own = state().jobs[job];
-    const bool by_request = request_matters_ || (age_weight_ > 0 && state().jobs.request(job).begin != Time::min());
-    return {own.owner.value, by_request ? std::int64_t{own.request.value} : -1, size_by_time_ ? own.limit.count() : 0};
+    return {owner_classes_[own.owner], request_classes_[own.request], size_by_time_ ? own.limit.count() : 0};
   }
 
-  void prepare_scores(std::span<const JobId> fronts) override {
+  void prepare_scores(std::span<const JobId> firsts) override {
     if (period_ != Duration{}) return catch_up();
     if (needs_all_users_) return calculate(associations_.users(), state().now);
-    contenders_.resize(fronts.size());
-    std::ranges::transform(fronts, contenders_.begin(), [&](JobId job) { return leaf_of(job); });
+    contenders_.resize(firsts.size());
+    std::ranges::transform(firsts, contenders_.begin(), [&](JobId job) { return leaf_of(job); });
     calculate(contenders_, state().now);
   }
 
   [[nodiscard]] double age(JobId job) const {
-    const Time eligible = std::max(state().jobs[job].submit, state().jobs.request(job).begin);
+    const Time eligible = std::max(state().submitted(job), state().jobs.request(job).begin);
     return std::min(1.0, to_seconds(state().now - eligible) / to_seconds(max_age_));
   }
 
@@ -204,6 +218,8 @@ class Multifactor final : public UsageMeter<SubQueues> {
   bool size_by_time_;
   IdVector<OwnerId, double> owners_points_;
   IdVector<RequestId, double> tres_points_;
+  IdVector<OwnerId, std::uint32_t> owner_classes_;  // This and the next are equal for jobs that score alike.
+  IdVector<RequestId, std::uint32_t> request_classes_;
   bool request_matters_ = false;
   bool needs_all_users_ = false;  // A user's Fair Tree factor depends on all others, but the order of two does not.
   std::vector<NodeId> contenders_;

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "models/state/prospect.hpp"
 #include "text/error.hpp"
 
 namespace joulesim {
@@ -54,9 +53,8 @@ void add_run(const RunningJob& run, const State& state, IdVector<HostId, HostVie
 
 // Marks as reserved the free slots that a pending job will need, in addition to those that running jobs will release.
 void add_reservation(const Reservation& reservation, const State& state, IdVector<HostId, HostView>& hosts) {
-  Prospect prospect(state, reservation.job);
-  prospect.look_ahead_to(reservation.time);
-  const Demand& demand = prospect.demand();
+  const Demand demand(state.jobs.request(reservation.job), state.cluster);
+  const IdVector<HostId, HostResources> free_then = state.profile.unheld_at(reservation.time);
   struct Room {
     HostId host;
     std::int32_t then = 0;
@@ -65,9 +63,11 @@ void add_reservation(const Reservation& reservation, const State& state, IdVecto
   std::vector<Room> rooms;
   std::int64_t missing = demand.cores;
   for (const HostId host : hosts.ids()) {
-    if (!state.free_resources.is_open(host) || prospect.supply_of(host) == Supply{}) continue;
-    const std::int32_t then = demand.room(prospect.free(host), state.cluster.pool_of(host), demand.full_share());
-    rooms.push_back({host, then, std::min(then, prospect.free(host).cores - state.free_resources.free(host).cores)});
+    if (!state.free_resources.is_open(host) || !demand.may_use(host) ||
+        demand.supply(free_then[host], state.cluster.pool_of(host)) == Supply{})
+      continue;
+    const std::int32_t then = demand.room(free_then[host], state.cluster.pool_of(host), demand.full_share());
+    rooms.push_back({host, then, std::min(then, free_then[host].cores - state.free_resources.free(host).cores)});
     if (!demand.has_shape()) missing -= rooms.back().freed;
   }
   std::ranges::stable_sort(rooms, std::greater<>(), &Room::freed);

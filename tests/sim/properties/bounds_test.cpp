@@ -90,7 +90,7 @@ void require_rules_kept(const Site& site, const Simulation& simulation) {
   std::map<int, int> cores_by_user;
   state.running.for_each([&](const RunningJob& run) {
     const Job& job = site.jobs[run.job.value];
-    licences += job.licences;
+    if (!run.is_suspended_by(SuspendReason::preempted)) licences += job.licences;
     if (!run.is_suspended_by(SuspendReason::preempted)) cores_by_user[job.user] += job.cores;
     RC_ASSERT(to_seconds(state.now) >= static_cast<double>(Presentation().origin + std::max(job.submit, job.begin)));
     if (job.after > 0) RC_ASSERT(simulation.jobs_so_far()[JobId{static_cast<std::size_t>(job.after - 1)}].is_over());

@@ -174,7 +174,7 @@ void add_cap(Site& site) {
   for (const Pool& pool : site.pools) watts += pool.count * pool.resting_watts;
   site.keys += fmt::format("power.cap_watts = {}\npower.enforce = '{}'\n", watts, any_of({"delay", "throttle"}));
   if (!one_in(3)) {
-    site.keeps_its_cap = site.keys.find("'retire'") == Text::npos;  // A host that is added does not wait for watts.
+    site.keeps_its_cap = true;
     return;
   }
   site.keys += fmt::format("power.windows = [{{ from = '23:00', to = '00:30', cap_watts = {} }}]\n", watts - 100);

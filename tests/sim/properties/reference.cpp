@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "tests/sim/properties/reference_placement.hpp"
 
@@ -26,6 +27,7 @@ struct Run {
 struct Reservation {
   std::size_t job = 0;
   Micros start = 0;
+  Shares shares;  // Empty while only cores are counted.
 };
 
 class Simulator {
@@ -46,7 +48,7 @@ class Simulator {
     for (now_ = next_instant(); now_ != forever; now_ = next_instant()) {
       const bool any_ended = std::erase_if(running_, [&](const Run& run) { return run.end == now_; }) > 0;
       for (; arrived_ < jobs_.size() && jobs_[arrived_].submit == now_; ++arrived_) {
-        if (fits(jobs_[arrived_], empty_)) waiting_.push_back(arrived_);
+        if (can_ever_run(jobs_[arrived_])) waiting_.push_back(arrived_);
       }
       if (site_.backfill == "none") start_in_order();
       if (site_.backfill == "greedy") greedy();
@@ -97,6 +99,29 @@ class Simulator {
     return line;
   }
 
+  // Limits and licences.
+
+  [[nodiscard]] bool can_ever_run(const Job& job) const {
+    return fits(job, empty_) && job.cores <= site_.cores_per_user && job.licences <= site_.licences;
+  }
+
+  [[nodiscard]] bool is_within_limits(std::size_t job) const {
+    int cores = jobs_[job].cores;
+    int count = 1;
+    for (const Run& run : running_) {
+      if (jobs_[run.job].user != jobs_[job].user) continue;
+      cores += jobs_[run.job].cores;
+      ++count;
+    }
+    return cores <= site_.cores_per_user && count <= site_.jobs_per_user;
+  }
+
+  [[nodiscard]] int licences_beside(const std::vector<Run>& runs) const {
+    int free = site_.licences;
+    for (const Run& run : runs) free -= jobs_[run.job].licences;
+    return free;
+  }
+
   // Starting a job.
 
   [[nodiscard]] Hosts free_beside(const std::vector<Run>& runs) const {
@@ -109,7 +134,7 @@ class Simulator {
 
   [[nodiscard]] std::optional<Run> offer(std::size_t job, const Hosts& hosts) const {
     const auto shares = place(jobs_[job], hosts, site_.placement);
-    if (!shares) return std::nullopt;
+    if (!shares || !is_within_limits(job) || jobs_[job].licences > licences_beside(running_)) return std::nullopt;
     double slowest = 0;
     for (std::size_t h = 0; h < hosts.size(); ++h) {
       if ((*shares)[h] > 0) slowest = std::max(slowest, runtime_factor(*hosts[h].pool));
@@ -129,10 +154,11 @@ class Simulator {
     return true;
   }
 
-  void start_in_order() {
-    for (const std::size_t job : line()) {
-      if (!start(offer(job))) return;
-    }
+  // Returns the first job that does not fit, and all behind it.
+  Line start_in_order() {
+    Line rest = line();
+    while (!rest.empty() && (!is_within_limits(rest.front()) || start(offer(rest.front())))) rest.erase(rest.begin());
+    return rest;
   }
 
   void greedy() {
@@ -141,11 +167,15 @@ class Simulator {
 
   // EASY.
 
-  [[nodiscard]] Hosts free_at(Micros time, const std::optional<Run>& further = {}) const {
+  [[nodiscard]] std::vector<Run> running_at(Micros time, const std::optional<Run>& further = {}) const {
     std::vector<Run> runs = running_;
     if (further) runs.push_back(*further);
     std::erase_if(runs, [&](const Run& run) { return run.expected_end <= time; });
-    return free_beside(runs);
+    return runs;
+  }
+
+  [[nodiscard]] bool fits_beside(const Job& job, const std::vector<Run>& runs) const {
+    return fits(job, free_beside(runs)) && job.licences <= licences_beside(runs);
   }
 
   // Returns the hosts that are free now, except those on which `job` would leave less room for `head`.
@@ -164,23 +194,22 @@ class Simulator {
   }
 
   void easy() {
-    start_in_order();
-    if (waiting_.empty()) return;
-    Line others = line();
+    Line others = start_in_order();
+    if (others.empty()) return;
     const Job& head = jobs_[others.front()];
     others.erase(others.begin());
     if (site_.order == "shortest") std::ranges::stable_sort(others, {}, [&](std::size_t job) { return estimate(job); });
 
     Micros shadow = forever;
     for (const Run& run : running_) {
-      if (fits(head, free_at(run.expected_end))) shadow = std::min(shadow, run.expected_end);
+      if (fits_beside(head, running_at(run.expected_end))) shadow = std::min(shadow, run.expected_end);
     }
     const auto start_if_harmless = [&](const std::optional<Run>& run) {
-      return fits(head, free_at(shadow, run)) && start(run);
+      return fits_beside(head, running_at(shadow, run)) && start(run);
     };
     for (const std::size_t job : others) {
       if (!start_if_harmless(offer(job)))
-        start_if_harmless(offer(job, hosts_out_of_the_way(jobs_[job], head, free_at(shadow))));
+        start_if_harmless(offer(job, hosts_out_of_the_way(jobs_[job], head, free_beside(running_at(shadow)))));
     }
   }
 
@@ -189,64 +218,152 @@ class Simulator {
   struct Booking {
     Micros from = 0;
     Micros to = 0;
-    int cores = 0;
+    std::size_t job = 0;
+    Shares shares;
   };
 
   [[nodiscard]] Micros length_on_slowest_hosts(std::size_t job) const {
     Micros length = 1;
-    for (const Pool& pool : site_.pools) length = std::max(length, estimate(job, runtime_factor(pool)));
+    const Job& own = jobs_[job];
+    for (const Host& host : empty_) {
+      if (host.room_for(own) >= (own.hosts > 0 ? even_shares(own).back() : 1))
+        length = std::max(length, estimate(job, runtime_factor(*host.pool)));
+    }
     return length;
   }
 
   [[nodiscard]] std::vector<Booking> plan_without(std::size_t job) const {
     std::vector<Booking> plan;
     plan.reserve(running_.size() + reservations_.size());
-    for (const Run& run : running_) plan.push_back({now_, std::max(run.expected_end, now_ + 1), jobs_[run.job].cores});
-    for (const auto& [other, start] : reservations_) {
-      if (other != job) plan.push_back({start, start + length_on_slowest_hosts(other), jobs_[other].cores});
+    for (const Run& run : running_) plan.push_back({now_, std::max(run.expected_end, now_ + 1), run.job, run.shares});
+    for (const auto& [other, start, shares] : reservations_) {
+      if (other != job) plan.push_back({start, start + length_on_slowest_hosts(other), other, shares});
     }
     return plan;
   }
 
-  [[nodiscard]] bool disturbs_nobody(std::size_t job, Micros from, Micros to) const {
-    std::vector<Booking> plan = plan_without(job);
-    plan.push_back({from, to, jobs_[job].cores});
-    for (const Booking& moment : plan) {
-      int free = 0;
-      for (const Host& host : empty_) free += host.cores;
-      for (const Booking& any : plan) free -= any.from <= moment.from && moment.from < any.to ? any.cores : 0;
-      if (free < 0) return false;
+  // The least that is free at any moment of a time span.
+  struct Room {
+    Hosts hosts;
+    int cores = INT32_MAX;
+    int licences = INT32_MAX;
+  };
+
+  [[nodiscard]] Room room_for(std::size_t job, Micros from, Micros to) const {
+    const std::vector<Booking> plan = plan_without(job);
+    std::set<Micros> moments{from};
+    for (const Booking& any : plan) moments.insert(any.from > from && any.from < to ? any.from : from);
+    Room least{empty_};
+    for (const Micros moment : moments) {
+      Room free{empty_, 0, site_.licences};
+      for (const Booking& any : plan) {
+        if (any.from > moment || any.to <= moment) continue;
+        free.cores -= any.shares.empty() ? jobs_[any.job].cores : 0;
+        free.licences -= jobs_[any.job].licences;
+        for (std::size_t h = 0; h < any.shares.size(); ++h) free.hosts[h].give(jobs_[any.job], any.shares[h]);
+      }
+      for (const Host& host : free.hosts) free.cores += host.cores;
+      least.cores = std::min(least.cores, free.cores);
+      least.licences = std::min(least.licences, free.licences);
+      for (std::size_t h = 0; h < empty_.size(); ++h) {
+        const Host& host = free.hosts[h];
+        Host& low = least.hosts[h];
+        low = {host.pool, std::min(low.cores, host.cores), std::min(low.memory, host.memory),
+               std::min(low.gpus, host.gpus)};
+      }
+    }
+    return least;
+  }
+
+  // The hosts that have the fewest free cores now are reserved first.
+  [[nodiscard]] std::optional<Reservation> reservation_at(std::size_t job, Micros start) const {
+    const Room room = room_for(job, start, start + length_on_slowest_hosts(job));
+    if (room.licences < jobs_[job].licences || room.cores < jobs_[job].cores) return std::nullopt;
+    if (!by_host_) return Reservation{job, start};
+    const Shares shares = place_in_order(jobs_[job], room.hosts, by_free_cores(free_beside(running_), false));
+    if (std::reduce(shares.begin(), shares.end()) < jobs_[job].cores) return std::nullopt;
+    return Reservation{job, start, shares};
+  }
+
+  [[nodiscard]] Reservation earliest_reservation(std::size_t job) const {
+    std::set<Micros> candidates{now_};
+    for (const Booking& booking : plan_without(job)) candidates.insert(booking.to);
+    for (const Micros start : candidates) {
+      if (auto reservation = reservation_at(job, start)) return *reservation;
+    }
+    throw std::logic_error("a job that fits the empty cluster has no reservation");
+  }
+
+  [[nodiscard]] bool leaves_hosts(const Run& run, const Room& room) const {
+    for (std::size_t h = 0; h < empty_.size() && by_host_; ++h) {
+      if (run.shares[h] > room.hosts[h].room_for(jobs_[run.job])) return false;
     }
     return true;
   }
 
-  [[nodiscard]] Micros earliest_start(std::size_t job) const {
-    std::vector<Micros> candidates{now_};
-    for (const Booking& booking : plan_without(job)) candidates.push_back(booking.to);
-    std::ranges::sort(candidates);
-    return *std::ranges::find_if(
-        candidates, [&](Micros start) { return disturbs_nobody(job, start, start + length_on_slowest_hosts(job)); });
+  bool start_around_reservations(std::size_t job) {
+    const auto room_during = [&](const Run& run) { return room_for(job, now_, std::max(run.expected_end, now_ + 1)); };
+    auto run = offer(job);
+    if (run && !leaves_hosts(*run, room_during(*run)))
+      run = offer_within(job, room_for(job, now_, now_ + length_on_slowest_hosts(job)).hosts);
+    if (!run) return false;
+    const Room room = room_during(*run);
+    return leaves_hosts(*run, room) && room.cores >= jobs_[job].cores && room.licences >= jobs_[job].licences &&
+           start(run);
+  }
+
+  // Placement still goes through the hosts by what they have free now.
+  [[nodiscard]] std::optional<Run> offer_within(std::size_t job, Hosts room) const {
+    const Hosts now = free_beside(running_);
+    for (std::size_t h = 0; h < room.size(); ++h) room[h].listed_cores = now[h].cores;
+    return offer(job, room);
   }
 
   bool start_within_plan(std::size_t job) {
     const auto own = std::ranges::find(reservations_, job, &Reservation::job);
-    if (own != reservations_.end() && own->start > now_) return false;
-    if (own != reservations_.end()) reservations_.erase(own);
-    const auto run = offer(job);
-    return run && disturbs_nobody(job, now_, std::max(run->expected_end, now_ + 1)) && start(run);
+    if (own == reservations_.end()) return start_around_reservations(job);
+    if (own->start > now_) return false;
+    reservations_.erase(own);
+    const bool started = start_around_reservations(job);
+    gained_room_ = gained_room_ || !started;
+    return started;
+  }
+
+  // Reservations name their hosts while any waiting job needs particular ones.
+  void name_hosts_if_needed() {
+    const bool needed = std::ranges::any_of(waiting_, [&](std::size_t job) {
+      const Job& own = jobs_[job];
+      return own.hosts > 0 || own.memory_per_core > 0 || own.gpus > 0 || own.exclusive;
+    });
+    if (std::exchange(by_host_, needed) == needed) return;
+    std::vector<Reservation*> by_start;
+    for (Reservation& reservation : reservations_) by_start.push_back(&reservation);
+    std::ranges::sort(by_start, {}, [](const Reservation* any) { return std::pair(any->start, any->job); });
+    for (Reservation* reservation : by_start) {
+      if (const auto renewed = reservation_at(reservation->job, reservation->start)) *reservation = *renewed;
+    }
+  }
+
+  void move_earlier() {
+    if (!std::exchange(gained_room_, false)) return;
+    for (Reservation& reservation : reservations_) reservation = earliest_reservation(reservation.job);
   }
 
   void conservative(bool any_ended) {
-    for (Reservation& reservation : reservations_) {
-      if (any_ended) reservation.start = earliest_start(reservation.job);
-    }
+    name_hosts_if_needed();
+    gained_room_ = any_ended;
+    move_earlier();
     for (const std::size_t job : line()) {
-      if (!start_within_plan(job)) break;
+      if (is_within_limits(job) && !start_within_plan(job)) break;
     }
-    for (const Reservation& reservation : std::vector(reservations_)) start_within_plan(reservation.job);
+    do {
+      move_earlier();
+      for (const Reservation& reservation : std::vector(reservations_)) start_within_plan(reservation.job);
+    } while (gained_room_);
     for (const std::size_t job : line()) {
-      if (std::ranges::count(reservations_, job, &Reservation::job) > 0 || start_within_plan(job)) continue;
-      if (std::ssize(reservations_) < site_.depth) reservations_.push_back({job, earliest_start(job)});
+      if (std::ranges::count(reservations_, job, &Reservation::job) > 0 || !is_within_limits(job)) continue;
+      if (start_within_plan(job) || std::ssize(reservations_) >= site_.depth) continue;
+      if (const Reservation own = earliest_reservation(job); own.start > now_) reservations_.push_back(own);
     }
   }
 
@@ -282,6 +399,8 @@ class Simulator {
   Line waiting_;
   std::vector<Run> running_;
   std::vector<Reservation> reservations_;  // Oldest first.
+  bool by_host_ = false;
+  bool gained_room_ = false;
   Schedule schedule_;
 };
 

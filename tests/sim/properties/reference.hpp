@@ -35,6 +35,8 @@ struct Job {
   int memory_per_core = 0;
   int gpus = 0;  // On each host.
   bool exclusive = false;
+  int user = 0;
+  int licences = 0;
 };
 
 // The strings hold values of the scenario's keys.
@@ -43,8 +45,11 @@ struct Site {
   std::vector<Job> jobs;  // In order of submission.
   std::string priority, backfill, placement;
   std::string order = "priority";  // The order in which `easy` tries backfill candidates.
-  int depth = INT32_MAX;           // The reservation depth of `conservative`, which here counts only cores.
+  int depth = INT32_MAX;           // The reservation depth of `conservative`.
   std::string estimates, overrun, limits;
+  int licences = 0;
+  int cores_per_user = INT32_MAX;
+  int jobs_per_user = INT32_MAX;
   int ghz = 2;
   double beta = 1;
   double activity = 1;

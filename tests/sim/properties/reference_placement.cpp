@@ -4,22 +4,23 @@
 #include <numeric>
 
 namespace joulesim::reference {
-namespace {
 
-// Equal hosts stay in order.
 std::vector<std::size_t> by_free_cores(const Hosts& hosts, bool most_first) {
   std::vector<std::size_t> order(hosts.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](std::size_t h) { return most_first ? -hosts[h].cores : hosts[h].cores; });
+  std::ranges::stable_sort(order, {},
+                           [&](std::size_t h) { return most_first ? -hosts[h].free_cores() : hosts[h].free_cores(); });
   return order;
 }
 
-// Each host in turn takes the largest share that is left and fits.
-Shares place_evenly(const Job& job, const Hosts& hosts, bool emptiest_first) {
+Shares place_in_order(const Job& job, const Hosts& hosts, const std::vector<std::size_t>& order) {
   Shares shares(hosts.size());
   std::vector<int> left = even_shares(job);
-  for (const std::size_t h : by_free_cores(hosts, emptiest_first)) {
-    const auto share = std::ranges::find_if(left, [&](int cores) { return cores <= hosts[h].room_for(job); });
+  int missing = job.cores;
+  for (const std::size_t h : order) {
+    const int room = hosts[h].room_for(job);
+    if (job.hosts == 0) missing -= shares[h] = std::min(missing, room);
+    const auto share = std::ranges::find_if(left, [&](int cores) { return cores <= room; });
     if (share == left.end()) continue;
     shares[h] = *share;
     left.erase(share);
@@ -27,13 +28,7 @@ Shares place_evenly(const Job& job, const Hosts& hosts, bool emptiest_first) {
   return shares;
 }
 
-Shares spread(const Job& job, const Hosts& hosts) {
-  Shares shares(hosts.size());
-  int missing = job.cores;
-  for (const std::size_t h : by_free_cores(hosts, true))
-    missing -= shares[h] = std::min(missing, hosts[h].room_for(job));
-  return shares;
-}
+namespace {
 
 // Whole free hosts, then the tightest fit for the rest. Where no host holds that, the largest holes go first.
 Shares pack(const Job& job, const Hosts& hosts) {
@@ -51,7 +46,9 @@ Shares pack(const Job& job, const Hosts& hosts) {
     }
   };
   for (std::size_t h = 0; h < hosts.size(); ++h) {
-    if (hosts[h].cores == hosts[h].pool->cores && room(h) <= missing) take(h);
+    const Pool& pool = *hosts[h].pool;
+    if (hosts[h].free_cores() == pool.cores && Host{&pool, pool.cores, pool.memory, pool.gpus}.room_for(job) <= missing)
+      take(h);
   }
   take_tightest();
   for (const std::size_t h : by_free_cores(hosts, true)) {
@@ -84,12 +81,9 @@ std::vector<int> even_shares(const Job& job) {
 bool fits(const Job& job, const Hosts& hosts) { return place(job, hosts, "spread").has_value(); }
 
 std::optional<Shares> place(const Job& job, const Hosts& hosts, const std::string& policy) {
-  Shares shares;
-  if (job.hosts > 0) {
-    shares = place_evenly(job, hosts, policy == "spread");
-  } else {
-    shares = policy == "spread" ? spread(job, hosts) : pack(job, hosts);
-  }
+  const bool spreads = policy == "spread";
+  Shares shares =
+      job.hosts > 0 || spreads ? place_in_order(job, hosts, by_free_cores(hosts, spreads)) : pack(job, hosts);
   if (std::reduce(shares.begin(), shares.end()) < job.cores) return std::nullopt;
   return shares;
 }

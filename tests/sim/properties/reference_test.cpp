@@ -32,6 +32,8 @@ Job draw_plain_job(bool only_cores) {
           .cores = one_of({1, 1, 2, 3, 4, draw(1, 12), draw(1, 40)})};
   job.limit = one_of({job.runtime, 2 * job.runtime, 10 * second, 60 * second, none});
   if (job.limit == 0) job.limit = none;
+  job.user = draw(0, 2);
+  job.licences = one_of({0, 0, 1, 2});
   if (only_cores) return job;
   if (job.cores > 1) job.hosts = std::min(job.cores, one_of({0, 0, 0, 1, 2, 3}));
   job.memory_per_core = one_of({0, 0, 1, 2, 4});
@@ -40,7 +42,7 @@ Job draw_plain_job(bool only_cores) {
   return job;
 }
 
-Site draw_site(const std::string& backfill, bool only_cores) {
+Site draw_site(const std::string& backfill, bool only_cores, bool has_limits) {
   Site site{.priority = one_of({"fifo", "shortest", "widest", "smallest_area", "expansion_factor"}),
             .backfill = backfill,
             .placement = one_of({"pack", "spread"}),
@@ -53,9 +55,15 @@ Site draw_site(const std::string& backfill, bool only_cores) {
   if (backfill == "easy") site.order = one_of({"priority", "priority", "shortest"});
   if (backfill == "conservative") site.depth = one_of({INT32_MAX, INT32_MAX, 1, 3});
   site.pools = list_of(3, draw_plain_pool);
+  if (has_limits) {
+    site.licences = draw(1, 4);
+    site.cores_per_user = one_of({INT32_MAX, 4, 8, 20});
+    site.jobs_per_user = one_of({INT32_MAX, 1, 3});
+  }
   Micros now = 1000 * second;
   for (auto [job, copies] :
        list_of(40, [=] { return std::pair(draw_plain_job(only_cores), one_of({1, 1, 1, 1, 3})); })) {
+    if (!has_limits) job.licences = 0;
     job.submit = now += job.submit;
     site.jobs.insert(site.jobs.end(), static_cast<std::size_t>(copies), job);
   }
@@ -72,6 +80,10 @@ std::string scenario_of(const Site& site) {
       site.estimates);
   if (site.backfill == "easy") text += fmt::format("backfill.order = '{}'\n", site.order);
   if (site.depth != INT32_MAX) text += fmt::format("backfill.depth = {}\n", site.depth);
+  if (site.licences > 0) {
+    text += fmt::format("resources.fluent = {}\nquotas.each = {{ cores = {}, jobs = {} }}\n", site.licences,
+                        site.cores_per_user, site.jobs_per_user);
+  }
   for (char name = 'a'; const Pool& pool : site.pools) {
     text += fmt::format(
         "[hosts.{}]\ncount = {}\ncores = {}\nmemory = '{}G'\nspeed = {}\nidle_watts = {}\n"
@@ -84,11 +96,12 @@ std::string scenario_of(const Site& site) {
 }
 
 std::string table_of(const Site& site) {
-  std::string text = "submit,runtime,limit,cores,hosts,memory,gpus,exclusive\n";
+  std::string text = "submit,runtime,limit,cores,hosts,memory,gpus,exclusive,user,resources\n";
   for (const Job& job : site.jobs) {
-    text += fmt::format("{},{},{},{},{},{}G,{},{}\n", job.submit / second, job.runtime / second,
-                        job.limit == none ? 0 : job.limit / second, job.cores, job.hosts,
-                        job.cores * job.memory_per_core, job.gpus, job.exclusive);
+    text +=
+        fmt::format("{},{},{},{},{},{}G,{},{},u{},{}\n", job.submit / second, job.runtime / second,
+                    job.limit == none ? 0 : job.limit / second, job.cores, job.hosts, job.cores * job.memory_per_core,
+                    job.gpus, job.exclusive, job.user, job.licences > 0 ? fmt::format("fluent={}", job.licences) : "");
   }
   return text;
 }
@@ -107,12 +120,16 @@ Schedule schedule_of(const Records& records) {
   return schedule;
 }
 
-void require_agreement(const Site& site) {
+Result run_on(const Site& site) {
   static const Folder folder;
   folder.write("site.toml", scenario_of(site));
   folder.write("jobs.csv", table_of(site));
   RC_LOG() << scenario_of(site) << '\n' << table_of(site);
-  const Result result = run(folder.path_of("site.toml"));
+  return run(folder.path_of("site.toml"));
+}
+
+void require_agreement(const Site& site) {
+  const Result result = run_on(site);
   const Schedule actual = schedule_of(result.records);
   const Schedule expected = simulate(site);
 
@@ -131,7 +148,11 @@ void require_agreement(const Site& site) {
 }
 
 void compare(const std::string& backfill, bool only_cores) {
-  for_many_cases(500, [&] { require_agreement(draw_site(backfill, only_cores)); });
+  for_many_cases(500, [&] { require_agreement(draw_site(backfill, only_cores, false)); });
+}
+
+void compare_with_limits(const std::string& backfill) {
+  for_many_cases(400, [&] { require_agreement(draw_site(backfill, one_in(2), true)); });
 }
 
 TEST(Reference, AgreesWithoutBackfill) { compare("none", false); }
@@ -139,6 +160,29 @@ TEST(Reference, AgreesUnderGreedyBackfill) { compare("greedy", false); }
 TEST(Reference, AgreesUnderEasyBackfillByCountingCores) { compare("easy", true); }
 TEST(Reference, AgreesUnderEasyBackfillHostByHost) { compare("easy", false); }
 TEST(Reference, AgreesUnderConservativeBackfillByCountingCores) { compare("conservative", true); }
+TEST(Reference, AgreesUnderConservativeBackfillHostByHost) { compare("conservative", false); }
+TEST(Reference, AgreesOnLimitsAndLicencesWithoutBackfill) { compare_with_limits("none"); }
+TEST(Reference, AgreesOnLimitsAndLicencesUnderGreedyBackfill) { compare_with_limits("greedy"); }
+TEST(Reference, AgreesOnLimitsAndLicencesUnderEasyBackfill) { compare_with_limits("easy"); }
+TEST(Reference, AgreesOnLimitsAndLicencesUnderConservativeBackfill) { compare_with_limits("conservative"); }
+
+// The earlier jobs often only count cores, and the appended one seldom does.
+TEST(Reference, AJobAppendedAfterAllOthersHaveEndedChangesNoEarlierStart) {
+  for_many_cases(400, [] {
+    Site site = draw_site(one_of({"conservative", "easy", "greedy"}), !one_in(4), one_in(3));
+    for (Job& job : site.jobs) job.limit = job.limit == none ? 100 * second : job.limit;  // Or it comes from all jobs.
+    const Schedule before = schedule_of(run_on(site).records);
+    Job late = draw_plain_job(false);
+    late.submit = 1'000'000 * second;
+    late.licences = 0;
+    site.jobs.push_back(late);
+    const Schedule after = schedule_of(run_on(site).records);
+    for (std::size_t job = 0; job < before.jobs.size(); ++job) {
+      RC_ASSERT(std::tuple(job, after.jobs[job].start, after.jobs[job].cores) ==
+                std::tuple(job, before.jobs[job].start, before.jobs[job].cores));
+    }
+  });
+}
 
 }  // namespace
 }  // namespace joulesim::reference

@@ -1,0 +1,161 @@
+#include "features/power_cap/cap_rule.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "sim/runtime_factor_bounds.hpp"
+
+namespace joulesim {
+namespace {
+
+constexpr std::string_view too_much = "needs more power at any frequency than the cap ever leaves";
+// Hosts that have not gone to sleep on an empty cluster in this time are taken to stay awake.
+constexpr Duration patience = std::chrono::days{1};
+
+}  // namespace
+
+CapRule::CapRule(Simulation& simulation, const HostPower& hosts, CapRecords& records)
+    : state_(simulation.state()),
+      speed_(simulation.speed()),
+      frequencies_(simulation.frequencies()),
+      profile_(simulation.profile()),
+      hosts_(hosts),
+      records_(records),
+      jobs_(state_, speed_, frequencies_, hosts, records.throttles),
+      cap_alone_(profile_.unheld(hosts.watts()).capacity()) {
+  std::set<Frequency> all;
+  for (const Pool& pool : state_.cluster.pools()) {
+    for (const PState& pstate : pool.pstates) all.insert(pstate.frequency);
+  }
+  all_frequencies_.assign(all.rbegin(), all.rend());
+  const auto least_claim = [this](JobId job) {
+    return microwatts(jobs_.least_per_core(job, frequencies_.is_settled(job)) * state_.jobs.request(job).cores *
+                      (1 - 1e-12));
+  };
+  profile_.set({hosts.watts(), least_claim, microwatts(hosts.least_cost_of_waking()) - 1,
+                [this] { return hosts_.in_transition(); }});
+  simulation.frequency_control().set({[this](JobId job) { return doubtful_.contains(job); },
+                                      [this](JobId job, Frequency chosen) { return fallback(job, chosen); }});
+}
+
+bool CapRule::ever_fits(Watts power, Duration length) const {
+  const std::int64_t amount = microwatts(power);
+  return amount <= cap_alone_.capacity().lowest || cap_alone_.earliest(amount, length, state_.now) != never;
+}
+
+bool CapRule::fits_at_any_frequency(JobId job) const {
+  const Request& request = state_.jobs.request(job);
+  return request.gpus == 0 && request.affinity_request == nullptr &&
+         within(hosts_.all_idle() + jobs_.most_per_core(job) * request.cores, records_.schedule.lowest());
+}
+
+CapRule::Doubt CapRule::examine(JobId job) const {
+  const CapSchedule& schedule = records_.schedule;
+  Doubt doubt{.floor = hosts_.floor(), .until = schedule.is_weekly() ? never : schedule.at(state_.now).until};
+  for (const Frequency frequency : all_frequencies_) {
+    const JobPower::Bounds bounds = jobs_.bounds(job, [&](PoolId id) -> const PState& {
+      const Pool& pool = state_.cluster.pool(id);
+      return *pool.pstate_at(pool.at_most(frequency));
+    });
+    if (!bounds.fits_cloud && !ever_fits(doubt.floor + bounds.least_waking + bounds.least.power, bounds.least.length)) {
+      doubt.too_much.push_back(frequency);
+    } else if (!doubt.highest_that_fits) {
+      doubt.highest_that_fits = frequency;
+    }
+  }
+  return doubt;
+}
+
+Frequency CapRule::fallback(JobId job, Frequency chosen) const {
+  const auto doubt = doubtful_.find(job);
+  if (doubt == doubtful_.end() || std::ranges::count(doubt->second.too_much, chosen) == 0) return chosen;
+  return doubt->second.highest_that_fits.value_or(chosen);
+}
+
+void CapRule::on_submit(JobId job) {
+  if (!fits_at_any_frequency(job)) doubtful_[job] = examine(job);
+  if (!jobs_.uplift.allow_for(job)) return;
+  state_.running.for_each([&](const RunningJob& run) {
+    profile_.let_go(run, hosts_.watts());
+    hold(run, true);
+  });
+}
+
+Verdict CapRule::judge_job(JobId job) {
+  const auto entry = doubtful_.find(job);
+  if (entry == doubtful_.end()) return Verdict::go();
+  Doubt& doubt = entry->second;
+  if (doubt.floor != hosts_.floor() || doubt.until <= state_.now) {
+    doubt = examine(job);
+  }
+  return doubt.highest_that_fits ? Verdict::go() : Verdict::reject(too_much);
+}
+
+void CapRule::on_start(const RunningJob& run) {
+  hold(run, true);
+  if (doubtful_.contains(run.job) && frequencies_.falls_back(run.job, run.allocation.front().pool))
+    records_.jobs_slowed_to_fit.insert(run.job);
+}
+
+// A job that its user has suspended keeps its watts, since it may resume at any time.
+void CapRule::hold(const RunningJob& run, bool is_new) {
+  // Throttling changes a job's frequency often, and neither its least power nor its slowest speed.
+  Counted& own = counted_.grow_to(run.slot);
+  if (is_new || !records_.throttles)
+    own = {microwatts(jobs_.on(run.job, run.allocation)), jobs_.slowest(run.job, run.allocation)};
+  const Duration limit = run.deadline != never ? run.deadline - state_.now : state_.jobs[run.job].limit;
+  const Duration length = jobs_.longest(run.job, run.allocation, own.slowest, limit);
+  profile_.hold(run, {hosts_.watts(), own.amount, length},
+                run.deadline != never ? end_after(state_.now, length) : never, false);
+}
+
+bool CapRule::awaits_sleep() const {
+  return hosts_.can_fall_by_sleep() && (state_.running.size() > 0 || state_.now < hosts_.last_change() + patience);
+}
+
+// Reserves power for the worst placement if possible, so that the reservation holds wherever the job is placed.
+void CapRule::add_claims(Need& need) {
+  const JobPower::Bounds bounds =
+      jobs_.bounds(need.job, [&](PoolId pool) -> const PState& { return frequencies_.choose(need.job, pool); });
+  const Watts asleep = std::max(Watts{}, hosts_.all_idle() - hosts_.total());
+  JobPower::Draw draw{bounds.most.power + std::min(bounds.most_waking, asleep), bounds.most.length};
+  if (!ever_fits(hosts_.total() + draw.power, draw.length)) {
+    // The job then needs about all that the cap leaves, and perhaps that idle hosts go to sleep.
+    const Watts all = records_.schedule.highest_from(state_.now) - hosts_.total();
+    const bool takes_all = awaits_sleep() || (bounds.most_waking > Watts{} && bounds.least.power <= all);
+    draw = {takes_all ? std::max(Watts{}, std::min(draw.power, all)) : bounds.least.power, bounds.least.length};
+  }
+  if (draw.power > Watts{}) need.claims.push_back({hosts_.watts(), microwatts(draw.power), draw.length});
+}
+
+// Placing a wide job costs far more than this.
+bool CapRule::could_claim(JobId job) {
+  if (state_.running.size() == 0 || frequencies_.policy().is_steady()) return true;
+  const Watts least = jobs_.least_per_core(job, true) * state_.jobs.request(job).cores * (1 - 1e-12);
+  const Duration limit = speed_.limit_at(job, least_runtime_factor(job, speed_, frequencies_, state_.cluster));
+  return least == Watts{} || profile_.unreserved(hosts_.watts()).fits(microwatts(least), limit, state_.now);
+}
+
+Verdict CapRule::claim(Offer& offer) {
+  const auto is_leased = [&](const AllocationChunk& chunk) {
+    return state_.cluster.pool(chunk.pool).cloud.has_value();
+  };
+  if (std::ranges::all_of(offer.allocation, is_leased)) return Verdict::go();
+  const Watts power = jobs_.on(offer.job, offer.allocation);
+  const Duration length =
+      offer.ready - state_.now +
+      jobs_.longest(offer.job, offer.allocation, jobs_.slowest(offer.job, offer.allocation), offer.limit);
+  const Watts waking = hosts_.above_total(offer.allocation);
+  offer.claims.push_back({hosts_.watts(), microwatts(power + waking), length});
+  if (profile_.unheld(hosts_.watts()).fits(offer.claims.back().amount, length, state_.now)) return Verdict::go();
+  Verdict verdict = Verdict::wait(Cause::cap, "the power cap leaves too little");
+  // While other jobs run, better hosts may yet become free.
+  if (state_.running.size() > 0 || ever_fits(hosts_.total() + waking + power, length)) return verdict;
+  if (!ever_fits(hosts_.floor() + hosts_.above_floor(offer.allocation) + power, length) ||
+      (hosts_.can_fall_by_sleep() && !awaits_sleep()))
+    return Verdict::reject(too_much);
+  if (awaits_sleep()) verdict.ask_again = hosts_.last_change() + patience;
+  return verdict;
+}
+
+}  // namespace joulesim

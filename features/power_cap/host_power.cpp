@@ -1,0 +1,177 @@
+#include "features/power_cap/host_power.hpp"
+
+#include <algorithm>
+
+namespace joulesim {
+namespace {
+
+Capacity capacity_of(const CapSchedule& schedule, bool looks_ahead) {
+  const auto amount = [](Watts cap) { return cap == no_cap ? INT64_MAX / 2 : microwatts(cap * (1 + 1e-12)) + 1; };
+  Capacity capacity{.lowest = amount(schedule.lowest()), .is_weekly = schedule.is_weekly(), .looks_ahead = looks_ahead};
+  if (schedule.is_weekly() || schedule.at(Time::min()).until != never) {
+    // Nearly all questions are about the present span or the next.
+    capacity.varying =
+        [&schedule, amount,
+         recent = std::array<std::pair<Time, Capacity::Span>, 4>{{{never, {}}, {never, {}}, {never, {}}, {never, {}}}},
+         oldest = std::size_t{0}](Time time) mutable {
+          for (const auto& [from, span] : recent) {
+            if (from <= time && time < span.until) return span;
+          }
+          const CapSchedule::Span span = schedule.at(time);
+          return (recent[oldest++ % recent.size()] = {time, {amount(span.cap), span.until}}).second;
+        };
+  }
+  return capacity;
+}
+
+}  // namespace
+
+HostPower::HostPower(const State& state, AvailabilityProfile& profile, const CapSchedule& schedule, bool looks_ahead,
+                     const Sleep& sleep, std::span<const SiteEvent> events)
+    : state_(state),
+      profile_(profile),
+      watts_(profile.add_consumable(capacity_of(schedule, looks_ahead))),
+      hosts_(state.hosts.size()),
+      last_change_(state.now) {
+  for (const PoolId id : state.cluster.pools().ids()) {
+    const Pool& pool = state.cluster.pool(id);
+    const SleepState* deepest = pool.cloud ? nullptr : sleep.deepest_state(state.cluster, id);
+    asleep_.add(deepest != nullptr ? std::min(deepest->power, pool.base_power()) : pool.base_power());
+    if (!pool.cloud) all_idle_ += pool.base_power() * pool.count;
+  }
+  for (const SiteEvent& event : events) {
+    if (event.undoes || (event.kind != SiteEvent::Kind::down && event.kind != SiteEvent::Kind::retire)) continue;
+    for (const HostId host : event.hosts) hosts_[host].leaves_at = event.time;
+  }
+  on_host_change(state.cluster.hosts());
+}
+
+void HostPower::count(HostId host, Watts power) {
+  total_ += (power - std::exchange(hosts_[host].counted, power)).value;
+}
+
+void HostPower::set_in_transition(HostId host, bool in_transition) {
+  in_transition_ += (in_transition ? 1 : 0) - (std::exchange(hosts_[host].in_transition, in_transition) ? 1 : 0);
+}
+
+void HostPower::publish() {
+  const std::int64_t amount = microwatts(total());
+  profile_.use_for_ever(watts_, amount - std::exchange(published_, amount));
+  last_change_ = state_.now;
+}
+
+void HostPower::on_host_change(HostRange hosts) {
+  for (const HostId id : hosts) {
+    const Pool& pool = pool_of(id);
+    if (pool.cloud) continue;
+    Host& host = hosts_[id];
+    const HostState& now = state_.hosts[id];
+    const bool in_transition = now.mode == HostState::Mode::transition;
+    Watts power = std::max(base_power(pool, now), in_transition ? host.after_transition : Watts{});
+    if (now.dormant == WakeClass::waking) power = std::max(power, pool.base_power());
+    count(id, power);
+    set_in_transition(id, in_transition);
+    host.has_begun_to_wake = now.is_on() || (in_transition && now.power_state != PowerState::suspending);
+    const bool is_away = now.mode == HostState::Mode::away;
+    const bool is_leaving = !is_away && (state_.now < host.leaves_at || now.close_reasons.has(CloseReason::retired));
+    leaving_ += (is_leaving ? 1 : 0) - (std::exchange(host.is_leaving, is_leaving) ? 1 : 0);
+    Watts least = is_away || is_leaving ? Watts{} : asleep_[state_.cluster.pool_of(id)];
+    if (now.mode == HostState::Mode::asleep) least = std::min(least, now.power);
+    floor_ += (least - std::exchange(host.floor, least)).value;
+  }
+  publish();
+}
+
+void HostPower::on_start(const RunningJob& run) {
+  if (!run.awaiting_boot) return;
+  staged_.insert(run.job);
+  for (const AllocationChunk& chunk : run.allocation) {
+    const Pool& pool = state_.cluster.pool(chunk.pool);
+    if (pool.cloud) continue;
+    for (const HostId host : chunk.hosts) count(host, std::max(hosts_[host].counted, pool.base_power()));
+  }
+  publish();
+}
+
+void HostPower::on_end(const RunningJob& run) {
+  staged_.erase(run.job);
+  last_change_ = state_.now;
+}
+
+Watts HostPower::least_cost_of_waking() const {
+  Watts least = no_cap;
+  for (const Pool& pool : state_.cluster.pools()) {
+    for (const SleepState& via : pool.sleep_states) least = std::min(least, pool.base_power() - via.power);
+  }
+  return least == no_cap ? Watts{} : std::max(Watts{}, least);
+}
+
+Watts HostPower::above(const Allocation& allocation, Watts Host::* level) const {
+  Watts more;
+  for (const AllocationChunk& chunk : allocation) {
+    const Pool& pool = state_.cluster.pool(chunk.pool);
+    if (pool.cloud) continue;
+    for (const HostId host : chunk.hosts) more += std::max(Watts{}, pool.base_power() - hosts_[host].*level);
+  }
+  return more;
+}
+
+Watts HostPower::above_total(const Allocation& allocation) const {
+  return state_.free_resources.has_dormant_hosts() ? above(allocation, &Host::counted) : Watts{};
+}
+
+Watts HostPower::above_floor(const Allocation& allocation) const { return above(allocation, &Host::floor); }
+
+bool HostPower::has_room_for(HostId host, Watts power) const {
+  const Watts more = power - hosts_[host].counted;
+  return more <= Watts{} || profile_.unheld(watts_).free_at(state_.now) >= microwatts(more);
+}
+
+void HostPower::admit(HostId host, Watts power) {
+  count(host, std::max(hosts_[host].counted, power));
+  publish();
+}
+
+Watts HostPower::not_yet_drawn(HostId booting) const {
+  Watts spared;
+  std::set<HostId> sleepers;
+  for (const JobId job : staged_) {
+    const RunningJob& run = *state_.running.find(job);
+    bool waits = false;
+    for (const AllocationChunk& chunk : run.allocation) {
+      for (const HostId host : chunk.hosts) {
+        if (hosts_[host].has_begun_to_wake) continue;
+        waits = true;
+        if (host != booting && !hosts_[host].in_transition && sleepers.insert(host).second)
+          spared += hosts_[host].counted - state_.hosts[host].power;
+      }
+    }
+    if (waits) spared += Watts{static_cast<double>(profile_.claim_of(run, watts_)) / 1e6};
+  }
+  return spared;
+}
+
+std::optional<Watts> HostPower::admit_transition(HostId id, Watts power, Duration length, Watts then, bool may_wait) {
+  Host& host = hosts_[id];
+  const Counter& counter = profile_.unheld(watts_);
+  if (power > host.counted && !counter.fits(microwatts(power - host.counted), length, state_.now)) {
+    std::int64_t free = counter.free_at(state_.now);
+    for (Counter::Level dip{state_.now, free}; dip.time != never;
+         dip = counter.first_without(free, dip.time, end_after(state_.now, length)))
+      free = dip.free;
+    const Watts room = host.counted + Watts{static_cast<double>(free - 1) / 1e6} + not_yet_drawn(id);
+    if (!within(power, room)) {
+      if (may_wait && in_transition_ > (host.in_transition ? 1 : 0)) return std::nullopt;
+      // Where even an idle host is too much, a slower transition would not help.
+      const Watts idle = pool_of(id).base_power();
+      if (std::max(room, idle) > Watts{}) power = std::min(power, std::max(room, idle));
+    }
+  }
+  host.after_transition = then;
+  host.has_begun_to_wake = may_wait || host.has_begun_to_wake;
+  set_in_transition(id, length > Duration{});
+  if (length > Duration{}) admit(id, power);
+  return power;
+}
+
+}  // namespace joulesim

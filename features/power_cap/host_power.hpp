@@ -1,0 +1,89 @@
+// Counts what the hosts draw without their jobs against the power cap, and paces their changes of state.
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <span>
+
+#include "models/energy/cap_schedule.hpp"
+#include "models/hosts/site_config.hpp"
+#include "policies/policy.hpp"
+#include "sim/power_budget.hpp"
+
+namespace joulesim {
+
+// The profile counts power in microwatts. Rounding down lets a sum that equals the cap pass.
+inline std::int64_t microwatts(Watts power) {
+  return static_cast<std::int64_t>(std::min(power.value * 1e6 + 1e-3, 2e18));
+}
+
+class HostPower final : public Process, public PowerBudget {
+ public:
+  HostPower(const State& state, AvailabilityProfile& profile, const CapSchedule& schedule, bool looks_ahead,
+            const Sleep& sleep, std::span<const SiteEvent> events);
+
+  [[nodiscard]] ConsumableId watts() const { return watts_; }
+  // What all hosts draw now. One that is to wake counts at least as idle.
+  [[nodiscard]] Watts total() const { return Watts{static_cast<double>(total_)}; }
+  // The least that all hosts could come to draw: those that can sleep do, and those that are to leave are gone.
+  [[nodiscard]] Watts floor() const { return Watts{static_cast<double>(floor_)}; }
+  // True if idle hosts, given time, could bring total() down to floor().
+  [[nodiscard]] bool can_fall_by_sleep() const { return leaving_ == 0 && floor_ < total_ - 1e-6; }
+  // What all hosts draw if all are on and idle.
+  [[nodiscard]] Watts all_idle() const { return all_idle_; }
+  // What an idle host of the pool draws beyond its deepest sleep.
+  [[nodiscard]] Watts cost_of_waking(PoolId pool) const {
+    return state_.cluster.pool(pool).base_power() - asleep_[pool];
+  }
+  // No sleeping host costs less to wake than this, unless it is still in transition.
+  [[nodiscard]] Watts least_cost_of_waking() const;
+  [[nodiscard]] std::int64_t in_transition() const { return in_transition_; }
+  // How much total() and floor() would rise if these hosts were awake.
+  [[nodiscard]] Watts above_total(const Allocation& allocation) const;
+  [[nodiscard]] Watts above_floor(const Allocation& allocation) const;
+  [[nodiscard]] Time last_change() const { return last_change_; }
+
+  void on_start(const RunningJob& run) override;
+  void on_launch(const RunningJob& run) override { staged_.erase(run.job); }
+  void on_end(const RunningJob& run) override;
+  void on_host_change(HostRange hosts) override;
+
+  [[nodiscard]] bool has_room_for(HostId host, Watts power) const override;
+  void admit(HostId host, Watts power) override;
+  std::optional<Watts> admit_transition(HostId host, Watts power, Duration length, Watts then, bool may_wait) override;
+
+ private:
+  struct Host {
+    Watts counted;
+    Watts floor;
+    Watts after_transition;
+    Time leaves_at = Time::min();  // The last event that takes it down or retires it.
+    bool is_leaving = false;
+    bool in_transition = false;
+    bool has_begun_to_wake = true;  // Or is awake.
+  };
+
+  [[nodiscard]] const Pool& pool_of(HostId host) const { return state_.cluster.pool(state_.cluster.pool_of(host)); }
+  void count(HostId host, Watts power);
+  void set_in_transition(HostId host, bool in_transition);
+  void publish();
+  [[nodiscard]] Watts above(const Allocation& allocation, Watts Host::* level) const;
+  // The watts that are counted for staged jobs, but not drawn before `booting` has booted.
+  [[nodiscard]] Watts not_yet_drawn(HostId booting) const;
+
+  const State& state_;
+  AvailabilityProfile& profile_;
+  ConsumableId watts_;
+  IdVector<PoolId, Watts> asleep_;
+  IdVector<HostId, Host> hosts_;
+  std::set<JobId> staged_;
+  Watts all_idle_;
+  long double total_ = 0;
+  long double floor_ = 0;
+  std::int64_t published_ = 0;  // The total as the profile has it.
+  std::int64_t in_transition_ = 0;
+  std::int64_t leaving_ = 0;
+  Time last_change_;
+};
+
+}  // namespace joulesim

@@ -1,0 +1,118 @@
+// The Scheduler's side of a pass: the pending jobs, allocations and reservations.
+#include <algorithm>
+#include <stdexcept>
+
+#include "sim/scheduler.hpp"
+
+namespace joulesim {
+namespace {
+
+Constraints both(const Constraints& a, const Constraints& b) {
+  if (!a.room || !b.room) return {either(a.avoid, b.avoid), a.room ? a.room : b.room};
+  return {either(a.avoid, b.avoid), [&](HostId host) {
+            HostResources room = a.room(host);
+            room.lower_to(b.room(host));
+            return room;
+          }};
+}
+
+}  // namespace
+
+PendingJobs Scheduler::pending() {
+  must_rewind_ = true;
+  return PendingJobs(*this);
+}
+
+// Vacancies that a start or a reservation has shrunk still bound what can fit, so they are found anew only once they
+// mislead.
+void Scheduler::update_vacancies() {
+  if (known_ == Known::nothing || (known_ == Known::loose && std::exchange(was_refused_, false))) {
+    state_.profile.find(vacancies_);
+    known_ = Known::all;
+  }
+  vacancies_.cores = std::min(vacancies_.cores, clamped(state_.free_resources.free_cores()));
+}
+
+std::optional<JobId> Scheduler::next(PendingJobs::Wanted wanted, bool skips_alike) {
+  using enum PendingJobs::Wanted;
+  if (restart_ || queued_.empty() || (wanted == startable && !has_cores_for_any())) return std::nullopt;
+  if (std::exchange(must_rewind_, false)) priority_->rewind();
+  if (wanted != all) update_vacancies();
+  QueueFilter filter{wanted != all ? &vacancies_ : nullptr, wanted == startable_or_reserving, skips_alike,
+                     state_.limit_groups.empty() ? nullptr : &limits_of_groups_};
+  for (; (yielded_ = priority_->next(filter)); filter.skips_alike = true) {
+    if (is_eligible(*yielded_)) break;
+  }
+  return yielded_;
+}
+
+const Offer* Scheduler::make_offer(JobId job, const Constraints& constraints) {
+  const auto verdict = restart_ ? std::nullopt : offers_.make(job, constraints);
+  if (!verdict) return nullptr;
+  if (verdict->kind == Verdict::Kind::reject) {
+    dequeue(job);
+    set_aside(job, *verdict);
+    restart_ = true;
+  }
+  review_by(verdict->ask_again);
+  return verdict->kind == Verdict::Kind::go ? &offers_.offer() : nullptr;
+}
+
+const Offer* Scheduler::harmless_offer(JobId job, const Constraints& constraints, bool is_due) {
+  const AvailabilityProfile& profile = state_.profile;
+  const auto could_claim = [job](Consumable* consumable) { return consumable->could_claim(job); };
+  if ((!is_due && !profile.may_admit(job)) || !std::ranges::all_of(rules_.consumables, could_claim)) return nullptr;
+  const Offer* offer = make_offer(job, constraints);
+  if (offer == nullptr || profile.admits(*offer, is_due)) return offer;
+  // Placement's first choice would delay a reservation, so try other hosts.
+  for (const Constraints& detour : profile.detours(*offer, offers_.need_of_hosts(job), is_due)) {
+    offer = make_offer(job, both(constraints, detour));
+    if (offer != nullptr && profile.admits(*offer, is_due)) return offer;
+  }
+  return nullptr;
+}
+
+const Offer* Scheduler::try_allocate(JobId job, const Constraints& constraints) {
+  if (job != yielded_ && (!queued_.has(job) || !is_eligible(job))) return nullptr;
+  std::optional<PlannedRun> own = state_.profile.has_reservations() ? state_.profile.release(job) : std::nullopt;
+  const Offer* offer = harmless_offer(job, constraints, own && own->start <= state_.now);
+  if (own && queued_.has(job)) state_.profile.reserve(std::move(*own));
+  was_refused_ = offer == nullptr;
+  return offer;
+}
+
+void Scheduler::start(const Offer& offer) {
+  dequeue(offer.job);
+  state_.profile.accept(offer);
+  execution_.start(offer);
+  loosen_vacancies();
+}
+
+std::optional<PlannedRun> Scheduler::earliest(JobId job, Time from, Time latest) {
+  if (!queued_.has(job)) return std::nullopt;
+  std::optional<PlannedRun> own = state_.profile.release(job);
+  std::optional<PlannedRun> run = state_.profile.earliest(need_of(job), std::max(from, state_.now), latest);
+  if (own) state_.profile.reserve(std::move(*own));
+  return run;
+}
+
+Time Scheduler::reserve(JobId job, Time from, Time latest) {
+  release(job);
+  auto run =
+      queued_.has(job) ? state_.profile.earliest(need_of(job), std::max(from, state_.now), latest) : std::nullopt;
+  loosen_vacancies();
+  return run ? state_.profile.reserve(std::move(*run)).start : never;
+}
+
+Time Scheduler::reserve_flexibly(JobId job) {
+  release(job);
+  const PlannedRun* run = queued_.has(job) ? state_.profile.reserve_flexibly(need_of(job)) : nullptr;
+  loosen_vacancies();
+  return run != nullptr ? run->start : never;
+}
+
+void Scheduler::release(JobId job) {
+  if (state_.profile.has_reservations() && state_.profile.release(job)) known_ = Known::nothing;
+}
+
+}  // namespace joulesim
