@@ -54,15 +54,16 @@ def backlog(bench: Bench) -> None:
 
 def pending(bench: Bench) -> None:
     """Jobs that are all submitted at once to hosts of 32 cores, against a tenth of them."""
-    for name, kind, jobs, hosts, keys in (
-        ("`conservative` with a `depth` of 20", "mixed", 100_000, 10, ["backfill.policy=conservative", "backfill.depth=20"]),
+    cases: list[tuple[str, str, int, int, list[str]]] = [
+        ("`conservative`, `depth` 20", "mixed", 100_000, 10, ["backfill.policy=conservative", "backfill.depth=20"]),
         ("20 reservations", "mixed", 100_000, 10, ["backfill.policy=sge", "backfill.max_reservation=20"]),
         ("`lsf` among 300 users", "users", 300_000, 10, ["priority.policy=lsf"]),
         ("Unlike memory", "memory", 50_000, 50, ["hosts.n.memory=128G"]),
         ("One user at a quota", "mixed", 200_000, 10, ["quotas.u.cores=100"]),
         ("`sge` with urgency", "serial", 200_000, 1, ["priority.policy=sge", "priority.weight_urgency=0.1"]),
         ("Mixed sizes, run times and users", "users", 1_000_000, 100, []),
-    ):
+    ]
+    for name, kind, jobs, hosts, keys in cases:
         files = [bench.write(f"{kind}-{count}.csv", small_load.rows(kind, count)) for count in (jobs // 10, jobs)]
         base, ours = bench.in_turn(*(bench.run(file, hosts, 32, *keys) for file in files))
         bench.row(name, jobs_of(ours), "A tenth of the jobs", base, ours, 15)

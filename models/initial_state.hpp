@@ -13,7 +13,8 @@ struct InitialState {
 
   struct Entry {
     Status status = Status::pending;
-    Time submitted;  // When the job was really submitted.
+    Time submitted;      // When the job was really submitted.
+    Duration elapsed{};  // How long it has run already. Its run time and limit in the workload are what is left.
   };
 
   IdVector<JobId, Entry> jobs;

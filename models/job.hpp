@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 
 #include "base/ids.hpp"
 #include "base/units.hpp"
@@ -174,8 +175,12 @@ struct Past {
     Time started;  // `never` for a job that was still waiting.
   };
 
+  // What-ifs move and drop jobs, so a JobId would not last.
+  using Key = std::tuple<std::int64_t, std::int32_t, OwnerId, WarmStartState>;
+  static Key key_of(const Job& job) { return {job.id, job.task, job.owner, job.carried}; }
+
   std::vector<PastRun> ended;
-  std::map<std::pair<std::int64_t, std::int32_t>, Carried> carried;  // By Job::id and Job::task.
+  std::multimap<Key, Carried> carried;  // Equal keys are in the order of their jobs.
 };
 
 struct Workload {

@@ -23,6 +23,8 @@ class Listener {
   virtual void on_end(const RunningJob& /*run*/) {}
   // The job has left the system for good, whatever its outcome and even if it never started. Follows any on_end().
   virtual void on_over(JobId /*job*/) {}
+  // At a warm start, for each job that ran before the run began. It follows on_start() of those that still run.
+  virtual void on_past_run(const PastRun& /*run*/) {}
   // The hosts changed state. They all belong to one pool, and now have the same state.
   virtual void on_host_change(HostRange /*hosts*/) {}
 };

@@ -16,7 +16,6 @@
 #include <string>
 #include <vector>
 
-#include "models/initial_state.hpp"
 #include "models/shares/shares.hpp"
 #include "policies/listener.hpp"
 #include "policies/pass.hpp"
@@ -46,8 +45,6 @@ class Priority : public Listener {
 
   // Lets the policy hold or reject a job. It is called with Gate::judge_job, and its verdict has the same effect.
   virtual Verdict judge(JobId /*job*/) { return Verdict::go(); }
-  // At a warm start, adds the usage of a job from before the run. It is called once all running jobs have started.
-  virtual void add_past_usage(const PastRun& /*run*/) {}
   // When judge() might release a queued job without any event, or `never`. The engine then runs another pass.
   [[nodiscard]] virtual Time next_review() const { return never; }
 
@@ -152,6 +149,8 @@ class Sleep : public Process {
     const std::vector<SleepState>& states = cluster.pool(pool).sleep_states;
     return states.empty() ? nullptr : &*std::ranges::min_element(states, {}, &SleepState::power);
   }
+  // How many hosts the policy never lets sleep, although their pools could.
+  [[nodiscard]] virtual std::int64_t hosts_kept_awake() const { return 0; }
 };
 
 }  // namespace joulesim

@@ -56,7 +56,7 @@ bool OfferMaker::make_regardless(JobId job) {
   room_ = nullptr;
   mixes_as_last_resort_ = false;
   const HostFilter no_host;
-  bool is_placed = place(no_host);
+  bool is_placed = place(rules_.hosts_that(&HostRule::bars, job)) || place(no_host);
   const Request& whole = state_.jobs.request(job);
   const Request shaped{whole.cores, whole.hosts, whole.cores_per_host, whole.gpus};
   for (const Request& part : {shaped, Request{.cores = whole.cores, .gpus = whole.gpus}}) {

@@ -50,6 +50,8 @@ const Offer* Scheduler::make_offer(JobId job, const Constraints& constraints) {
   const auto verdict = restart_ ? std::nullopt : offers_.make(job, constraints);
   if (!verdict) return nullptr;
   if (verdict->kind == Verdict::Kind::reject) {
+    const auto relents = [job](Consumable* consumable) { return consumable->relent(job); };
+    if (std::ranges::any_of(rules_.consumables, relents)) return make_offer(job, constraints);
     dequeue(job);
     set_aside(job, *verdict);
     restart_ = true;

@@ -19,7 +19,7 @@ class Scheduler final : public QueueView, private Pass, private PendingJobs::Sou
             Listeners& listeners, Notes& notes);
 
   [[nodiscard]] FrequencyControl& frequencies() { return offers_.frequencies(); }
-  [[nodiscard]] Priority& priority() const { return *priority_; }
+  [[nodiscard]] const Shares* shares() const { return priority_->shares(); }
   [[nodiscard]] AllRules& rules() { return rules_; }
   PriorityFactors priority_factors();
   // Why a pending job that is not staged cannot start. Call it between instants. The queue is not changed.

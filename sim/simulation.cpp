@@ -23,8 +23,8 @@ class Simulation::Engine final : public Control {
         execution_(state, speed_, Estimator(input.workload, input.policies), listeners_, input.bin),
         scheduler_(state, speed_, execution_, input.policies, listeners_, notes),
         arrivals_(std::make_unique<FixedArrivals>(state.jobs)),
-        initial_(input.initial) {
-    for (const InitialState::Entry& job : initial_.jobs) state.earlier_submits.add(job.submitted);
+        history_(input.initial.history) {
+    state.initial_jobs = input.initial.jobs;
     auto sleep = input.policies.make<Sleep>(state, notes, &speed_);
     auto host_states = std::make_unique<HostStateMachine>(state, execution_, *sleep);
     host_states_ = host_states.get();
@@ -59,7 +59,7 @@ class Simulation::Engine final : public Control {
     carry_out_requests();
     host_states_->retry_for_power();
     execution_.launch_due_runs();
-    if (arriving_.value < initial_.jobs.size() || !initial_.history.empty()) admit_initial_jobs();
+    if (arriving_.value < state.initial_jobs.size() || !history_.empty()) admit_initial_jobs();
     while (next_arrival() == state.now) scheduler_.enqueue(submit_next());
     carry_out_requests();
   }
@@ -139,23 +139,36 @@ class Simulation::Engine final : public Control {
     return std::exchange(arriving_, arriving_ + 1);
   }
 
+  // A host that only takes no new jobs may have had some from before.
+  void set_closed_hosts_open(bool open) {
+    for (const HostId host : state.cluster.hosts()) {
+      const HostState& own = state.hosts[host];
+      if (own.mode != HostState::Mode::closed || own.close_reasons.has(CloseReason::lock)) continue;
+      const auto has_it = [&](const SetAside& period) { return period.is_maintenance() && period.hosts[host] != 0; };
+      if (state.profile.calendar().find(state.now, end_after(state.now, {}), has_it) == nullptr)
+        state.free_resources.set_wake_class({host, host + 1}, open ? WakeClass::awake : WakeClass::none);
+    }
+  }
+
   // Running jobs go on before any other is queued. Those that are hardest to place take their hosts first.
   void admit_initial_jobs() {
     using Status = InitialState::Status;
     std::vector<JobId> running;
     std::vector<JobId> pending;
-    while (arriving_.value < initial_.jobs.size() && next_arrival() == state.now)
-      (initial_.jobs[arriving_].status != Status::pending ? running : pending).push_back(submit_next());
+    while (arriving_.value < state.initial_jobs.size() && next_arrival() == state.now)
+      (state.initial_jobs[arriving_].status != Status::pending ? running : pending).push_back(submit_next());
     std::ranges::stable_sort(running, std::greater{}, [&](JobId job) {
       const Demand demand(state.jobs.request(job), state.cluster);
       return std::tuple(demand.exclusive, demand.gpus, demand.large.cores, demand.allowed != nullptr,
                         demand.memory_per_host, demand.memory_per_core);
     });
+    set_closed_hosts_open(true);
     for (const JobId job : running) {
       if (!scheduler_.continue_run(job)) pending.push_back(job);
-      if (initial_.jobs[job].status == Status::suspended) execution_.set_stopped(job, SuspendReason::user, true);
+      if (state.initial_jobs[job].status == Status::suspended) execution_.set_stopped(job, SuspendReason::user, true);
     }
-    for (const PastRun& run : std::exchange(initial_.history, {})) scheduler_.priority().add_past_usage(run);
+    set_closed_hosts_open(false);
+    for (const PastRun& run : std::exchange(history_, {})) listeners_.tell(&Listener::on_past_run, run);
     std::ranges::sort(pending);
     for (const JobId job : pending) scheduler_.enqueue(job);
   }
@@ -208,7 +221,7 @@ class Simulation::Engine final : public Control {
   Execution execution_;
   Scheduler scheduler_;
   std::unique_ptr<Arrivals> arrivals_;
-  InitialState initial_;
+  std::vector<PastRun> history_;
   JobId arriving_;
   std::vector<std::unique_ptr<Process>> processes_;
   std::vector<Process*> watchers_;
@@ -228,7 +241,7 @@ const FrequencyControl& Simulation::frequencies() const { return engine_->schedu
 FrequencyControl& Simulation::frequency_control() { return engine_->scheduler().frequencies(); }
 AvailabilityProfile& Simulation::profile() { return engine_->state.profile; }
 const Sleep& Simulation::sleep_policy() const { return engine_->sleep_policy(); }
-const Shares* Simulation::shares() const { return engine_->scheduler().priority().shares(); }
+const Shares* Simulation::shares() const { return engine_->scheduler().shares(); }
 PriorityFactors Simulation::priority_factors() { return engine_->scheduler().priority_factors(); }
 const IdVector<JobId, JobRecord>& Simulation::jobs_so_far() const { return engine_->execution().jobs_so_far(); }
 std::vector<Reservation> Simulation::reservations() { return engine_->scheduler().reservations(); }

@@ -10,6 +10,7 @@
 #include <optional>
 
 #include "models/energy/application.hpp"
+#include "models/initial_state.hpp"
 #include "models/notes.hpp"
 #include "models/records.hpp"
 #include "policies/frequency/control.hpp"

@@ -118,18 +118,21 @@ void apply_shakes(const Scenario& scenario, Workload& workload) {
 InitialState warm_start_of(const Workload& workload) {
   const JobList& jobs = workload.jobs;
   InitialState initial{.history = workload.past.ended};
-  if (workload.past.carried.empty()) return initial;
-  for (const JobId id : jobs.all.ids()) {
+  auto unmatched = workload.past.carried;
+  for (JobId id; !unmatched.empty() && id < jobs.all.ids().last; ++id) {
     const Job& job = jobs[id];
-    const auto carried = workload.past.carried.find({job.id, job.task});
-    if (job.carried == WarmStartState::no || carried == workload.past.carried.end()) continue;
+    const auto match = unmatched.lower_bound(Past::key_of(job));
+    if (match == unmatched.end() || match->first != Past::key_of(job)) continue;
+    const auto [submitted, started] = unmatched.extract(match).mapped();
     while (initial.jobs.size() < id.value) initial.jobs.add({.submitted = jobs[initial.jobs.ids().last].submit});
-    const bool runs = job.carried == WarmStartState::running;
-    initial.jobs.add({runs ? InitialState::Status::running : InitialState::Status::pending, carried->second.submitted});
-    if (runs && carried->second.started != never) {
-      initial.history.push_back({job.owner, job.request, carried->second.started, jobs.all.front().submit,
-                                 workload.recorded[id].cpu_load(jobs.request(id).cores), id});
+    if (started == never) {
+      initial.jobs.add({.submitted = submitted});
+      continue;
     }
+    const Time now = jobs.all.front().submit;
+    initial.jobs.add({InitialState::Status::running, submitted, now - started});
+    initial.history.push_back(
+        {job.owner, job.request, started, now, workload.recorded[id].cpu_load(jobs.request(id).cores), id});
   }
   return initial;
 }

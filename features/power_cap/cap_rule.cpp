@@ -14,7 +14,7 @@ constexpr Duration patience = std::chrono::days{1};
 
 }  // namespace
 
-CapRule::CapRule(Simulation& simulation, const HostPower& hosts, CapRecords& records)
+CapRule::CapRule(Simulation& simulation, HostPower& hosts, CapRecords& records)
     : state_(simulation.state()),
       speed_(simulation.speed()),
       frequencies_(simulation.frequencies()),
@@ -49,19 +49,24 @@ bool CapRule::fits_at_any_frequency(JobId job) const {
          within(hosts_.all_idle() + jobs_.most_per_core(job) * request.cores, records_.schedule.lowest());
 }
 
-CapRule::Doubt CapRule::examine(JobId job) const {
+CapRule::Doubt CapRule::examine(JobId job, Frequency refused_from) const {
   const CapSchedule& schedule = records_.schedule;
-  Doubt doubt{.floor = hosts_.floor(), .until = schedule.is_weekly() ? never : schedule.at(state_.now).until};
+  Doubt doubt{.refused_from = refused_from,
+              .floor = hosts_.floor(),
+              .until = schedule.is_weekly() ? never : schedule.at(state_.now).until};
   for (const Frequency frequency : all_frequencies_) {
     const JobPower::Bounds bounds = jobs_.bounds(job, [&](PoolId id) -> const PState& {
       const Pool& pool = state_.cluster.pool(id);
       return *pool.pstate_at(pool.at_most(frequency));
     });
-    if (!bounds.fits_cloud && !ever_fits(doubt.floor + bounds.least_waking + bounds.least.power, bounds.least.length)) {
-      doubt.too_much.push_back(frequency);
-    } else if (!doubt.highest_that_fits) {
-      doubt.highest_that_fits = frequency;
+    const Watts power = hosts_.floor(bounds.least_waking) + bounds.least.power;
+    if (frequency < refused_from && (bounds.fits_cloud || ever_fits(power, bounds.least.length))) {
+      if (!doubt.highest_that_fits) doubt.highest_that_fits = frequency;
+      continue;
     }
+    doubt.too_much.push_back(frequency);
+    if (hosts_.leaving() > Watts{1e-6} && ever_fits(power - hosts_.leaving(), bounds.least.length))
+      doubt.fits_once_hosts_leave = true;
   }
   return doubt;
 }
@@ -73,7 +78,8 @@ Frequency CapRule::fallback(JobId job, Frequency chosen) const {
 }
 
 void CapRule::on_submit(JobId job) {
-  if (!fits_at_any_frequency(job)) doubtful_[job] = examine(job);
+  const bool goes_on = state_.jobs[job].carried == WarmStartState::running;
+  if (!goes_on && !fits_at_any_frequency(job)) doubtful_[job] = examine(job, Doubt{}.refused_from);
   if (!jobs_.uplift.allow_for(job)) return;
   state_.running.for_each([&](const RunningJob& run) {
     profile_.let_go(run, hosts_.watts());
@@ -86,9 +92,12 @@ Verdict CapRule::judge_job(JobId job) {
   if (entry == doubtful_.end()) return Verdict::go();
   Doubt& doubt = entry->second;
   if (doubt.floor != hosts_.floor() || doubt.until <= state_.now) {
-    doubt = examine(job);
+    doubt = examine(job, doubt.refused_from);
   }
-  return doubt.highest_that_fits ? Verdict::go() : Verdict::reject(too_much);
+  if (doubt.highest_that_fits) return Verdict::go();
+  return doubt.fits_once_hosts_leave
+             ? Verdict::wait(Cause::cap, "it fits under the power cap only once other hosts are gone")
+             : Verdict::reject(too_much);
 }
 
 void CapRule::on_start(const RunningJob& run) {
@@ -147,15 +156,30 @@ Verdict CapRule::claim(Offer& offer) {
       jobs_.longest(offer.job, offer.allocation, jobs_.slowest(offer.job, offer.allocation), offer.limit);
   const Watts waking = hosts_.above_total(offer.allocation);
   offer.claims.push_back({hosts_.watts(), microwatts(power + waking), length});
-  if (profile_.unheld(hosts_.watts()).fits(offer.claims.back().amount, length, state_.now)) return Verdict::go();
+  if (profile_.unheld(hosts_.watts()).fits(offer.claims.back().amount, length, state_.now) &&
+      hosts_.has_lasting_room(waking))
+    return Verdict::go();
   Verdict verdict = Verdict::wait(Cause::cap, "the power cap leaves too little");
   // While other jobs run, better hosts may yet become free.
   if (state_.running.size() > 0 || ever_fits(hosts_.total() + waking + power, length)) return verdict;
-  if (!ever_fits(hosts_.floor() + hosts_.above_floor(offer.allocation) + power, length) ||
-      (hosts_.can_fall_by_sleep() && !awaits_sleep()))
-    return Verdict::reject(too_much);
-  if (awaits_sleep()) verdict.ask_again = hosts_.last_change() + patience;
-  return verdict;
+  if (awaits_sleep() && ever_fits(hosts_.floor(hosts_.above_floor(offer.allocation)) + power, length)) {
+    verdict.ask_again = hosts_.last_change() + patience;
+    return verdict;
+  }
+  last_rejected_ = {offer.job, std::ranges::max(offer.allocation, {}, [](const auto& any) {
+                                 return any.pstate.frequency;
+                               }).pstate.frequency};
+  return Verdict::reject(too_much);
+}
+
+// The bounds by which the job was examined were too kind, or hosts have not gone to sleep.
+bool CapRule::relent(JobId job) {
+  if (!last_rejected_ || last_rejected_->first != job) return false;
+  const Frequency refused = std::exchange(last_rejected_, std::nullopt)->second;
+  if (hosts_.can_fall_by_sleep() && !awaits_sleep()) hosts_.expect_no_more_sleep();
+  if (const auto known = doubtful_.find(job); known != doubtful_.end() && known->second.refused_from <= refused)
+    return false;
+  return (doubtful_[job] = examine(job, refused)).highest_that_fits.has_value();
 }
 
 }  // namespace joulesim

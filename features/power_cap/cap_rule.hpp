@@ -12,7 +12,7 @@ namespace joulesim {
 
 class CapRule final : public Process, public Gate, public Consumable {
  public:
-  CapRule(Simulation& simulation, const HostPower& hosts, CapRecords& records);
+  CapRule(Simulation& simulation, HostPower& hosts, CapRecords& records);
 
   void on_submit(JobId job) override;
   void on_start(const RunningJob& run) override;
@@ -23,12 +23,15 @@ class CapRule final : public Process, public Gate, public Consumable {
   void add_claims(Need& need) override;
   bool could_claim(JobId job) override;
   Verdict claim(Offer& offer) override;
+  bool relent(JobId job) override;
 
  private:
   // The frequencies at which a job could never fit under the cap.
   struct Doubt {
     std::vector<Frequency> too_much;
     std::optional<Frequency> highest_that_fits;
+    bool fits_once_hosts_leave = false;
+    Frequency refused_from{INT32_MAX};  // Offers at this frequency were rejected, so no higher one is tried either.
     // These hold while the hosts' floor is the same, and until the next dated step of the cap.
     Watts floor;
     Time until;
@@ -41,7 +44,7 @@ class CapRule final : public Process, public Gate, public Consumable {
 
   [[nodiscard]] bool ever_fits(Watts power, Duration length) const;
   [[nodiscard]] bool fits_at_any_frequency(JobId job) const;
-  [[nodiscard]] Doubt examine(JobId job) const;
+  [[nodiscard]] Doubt examine(JobId job, Frequency refused_from) const;
   [[nodiscard]] Frequency fallback(JobId job, Frequency chosen) const;
   // True while a job that needs other hosts to sleep may still hope that they will.
   [[nodiscard]] bool awaits_sleep() const;
@@ -51,12 +54,13 @@ class CapRule final : public Process, public Gate, public Consumable {
   const SpeedModel& speed_;
   const FrequencyControl& frequencies_;
   AvailabilityProfile& profile_;
-  const HostPower& hosts_;
+  HostPower& hosts_;
   CapRecords& records_;
   JobPower jobs_;
   Counter cap_alone_;
-  std::vector<Frequency> all_frequencies_;  // Of all pools, the highest first.
-  std::map<JobId, Doubt> doubtful_;         // The jobs that may not fit at every frequency.
+  std::vector<Frequency> all_frequencies_;                    // Of all pools, the highest first.
+  std::optional<std::pair<JobId, Frequency>> last_rejected_;  // With the highest frequency of that offer.
+  std::map<JobId, Doubt> doubtful_;                           // The jobs that may not fit at every frequency.
   IdVector<RunningSlot, Counted> counted_;
 };
 

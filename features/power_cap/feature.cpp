@@ -70,7 +70,7 @@ class PowerCapFeature final : public Feature {
     CapRecords& cap = *(run.result.cap = {config_->schedule(state.zone, state.now), config_->throttles});
     auto host_power = std::make_unique<HostPower>(state, simulation.profile(), cap.schedule, config_->looks_ahead,
                                                   simulation.sleep_policy(), run.result.site_config.events);
-    const HostPower& hosts = *host_power;
+    HostPower& hosts = *host_power;
     simulation.add(std::move(host_power));
     simulation.add(std::make_unique<CapRule>(simulation, hosts, cap));
     simulation.add(std::make_unique<CapClock>(state, cap.schedule));

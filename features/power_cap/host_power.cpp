@@ -40,9 +40,14 @@ HostPower::HostPower(const State& state, AvailabilityProfile& profile, const Cap
     if (!pool.cloud) all_idle_ += pool.base_power() * pool.count;
   }
   for (const SiteEvent& event : events) {
-    if (event.undoes || (event.kind != SiteEvent::Kind::down && event.kind != SiteEvent::Kind::retire)) continue;
-    for (const HostId host : event.hosts) hosts_[host].leaves_at = event.time;
+    if (event.kind != SiteEvent::Kind::down && event.kind != SiteEvent::Kind::retire) continue;
+    for (const HostId host : event.hosts) hosts_[host].leaves = !event.undoes;
   }
+  Watts cheapest = no_cap;
+  for (const PoolId pool : state.cluster.pools().ids()) {
+    if (cost_of_waking(pool) > Watts{}) cheapest = std::min(cheapest, cost_of_waking(pool));
+  }
+  if (cheapest != no_cap) kept_awake_ = cheapest * static_cast<double>(sleep.hosts_kept_awake());
   on_host_change(state.cluster.hosts());
 }
 
@@ -72,12 +77,11 @@ void HostPower::on_host_change(HostRange hosts) {
     count(id, power);
     set_in_transition(id, in_transition);
     host.has_begun_to_wake = now.is_on() || (in_transition && now.power_state != PowerState::suspending);
-    const bool is_away = now.mode == HostState::Mode::away;
-    const bool is_leaving = !is_away && (state_.now < host.leaves_at || now.close_reasons.has(CloseReason::retired));
-    leaving_ += (is_leaving ? 1 : 0) - (std::exchange(host.is_leaving, is_leaving) ? 1 : 0);
-    Watts least = is_away || is_leaving ? Watts{} : asleep_[state_.cluster.pool_of(id)];
+    Watts least = now.mode == HostState::Mode::away ? Watts{} : asleep_[state_.cluster.pool_of(id)];
     if (now.mode == HostState::Mode::asleep) least = std::min(least, now.power);
-    floor_ += (least - std::exchange(host.floor, least)).value;
+    const Watts change = least - std::exchange(host.floor, least);
+    floor_ += change.value;
+    if (host.leaves) leaving_ += change.value;
   }
   publish();
 }
@@ -122,50 +126,57 @@ Watts HostPower::above_total(const Allocation& allocation) const {
 
 Watts HostPower::above_floor(const Allocation& allocation) const { return above(allocation, &Host::floor); }
 
-bool HostPower::has_room_for(HostId host, Watts power) const {
-  const Watts more = power - hosts_[host].counted;
-  return more <= Watts{} || profile_.unheld(watts_).free_at(state_.now) >= microwatts(more);
+bool HostPower::has_lasting_room(Watts more) const {
+  const Counter& counter = profile_.unheld(watts_);
+  return more <= Watts{} || counter.fits(microwatts(more), counter.busy_for(state_.now), state_.now);
 }
+
+bool HostPower::has_room_for(HostId host, Watts power) const { return has_lasting_room(power - hosts_[host].counted); }
 
 void HostPower::admit(HostId host, Watts power) {
   count(host, std::max(hosts_[host].counted, power));
   publish();
 }
 
-Watts HostPower::not_yet_drawn(HostId booting) const {
-  Watts spared;
+// A host that wakes in no time cannot be made to wait, so its watts count as drawn.
+HostPower::Undrawn HostPower::not_yet_drawn(HostId booting) const {
+  Undrawn spared;
   std::set<HostId> sleepers;
   for (const JobId job : staged_) {
     const RunningJob& run = *state_.running.find(job);
-    bool waits = false;
+    bool waits_for_it = false;
+    bool waits_for_others = false;
     for (const AllocationChunk& chunk : run.allocation) {
       for (const HostId host : chunk.hosts) {
-        if (hosts_[host].has_begun_to_wake) continue;
-        waits = true;
+        if (hosts_[host].has_begun_to_wake || state_.hosts[host].boot == Duration{}) continue;
+        (host == booting ? waits_for_it : waits_for_others) = true;
         if (host != booting && !hosts_[host].in_transition && sleepers.insert(host).second)
-          spared += hosts_[host].counted - state_.hosts[host].power;
+          spared.all += hosts_[host].counted - state_.hosts[host].power;
       }
     }
-    if (waits) spared += Watts{static_cast<double>(profile_.claim_of(run, watts_)) / 1e6};
+    const Watts own{static_cast<double>(profile_.claim_of(run, watts_)) / 1e6};
+    if (waits_for_it || waits_for_others) spared.all += own;
+    if (waits_for_it && !waits_for_others) spared.by_its_jobs += own;
   }
   return spared;
 }
 
+// A boot may borrow the watts of hosts and jobs that have yet to boot. Those then wait until it has ended.
 std::optional<Watts> HostPower::admit_transition(HostId id, Watts power, Duration length, Watts then, bool may_wait) {
   Host& host = hosts_[id];
   const Counter& counter = profile_.unheld(watts_);
-  if (power > host.counted && !counter.fits(microwatts(power - host.counted), length, state_.now)) {
+  if (!counter.fits(microwatts(std::max(Watts{}, power - host.counted)), length, state_.now)) {
     std::int64_t free = counter.free_at(state_.now);
     for (Counter::Level dip{state_.now, free}; dip.time != never;
          dip = counter.first_without(free, dip.time, end_after(state_.now, length)))
       free = dip.free;
-    const Watts room = host.counted + Watts{static_cast<double>(free - 1) / 1e6} + not_yet_drawn(id);
-    if (!within(power, room)) {
-      if (may_wait && in_transition_ > (host.in_transition ? 1 : 0)) return std::nullopt;
-      // Where even an idle host is too much, a slower transition would not help.
-      const Watts idle = pool_of(id).base_power();
-      if (std::max(room, idle) > Watts{}) power = std::min(power, std::max(room, idle));
-    }
+    const Undrawn undrawn = not_yet_drawn(id);
+    const Watts room = host.counted + Watts{static_cast<double>(free - 1) / 1e6} + undrawn.all;
+    const bool others_will_end = in_transition_ > (host.in_transition ? 1 : 0);
+    if (may_wait && others_will_end && !within(std::max(power, then + undrawn.by_its_jobs), room)) return std::nullopt;
+    // Where even an idle host is too much, a slower transition would not help.
+    const Watts slowest = std::max(room, pool_of(id).base_power());
+    if (!within(power, slowest) && slowest > Watts{}) power = slowest;
   }
   host.after_transition = then;
   host.has_begun_to_wake = may_wait || host.has_begun_to_wake;

@@ -25,10 +25,17 @@ class HostPower final : public Process, public PowerBudget {
   [[nodiscard]] ConsumableId watts() const { return watts_; }
   // What all hosts draw now. One that is to wake counts at least as idle.
   [[nodiscard]] Watts total() const { return Watts{static_cast<double>(total_)}; }
-  // The least that all hosts could come to draw: those that can sleep do, and those that are to leave are gone.
-  [[nodiscard]] Watts floor() const { return Watts{static_cast<double>(floor_)}; }
-  // True if idle hosts, given time, could bring total() down to floor().
-  [[nodiscard]] bool can_fall_by_sleep() const { return leaving_ == 0 && floor_ < total_ - 1e-6; }
+  // The least that all hosts could come to draw by sleeping, if hosts that take `waking` to wake are to be among the
+  // awake.
+  [[nodiscard]] Watts floor(Watts waking = {}) const {
+    const Watts asleep{static_cast<double>(floor_)};
+    return asleep + std::max(waking, std::min(kept_awake_, total() - asleep));
+  }
+  // How much lower the floor will be once events have taken hosts away for good.
+  [[nodiscard]] Watts leaving() const { return Watts{static_cast<double>(leaving_)}; }
+  [[nodiscard]] bool can_fall_by_sleep() const { return floor() < total() - Watts{1e-6}; }
+  // Takes it that as many hosts as are awake now will stay so.
+  void expect_no_more_sleep() { kept_awake_ = total() - Watts{static_cast<double>(floor_)}; }
   // What all hosts draw if all are on and idle.
   [[nodiscard]] Watts all_idle() const { return all_idle_; }
   // What an idle host of the pool draws beyond its deepest sleep.
@@ -38,7 +45,9 @@ class HostPower final : public Process, public PowerBudget {
   // No sleeping host costs less to wake than this, unless it is still in transition.
   [[nodiscard]] Watts least_cost_of_waking() const;
   [[nodiscard]] std::int64_t in_transition() const { return in_transition_; }
-  // How much total() and floor() would rise if these hosts were awake.
+  // True if hosts may draw that much more for as long as the running jobs last.
+  [[nodiscard]] bool has_lasting_room(Watts more) const;
+  // What these hosts would draw, if awake, beyond what they do now and beyond their deepest sleep.
   [[nodiscard]] Watts above_total(const Allocation& allocation) const;
   [[nodiscard]] Watts above_floor(const Allocation& allocation) const;
   [[nodiscard]] Time last_change() const { return last_change_; }
@@ -57,8 +66,7 @@ class HostPower final : public Process, public PowerBudget {
     Watts counted;
     Watts floor;
     Watts after_transition;
-    Time leaves_at = Time::min();  // The last event that takes it down or retires it.
-    bool is_leaving = false;
+    bool leaves = false;  // Its last event takes it down or retires it.
     bool in_transition = false;
     bool has_begun_to_wake = true;  // Or is awake.
   };
@@ -69,7 +77,12 @@ class HostPower final : public Process, public PowerBudget {
   void publish();
   [[nodiscard]] Watts above(const Allocation& allocation, Watts Host::* level) const;
   // The watts that are counted for staged jobs, but not drawn before `booting` has booted.
-  [[nodiscard]] Watts not_yet_drawn(HostId booting) const;
+  // Of those, `by_its_jobs` are drawn as soon as it has.
+  struct Undrawn {
+    Watts all;
+    Watts by_its_jobs;
+  };
+  [[nodiscard]] Undrawn not_yet_drawn(HostId booting) const;
 
   const State& state_;
   AvailabilityProfile& profile_;
@@ -80,9 +93,10 @@ class HostPower final : public Process, public PowerBudget {
   Watts all_idle_;
   long double total_ = 0;
   long double floor_ = 0;
+  long double leaving_ = 0;
+  Watts kept_awake_;            // What the hosts that never sleep draw beyond `floor_`.
   std::int64_t published_ = 0;  // The total as the profile has it.
   std::int64_t in_transition_ = 0;
-  std::int64_t leaving_ = 0;
   Time last_change_;
 };
 

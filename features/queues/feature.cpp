@@ -67,7 +67,8 @@ class QueueRule final : public Process, public Gate, public HostRule {
     for (std::size_t at = 1; at < own.choices.size() && mildest.kind != Verdict::Kind::go; ++at) {
       if (const Verdict other = judge_in(own.choices[at].queue, job); other.kind < mildest.kind) mildest = other;
     }
-    return mildest;
+    const bool may_be_barred = mildest.kind == Verdict::Kind::go && own.choices.size() > 1 && !rules_.quotas.empty();
+    return may_be_barred && state_.jobs.request(job).cores > 1 ? judge_across_queues(job) : mildest;
   }
 
   HostFilter bars(JobId job) override {
@@ -141,6 +142,31 @@ class QueueRule final : public Process, public Gate, public HostRule {
   // An empty `queue` is the job's own.
   const QuotaUsage::Accounts& accounts(JobId job, Name queue) {
     return quotas_.accounts_of(state_.jobs[job].owner, queue != Name{} ? queue : state_.jobs.owner(job).queue);
+  }
+
+  // A job that is too wide for the queues that have quota left must wait for the others, or can never run.
+  Verdict judge_across_queues(JobId job) {
+    const Demand demand(state_.jobs.request(job), state_.cluster);
+    if (HostSearch::takes_one_host(demand)) return Verdict::go();
+    Verdict strictest;
+    for (const Verdict::Kind most : {Verdict::Kind::go, Verdict::Kind::wait}) {
+      std::vector<const HostSet*> open;
+      Verdict mildest_other = Verdict::go();
+      for (const auto& [queue, hosts] : route(job).choices) {
+        const Verdict verdict = judge_in(queue, job);
+        if (verdict.kind <= most) {
+          open.push_back(state_.cluster.host_set(hosts));
+        } else if (mildest_other.kind == Verdict::Kind::go || verdict.kind < mildest_other.kind) {
+          mildest_other = verdict;
+        }
+      }
+      const auto is_open = [&](HostId host) {
+        return std::ranges::any_of(open, [&](const HostSet* set) { return is_among(host, set); });
+      };
+      if (mildest_other.kind == Verdict::Kind::go || demand.fits_empty_among(is_open)) break;
+      strictest = mildest_other;
+    }
+    return strictest;
   }
 
   Verdict judge_in(Name queue, JobId job) {

@@ -143,7 +143,7 @@ IdVector<HostId, std::int32_t> QuotaUsage::slots_within(JobId job, const Account
 }
 
 // Where hosts share an amount that might not hold the whole job, it is dealt out: first to the hosts that the accounts
-// use already, and then to those that can take the most.
+// use already, then to those under the fewest quotas, and among those to the ones that can take the most.
 void QuotaUsage::deal(JobId job, const Accounts& shared, const HostRoom& room,
                       IdVector<HostId, std::int32_t>& slots) const {
   const Demand demand(state_.jobs.request(job), state_.cluster);
@@ -154,14 +154,15 @@ void QuotaUsage::deal(JobId job, const Accounts& shared, const HostRoom& room,
     return demand.may_use(host) && rest.cores > 0 ? rest.share_within(demand, free, pool) : 0;
   };
   Unplaced rest(demand);
-  std::vector<std::tuple<bool, std::int32_t, HostId>> order;
+  std::vector<std::tuple<bool, std::ptrdiff_t, std::int32_t, HostId>> order;
   for (const HostId host : slots.ids()) {
     const bool is_new = std::ranges::none_of(shared, [&](const Account* any) { return any->on_host.contains(host); });
-    order.emplace_back(is_new, -share_of(host, rest, slots[host]), host);
+    const auto quotas = std::ranges::count_if(shared, [&](const Account* any) { return covers(*any, host); });
+    order.emplace_back(is_new, quotas, -share_of(host, rest, slots[host]), host);
   }
   std::ranges::sort(order);
   std::vector<Extent> placed(shared.size());
-  for (const auto& [is_new, minus_share, host] : order) {
+  for (const auto& [is_new, quotas, minus_share, host] : order) {
     std::int32_t most = INT32_MAX;
     bool is_covered = false;
     for (std::size_t at = 0; at < shared.size(); ++at) {

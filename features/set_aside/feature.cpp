@@ -9,7 +9,6 @@
 #include "models/cluster/host_choice.hpp"
 #include "models/job_filter.hpp"
 #include "scenario/workload.hpp"
-#include "sim/runtime_factor_bounds.hpp"
 #include "text/format.hpp"
 
 namespace joulesim {
@@ -44,13 +43,18 @@ class SetAsideRule final : public Process, public Gate, public HostRule {
 
   HostFilter bars(JobId job) override {
     if (calendar_.periods().empty()) return {};
-    const Demand demand(state_.jobs.request(job), state_.cluster);
-    const Time end =
-        end_after(state_.now, speed_.limit_at(job, worst_runtime_factor(job, demand, speed_, frequencies_)));
+    IdVector<PoolId, Time> ends;
+    for (const PoolId pool : state_.cluster.pools().ids()) {
+      const double factor =
+          speed_.runtime_factor(job, pool, frequencies_.choose(job, pool), frequencies_.choose_gpu(job, pool));
+      ends.add(end_after(state_.now, speed_.limit_at(job, factor)));
+    }
     const OwnerId owner = state_.jobs[job].owner;
-    last_obstacle_ = calendar_.obstacle(owner, state_.now, end);
+    last_obstacle_ = calendar_.obstacle(owner, state_.now, std::ranges::max(ends));
     if (last_obstacle_ == nullptr) return {};
-    return [this, owner, end](HostId host) { return calendar_.obstacle(owner, state_.now, end, host) != nullptr; };
+    return [this, owner, by_pool = std::move(ends)](HostId host) {
+      return calendar_.obstacle(owner, state_.now, by_pool[state_.cluster.pool_of(host)], host) != nullptr;
+    };
   }
 
   // A job takes its own reserved hosts first, which leaves the others to everyone.
@@ -70,9 +74,11 @@ class SetAsideRule final : public Process, public Gate, public HostRule {
                                            : "the free hosts are reserved for others before it would be done");
   }
 
-  // Only now is it known how long the job waits for its hosts to wake.
+  // Only now is it known how long the job waits for its hosts to wake, and which of them is the slowest.
   Verdict judge_offer(Offer& offer) override {
-    if (offer.ready == state_.now) return Verdict::go();
+    if (calendar_.find(state_.now, offer.ready + offer.limit, [](const SetAside& /*period*/) { return true; }) ==
+        nullptr)
+      return Verdict::go();
     for (const AllocationChunk& chunk : offer.allocation) {
       for (const HostId host : chunk.hosts) {
         last_obstacle_ = calendar_.obstacle(state_.jobs[offer.job].owner, state_.now, offer.ready + offer.limit, host);

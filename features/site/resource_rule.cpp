@@ -147,8 +147,7 @@ void ResourceRule::narrow(JobId job, GroupLimits& limits) {
     if (resource.per == Per::slot)
       most.cores = std::min(
           most.cores, clamped((counter.free_at(state_.now) + 1) / std::max<std::int64_t>(1, millionths(ask.amount))));
-    const Time lacking =
-        counter.first_without(millionths(ask.amount), state_.now, profile_.after_last_reserved_start()).time;
+    const Time lacking = counter.first_without(millionths(ask.amount), state_.now, never).time;
     if (lacking == state_.now) most.cores = 0;
     if (lacking != never && lacking - state_.now < ask.duration)
       most.seconds = std::min(most.seconds, whole_seconds(lacking - state_.now));
@@ -218,7 +217,7 @@ void ResourceRule::on_launch(const RunningJob& run) {
   if (grants == grants_.end()) return;
   for (Grant& grant : grants->second) {
     if (grant.ask.duration == Duration::max()) continue;
-    grant.until = state_.now + grant.ask.duration;
+    grant.until = state_.now + std::max(Duration{}, grant.ask.duration - state_.elapsed_before(run.job));
     expiries_.emplace(grant.until, run.job);
     control_->wake_at(grant.until, *this);
   }

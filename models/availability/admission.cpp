@@ -80,7 +80,7 @@ void AvailabilityProfile::find_bottlenecks(Vacancies& vacancies) const {
   if (reserved_.empty() || (names_hosts_ && !jobs_span_hosts_)) return;
   Counter::Level dip{state_.now, vacancies.cores};
   for (int found = 0; found < most_dips && dip.free > 0; ++found) {
-    dip = cores().first_without(dip.free, dip.time, after_last_reserved_start());
+    dip = cores().first_without(dip.free, dip.time, never);
     if (dip.time == never) return;
     vacancies.bottlenecks.push_back(
         {clamped(dip.free), dip.time > state_.now ? whole_seconds(dip.time - state_.now) : -1});
@@ -91,7 +91,6 @@ void AvailabilityProfile::find_claim_bottlenecks(Vacancies& vacancies) const {
   constexpr Duration horizon = std::chrono::days{8};
   const FreeResourceIndex& hosts = state_.free_resources;
   const Counter& counter = unreserved(least_claims_.consumable);
-  const Time bound = counter.capacity().varying ? state_.now + horizon : after_last_reserved_start();
   // Hosts that were given to a job at this instant still count as asleep.
   const bool may_wake = least_claims_.for_waking > 0 && last_staged_ != state_.now;
   std::int32_t largest = 1;
@@ -104,7 +103,7 @@ void AvailabilityProfile::find_claim_bottlenecks(Vacancies& vacancies) const {
     const std::int32_t seconds = dip.time > state_.now ? whole_seconds(dip.time - state_.now) : -1;
     vacancies.bottlenecks.push_back({.limit_seconds = seconds, .claim = rounded(dip.free)});
     if (!counter.capacity().looks_ahead) return;
-    dip = counter.first_without(dip.free, dip.time, bound);
+    dip = counter.first_without(dip.free, dip.time, counter.capacity().varying ? state_.now + horizon : never);
   }
 }
 

@@ -15,7 +15,7 @@ Time Counter::earliest(std::int64_t amount, Duration length, Time from, Time lat
   for (Time start = from; start <= latest;) {
     const Time end = end_after(start, length);
     const std::int64_t most_used = span.amount - amount;
-    if (!used.seek_above(most_used, std::min(end, span.until))) {
+    if (!used.seek_above(most_used, std::min({end, span.until, rises_until_}))) {
       if (end <= span.until || only_repeats(span.until, start)) return start;
     } else if (start == latest) {
       break;
@@ -36,7 +36,7 @@ Time Counter::earliest(std::int64_t amount, Duration length, Time from, Time lat
 Counter::Level Counter::first_without(std::int64_t amount, Time from, Time bound) const {
   StepFunction<Time>::Cursor used(used_, from);
   for (Capacity::Span span = capacity_.at(from);; span = capacity_.at(span.until)) {
-    if (used.seek_above(span.amount - amount, std::min(span.until, bound)))
+    if (used.seek_above(span.amount - amount, std::min({span.until, bound, rises_until_})))
       return {used.at(), span.amount - used.value()};
     if (span.until >= bound || only_repeats(span.until, from)) return {never};
     used.move_to(span.until);

@@ -35,6 +35,8 @@ class Counter {
 
   [[nodiscard]] const Capacity& capacity() const { return capacity_; }
   [[nodiscard]] std::int64_t free_at(Time time) const { return capacity_.at(time).amount - used_.at(time); }
+  // The time from `from` until all that is used for a finite time is free again.
+  [[nodiscard]] Duration busy_for(Time from) const { return std::max(from, used_.last_step(from)) - from; }
   // The first start in [from, latest] from which `amount` stays free for `length`, or `never`.
   [[nodiscard]] Time earliest(std::int64_t amount, Duration length, Time from, Time latest = never) const;
   [[nodiscard]] bool fits(std::int64_t amount, Duration length, Time start) const {
@@ -49,9 +51,16 @@ class Counter {
   // The first time in [from, bound) at which less than `amount` is free. Its time is `never` if there is none.
   [[nodiscard]] Level first_without(std::int64_t amount, Time from, Time bound) const;
 
-  // Uses `amount` more during [from, to), or less if it is negative. `from` may be Time::min(), and `to` `never`.
+  // Uses `amount` more during [from, to), or undoes that if it is negative. `from` may be Time::min(), and `to`
+  // `never`.
   void use(Time from, Time to, std::int64_t amount) {
-    from == Time::min() ? used_.add_everywhere(amount) : used_.add_from(from, amount);
+    if (from == Time::min()) {
+      used_.add_everywhere(amount);
+    } else {
+      used_.add_from(from, amount);
+      reserved_ += amount;
+      rises_until_ = reserved_ == 0 ? Time::min() : std::max(rises_until_, end_after(from, {}));
+    }
     if (to != never) used_.add_from(to, -amount);
   }
 
@@ -61,6 +70,8 @@ class Counter {
 
   Capacity capacity_;
   StepFunction<Time> used_;
+  std::int64_t reserved_ = 0;       // The sum of all amounts that begin at some time.
+  Time rises_until_ = Time::min();  // From then on, what is used only falls.
 };
 
 }  // namespace joulesim

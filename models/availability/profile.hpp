@@ -78,8 +78,6 @@ class AvailabilityProfile {
     return flexible_.exists() && flexible_.run.need.job == job ? &flexible_.run : reserved_.find(job);
   }
   [[nodiscard]] bool has_reservations() const { return flexible_.exists() || !reserved_.empty(); }
-  // From this time on, what is in use only falls.
-  [[nodiscard]] Time after_last_reserved_start() const { return end_after(last_reserved_start_, {}); }
   // False if the reservation can no longer be kept, as when a job was slowed, a host closed or the start was missed.
   [[nodiscard]] bool holds(const PlannedRun& reservation) const;
   // `run` must be the answer of earliest() with no change since, and its job must have no reservation.
@@ -97,6 +95,7 @@ class AvailabilityProfile {
     return least_claims_.of_job ? least_claims_.of_job(job) : 0;
   }
   [[nodiscard]] LeastTimes least_times(JobId job) const;
+  [[nodiscard]] bool sizes_can_grow() const { return least_times_ != nullptr; }
   // A quick test on counts. False only if the job cannot start now without delaying a reservation.
   [[nodiscard]] bool may_admit(JobId job) const;
   // True if the offer delays no reservation. The job whose own reservation `is_due` may take longer to wake hosts.
@@ -209,8 +208,7 @@ class AvailabilityProfile {
   mutable HoleFinder holes_;
   PlannedRuns reserved_;
   FlexibleReservation flexible_;
-  Time last_reserved_start_ = Time::min();  // An upper bound.
-  Time last_staged_ = Time::min();          // When a job was last given hosts that had to wake.
+  Time last_staged_ = Time::min();  // When a job was last given hosts that had to wake.
   bool jobs_need_hosts_ = false;
   bool jobs_span_hosts_ = false;
   bool names_hosts_ = false;  // Either all of `reserved_` name their hosts, or none does.

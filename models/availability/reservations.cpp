@@ -151,11 +151,9 @@ void AvailabilityProfile::release_all() {
   flexible_.run.start = never;
   for (const auto& run : reserved_.all()) count(*run, -1);
   reserved_.clear();
-  last_reserved_start_ = Time::min();
 }
 
 void AvailabilityProfile::count_claims(const PlannedRun& run, std::int64_t sign) {
-  last_reserved_start_ = std::max(last_reserved_start_, run.start);
   for (const Claim& claim : run.need.claims)
     consumables_[claim.consumable].unreserved.use(run.start, end_after(run.start, claim.length), sign * claim.amount);
 }

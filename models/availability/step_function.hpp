@@ -57,7 +57,7 @@ class StepFunction {
     }
 
     // Each of these moves to the first key from at() on, and before `bound`, at which the value is as named. If there
-    // is none, it returns false, and only move_to() with `bound` or a later key may follow.
+    // is none, it returns false, and only move_to() with `bound` or a later key may follow. at() itself always counts.
     bool seek_above(std::int64_t level, const Key& bound) {
       return seek(bound, [level](std::int64_t /*lowest*/, std::int64_t highest) { return highest > level; });
     }
@@ -126,11 +126,12 @@ class StepFunction {
       return;
     }
     block->last = steps.back().at;
-    if (steps.size() == 2 * steps_in_a_block) split(block);
+    if (steps.size() >= std::max(least_steps_to_split, blocks_.size())) split(block);
   }
 
  private:
-  static constexpr std::size_t steps_in_a_block = 32;
+  // Blocks also grow with their number, so that a search and an update both take about the square root of all steps.
+  static constexpr std::size_t least_steps_to_split = 64;
 
   static void find_extremes(const Block& block) {
     std::int64_t value = 0;
@@ -144,9 +145,11 @@ class StepFunction {
   }
 
   void split(typename std::vector<Block>::iterator block) {
-    Block upper{.last = block->last, .steps = {block->steps.begin() + steps_in_a_block, block->steps.end()}};
+    const std::size_t half = block->steps.size() / 2;
+    Block upper{.last = block->last,
+                .steps = {block->steps.begin() + static_cast<std::ptrdiff_t>(half), block->steps.end()}};
     for (const Step& step : upper.steps) upper.change += step.change;
-    block->steps.resize(steps_in_a_block);
+    block->steps.resize(half);
     block->change -= upper.change;
     block->last = block->steps.back().at;
     blocks_.insert(block + 1, std::move(upper));

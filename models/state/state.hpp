@@ -7,6 +7,7 @@
 #include "models/availability/profile.hpp"
 #include "models/cluster/cluster.hpp"
 #include "models/energy/tag_store.hpp"
+#include "models/initial_state.hpp"
 #include "models/job.hpp"
 #include "models/state/free_resource_index.hpp"
 #include "models/state/running_job.hpp"
@@ -33,7 +34,11 @@ struct State {
   [[nodiscard]] bool has_submitted(JobId job) const { return job.value < jobs_submitted; }
   // When the job was really submitted. That is before Job::submit for a job that was waiting when the run began.
   [[nodiscard]] Time submitted(JobId job) const {
-    return job.value < earlier_submits.size() ? earlier_submits[job] : jobs[job].submit;
+    return job.value < initial_jobs.size() ? initial_jobs[job].submitted : jobs[job].submit;
+  }
+  // How long the job had been running when the run began.
+  [[nodiscard]] Duration elapsed_before(JobId job) const {
+    return job.value < initial_jobs.size() ? initial_jobs[job].elapsed : Duration{};
   }
   // Jobs of one group count against the same limits, so a queue that keeps them together can skip them together.
   [[nodiscard]] std::uint32_t limit_group(JobId job) const { return limit_groups.empty() ? 0 : limit_groups[job]; }
@@ -49,7 +54,7 @@ struct State {
   FreeResourceIndex free_resources;
   RunningJobs running;
   AvailabilityProfile profile;
-  IdVector<JobId, Time> earlier_submits;        // Read them through submitted().
+  IdVector<JobId, InitialState::Entry> initial_jobs;
   IdVector<JobId, std::uint32_t> limit_groups;  // Read them through limit_group().
   IdVector<JobId, Duration> estimates;          // Empty if the estimates are the limits. Read them through estimate().
   Duration cycle;                               // The time between scheduling passes. Zero for a pass at every event.

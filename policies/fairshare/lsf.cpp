@@ -274,7 +274,7 @@ class Lsf final : public UsageMeter<SubQueues> {
     scope(run.job).end(run);
   }
 
-  void add_past_usage(const PastRun& run) override { scopes_[scope_of_[run.owner]].add_past(run); }
+  void on_past_run(const PastRun& run) override { scopes_[scope_of_[run.owner]].add_past(run); }
 
   [[nodiscard]] const Shares* shares() const override { return &main_scope_->shares(); }
 

@@ -4,7 +4,6 @@
 #include <optional>
 #include <utility>
 
-#include "models/initial_state.hpp"
 #include "models/shares/shares.hpp"
 #include "policies/listener.hpp"
 

@@ -55,6 +55,9 @@ class Checked : public Interface {
   void on_over(JobId job) override {
     guard(job, [&] { policy_->on_over(job); });
   }
+  void on_past_run(const PastRun& run) override {
+    guard({}, [&] { policy_->on_past_run(run); });
+  }
   void on_host_change(HostRange hosts) override {
     guard({}, [&] { policy_->on_host_change(hosts); });
   }

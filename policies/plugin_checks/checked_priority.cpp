@@ -48,10 +48,6 @@ class CheckedPriority final : public Checked<Priority> {
     });
   }
 
-  void add_past_usage(const PastRun& run) override {
-    guard({}, [&] { policy().add_past_usage(run); });
-  }
-
   [[nodiscard]] Time next_review() const override {
     return guard({}, [&] {
       const Time time = policy().next_review();

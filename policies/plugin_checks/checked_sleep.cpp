@@ -44,6 +44,10 @@ class CheckedSleep final : public Checked<Sleep>, private Control {
     return guard({}, [&] { return policy().deepest_state(cluster, pool); });
   }
 
+  [[nodiscard]] std::int64_t hosts_kept_awake() const override {
+    return guard({}, [&] { return policy().hosts_kept_awake(); });
+  }
+
   Time admit_wake(Time earliest) override {
     return guard({}, [&] {
       const Time time = policy().admit_wake(earliest);

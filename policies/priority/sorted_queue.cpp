@@ -124,6 +124,13 @@ void SortedQueue::remove(Node& leaf) {
   }
 }
 
+void SortedQueue::raise_size(const Size& size) {
+  Size& own = leaf_->groups[group_].size;
+  if (own == size || !own.dominates(size)) return;
+  own = size;
+  leaf_->is_loose = true;
+}
+
 void SortedQueue::step(bool past_group) {
   if (!past_group && ++in_group_ < leaf_->groups[group_].jobs.size()) return;
   ++group_;

@@ -57,6 +57,8 @@ class SortedQueue {
   // After find() has returned a group: the job at the cursor, and a step past that job or all of its group.
   [[nodiscard]] JobId job() const { return leaf_->groups[group_].jobs.first + in_group_; }
   void step(bool past_group);
+  // Replaces the size of the group at the cursor, if `size` is no smaller in any respect.
+  void raise_size(const Size& size);
 
  private:
   struct Node {

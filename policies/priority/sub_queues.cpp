@@ -105,7 +105,13 @@ void SubQueues::score_all(std::vector<Slot>& slots) {
 
 std::optional<JobId> SubQueues::next(const QueueFilter& filter) {
   if (!begun_) begin(filter);
-  if (std::exchange(has_given_, false)) jobs_[line_.back()]->step(filter.skips_alike);
+  if (std::exchange(has_given_, false)) {
+    SortedQueue& jobs = *jobs_[line_.back()];
+    // A job that passed the filter in vain may have got a frequency since it joined, and so need more than was known.
+    if (filter.vacancies != nullptr && filter.skips_alike && state_.profile.sizes_can_grow())
+      jobs.raise_size(sizes_[jobs.job()]);
+    jobs.step(filter.skips_alike);
+  }
   if (!std::exchange(scored_, true)) {
     std::erase_if(line_, [&](Slot slot) { return !jobs_[slot]->may_have(filter); });
     if (line_.size() > 1) score_all(line_);

@@ -64,6 +64,12 @@ void IdleSleep::keep_spare(const IdVector<HostId, std::uint8_t>& hosts, std::int
   spares_.push_back({count, refill});
 }
 
+std::int64_t IdleSleep::hosts_kept_awake() const {
+  std::int64_t count = 0;
+  for (const Spares& spares : spares_) count += spares.wanted;
+  return count;
+}
+
 void IdleSleep::begin(Control& control) {
   control_ = &control;
   refresh(state_.cluster.hosts());

@@ -27,6 +27,7 @@ class IdleSleep : public Sleep {
   [[nodiscard]] const SleepState* deepest_state(const Cluster& /*cluster*/, PoolId pool) const override {
     return states_[pool];
   }
+  [[nodiscard]] std::int64_t hosts_kept_awake() const override;
 
  protected:
   explicit IdleSleep(const Setup& setup);

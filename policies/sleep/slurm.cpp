@@ -62,6 +62,10 @@ class SlurmPowerSave final : public IdleSleep {
     }
   }
 
+  [[nodiscard]] std::int64_t hosts_kept_awake() const override {
+    return IdleSleep::hosts_kept_awake() + std::ranges::count(excluded_, 1);
+  }
+
   [[nodiscard]] Duration timeout(HostId host) const override {
     return excluded_[host] != 0 ? no_timeout : suspend_time_;
   }

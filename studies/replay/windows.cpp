@@ -39,13 +39,20 @@ class WindowWatch final : public UsageMeter<Process> {
     }
   }
 
-  void begin(Control& /*control*/) override {}
+  void on_submit(JobId job) override { open_accounts(state_.jobs[job].owner); }
 
-  void on_submit(JobId job) override {
-    std::vector<maui::WindowAccount*>& accounts = accounts_of_[state_.jobs[job].owner];
+  void on_past_run(const PastRun& run) override {
+    if (!settings_.windows.past.empty()) return;
+    open_accounts(run.owner);
+    for (maui::WindowAccount* account : accounts_of_[run.owner])
+      account->add_past(rules_.growth(UsageRate(run, state_)), run.from, run.to, state_.now);
+  }
+
+  void open_accounts(OwnerId id) {
+    std::vector<maui::WindowAccount*>& accounts = accounts_of_[id];
     if (!accounts.empty()) return;
     accounts.push_back(&total_);
-    const Owner& owner = state_.jobs.owner(job);
+    const Owner& owner = state_.jobs.owners[id];
     for (std::size_t kind = 0; kind < credentials.size(); ++kind) {
       if (credentials[kind].of(owner) == Name{}) continue;
       Party& own = party(kind, state_.jobs.names[credentials[kind].of(owner)]);

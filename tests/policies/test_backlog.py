@@ -45,11 +45,12 @@ NESTED = """shares = [
   { name = 'x', shares = 2, children = [{ name = 'a', shares = 1 }, { name = 'b', shares = 3 }] },
   { name = 'y', shares = 1, children = [{ name = 'c', shares = 1 }, { name = 'z', shares = 2, children = [
     { name = 'd', shares = 1 }, { name = 'e', shares = 5 }] }] }]"""
+AGED = "weight_urgency = 0.5\nweight_waiting_time = 2"
 STOCK = "weight_ticket = 0.01\nweight_urgency = 0.1\nweight_priority = 1"
 
 
 @pytest.mark.parametrize("backfill", ["easy", "greedy"])
-@pytest.mark.parametrize("weights", ["", STOCK, "weight_urgency = 0.5\nweight_waiting_time = 2"], ids=["tree", "stock", "aged"])
+@pytest.mark.parametrize("weights", ["", STOCK, AGED], ids=["tree", "stock", "aged"])
 @pytest.mark.parametrize("tree", ["", NESTED], ids=["flat", "nested"])
 def test_grid_engine_orders_alike_whether_it_ranks_every_job_or_each_users_first(sim, tree, weights, backfill):
     site = pool(count=4) + f"[priority]\npolicy = 'sge'\nmax_pending_tasks_per_job = 3\n{weights}\n{tree}"
@@ -58,8 +59,8 @@ def test_grid_engine_orders_alike_whether_it_ranks_every_job_or_each_users_first
 
 
 def test_the_site_load_overbooks_no_hosts_memory_and_keeps_every_quota(sim):
-    subprocess.run([sys.executable, ROOT / "benchmarks/site_load.py", sim.folder, "--jobs=1500", "--hosts=10", "--backlog=500",
-                    "--memory-scale=3", "--odd-memory"], check=True, capture_output=True)
+    subprocess.run([sys.executable, ROOT / "benchmarks/site_load.py", sim.folder, "--jobs=1500", "--hosts=10",
+                    "--backlog=500", "--memory-scale=3", "--odd-memory"], check=True, capture_output=True)
     results = sim.run("site.toml")
     jobs = results.jobs.assign(host=[next(iter(shares)) for shares in results.all_shares])
     assert (jobs.state == "done").all()

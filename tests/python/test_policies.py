@@ -58,7 +58,9 @@ class Reserving(joulesim.Backfill):
 """
 
 
-@pytest.mark.parametrize("depth, built_in", [(1, ["policy=easy"]), (3, ["policy=sge", "max_reservation=3", "duration_offset=0"])])
+@pytest.mark.parametrize(
+    "depth, built_in", [(1, ["policy=easy"]), (3, ["policy=sge", "max_reservation=3", "duration_offset=0"])]
+)
 def test_a_policy_that_reserves_in_the_profile_gives_the_built_in_schedule(sim, depth, built_in):
     hosts = pool(count=4) + "[applications.all]\nmatch.name = '*'\nrequest = { reserve = true }"
     site = [sim.scenario(busy_jobs(1), hosts), "--plugin", sim.write("mine.py", RESERVING)]

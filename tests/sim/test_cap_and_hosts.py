@@ -5,7 +5,7 @@ import random
 import pytest
 from pytest import approx
 
-from harness import event, pool, table
+from harness import OFF, event, pool, table
 
 BACKFILL = ["none", "greedy", "easy", "conservative"]
 SLEEP = "[sleep]\npolicy = 'idle_timeout'\nafter = 0\n"
@@ -60,6 +60,36 @@ def test_hosts_boot_no_faster_than_the_cap_allows(sim, cap, boots):
     assert_cap_kept(results, cap)
 
 
+def test_a_boot_waits_for_another_that_has_borrowed_its_watts(sim):
+    site = hosts(1, 120, "watts = 0, up = 100, up_joules = 30000")
+    site += hosts(1, 120, "watts = 0, up = 100, up_joules = 10000").replace("hosts.n", "hosts.m")
+    results = sim.simulate(table({"runtime": 10}, {"submit": 600, "cores": 2}), site + SLEEP, "power.cap_watts=350")
+    assert results.starts == [0, 800]
+    assert_cap_kept(results, 350)
+
+
+@pytest.mark.parametrize("comes_back", [SLEEP + "keep_awake = 1", event(0, "down", "n2") + event(200, "up", "n2")])
+def test_a_host_does_not_come_back_into_a_coming_drop_of_the_cap(sim, comes_back):
+    site = hosts(2, 200) + "[power]\ncap_watts = 400\nwindows = [{ from = '01:00', to = '02:00', cap_watts = 250 }]\n"
+    results = sim.simulate(table({"runtime": 10}, {"submit": 100, "runtime": 7200}), site + comes_back)
+    assert results.summary["jobs_done"] == 2
+    assert results.summary["cap_exceeded_s"] == 0
+
+
+@pytest.mark.parametrize(
+    "stays, start",
+    [
+        (SLEEP + "keep_awake = 2", 0),
+        ("[sleep]\npolicy = 'idle_timeout'\nafter = '2d'", 86400),
+        (event("30d", "down", "n2", duration=60), 0),
+        (event("300d", "retire", "n2"), 0),
+    ],
+)
+def test_a_job_slows_down_if_the_other_host_stays_awake(sim, stays, start):
+    results = sim.simulate(table({}), pool(count=2, cores=1, extra=OFF) + stays, "power.cap_watts=350")
+    assert (results.starts, list(results.jobs.ghz)) == ([start], [1])
+
+
 def test_a_job_that_needs_idle_hosts_to_sleep_is_not_starved_by_small_ones(sim):
     # The wide job takes all 900 W, so the fourth host must be off. Small jobs would keep it awake for ever.
     small = [{"submit": 20 * at, "runtime": 70, "limit": 70} for at in range(1, 200)]
@@ -82,7 +112,7 @@ def test_sleep_failures_and_boots_never_exceed_the_cap(sim, seed, enforce):
     rng = random.Random(seed)
     jobs = [{"submit": 150 * at, "runtime": rng.randint(10, 600), "limit": 600, "cores": rng.choice([1, 2, 4, 9, 16])}
             for at in range(120)]
-    states = "states.off = { watts = 5, down = 20, down_joules = 3000, up = 60, up_joules = 24000, resume_failure = 0.1 }"
+    states = "states.off = { watts = 5, down = 20, down_joules = 3e3, up = 60, up_joules = 24e3, resume_failure = 0.1 }"
     site = pool(count=8, extra=states) + SLEEP + "[failures]\nmtbf = '5h'\nrepair = '20m'\n"
     results = sim.simulate(table(*jobs), site, "sleep.after=40", "power.cap_watts=1300", f"power.enforce={enforce}",
                            f"backfill.policy={BACKFILL[seed]}")
@@ -114,12 +144,15 @@ def test_a_job_that_only_has_to_wait_keeps_its_frequency(sim):
     assert (results.starts, list(results.jobs.ghz)) == ([0, 100], [2, 2])
 
 
-@pytest.mark.parametrize("backfill", [["backfill.policy=conservative"], ["backfill.policy=sge", "backfill.max_reservation=9", "backfill.duration_offset=0"]])
+@pytest.mark.parametrize(
+    "backfill", [["policy=conservative"], ["policy=sge", "max_reservation=9", "duration_offset=0"]]
+)
 def test_every_reservation_covers_watts(sim, backfill):
     # There are watts for 4 cores. The head leaves 1 of them at 100 s, but the second reservation needs all at 110 s.
     sizes = [(0, 100, 3), (1, 10, 3), (2, 10, 4), (3, 500, 1)]
     jobs = table(*({"submit": at, "runtime": s, "limit": s, "cores": cores, "reserve": True} for at, s, cores in sizes))
-    assert sim.simulate(jobs, pool(count=4), "power.cap_watts=600", *backfill).starts == [0, 100, 110, 120]
+    keys = [f"backfill.{key}" for key in backfill]
+    assert sim.simulate(jobs, pool(count=4), "power.cap_watts=600", *keys).starts == [0, 100, 110, 120]
 
 
 @pytest.mark.parametrize("by, low_ends", [("suspend", 1100), ("requeue", 1200)])

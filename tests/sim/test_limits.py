@@ -30,7 +30,11 @@ def test_a_quota_covers_a_qos_or_an_account(sim, key, column, backfill):
 @pytest.mark.parametrize("backfill", BACKFILL)
 @pytest.mark.parametrize(
     "amount, asked",
-    [("memory = '5G'", {"memory": "2G"}), ("resources.fluent = 5", {"resources": "fluent=2"}), ("hosts = 2", {"exclusive": True})],
+    [
+        ("memory = '5G'", {"memory": "2G"}),
+        ("resources.fluent = 5", {"resources": "fluent=2"}),
+        ("hosts = 2", {"exclusive": True}),
+    ],
 )
 def test_a_quota_counts_memory_licences_or_hosts_and_blocks_no_other(sim, amount, asked, backfill):
     jobs = [{"user": user, **asked} for user in ("ada", "ada", "ada", "bo")]
@@ -52,7 +56,8 @@ def test_a_job_that_needs_more_hosts_than_its_quota_is_rejected(sim):
 
 @pytest.mark.parametrize("backfill", BACKFILL)
 def test_a_quota_on_some_hosts_sends_jobs_to_the_others(sim, backfill):
-    results = run(sim, [{"cores": 2, "hosts": 1}] * 4, pool(count=3) + "[quotas.q]\nhosts = 'n[1-2]'\ncores = 2", backfill)
+    site = pool(count=3) + "[quotas.q]\nhosts = 'n[1-2]'\ncores = 2"
+    results = run(sim, [{"cores": 2, "hosts": 1}] * 4, site, backfill)
     assert (results.starts, results.all_shares[:3]) == ([0, 0, 0, 100], [{"n1": 2}, {"n3": 2}, {"n3": 2}])
 
 
@@ -61,8 +66,20 @@ def test_only_the_part_of_a_job_on_those_hosts_counts(sim):
     assert results.shares(0) == {"n1": 2, "n3": 4}
 
 
+def test_a_job_is_split_around_two_quotas_that_share_a_host(sim):
+    site = pool(count=3) + "[quotas.p]\nhosts = 'n[1-2]'\ncores = 4\n[quotas.q]\nhosts = 'n[1,3]'\ncores = 4"
+    assert run(sim, [{"cores": 6}], site).shares(0) == {"n2": 4, "n3": 2}
+
+
+def test_a_job_too_wide_for_the_queues_whose_quotas_admit_it_is_rejected_and_blocks_no_other(sim):
+    site = pool(count=2) + "[queues]\nx.hosts = 'n1'\ny.hosts = 'n2'\n[quotas.q]\nqueues = 'x'\ncores = 2"
+    results = run(sim, [{"cores": 8}, {"submit": 10, "user": "bo"}], site)
+    assert (results.jobs.state[0], results.starts[1]) == ("rejected", 10)
+
+
 def test_a_quota_for_each_host(sim):
-    results = run(sim, [{"cores": 4}, {}, {"user": "bo"}], pool(count=2) + "[quotas.q]\nper = ['user', 'host']\ncores = 2")
+    site = pool(count=2) + "[quotas.q]\nper = ['user', 'host']\ncores = 2"
+    results = run(sim, [{"cores": 4}, {}, {"user": "bo"}], site)
     assert (results.starts, results.shares(0)) == ([0, 100, 0], {"n1": 2, "n2": 2})
 
 
@@ -76,10 +93,11 @@ def test_a_quota_holds_only_from_one_time_to_another(sim, backfill):
 @pytest.mark.parametrize("seed", range(6))
 def test_no_user_ever_has_more_hosts_or_more_cores_on_some_than_the_quotas_allow(sim, seed):
     rng = random.Random(seed)
-    jobs = [{"submit": 5 * at, "runtime": rng.randint(5, 90), "user": rng.choice("ab"), "cores": (cores := rng.randint(1, 7)),
-             "hosts": rng.choice([0, -(-cores // 3)])} for at in range(80)]
+    jobs = [{"submit": 5 * at, "runtime": rng.randint(5, 90), "user": rng.choice("ab"),
+             "cores": (cores := rng.randint(1, 7)), "hosts": rng.choice([0, -(-cores // 3)])} for at in range(80)]
     site = pool(count=6) + "[quotas.few]\nhosts = 3\n[quotas.some]\nhosts = 'n[1-2]'\ncores = 3"
-    results = run(sim, jobs, site, [*BACKFILL, "sge", "easy"][seed], f"placement.policy={rng.choice(['pack', 'spread'])}")
+    placement = f"placement.policy={rng.choice(['pack', 'spread'])}"
+    results = run(sim, jobs, site, [*BACKFILL, "sge", "easy"][seed], placement)
     assert results.summary["jobs_done"] == 80
     runs = list(zip(jobs, results.starts, results.ends, results.all_shares))
     for job, now, _, _ in runs:
@@ -109,14 +127,16 @@ def test_a_licence_that_is_given_back_in_time_delays_no_reservation(sim, backfil
 @pytest.mark.parametrize("by, low_ends", [("suspend", 10100), ("requeue", 10200)])
 def test_preemption_frees_a_licence(sim, by, low_ends, cores):
     queues = f"[queues]\nlow.priority = 1\nurgent = {{ priority = 5, preempts = ['low'], preempt_by = '{by}' }}\n"
-    jobs = [{"runtime": 10000, "queue": "low", "resources": "fluent=1"}, {"submit": 100, "queue": "urgent", "resources": "fluent=1"}]
+    jobs = [{"runtime": 10000, "queue": "low", "resources": "fluent=1"},
+            {"submit": 100, "queue": "urgent", "resources": "fluent=1"}]
     results = run(sim, jobs, pool(cores=cores) + "[resources]\nfluent = 1\n" + queues)
     assert (results.ends, results.summary["preemptions"]) == ([low_ends, 200], 1)
 
 
 def test_a_suspended_job_gets_its_licence_back_before_others_of_its_queue(sim):
     queues = "[queues]\nlow.priority = 1\nurgent = { priority = 5, preempts = ['low'] }\n"
-    jobs = [{"submit": at, "queue": queue, "resources": "fluent=1"} for at, queue in [(0, "low"), (10, "urgent"), (20, "low")]]
+    jobs = [{"submit": at, "queue": queue, "resources": "fluent=1"}
+            for at, queue in [(0, "low"), (10, "urgent"), (20, "low")]]
     assert run(sim, jobs, pool(count=2) + "[resources]\nfluent = 1\n" + queues).ends == [200, 110, 300]
 
 
@@ -158,8 +178,15 @@ def test_an_owner_takes_the_reserved_hosts_first_and_others_too(sim):
     assert run(sim, jobs, pool(count=2) + reservation()).all_shares[1:] == [{"n2": 4}, {"n1": 1}]
 
 
+def test_a_slow_pool_does_not_keep_a_job_off_a_fast_host_that_is_reserved_later(sim):
+    site = pool(count=1) + pool("slow", extra="speed = 0.5") + reservation(hosts="n1")
+    jobs = [{"user": "bo", "cores": 4, "runtime": 5000}, {"user": "bo"}, {"user": "ada", "submit": 500}]
+    assert run(sim, jobs, site).starts[:2] == [0, 0]
+
+
 def test_explain_names_the_reservation(sim):
-    scenario = sim.scenario(table({"id": 7, "user": "bo", "runtime": 200}, {"id": 8, "user": "ada"}), pool() + reservation(hosts="n1"))
+    jobs = table({"id": 7, "user": "bo", "runtime": 200}, {"id": 8, "user": "ada"})
+    scenario = sim.scenario(jobs, pool() + reservation(hosts="n1"))
     assert "reserved for others" in sim.call("explain", 7, "--from", scenario).stdout
 
 

@@ -1,9 +1,11 @@
 """The window opens at 1,000 s, and the record says what ran, waited and had been used by then."""
 
+import re
+
 import pytest
 from pytest import approx
 
-from harness import pool, table
+from harness import event, pool, table
 
 FROM = "workload.from=+1000"
 LAST = {"submit": 5000, "start": 5000, "user": "zed"}
@@ -11,7 +13,7 @@ LAST = {"submit": 5000, "start": 5000, "user": "zed"}
 
 @pytest.mark.parametrize(
     "rule",
-    ["quotas.q.jobs=1", "power.cap_watts=200", "schedule.interval=1h", "backfill.policy=none", "resources.fluent=1"],
+    ["quotas.q.jobs=1", "power.cap_watts=150", "schedule.interval=1h", "backfill.policy=none", "resources.fluent=1"],
 )
 def test_running_jobs_go_on_whatever_the_rules_say(sim, rule):
     running = {"start": 0, "runtime": 1500, "cores": 2, "resources": "fluent=1"}
@@ -30,6 +32,36 @@ def test_a_running_job_goes_on_where_the_record_overbooked_memory(sim):
     assert sim.simulate(table(running, running, LAST), pool(extra="memory = '8G'"), FROM).ends[:2] == [1500, 1500]
 
 
+def test_a_running_job_goes_on_on_a_host_that_takes_no_new_ones(sim):
+    site = pool() + event(0, "close")
+    assert sim.simulate(table({"start": 0, "runtime": 1500}, LAST), site, FROM).ends[0] == 1500
+
+
+def test_a_running_job_is_not_put_where_maintenance_would_end_it(sim):
+    site = pool(count=2) + event(100, "maintenance", "n1", duration=50)
+    results = sim.simulate(table({"start": 0, "runtime": 1500}, LAST), site, FROM)
+    assert (results.ends[0], results.shares(0)) == (1500, {"n2": 1})
+
+
+@pytest.mark.parametrize("minutes, start", [(10, 1000), (20, 1200)])
+def test_a_licence_is_held_for_what_is_left_of_its_duration(sim, minutes, start):
+    jobs = table({"start": 0, "runtime": 4000, "resources": f"x=1/{minutes}m"}, {"submit": 1000, "resources": "x=1"})
+    assert sim.simulate(jobs, pool(), FROM, "resources.x=1").starts[1] == start
+
+
+def test_queued_jobs_with_one_id_each_keep_their_own_age(sim):
+    queued = [{"id": job, "submit": at, "start": 2000 + at, "limit": 100} for job, at in [(1, 10), (2, 500), (1, 900)]]
+    jobs = table({"id": 9, "start": 0, "runtime": 1100}, *queued, {**LAST, "id": 5})
+    results = sim.simulate(jobs, pool(cores=1), FROM, "priority.policy=expansion_factor")
+    assert results.starts[1:4] == [1100, 1200, 1300]
+
+
+def test_mdiag_shows_the_usage_from_before_the_window(sim):
+    scenario = sim.scenario(table({"user": "ada", "start": 0, "runtime": 900, "cores": 4}, LAST), pool())
+    shown = sim.call("mdiag", "-f", "--from", scenario, "--set", FROM, "--at", "+0s").stdout
+    assert re.search(r"^ada\S* +100.00", shown, re.MULTILINE)
+
+
 def test_one_for_which_there_are_no_cores_waits(sim):
     running = {"start": 0, "runtime": 1500, "cores": 3}
     assert sim.simulate(table(running, running, LAST), pool(), FROM).ends[:2] == [1500, 2000]
@@ -45,7 +77,7 @@ def test_one_for_which_there_are_no_cores_waits(sim):
     ],
 )
 def test_a_queued_job_keeps_its_age(sim, keys):
-    # By 1,010 s the first to wait has 1,000 s of age, which outweighs the newcomer's size or short limit. 10 s would not.
+    # The first to wait has 1,000 s of age, which outweighs the newcomer's size or short limit. 10 s would not.
     jobs = table(
         {"start": 0, "runtime": 1010, "cores": 4},
         {"submit": 10, "start": 2000, "limit": 200},
@@ -54,21 +86,23 @@ def test_a_queued_job_keeps_its_age(sim, keys):
     assert sim.simulate(jobs, pool(), FROM, *(f"priority.{key}" for key in keys)).starts[1:] == [1010, 1110]
 
 
+ADA_RAN = table(
+    {"user": "ada", "start": 0, "runtime": 900}, {"user": "ada", "submit": 1000}, {"user": "bo", "submit": 1000}
+)
 FAIRSHARE = {"sge": [], "slurm": [], "lsf": [], "maui": ["priority.fsuserweight=1"]}
 
 
 @pytest.mark.parametrize("policy", FAIRSHARE)
 @pytest.mark.parametrize("warm, starts", [("true", [1100, 1000]), ("false", [1000, 1100])])
 def test_usage_from_before_the_window_counts(sim, policy, warm, starts):
-    jobs = table({"user": "ada", "start": 0, "runtime": 900}, {"user": "ada", "submit": 1000}, {"user": "bo", "submit": 1000})
     keys = [f"priority.policy={policy}", f"workload.warm_start={warm}", *FAIRSHARE[policy]]
-    assert sim.simulate(jobs, pool(cores=1), FROM, *keys).starts == starts
+    assert sim.simulate(ADA_RAN, pool(cores=1), FROM, *keys).starts == starts
 
 
 @pytest.mark.parametrize("policy", FAIRSHARE)
 def test_the_usage_is_that_of_a_run_which_reproduces_the_record(sim, policy):
     past = [("ada", 0, 300, 2), ("bo", 100, 2000, 1), ("ada", 400, 500, 3), ("cy", 1200, 10, 1)]
-    jobs = table(*({"user": user, "submit": at, "start": at, "runtime": s, "cores": cores} for user, at, s, cores in past))
+    jobs = table(*({"user": user, "submit": at, "start": at, "runtime": s, "cores": n} for user, at, s, n in past))
     scenario = sim.scenario(jobs, pool() + f"[priority]\npolicy = '{policy}'")
 
     def usage(*more):
@@ -81,5 +115,5 @@ def test_the_usage_is_that_of_a_run_which_reproduces_the_record(sim, policy):
 
 
 def test_usage_that_the_scenario_gives_replaces_that_of_the_record(sim):
-    jobs = table({"user": "ada", "start": 0, "runtime": 900}, {"user": "ada", "submit": 1000}, {"user": "bo", "submit": 1000})
-    assert sim.simulate(jobs, pool(cores=1), FROM, "priority.policy=sge", "priority.usage.bo=10").starts == [1000, 1100]
+    results = sim.simulate(ADA_RAN, pool(cores=1), FROM, "priority.policy=sge", "priority.usage.bo=10")
+    assert results.starts == [1000, 1100]

@@ -43,7 +43,8 @@ void carry_into_window(Workload& workload, Time from, Notes& notes) {
       workload.past.ended.push_back({job.owner, job.request, start, start + whole.runtime, cpu_load});
       continue;
     }
-    workload.past.carried[{job.id, job.task}] = {job.submit, job.carried == WarmStartState::running ? start : never};
+    workload.past.carried.emplace(Past::key_of(job),
+                                  Past::Carried{job.submit, job.carried == WarmStartState::running ? start : never});
     ++(job.carried == WarmStartState::running ? running : queued);
     // So that they are sorted ahead of the queued ones.
     job.submit = job.carried == WarmStartState::running ? from - Duration{1} : from;

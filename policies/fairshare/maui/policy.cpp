@@ -57,7 +57,7 @@ class Maui final : public UsageMeter<SubQueues> {
   }
 
   // Usage that the scenario gives is the site's own figure, and already covers the time before the run.
-  void add_past_usage(const PastRun& run) override {
+  void on_past_run(const PastRun& run) override {
     if (!settings_.windows.past.empty()) return;
     const double growth = rules_.growth(UsageRate(run, state()));
     total_.add_past(growth, run.from, run.to, state().now);

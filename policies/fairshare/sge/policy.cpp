@@ -42,7 +42,7 @@ class GridEngine final : public UsageMeter<SubQueues> {
     return cycle_.keeps_seniority() ? SubQueues::next(filter) : next_in_full(filter);
   }
 
-  void add_past_usage(const PastRun& run) override { accounts_.add_past(run); }
+  void on_past_run(const PastRun& run) override { accounts_.add_past(run); }
 
   [[nodiscard]] const Shares* shares() const override { return &accounts_.shares(); }
 

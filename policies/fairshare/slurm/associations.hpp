@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "models/initial_state.hpp"
+#include "models/job.hpp"
 #include "models/shares/active_nodes.hpp"
 #include "models/shares/shares.hpp"
 #include "policies/fairshare/usage.hpp"

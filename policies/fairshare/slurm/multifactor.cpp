@@ -126,7 +126,7 @@ class Multifactor final : public UsageMeter<SubQueues> {
     });
   }
 
-  void add_past_usage(const PastRun& run) override {
+  void on_past_run(const PastRun& run) override {
     associations_.add_past(run, UsageRate(run, state()).of(associations_.shares().charge), state().now);
     next_calculation_ = state().now;
   }
