@@ -33,7 +33,7 @@ CapRule::CapRule(Simulation& simulation, HostPower& hosts, CapRecords& records)
                       (1 - 1e-12));
   };
   profile_.set({hosts.watts(), least_claim, microwatts(hosts.least_cost_of_waking()) - 1,
-                [this] { return hosts_.in_transition(); }});
+                [this] { return hosts_.cheaper_to_wake(); }});
   simulation.frequency_control().set({[this](JobId job) { return doubtful_.contains(job); },
                                       [this](JobId job, Frequency chosen) { return fallback(job, chosen); }});
 }

@@ -66,6 +66,7 @@ void HostPower::publish() {
 }
 
 void HostPower::on_host_change(HostRange hosts) {
+  just_given_ = 0;
   for (const HostId id : hosts) {
     const Pool& pool = pool_of(id);
     if (pool.cloud) continue;
@@ -76,6 +77,8 @@ void HostPower::on_host_change(HostRange hosts) {
     if (now.dormant == WakeClass::waking) power = std::max(power, pool.base_power());
     count(id, power);
     set_in_transition(id, in_transition);
+    const bool is_suspending = now.power_state == PowerState::suspending;
+    suspending_ += (is_suspending ? 1 : 0) - (std::exchange(host.is_suspending, is_suspending) ? 1 : 0);
     host.has_begun_to_wake = now.is_on() || (in_transition && now.power_state != PowerState::suspending);
     Watts least = now.mode == HostState::Mode::away ? Watts{} : asleep_[state_.cluster.pool_of(id)];
     if (now.mode == HostState::Mode::asleep) least = std::min(least, now.power);
@@ -92,7 +95,11 @@ void HostPower::on_start(const RunningJob& run) {
   for (const AllocationChunk& chunk : run.allocation) {
     const Pool& pool = state_.cluster.pool(chunk.pool);
     if (pool.cloud) continue;
-    for (const HostId host : chunk.hosts) count(host, std::max(hosts_[host].counted, pool.base_power()));
+    for (const HostId host : chunk.hosts) {
+      count(host, std::max(hosts_[host].counted, pool.base_power()));
+      const FreeResourceIndex& index = state_.free_resources;
+      if (index.wake_class(host) == WakeClass::asleep && index.free(host).cores > 0) ++just_given_;
+    }
   }
   publish();
 }

@@ -42,9 +42,9 @@ class HostPower final : public Process, public PowerBudget {
   [[nodiscard]] Watts cost_of_waking(PoolId pool) const {
     return state_.cluster.pool(pool).base_power() - asleep_[pool];
   }
-  // No sleeping host costs less to wake than this, unless it is still in transition.
+  // No sleeping host costs less to wake than this, but for at most cheaper_to_wake() of them.
   [[nodiscard]] Watts least_cost_of_waking() const;
-  [[nodiscard]] std::int64_t in_transition() const { return in_transition_; }
+  [[nodiscard]] std::int64_t cheaper_to_wake() const { return suspending_ + just_given_; }
   // True if hosts may draw that much more for as long as the running jobs last.
   [[nodiscard]] bool has_lasting_room(Watts more) const;
   // What these hosts would draw, if awake, beyond what they do now and beyond their deepest sleep.
@@ -68,6 +68,7 @@ class HostPower final : public Process, public PowerBudget {
     Watts after_transition;
     bool leaves = false;  // Its last event takes it down or retires it.
     bool in_transition = false;
+    bool is_suspending = false;
     bool has_begun_to_wake = true;  // Or is awake.
   };
 
@@ -97,6 +98,9 @@ class HostPower final : public Process, public PowerBudget {
   Watts kept_awake_;            // What the hosts that never sleep draw beyond `floor_`.
   std::int64_t published_ = 0;  // The total as the profile has it.
   std::int64_t in_transition_ = 0;
+  std::int64_t suspending_ = 0;
+  std::int64_t just_given_ =
+      0;  // Sleeping hosts with free cores that a job has paid for, and that are yet to be woken.
   Time last_change_;
 };
 

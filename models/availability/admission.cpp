@@ -91,8 +91,7 @@ void AvailabilityProfile::find_claim_bottlenecks(Vacancies& vacancies) const {
   constexpr Duration horizon = std::chrono::days{8};
   const FreeResourceIndex& hosts = state_.free_resources;
   const Counter& counter = unreserved(least_claims_.consumable);
-  // Hosts that were given to a job at this instant still count as asleep.
-  const bool may_wake = least_claims_.for_waking > 0 && last_staged_ != state_.now;
+  const bool may_wake = least_claims_.for_waking > 0;
   std::int32_t largest = 1;
   for (const Pool& pool : state_.cluster.pools()) largest = std::max(largest, pool.cores);
   const std::int64_t awake = hosts.free_cores() - hosts.free_cores(WakeClass::asleep);
