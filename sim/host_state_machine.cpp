@@ -55,10 +55,9 @@ bool HostStateMachine::admit(HostId host, Watts power) {
 }
 
 bool HostStateMachine::may_wake_any(HostRange hosts) const {
-  for (const HostId host : hosts) {
-    if (!is_budgeted(host) || budget_->has_room_for(host, pool_of(host).base_power())) return true;
-  }
-  return false;
+  HostId host = hosts.first;
+  while (host < hosts.last && is_budgeted(host) && !budget_->has_room_for(host, pool_of(host).base_power())) ++host;
+  return host < hosts.last;
 }
 
 bool HostStateMachine::begin_transition(HostId host, Machine& machine, PowerState state, const SleepState& via) {

@@ -100,10 +100,10 @@ std::optional<PlannedRun> Scheduler::earliest(JobId job, Time from, Time latest)
 
 Time Scheduler::reserve(JobId job, Time from, Time latest) {
   release(job);
-  auto run =
+  const auto run =
       queued_.has(job) ? state_.profile.earliest(need_of(job), std::max(from, state_.now), latest) : std::nullopt;
   loosen_vacancies();
-  return run ? state_.profile.reserve(std::move(*run)).start : never;
+  return run ? state_.profile.reserve(*run).start : never;
 }
 
 Time Scheduler::reserve_flexibly(JobId job) {

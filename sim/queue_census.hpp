@@ -35,7 +35,8 @@ class QueueCensus {
     is_queued_[job] = sign > 0 ? 1 : 0;
     needing_hosts_ += needs_hosts ? sign : 0;
     spanning_hosts_ += may_span_hosts ? sign : 0;
-    if ((counts_[width] += sign) != (sign > 0 ? 1 : 0)) return;
+    counts_[width] += sign;
+    if (counts_[width] != (sign > 0 ? 1 : 0)) return;
     sign > 0 ? present_.insert(width, width + 1) : present_.erase(width, width + 1);
     fewest_cores_ = empty() ? INT64_MAX : widths_[present_.next(0)];
   }

@@ -151,19 +151,19 @@ HostPower::Undrawn HostPower::not_yet_drawn(HostId booting) const {
   std::set<HostId> sleepers;
   for (const JobId job : staged_) {
     const RunningJob& run = *state_.running.find(job);
-    bool waits_for_it = false;
-    bool waits_for_others = false;
+    std::vector<HostId> awaited;
     for (const AllocationChunk& chunk : run.allocation) {
       for (const HostId host : chunk.hosts) {
-        if (hosts_[host].has_begun_to_wake || state_.hosts[host].boot == Duration{}) continue;
-        (host == booting ? waits_for_it : waits_for_others) = true;
-        if (host != booting && !hosts_[host].in_transition && sleepers.insert(host).second)
-          spared.all += hosts_[host].counted - state_.hosts[host].power;
+        if (!hosts_[host].has_begun_to_wake && state_.hosts[host].boot != Duration{}) awaited.push_back(host);
       }
     }
+    for (const HostId host : awaited) {
+      if (host != booting && !hosts_[host].in_transition && sleepers.insert(host).second)
+        spared.all += hosts_[host].counted - state_.hosts[host].power;
+    }
     const Watts own{static_cast<double>(profile_.claim_of(run, watts_)) / 1e6};
-    if (waits_for_it || waits_for_others) spared.all += own;
-    if (waits_for_it && !waits_for_others) spared.by_its_jobs += own;
+    if (!awaited.empty()) spared.all += own;
+    if (awaited.size() == 1 && awaited.front() == booting) spared.by_its_jobs += own;
   }
   return spared;
 }

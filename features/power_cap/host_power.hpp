@@ -59,7 +59,7 @@ class HostPower final : public Process, public PowerBudget {
 
   [[nodiscard]] bool has_room_for(HostId host, Watts power) const override;
   void admit(HostId host, Watts power) override;
-  std::optional<Watts> admit_transition(HostId host, Watts power, Duration length, Watts then, bool may_wait) override;
+  std::optional<Watts> admit_transition(HostId id, Watts power, Duration length, Watts then, bool may_wait) override;
 
  private:
   struct Host {

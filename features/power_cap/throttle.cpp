@@ -43,7 +43,11 @@ void Throttle::count(Runs::iterator run, int sign) {
     totals_[ceiling] += sign * run->second.power[ceiling].value;
   const Watts own = extra(run->second);
   if (is_before_frontier(run->first)) lifted_ += sign * own.value;
-  if (own > Watts{} && (extras_[own] += sign) == 0) extras_.erase(own);
+  if (own > Watts{}) {
+    auto& count = extras_[own];
+    count += sign;
+    if (count == 0) extras_.erase(own);
+  }
   if (sign > 0) touched_.push_back(run->first);
   review_soon();
 }

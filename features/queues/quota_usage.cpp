@@ -163,22 +163,19 @@ void QuotaUsage::deal(JobId job, const Accounts& shared, const HostRoom& room,
   std::ranges::sort(order);
   std::vector<Extent> placed(shared.size());
   for (const auto& [is_new, quotas, minus_share, host] : order) {
-    std::int32_t most = INT32_MAX;
-    bool is_covered = false;
+    std::vector<std::size_t> covering;
     for (std::size_t at = 0; at < shared.size(); ++at) {
-      if (!covers(*shared[at], host)) continue;
-      is_covered = true;
-      most = std::min(most, slots_left(job, *shared[at], host, placed[at]));
+      if (covers(*shared[at], host)) covering.push_back(at);
     }
+    std::int32_t most = INT32_MAX;
+    for (const std::size_t at : covering) most = std::min(most, slots_left(job, *shared[at], host, placed[at]));
     std::int32_t share = share_of(host, rest, demand.exclusive ? slots[host] : std::min(most, slots[host]));
     if (share > most) share = 0;
-    if (is_covered && (share == 0 || !demand.exclusive)) slots[host] = share;
+    if (!covering.empty() && (share == 0 || !demand.exclusive)) slots[host] = share;
     if (share == 0) continue;
     rest.place(demand, share, 1);
-    for (std::size_t at = 0; at < shared.size(); ++at) {
-      if (covers(*shared[at], host))
-        placed[at] = placed[at] + Extent{share, 1, shared[at]->on_host.contains(host) ? 0 : 1};
-    }
+    for (const std::size_t at : covering)
+      placed[at] = placed[at] + Extent{share, 1, static_cast<std::int64_t>(!shared[at]->on_host.contains(host))};
   }
 }
 

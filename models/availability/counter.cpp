@@ -17,12 +17,10 @@ Time Counter::earliest(std::int64_t amount, Duration length, Time from, Time lat
     const std::int64_t most_used = span.amount - amount;
     if (!used.seek_above(most_used, std::min({end, span.until, rises_until_}))) {
       if (end <= span.until || only_repeats(span.until, start)) return start;
-    } else if (start == latest) {
-      break;
-    } else if (used.seek_at_most(most_used, span.until)) {
+    } else if (start != latest && used.seek_at_most(most_used, span.until)) {
       start = used.at();
       continue;
-    } else if (span.until == never || only_repeats(span.until, from)) {
+    } else if (start == latest || span.until == never || only_repeats(span.until, from)) {
       break;
     } else {
       start = span.until;

@@ -117,8 +117,10 @@ class StepFunction {
     block->has_extremes = false;
     if (step == steps.end() || key < step->at) {
       steps.insert(step, {key, change});
-    } else if ((step->change += change) == 0) {
+    } else if (step->change + change == 0) {
       steps.erase(step);
+    } else {
+      step->change += change;
     }
     if (steps.empty()) {
       spare_ = std::move(steps);
@@ -144,7 +146,7 @@ class StepFunction {
     block.has_extremes = true;
   }
 
-  void split(typename std::vector<Block>::iterator block) {
+  void split(std::vector<Block>::iterator block) {
     const std::size_t half = block->steps.size() / 2;
     Block upper{.last = block->last,
                 .steps = {block->steps.begin() + static_cast<std::ptrdiff_t>(half), block->steps.end()}};

@@ -1,6 +1,9 @@
 // The base class for policies that choose only by a job's energy tag: its time and energy at each frequency.
 #pragma once
 
+#include <algorithm>
+#include <ranges>
+
 #include <vector>
 
 #include "policies/registry.hpp"
@@ -24,10 +27,8 @@ class ByTag : public FrequencyPolicy {
 
   [[nodiscard]] bool is_settled(JobId job) const final {
     const TagId tag = state_.jobs[job].tag;
-    for (const PoolId pool : state_.cluster.pools().ids()) {
-      if (tag != TagId{} && state_.tags.predicted_curve(tag, pool) == nullptr) return false;
-    }
-    return true;
+    const auto is_predicted = [&](std::size_t pool) { return state_.tags.predicted_curve(tag, PoolId{pool}) != nullptr; };
+    return tag == TagId{} || std::ranges::all_of(std::views::iota(std::size_t{0}, state_.cluster.pools().size()), is_predicted);
   }
 
   [[nodiscard]] std::string reason(JobId job, PoolId pool) const final {

@@ -50,7 +50,8 @@ void WindowAccount::add_past(double growth, Time from, Time to, Time now) {
   for (double& window : windows_) {
     const Time begin = end - settings_->interval;
     window += growth * to_seconds(std::max(Duration{}, std::min(to, end) - std::max(from, begin)));
-    if ((end = begin) <= from) break;
+    if (begin <= from) break;
+    end = begin;
   }
 }
 

@@ -65,7 +65,8 @@ void Cycle::count(JobId job, int sign) {
   const auto of_class = urgencies_.try_emplace(urgency_class(job)).first;
   const Time submit = config_.waiting_time_weight != 0 ? state_.submitted(job) : Time{};
   const auto entry = of_class->second.try_emplace(submit, job, 0).first;
-  if ((entry->second.second += sign) == 0) of_class->second.erase(entry);
+  entry->second.second += sign;
+  if (entry->second.second == 0) of_class->second.erase(entry);
   if (of_class->second.empty()) urgencies_.erase(of_class);
 }
 

@@ -337,6 +337,7 @@ class Simulator {
     });
     if (std::exchange(by_host_, needed) == needed) return;
     std::vector<Reservation*> by_start;
+    by_start.reserve(reservations_.size());
     for (Reservation& reservation : reservations_) by_start.push_back(&reservation);
     std::ranges::sort(by_start, {}, [](const Reservation* any) { return std::pair(any->start, any->job); });
     for (Reservation* reservation : by_start) {
