@@ -41,14 +41,19 @@ std::string last_line_of(const fs::path& path) {
 }
 
 // Finds the job id after `opening`, or else at the start of the last line, as with sbatch --parsable and qsub -terse.
-std::string id_in(std::string_view text, std::string_view opening) {
-  const auto digits = [](std::string_view from) {
-    return std::string(from.substr(0, from.find_first_not_of("0123456789")));
-  };
-  if (const std::size_t at = text.find(opening); at != std::string_view::npos)
-    return digits(text.substr(at + opening.size()));
-  const std::vector<std::string_view> lines = split(text, "\n");
-  return lines.empty() ? "" : digits(lines.back());
+// Slurm adds " on cluster NAME" or ";NAME" if it was given -M.
+ArrayId id_in(std::string_view text, std::string_view opening) {
+  if (const std::size_t at = text.find(opening); at != std::string_view::npos) {
+    text.remove_prefix(at + opening.size());
+  } else if (const std::vector<std::string_view> lines = split(text, "\n"); !lines.empty()) {
+    text = lines.back();
+  }
+  ArrayId id{std::string(text.substr(0, text.find_first_not_of("0123456789")))};
+  text.remove_prefix(id.number.size());
+  for (const std::string_view before : {" on cluster ", ";"}) {
+    if (text.starts_with(before)) id.cluster = text.substr(before.size(), text.find_first_of("\r\n") - before.size());
+  }
+  return id;
 }
 
 }  // namespace
@@ -66,7 +71,7 @@ ArraySweep::ArraySweep(Sweeper& sweeper, ArrayRequest request)
     command_.insert(command_.end(), words->begin(), words->end());
   }
   const std::int64_t runs = std::ssize(sweeper.blank().runs);
-  const std::int64_t limit = system_.array_limit();
+  const std::int64_t limit = system_.array_limit(command_);
   const std::int64_t tasks = std::min({request_.tasks, runs, limit});
   shards_ = static_cast<std::size_t>(std::max<std::int64_t>(1, tasks));
 }
@@ -97,7 +102,7 @@ std::string ArraySweep::script() const {
   words.insert(words.end(), request_.arguments.begin(), request_.arguments.end());
   words.push_back("--expect=" + sweeper_.blank().identity);
   const std::string workers =
-      request_.workers > 0 ? std::to_string(request_.workers) : fmt::format(R"("${{{}:-1}}")", system_.cores_variable);
+      request_.workers > 0 ? std::to_string(request_.workers) : fmt::format(R"("{}")", system_.cores);
   const std::string body = fmt::format(R"(set --{0}
 shift $(({1} - 1))
 mkdir -p {2}
@@ -114,13 +119,12 @@ exec {4} --shard "$1/{5}" --workers {6}
 
 fs::path ArraySweep::id_file() const { return sweeper_.folder() / fmt::format("array.{}", system_.name); }
 
-std::optional<std::string> ArraySweep::array_under_way() const {
-  const std::string id = last_line_of(id_file());
-  const bool is_id = !id.empty() && std::ranges::all_of(id, is_digit);
-  return is_id && system_.status(id).kind != ArrayStatus::Kind::gone ? std::optional(id) : std::nullopt;
+std::optional<ArrayId> ArraySweep::array_under_way() const {
+  const ArrayId id = id_in(last_line_of(id_file()), system_.before_id);
+  return !id.number.empty() && system_.status(id).kind != ArrayStatus::Kind::gone ? std::optional(id) : std::nullopt;
 }
 
-std::string ArraySweep::submit() {
+ArrayId ArraySweep::submit() {
   sweeper_.begin();
   const fs::path path = sweeper_.folder() / "array.sh";
   OutputFile({path}, text_kind("script", "#!")).write_text(script());
@@ -128,19 +132,19 @@ std::string ArraySweep::submit() {
   if (!answer)
     throw InputError("--on", command_.front() + " is not on the PATH",
                      "Run this where jobs are submitted, or see --dry-run.");
-  std::string id = id_in(answer->text, system_.before_id);
-  if (!answer->succeeded || id.empty()) {
+  ArrayId id = id_in(answer->text, system_.before_id);
+  if (!answer->succeeded || id.number.empty()) {
     throw InputError(command_.front(),
                      fmt::format(R"({} "{}")", answer->succeeded ? "named no job, and said" : "refused the array:",
                                  on_one_line(answer->text)),
                      "Give the site's options with --submit-options, or fewer --tasks.");
   }
-  std::ofstream(id_file()) << id << '\n';
+  std::ofstream(id_file()) << id.number << (id.cluster.empty() ? "" : ";") << id.cluster << '\n';
   return id;
 }
 
 // The polling interval grows with the time for which the array has been followed.
-std::string ArraySweep::follow(const std::string& id, const std::function<void(double)>& on_progress) {
+std::string ArraySweep::follow(const ArrayId& id, const std::function<void(double)>& on_progress) {
   const Clock::time_point begun = Clock::now();
   for (Clock::time_point answered = begun;;) {
     std::this_thread::sleep_for(std::clamp<Clock::duration>((Clock::now() - begun) / 10, 500ms, 30s));
@@ -157,7 +161,7 @@ std::string ArraySweep::follow(const std::string& id, const std::function<void(d
     if (Clock::now() - answered > longest_silence) {
       throw std::runtime_error(fmt::format(
           R"(the scheduler has not answered for 10 minutes: "{}". The same command picks array {} up again.)",
-          on_one_line(status.error_message), id));
+          on_one_line(status.error_message), id.number));
     }
   }
 }
@@ -181,16 +185,17 @@ void ArraySweep::run(const std::function<void(double)>& on_progress,
     if (fruitless == most_fruitless_arrays) return give_up(error_message);
     const std::size_t before = lacking().size();
     const std::string tasks = format_count(std::ssize(shards_lacking()), "task");
-    const std::optional<std::string> under_way = is_first ? array_under_way() : std::nullopt;
-    const std::string id = under_way ? *under_way : submit();
+    const std::optional<ArrayId> under_way = is_first ? array_under_way() : std::nullopt;
+    const ArrayId id = under_way ? *under_way : submit();
     if (under_way) {
-      tell(fmt::format("Following array {}, which was submitted before.", id));
+      tell(fmt::format("Following array {}, which was submitted before.", id.number));
     } else if (is_first) {
-      tell(fmt::format(
-          "Submitted array {0} with {1}. After Ctrl-C it goes on: the same command picks it up, and {2} {0} stops it.",
-          id, tasks, system_.cancel));
+      tell(
+          fmt::format("Submitted array {0} with {1}. After Ctrl-C it goes on: the same command picks it up, and {2}{3} "
+                      "{0} stops it.",
+                      id.number, tasks, system_.cancel, id.cluster.empty() ? "" : " -M " + printable(id.cluster)));
     } else {
-      tell(fmt::format("Resubmitted {} that left runs undone, as array {}.", tasks, id));
+      tell(fmt::format("Resubmitted {} that left runs undone, as array {}.", tasks, id.number));
     }
     error_message = follow(id, on_progress);
     fruitless = lacking().size() < before ? 0 : fruitless + 1;

@@ -33,10 +33,10 @@ class ArraySweep {
   [[nodiscard]] std::vector<std::size_t> shards_lacking() const;
   [[nodiscard]] std::filesystem::path id_file() const;
   // Returns the job id of an array that an earlier command submitted, if the scheduler still has that array.
-  [[nodiscard]] std::optional<std::string> array_under_way() const;
-  std::string submit();
+  [[nodiscard]] std::optional<ArrayId> array_under_way() const;
+  ArrayId submit();
   // Polls until the array has ended or no run is missing. Returns the scheduler's error message, if any.
-  std::string follow(const std::string& id, const std::function<void(double)>& on_progress);
+  std::string follow(const ArrayId& id, const std::function<void(double)>& on_progress);
   void give_up(const std::string& error_message);
 
   Sweeper& sweeper_;

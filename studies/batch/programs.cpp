@@ -15,7 +15,8 @@
 
 namespace joulesim {
 
-std::optional<ProgramOutput> call_program(std::vector<std::string> words, const std::string& input) {
+std::optional<ProgramOutput> call_program(std::vector<std::string> words, const std::string& input,
+                                          std::string_view withheld) {
   keep_statuses_of_children();
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category(), "cannot open a pipe");
@@ -25,8 +26,14 @@ std::optional<ProgramOutput> call_program(std::vector<std::string> words, const 
   for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) posix_spawn_file_actions_adddup2(&actions, ends[1], stream);
   std::vector<char*> arguments(words.size() + 1);
   std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+  std::vector<char*> variables;
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    if (withheld.empty() || !std::string_view(*variable).starts_with(withheld)) variables.push_back(*variable);
+  }
+  variables.push_back(nullptr);
   pid_t process = 0;
-  const int error = posix_spawnp(&process, words.front().c_str(), &actions, nullptr, arguments.data(), environ);
+  const int error =
+      posix_spawnp(&process, words.front().c_str(), &actions, nullptr, arguments.data(), variables.data());
   posix_spawn_file_actions_destroy(&actions);
   close(ends[1]);
   ProgramOutput output;

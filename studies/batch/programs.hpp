@@ -14,7 +14,9 @@ struct ProgramOutput {
 };
 
 // Runs a program without a shell, with the file `input` as its stdin. Returns nothing if it is not on the PATH.
-std::optional<ProgramOutput> call_program(std::vector<std::string> words, const std::string& input = "/dev/null");
+// It does not inherit the variables whose names begin with `withheld`.
+std::optional<ProgramOutput> call_program(std::vector<std::string> words, const std::string& input,
+                                          std::string_view withheld = {});
 
 // Quotes any text as one word for sh. A line break becomes "$newline", which the script must define, because a
 // scheduler could take a line within quotes for a directive.

@@ -136,3 +136,41 @@ def test_lsfs_script_has_the_syntax_of_ibms_manual_and_a_lost_task_is_resubmitte
 
 def test_a_missing_scheduler_is_said(site):
     assert "sbatch is not on the PATH" in site.call(*SWEEP, "--on", "slurm", env={"PATH": "/nowhere"}, status=2).stderr
+
+
+@pytest.mark.parametrize("variable", ["SQUEUE_PARTITION=other", "SQUEUE_USERS=nobody", "SQUEUE_ACCOUNT=other"])
+def test_a_users_filter_for_squeue_does_not_hide_the_array(site, variable):
+    script = f"""
+        {variable} {command("--on", "slurm", "--submit-options=--hold")} 2> said &
+        {WAITS.format("grep -q Submitted said")}
+        sleep 4
+        scontrol release 1
+        wait $!
+    """
+    assert under("slurm", site, script).returncode == 0 and "Resubmitted" not in (site.folder / "said").read_text()
+    assert_equals_local(site)
+
+
+def test_an_array_on_another_cluster_is_followed_there(site):
+    """Slurm's -M needs its database, so its commands are stood in for. The array runs when it has been polled twice."""
+    site.write("bin/scontrol", '#!/bin/sh\n[ "$1 $2" = "-M far" ] && echo "MaxArraySize = 2"')
+    site.write("bin/sbatch", "#!/bin/sh\ncat >> script\necho Submitted batch job 7 on cluster far")
+    site.write(
+        "bin/squeue",
+        '#!/bin/sh\n[ "$1 $2" = "-M far" ] || { echo Invalid job id; exit 1; }\necho "CLUSTER: far"\n'
+        "if [ -e polled ]; then SLURM_ARRAY_TASK_ID=1 sh script; else touch polled; echo state=PENDING; fi",
+    )
+    for path in (site.folder / "bin").iterdir():
+        path.chmod(0o755)
+    options = ["-o", "out 'put.h5", "--on", "slurm", "--submit-options=--clusters far"]
+    said = site.call(*SWEEP, *options, env={**os.environ, "PATH": "bin:/usr/bin:/bin"}).stderr
+    assert "array 7 with 1 task." in said and "scancel -M far 7" in said and "Resubmitted" not in said
+    assert_equals_local(site)
+
+
+@pytest.mark.parametrize("option", ["-n 2", "-c 2"])
+def test_a_task_uses_all_the_cpus_that_it_was_given(site, option):
+    script = site.call(*SWEEP, "-o", "s.h5", "--on", "slurm", "--tasks", 1, "--dry-run").stdout
+    site.write("job.sh", script.replace(f"exec {PROGRAM}", "exec > arguments echo"))
+    assert under("slurm", site, f"sbatch --wait {option} job.sh").returncode == 0
+    assert (site.folder / "arguments").read_text().endswith("--workers 2\n")
