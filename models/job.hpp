@@ -45,7 +45,9 @@ struct Request {
   bool exclusive = false;       // The job shares its hosts with no other job.
   bool unit_exclusive = false;  // LSF's cu[excl]: the job shares its compute units with no other job.
   bool gpus_per_core = false;
-  bool round_robin = false;  // Deal out cores one per host in turn. Ignored if `hosts` or `cores_per_host` is set.
+  bool whole_hosts = false;    // The job computes on all cores of its `hosts`. `cores` is then the least that it gets.
+  bool may_be_uneven = false;  // As in Slurm, `hosts` does not promise equal parts. See transforms/shapes.hpp.
+  bool round_robin = false;    // Deal out cores one per host in turn. Ignored if `hosts` or `cores_per_host` is set.
   const AffinityRequest* affinity_request = nullptr;  // Points into JobList::affinity_requests, or is null.
 
   bool reserve = false;        // The job asks for a reservation, as with Grid Engine's `-R y`.
@@ -56,6 +58,7 @@ struct Request {
   Name queues;            // Comma-separated globs for the queues that the job may use. Empty: Owner::queue.
 
   Name resources;                // Requests for the scenario's shared resources. See hosts/resource_request.hpp.
+  Name constraint;               // An expression of the features that its hosts must have, such as "ib&(rome|milan)".
   Name attribute;                // A host attribute that each of the job's hosts must have.
   Name after;                    // The job's dependencies, separated by `id_separators`. See dependency_target.hpp.
   bool after_earlier = false;    // `after` means only jobs submitted earlier, since a site's trace reuses job ids.
@@ -63,7 +66,7 @@ struct Request {
   std::int64_t array = 0;        // The id of the job array. Set only if there is an `array_limit`.
   Duration think_time{};         // The delay from when the last dependency is satisfied until the job may start.
 
-  // These three fields are derived from the scenario's queues.
+  // These three fields are derived from the scenario's queues, and `host_set` also from `constraint`.
   RouteId route;
   HostSetId host_set;
   std::int32_t queue_priority = 0;
@@ -186,7 +189,15 @@ struct Past {
 struct Workload {
   JobList jobs;
   IdVector<JobId, Recorded> recorded;
+  // Where each job really ran: see workloads/recorded_hosts.hpp. It ends after the last job that has hosts, so a trace
+  // without any spends no memory on it.
+  IdVector<JobId, Name> host_lists;
   Past past;
+
+  [[nodiscard]] Name host_list(JobId job) const { return job.value < host_lists.size() ? host_lists[job] : Name{}; }
+  void set_host_list(JobId job, Name list) {
+    if (list != Name{} || job.value < host_lists.size()) host_lists.grow_to(job) = list;
+  }
 };
 
 }  // namespace joulesim

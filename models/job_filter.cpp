@@ -14,12 +14,13 @@ bool is_exception(const std::string& glob) { return glob.size() > 1 && glob.fron
 }  // namespace
 
 OwnerPatterns::OwnerPatterns(const Setting& table) {
-  for (const auto& [key, field] : {std::pair{"queues", &Owner::queue}, std::pair{"users", &Owner::user},
-                                   std::pair{"groups", &Owner::group}, std::pair{"projects", &Owner::project},
-                                   std::pair{"accounts", &Owner::account}, std::pair{"qos", &Owner::qos}}) {
+  for (const auto& [key, field] :
+       {std::pair{"queues", &Owner::queue}, std::pair{"users", &Owner::user}, std::pair{"groups", &Owner::group},
+        std::pair{"projects", &Owner::project}, std::pair{"accounts", &Owner::account}, std::pair{"qos", &Owner::qos},
+        std::pair{"pes", &Owner::pe}}) {
     const Setting* globs = table.find(key);
     if (globs == nullptr) continue;
-    Condition& condition = conditions_.emplace_back(Condition{field, globs->path()});
+    Condition& condition = conditions_.emplace_back(Condition{field, globs->path(), globs->origin().command_line});
     for (const Setting& item : globs->items()) condition.globs.push_back(item.as_text());
   }
 }
@@ -50,7 +51,8 @@ void OwnerPatterns::review(const std::vector<Owner>& owners, const Names& names,
             return matches_glob(glob, names[owner.*condition.field]);
           }))
         continue;
-      notes.warn(fmt::format("{} has {}, which no job has.", condition.key, quote(glob)));
+      std::string text = fmt::format("{} has {}, which no job has.", condition.key, quote(glob));
+      condition.is_from_command_line ? notes.warn(std::move(text)) : notes.warn_unused(std::move(text));
     }
   }
 }

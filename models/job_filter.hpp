@@ -14,8 +14,8 @@ namespace joulesim {
 class OwnerPatterns {
  public:
   OwnerPatterns() = default;
-  // Reads `queues`, `users`, `groups`, `projects`, `accounts` and `qos` from `table`. Each is a glob or a list of
-  // globs; "!glob" excludes.
+  // Reads `queues`, `users`, `groups`, `projects`, `accounts`, `qos` and `pes` from `table`. Each is a glob or a list
+  // of globs; "!glob" excludes.
   explicit OwnerPatterns(const Setting& table);
 
   [[nodiscard]] bool match(const Owner& owner, const Names& names) const;
@@ -28,6 +28,7 @@ class OwnerPatterns {
   struct Condition {
     Name Owner::* field;
     std::string key;
+    bool is_from_command_line = false;
     std::vector<std::string> globs;
   };
 

@@ -15,15 +15,23 @@ struct Notes {
   std::vector<std::string> caveats;   // About the run's figures.
   std::vector<std::string> warnings;  // About the run's input.
   bool watts_assumed = false;
+  bool warns_of_unused = true;  // The scenario's `warn_unused`.
+  bool has_unused = false;
 
   void assume(std::string text) { add_once(assumptions, std::move(text)); }
   void warn(std::string text) { add_once(warnings, std::move(text)); }
+  // For a name or a setting that has no effect on these jobs. That is a slip if typed, and ordinary in a site's files.
+  void warn_unused(std::string text) {
+    has_unused = true;
+    if (warns_of_unused) warn(std::move(text));
+  }
 
   void add(const Notes& more) {
     for (const std::string& text : more.assumptions) assume(text);
     for (const std::string& text : more.caveats) add_once(caveats, text);
     for (const std::string& text : more.warnings) warn(text);
     watts_assumed = watts_assumed || more.watts_assumed;
+    has_unused = has_unused || more.has_unused;
   }
 
  private:

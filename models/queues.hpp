@@ -3,9 +3,13 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <iterator>
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "models/hosts/week_windows.hpp"
 #include "models/job_filter.hpp"
 
 namespace joulesim {
@@ -16,6 +20,8 @@ struct Queue {
   HostSetId hosts;
   std::vector<std::string> preempts;
   bool preempts_by_requeue = false;
+  bool exclusive = false;                 // Its jobs share their hosts with no others.
+  std::optional<Duration> default_limit;  // For jobs that have no limit.
   // The remaining fields limit which jobs the queue admits.
   OwnerPatterns owners;
   Duration max_runtime = Duration::max();
@@ -50,12 +56,33 @@ struct Quota {
   HostSetId hosts;  // Only what jobs hold on these hosts counts.
   Time from = Time::min();
   Time to = never;
+  WeekWindows window;
   std::vector<Limit> limits;
+  std::vector<std::size_t> overridden_by;  // It leaves out the jobs that any of these quotas covers.
+
+  // True if the owner's own fields make the quota cover its jobs. A quota for each project does not cover jobs without.
+  [[nodiscard]] bool matches(const Owner& owner, const Names& names) const {
+    const auto lacks = [&](Name Owner::* field) { return field != &Owner::user && owner.*field == Name{}; };
+    return std::ranges::none_of(per, lacks) && owners.match(owner, names);
+  }
 
   [[nodiscard]] bool depends_on_hosts() const {
     return per_host || hosts != HostSetId{} || std::ranges::count(limits, Counts::hosts, &Limit::counts) > 0;
   }
 };
+
+// The indexes of the quotas that cover this owner's jobs.
+inline std::vector<std::size_t> quotas_covering(const Owner& owner, std::span<const Quota> quotas, const Names& names) {
+  std::vector<std::size_t> matching;
+  for (std::size_t at = 0; at < quotas.size(); ++at) {
+    if (quotas[at].matches(owner, names)) matching.push_back(at);
+  }
+  const auto matches = [&](std::size_t other) { return std::ranges::binary_search(matching, other); };
+  std::vector<std::size_t> covering;
+  std::ranges::copy_if(matching, std::back_inserter(covering),
+                       [&](std::size_t at) { return std::ranges::none_of(quotas[at].overridden_by, matches); });
+  return covering;
+}
 
 struct PreemptionRule {
   Name queue;

@@ -116,7 +116,7 @@ void ApplicationRules::add(const Setting& table, Application application, std::s
   if (const Setting* request = table.find("request")) {
     std::vector<std::string_view> keys;
     for (const JobColumn& column : job_columns()) {
-      if (!column.required) keys.push_back(column.name);
+      if (column.may_be_requested) keys.push_back(column.name);
     }
     request->allow_only(keys);
     for (const Setting& value : request->members()) rule.request.push_back(read_request(value, zone_));

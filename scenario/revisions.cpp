@@ -20,6 +20,12 @@ void spell_out_earlier_notations(std::int64_t revision, Setting& scenario) {
   Setting& workload = scenario.with_default("workload", Setting::Table{});
   workload.with_default("times", std::string("seconds"));
   workload.with_default("durations", std::string("m:ss"));
+  workload.with_default("gpus_per", std::string("host"));
+  Setting* grid = scenario.find("grid");
+  if (grid == nullptr || grid->find("file") == nullptr) return;
+  grid->with_default("stamps", std::string("start"));
+  if (grid->find("price") != nullptr) grid->with_default("price_unit", std::string("per MWh"));
+  if (grid->find("carbon") != nullptr) grid->with_default("carbon_unit", std::string("g/kWh"));
 }
 
 }  // namespace joulesim

@@ -22,8 +22,8 @@ namespace {
 namespace fs = std::filesystem;
 
 Setting with_known_keys(Setting settings) {
-  std::vector<std::string_view> keys{"seed", "timezone", "date_order", "workload", "hosts", "applications",
-                                     "tags", "results",  "schedule",   "check",    "sweep", "plugins"};
+  std::vector<std::string_view> keys{"seed",    "timezone", "date_order", "workload", "hosts",   "applications", "tags",
+                                     "results", "schedule", "check",      "sweep",    "plugins", "warn_unused"};
   for (const auto& [order, feature] : registered_features())
     keys.insert(keys.end(), feature.keys.begin(), feature.keys.end());
   for (const DecisionInfo& decision : decisions()) keys.push_back(decision.name);
@@ -114,6 +114,7 @@ bool is_scenario(const std::string& path) {
 
 Scenario::Scenario(Setting given, const std::string& folder, std::optional<std::vector<EnergyTag>> starting_tags)
     : settings(with_known_keys(std::move(given))),
+      notes{.warns_of_unused = settings.find("warn_unused") == nullptr || settings.find("warn_unused")->as_boolean()},
       seed(read_seed(settings)),
       zone(read_zone(settings)),
       policies(read_policies(settings, folder, site_files, notes)),

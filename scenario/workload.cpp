@@ -7,6 +7,7 @@
 #include "text/error.hpp"
 #include "text/parse.hpp"
 #include "workloads/io/paths.hpp"
+#include "workloads/table/columns.hpp"
 
 namespace joulesim {
 namespace {
@@ -17,7 +18,8 @@ namespace fs = std::filesystem;
 std::vector<std::string_view> source_keys_and(Setting::Words others) {
   std::vector<std::string_view> keys(others);
   keys.insert(keys.end(), {"skip_slave_job", "skip_failed_job", "skip_sub_task", "memory", "memory_unit", "memory_per",
-                           "pe", "affinity", "columns", "times", "durations", "strict"});
+                           "default_memory", "memory_resource", "gpus_per", "pe", "affinity", "columns", "times",
+                           "durations", "strict"});
   return keys;
 }
 
@@ -38,14 +40,26 @@ PeShape as_pe_shape(const Setting& value) {
   value.fail("cannot be " + quote(text), R"(Give "host", "any", "$round_robin", or the number of slots on each host.)");
 }
 
+void read_columns(const Setting& value, TraceSource& source) {
+  source.columns.clear();
+  source.column_names.clear();
+  if (!value.is<Setting::Table>()) {
+    for (const Setting& item : value.items()) source.columns += item.as_text() + ",";
+    return;
+  }
+  value.allow_only(job_column_names());
+  for (const Setting& name : value.members()) source.column_names[name.key()] = name.as_text();
+}
+
 void read_source_keys(const Setting& table, TraceSource& source) {
   if (const Setting* value = table.find("skip_slave_job")) source.skip_slave_job = value->as_boolean();
   if (const Setting* value = table.find("skip_failed_job")) source.skip_failed_job = value->as_boolean();
   if (const Setting* value = table.find("skip_sub_task")) source.skip_sub_task = value->as_boolean();
-  if (const Setting* value = table.find("columns")) {
-    source.columns.clear();
-    for (const Setting& item : value->items()) source.columns += item.as_text() + ",";
-  }
+  if (const Setting* value = table.find("columns")) read_columns(*value, source);
+  if (const Setting* value = table.find("default_memory")) source.default_memory = value->as_size();
+  if (const Setting* value = table.find("memory_resource")) source.memory_resource = to_lower(value->as_text());
+  if (const Setting* value = table.find("gpus_per"))
+    source.gpus_per = value->as_enum<MemoryPer>({"slot", "host", "job"});
   if (const Setting* value = table.find("affinity")) source.affinity = value->as_boolean();
   if (const Setting* value = table.find("strict")) source.strict = value->as_boolean();
   if (const Setting* value = table.find("times")) source.times = value->as_enum<TimeNotation>({"seconds", "days"});

@@ -36,7 +36,8 @@ Execution::Execution(State& state, const SpeedModel& speed, Estimator estimator,
       estimator_(std::move(estimator)),
       listeners_(listeners),
       ledger_(state.cluster, state.jobs.all.size(), state.now, bin),
-      progress_(state, speed, estimator_, ledger_) {
+      progress_(state, speed, estimator_, ledger_),
+      cores_vary_(state.cluster.binds_jobs() || std::ranges::any_of(state.jobs.requests, &Request::whole_hosts)) {
   records_.first_submit = state.now;
   reserve_large(records_.jobs, state.jobs.all.size());
 }
@@ -48,7 +49,7 @@ bool Execution::is_pending(JobId job) const {
 
 void Execution::submit(JobId job) {
   records_.jobs.add({.limit = state_.jobs[job].limit});
-  if (state_.cluster.binds_jobs()) records_.cores.add(state_.jobs.request(job).cores);
+  if (cores_vary_) records_.cores.add(state_.jobs.request(job).cores);
   if (!estimator_.goes_by_limits()) state_.estimates.add(estimator_.estimate(job));
   ++state_.jobs_submitted;
   count_pending(1);

@@ -87,6 +87,7 @@ class Execution {
   IdVector<RunningSlot, Attempt> attempts_;
   std::map<JobId, std::int32_t> false_starts_;  // How often each job was requeued while staged.
   std::vector<JobId> due_;                      // Staged jobs that are due to launch.
+  bool cores_vary_;                             // A job may compute on more cores than its request says.
   std::int64_t pending_ = 0;                    // Includes staged jobs.
   std::int64_t staged_ = 0;
   std::size_t host_states_at_last_start_ = 0;

@@ -56,8 +56,8 @@ bool OfferMaker::make_regardless(JobId job) {
   room_ = nullptr;
   mixes_as_last_resort_ = false;
   const HostFilter no_host;
-  bool is_placed = place(rules_.hosts_that(&HostRule::bars, job)) || place(no_host);
   const Request& whole = state_.jobs.request(job);
+  bool is_placed = place_where_it_runs() || place(rules_.hosts_that(&HostRule::bars, job)) || place(no_host);
   const Request shaped{whole.cores, whole.hosts, whole.cores_per_host, whole.gpus};
   for (const Request& part : {shaped, Request{.cores = whole.cores, .gpus = whole.gpus}}) {
     for (const PoolId pool : pstates_.ids()) pstates_[pool] = frequencies_.choose(job, pool);
@@ -65,6 +65,39 @@ bool OfferMaker::make_regardless(JobId job) {
   }
   if (is_placed) judge_placed();
   return is_placed;
+}
+
+// The record outranks the job's queue and constraint, and where its parts were uneven, its shape.
+bool OfferMaker::place_where_it_runs() {
+  const JobId job = offer_.job;
+  const std::vector<InitialState::HostShare>& hosts = state_.initial_jobs[job].hosts;
+  if (hosts.empty()) return false;
+  for (const PoolId pool : pstates_.ids()) pstates_[pool] = frequencies_.choose(job, pool);
+  Demand shaped = demand_of(job);
+  shaped.allowed = nullptr;
+  Demand shapeless = shaped;
+  shapeless.large = shapeless.small = {};
+  const HostFilter no_host;
+  const auto take_all = [&](const Demand& demand) {
+    std::int32_t most = 0;
+    const HostRoom room = [&](HostId host) {
+      HostResources free = state_.free_resources.free(host);
+      if (!demand.exclusive) free.cores = demand.cores_of_slots(most, free.cores, state_.cluster.pool_of(host));
+      return free;
+    };
+    selection_.begin(demand, no_host, &room);
+    for (std::int32_t later = static_cast<std::int32_t>(hosts.size()); const auto& [host, slots] : hosts) {
+      --later;
+      most = slots > 0 ? slots : std::max(1, selection_.missing_cores() - later);
+      selection_.take(host);
+    }
+    most = INT32_MAX;
+    // Grid Engine records only the first host of a parallel job.
+    if (!selection_.complete() && hosts.size() == 1 && !selection_.allocation().empty())
+      pack(state_, state_.cluster.hosts(), selection_);
+    return selection_.complete();
+  };
+  return take_all(shaped) || (hosts.size() > 1 && take_all(shapeless));
 }
 
 // A job that could share a GPU does so only if it must, or asks to.

@@ -29,7 +29,8 @@ class OfferMaker {
 
   // Returns the rules' verdict, or nothing if the job does not fit.
   std::optional<Verdict> make(JobId job, const Constraints& constraints);
-  // Makes an offer that no rule restricts. If need be, it leaves out all of the request but its cores and GPUs.
+  // Makes an offer for a running job of the InitialState, which no rule restricts. If need be, it leaves out all of the
+  // request but its cores and GPUs.
   bool make_regardless(JobId job);
   // Valid after make() has returned a verdict of `go`.
   [[nodiscard]] const Offer& offer() const { return offer_; }
@@ -41,6 +42,7 @@ class OfferMaker {
   };
 
   [[nodiscard]] Duration estimate_at(JobId job, double runtime_factor) const;
+  bool place_where_it_runs();
   bool place_on_unused_gpus(const HostFilter& avoid);
   void limit_room(HostLimit limit, const HostRoom* room);
   [[nodiscard]] Time ready_time() const;

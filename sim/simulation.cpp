@@ -150,7 +150,8 @@ class Simulation::Engine final : public Control {
     }
   }
 
-  // Running jobs go on before any other is queued. Those that are hardest to place take their hosts first.
+  // Running jobs go on before any other is queued. Those with known hosts take them first, then those that are hardest
+  // to place.
   void admit_initial_jobs() {
     using Status = InitialState::Status;
     std::vector<JobId> running;
@@ -159,7 +160,8 @@ class Simulation::Engine final : public Control {
       (state.initial_jobs[arriving_].status != Status::pending ? running : pending).push_back(submit_next());
     std::ranges::stable_sort(running, std::greater{}, [&](JobId job) {
       const Demand demand(state.jobs.request(job), state.cluster);
-      return std::tuple(demand.exclusive, demand.gpus, demand.large.cores, demand.allowed != nullptr,
+      const auto known = std::ssize(state.initial_jobs[job].hosts);
+      return std::tuple(known > 0, -known, demand.exclusive, demand.gpus, demand.large.cores, demand.allowed != nullptr,
                         demand.memory_per_host, demand.memory_per_core);
     });
     set_closed_hosts_open(true);

@@ -14,7 +14,9 @@
 #include "text/error.hpp"
 #include "text/format.hpp"
 #include "workloads/dependencies/graph.hpp"
+#include "workloads/recorded_hosts.hpp"
 #include "workloads/transforms/as_recorded.hpp"
+#include "workloads/transforms/shapes.hpp"
 
 namespace joulesim {
 namespace {
@@ -115,10 +117,11 @@ void apply_shakes(const Scenario& scenario, Workload& workload) {
     shake_submits(workload, {shake->most, has_own ? ~shake->seed : shake->seed});
 }
 
-InitialState warm_start_of(const Workload& workload) {
+InitialState warm_start_of(const Workload& workload, const Cluster& cluster) {
   const JobList& jobs = workload.jobs;
   InitialState initial{.history = workload.past.ended};
   auto unmatched = workload.past.carried;
+  RecordedHostIds recorded_hosts(workload, cluster);
   for (JobId id; !unmatched.empty() && id < jobs.all.ids().last; ++id) {
     const Job& job = jobs[id];
     const auto match = unmatched.lower_bound(Past::key_of(job));
@@ -130,7 +133,7 @@ InitialState warm_start_of(const Workload& workload) {
       continue;
     }
     const Time now = jobs.all.front().submit;
-    initial.jobs.add({InitialState::Status::running, submitted, now - started});
+    initial.jobs.add({InitialState::Status::running, submitted, now - started, recorded_hosts.of(id)});
     initial.history.push_back(
         {job.owner, job.request, started, now, workload.recorded[id].cpu_load(jobs.request(id).cores), id});
   }
@@ -141,10 +144,10 @@ void prepare(const FeatureContext& run, Trace trace) {
   Scenario& scenario = run.scenario;
   Result& result = run.result;
   Notes& notes = scenario.notes;
-  trace.host_uses = decltype(trace.host_uses){};
   check_speed_model(result.applications, result.cluster);
   Workload& workload = result.workload = std::move(trace.workload);
   for (const auto& feature : scenario.features) feature->prepare_cluster(run);
+  fit_requests_to_hosts(workload, result.cluster, trace.guesses_gpus_per_slot, notes);
   note_requests(trace, workload.jobs, result.cluster, notes);
   result.follows_record = follows_record(scenario.settings);
   if (result.follows_record) free_of_constraints(workload, notes);
@@ -165,8 +168,8 @@ void prepare(const FeatureContext& run, Trace trace) {
 }  // namespace
 
 LoadedScenario::LoadedScenario(Scenario given, bool strict) : scenario(std::move(given)) {
-  Notes before = std::exchange(scenario.notes, {});
-  trace = read_scenario_traces(scenario, {.strict = strict, .keep_hosts = scenario.pools.empty()});
+  Notes before = std::exchange(scenario.notes, {.warns_of_unused = scenario.notes.warns_of_unused});
+  trace = read_scenario_traces(scenario, {.strict = strict});
   of_reading = std::exchange(scenario.notes, std::move(before));
   scenario.notes.add(of_reading);
 }
@@ -201,8 +204,16 @@ Experiment::Experiment(LoadedScenario loaded)
 }
 
 SimulationInput Experiment::input() const {
-  return {result.cluster, result.workload, result.applications, scenario.policies, tags,
-          scenario.bin,   scenario.cycle,  result.zone,         scenario.seed,     warm_start_of(result.workload)};
+  return {result.cluster,
+          result.workload,
+          result.applications,
+          scenario.policies,
+          tags,
+          scenario.bin,
+          scenario.cycle,
+          result.zone,
+          scenario.seed,
+          warm_start_of(result.workload, result.cluster)};
 }
 
 void Experiment::finish() {

@@ -61,7 +61,7 @@ Trace read_scenario_traces(Scenario& scenario, ReadOptions options) {
   for (const TraceSource& source : scenario.workload.sources) {
     for (const auto& [name, shape] : source.pe_shapes) {
       if (!trace.pes_seen.contains(name))
-        scenario.notes.warn(fmt::format("workload.pe has {}, which no parallel job has.", quote(name)));
+        scenario.notes.warn_unused(fmt::format("workload.pe has {}, which no parallel job has.", quote(name)));
     }
   }
   if (!scenario.zone) scenario.zone = zone_of(trace, scenario.notes);

@@ -3,6 +3,7 @@
 #include <date/tz.h>
 
 #include <algorithm>
+#include <cmath>
 #include <sstream>
 #include <stdexcept>
 
@@ -99,12 +100,38 @@ std::optional<Time> TimeZone::parse(std::string_view text) const {
   }
   if (const auto time = parse_iso(text)) return time;
   const auto respelled = respell_date(text, order_);
-  return respelled ? parse_iso(*respelled) : std::nullopt;
+  return respelled ? parse_iso(*respelled) : parse_with_abbreviation(text);
 }
 
-TimeZone TimeZone::or_order(DateOrder order) const {
+// The zone's own abbreviations come first, since some mean different offsets in different countries.
+std::optional<Time> TimeZone::parse_with_abbreviation(std::string_view text) const {
+  const auto [abbreviation, rest] = split_off_zone(text);
+  if (abbreviation.empty()) return std::nullopt;
+  auto on_the_clock = TimeZone().parse_iso(rest);
+  if (!on_the_clock) on_the_clock = TimeZone().parse_iso(respell_date(rest, order_).value_or(""));
+  if (!on_the_clock) return std::nullopt;
+  if (zone_ != nullptr) {
+    const date::local_info info = zone_->get_info(LocalTime{on_the_clock->time_since_epoch()});
+    for (const date::sys_info& reading : {info.first, info.second}) {
+      if (reading.abbrev == abbreviation) return *on_the_clock - reading.offset;
+    }
+  }
+  const auto offset = offset_of_abbreviation(abbreviation);
+  return offset ? std::optional(*on_the_clock - *offset) : std::nullopt;
+}
+
+// 1 January 1970 is day 25,569.
+std::optional<Time> TimeZone::of_day_number(double number) const {
+  const auto local = checked_seconds(std::round((number - 25'569) * 86'400), latest_time.time_since_epoch());
+  if (!local || *local < Duration{}) return std::nullopt;
+  return zone_ == nullptr ? Time{*local} : Time{zone_->to_sys(LocalTime{*local}, date::choose::earliest)};
+}
+
+TimeZone TimeZone::or_order(DateOrder order) const { return order_ == DateOrder::unknown ? in_order(order) : *this; }
+
+TimeZone TimeZone::in_order(DateOrder order) const {
   TimeZone zone = *this;
-  if (order_ == DateOrder::unknown) zone.order_ = order;
+  zone.order_ = order;
   return zone;
 }
 

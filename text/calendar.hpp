@@ -14,6 +14,10 @@ class time_zone;  // NOLINT(readability-identifier-naming)
 
 namespace joulesim {
 
+// A spreadsheet's day numbers for 1 January 2000 and 1 January 2050.
+inline constexpr double first_day_number = 36'526;
+inline constexpr double last_day_number = 54'789;
+
 class TimeZone {
  public:
   TimeZone() = default;  // UTC.
@@ -23,12 +27,16 @@ class TimeZone {
   [[nodiscard]] const std::string& name() const { return name_; }
   // Returns a copy that reads ambiguous dates in `order`, unless this zone already has a date order.
   [[nodiscard]] TimeZone or_order(DateOrder order) const;
+  [[nodiscard]] TimeZone in_order(DateOrder order) const;
   [[nodiscard]] DateOrder order() const { return order_; }
 
   // Accepts Unix seconds, ISO 8601 from "2024-03-01" to "2024-03-01T08:30:00.5+01:00", and what respell_date() accepts.
   // A time without an offset is local. If a clock change repeats that local time, the earlier instant is returned; if a
-  // clock change skips it, the instant of the change is returned.
+  // clock change skips it, the instant of the change is returned. An abbreviation such as CEST may stand for an offset.
   [[nodiscard]] std::optional<Time> parse(std::string_view text) const;
+
+  // A spreadsheet's number for a local time, such as 45352.25, to the nearest second.
+  [[nodiscard]] std::optional<Time> of_day_number(double number) const;
 
   // Also accepts "+DURATION", which is relative to `origin`.
   [[nodiscard]] std::optional<Time> parse(std::string_view text, Time origin) const;
@@ -47,6 +55,7 @@ class TimeZone {
 
  private:
   [[nodiscard]] std::optional<Time> parse_iso(std::string_view text) const;
+  [[nodiscard]] std::optional<Time> parse_with_abbreviation(std::string_view text) const;
 
   std::string name_ = "UTC";
   DateOrder order_ = DateOrder::unknown;

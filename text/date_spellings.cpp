@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <map>
 #include <vector>
 
 #include "text/parse.hpp"
@@ -34,11 +36,23 @@ struct Pieces {
   std::string_view half;  // am or pm.
   std::string_view offset;
 
-  bool add(std::string_view word) {
-    if (word.ends_with("am") || word.ends_with("pm")) {
-      half = word.substr(word.size() - 2);
-      word.remove_suffix(2);
+  // In "1 a.m." and "1pm", the hour has no minutes.
+  std::string_view take_half(std::string_view word) {
+    for (const std::string_view ending : {"am", "pm", "a.m.", "p.m."}) {
+      if (!word.ends_with(ending)) continue;
+      half = ending.front() == 'a' ? "am" : "pm";
+      word.remove_suffix(ending.size());
+      if (clock.empty() && is_number(word)) clock = std::exchange(word, {});
+      if (clock.empty() && word.empty() && !numbers.empty()) {
+        clock = numbers.back();
+        numbers.pop_back();
+      }
     }
+    return word;
+  }
+
+  bool add(std::string_view word) {
+    word = take_half(word);
     if (word.empty() || place_in(weekdays, word) > 0) return true;
     if (word == "utc" || word == "gmt" || word == "z") {
       offset = "Z";
@@ -92,15 +106,42 @@ std::optional<std::string> respell_date(std::string_view text, DateOrder order) 
   std::int64_t hour = parse_integer(take_until(rest, ":")).value_or(-1);
   if (hour < 0 || (!pieces.half.empty() && (hour < 1 || hour > 12))) return std::nullopt;
   if (!pieces.half.empty()) hour = hour % 12 + (pieces.half == "pm" ? 12 : 0);
-  return fmt::format("{}T{:02}:{}{}", *day, hour, rest, pieces.offset);
+  return fmt::format("{}T{:02}:{}{}", *day, hour, rest.empty() ? "00" : rest, pieces.offset);
+}
+
+std::pair<std::string_view, std::string> split_off_zone(std::string_view text) {
+  for (const std::string_view word : split(text, " ()")) {
+    const bool is_in_capitals = std::ranges::all_of(word, [](char c) { return c >= 'A' && c <= 'Z'; });
+    const bool ends_like_a_zone = word.ends_with('T') || word.ends_with('Z') || word == "UTC" || word == "MSK";
+    const std::string lower = to_lower(word);
+    if (!is_in_capitals || word.size() < 3 || word.size() > 5 || !ends_like_a_zone ||
+        place_in(months, lower) + place_in(weekdays, lower) > 0)
+      continue;
+    std::string rest = std::string(text.begin(), word.begin()) + std::string(word.end(), text.end());
+    std::erase_if(rest, [](char c) { return c == '(' || c == ')'; });
+    return {word, std::string(trim(rest))};
+  }
+  return {{}, std::string(text)};
+}
+
+std::optional<std::chrono::minutes> offset_of_abbreviation(std::string_view abbreviation) {
+  static const std::map<std::string_view, double> hours{
+      {"UTC", 0},   {"GMT", 0},   {"WET", 0},   {"WEST", 1}, {"BST", 1},    {"CET", 1},     {"MEZ", 1},
+      {"CEST", 2},  {"MESZ", 2},  {"EET", 2},   {"EEST", 3}, {"SAST", 2},   {"MSK", 3},     {"HKT", 8},
+      {"SGT", 8},   {"AWST", 8},  {"JST", 9},   {"KST", 9},  {"ACST", 9.5}, {"ACDT", 10.5}, {"AEST", 10},
+      {"AEDT", 11}, {"NZST", 12}, {"NZDT", 13}, {"ADT", -3}, {"EDT", -4},   {"EST", -5},    {"CDT", -5},
+      {"MDT", -6},  {"MST", -7},  {"PDT", -7},  {"PST", -8}, {"AKDT", -8},  {"AKST", -9},   {"HST", -10}};
+  const auto found = hours.find(abbreviation);
+  return found != hours.end() ? std::optional(std::chrono::minutes{std::lround(found->second * 60)}) : std::nullopt;
 }
 
 bool is_ambiguous_date(std::string_view text) {
-  return !respell_date(text, DateOrder::unknown) && respell_date(text, DateOrder::day_first);
+  const std::string date = split_off_zone(text).second;
+  return !respell_date(date, DateOrder::unknown) && respell_date(date, DateOrder::day_first);
 }
 
 DateOrder date_order_in(std::string_view text) {
-  for (const std::string_view word : split(text, " \t,;\"")) {
+  for (const std::string_view word : split(text, " \t,;\"|")) {
     const std::vector<std::string_view> parts = split(word, "/-");
     if (parts.size() != 3 || parts[0].size() > 2 || !std::ranges::all_of(parts, is_number)) continue;
     const std::int64_t first = parse_integer(parts[0]).value_or(0);

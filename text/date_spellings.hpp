@@ -1,10 +1,12 @@
 // Dates as people and spreadsheets spell them: "1.3.2024 8:00", "3/25/24 8:00 PM", "Fri Mar 1 08:00:00 2024".
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace joulesim {
 
@@ -17,6 +19,11 @@ inline constexpr std::string_view date_order_remedy =
 // Rewrites a date in ISO 8601, without checking that the day exists. Returns nullopt if the text is not a date, or if
 // the date is ambiguous and `order` is unknown.
 std::optional<std::string> respell_date(std::string_view text, DateOrder order);
+// Finds a zone's abbreviation, as in "08:00 CEST" or "08:00 (CET)". Returns it, or nothing, and the text without it.
+std::pair<std::string_view, std::string> split_off_zone(std::string_view text);
+// Nothing for an abbreviation that is unknown, or that is common for several offsets, as IST and CST are.
+std::optional<std::chrono::minutes> offset_of_abbreviation(std::string_view abbreviation);
+
 // True if the text is a date that cannot be read without knowing the DateOrder.
 bool is_ambiguous_date(std::string_view text);
 // Infers the order from the first unambiguous date in `text`, such as 25/03/2024. Returns `unknown` if there is none.

@@ -163,6 +163,23 @@ std::optional<std::string> fold_host_list(std::span<const std::string> names) {
   return text;
 }
 
+std::vector<std::string_view> split_host_list(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> items;
+  std::size_t first = 0;
+  int depth = 0;
+  for (std::size_t at = 0; at <= text.size(); ++at) {
+    if (at < text.size()) depth += (text[at] == '[' ? 1 : 0) - (text[at] == ']' ? 1 : 0);
+    if (at < text.size() && (depth > 0 || separators.find(text[at]) == std::string_view::npos)) continue;
+    if (at > first) items.push_back(text.substr(first, at - first));
+    first = at + 1;
+  }
+  return items;
+}
+
+std::string short_host_name(std::string_view name) {
+  return to_lower(name.empty() || is_digit(name.front()) ? name : name.substr(0, name.find('.')));
+}
+
 bool is_host_list(std::string_view text) {
   const std::size_t open = text.find('[');
   const std::size_t close = text.find_first_not_of("0123456789-, ", open + 1);

@@ -16,6 +16,12 @@ std::optional<std::vector<std::string>> expand_host_list(std::string_view text, 
 // Compresses names into a host list. Returns nullopt if a name contains a bracket, a comma or a space.
 std::optional<std::string> fold_host_list(std::span<const std::string> names);
 
+// Splits at any of `separators` that stands outside brackets. Empty pieces are left out.
+std::vector<std::string_view> split_host_list(std::string_view text, std::string_view separators);
+
+// In lower case and without its domain, so that it is the same in all of a site's files. An address stays whole.
+std::string short_host_name(std::string_view name);
+
 // True if the text contains a range in brackets.
 bool is_host_list(std::string_view text);
 

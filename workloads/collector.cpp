@@ -34,7 +34,7 @@ struct Hash {
     return hash_of(r.cores, r.hosts, r.cores_per_host, r.gpus, r.memory_per_core.value, r.memory_per_host.value,
                    r.begin.time_since_epoch().count(), r.frequency.value, r.energy_tag.value, r.priority, r.job_share,
                    r.override_tickets, r.deadline.time_since_epoch().count(), r.queues.value, r.resources.value,
-                   r.attribute.value, r.after.value, r.array, r.think_time.count(),
+                   r.constraint.value, r.attribute.value, r.after.value, r.array, r.think_time.count(),
                    std::bit_cast<std::intptr_t>(r.affinity_request));
   }
   std::size_t operator()(const Owner& o) const {
@@ -48,6 +48,11 @@ IdType intern(const Value& value, tsl::robin_map<Value, IdType, Hash>& index, Id
   const auto [entry, is_new] = index.try_emplace(value, IdType{values.size()});
   if (is_new) values.add(value);
   return entry->second;
+}
+
+std::uint64_t hash_of_log(const TraceSource& source) {
+  const std::string log = source.log();
+  return XXH3_64bits(log.data(), log.size());
 }
 
 struct ParsedStrings {
@@ -82,6 +87,7 @@ struct Collector::Indexes {
   std::vector<Condition> conditions;
   std::map<std::int64_t, std::int32_t> array_limits;
   tsl::robin_map<std::uint64_t, std::size_t> file_of_job;
+  tsl::robin_map<std::uint64_t, Duration> given_limits;
   bool has_cut_a_name = false;
   SeenHashes records;  // Among ten million records, two collide in one trace of 370,000.
 };
@@ -97,8 +103,7 @@ void Collector::begin_file(const TraceSource& source, std::string shown_name, st
   shown_name_ = std::move(shown_name);
   first_damage_.clear();
   trace_.files.emplace_back();
-  const std::string log = source.log();
-  indexes_->log = XXH3_64bits(log.data(), log.size());
+  indexes_->log = hash_of_log(source);
   indexes_->files.push_back({&source, {JobId{trace_.workload.jobs.all.size()}}, shown_name_});
 }
 
@@ -109,6 +114,7 @@ void Collector::end_file(InputRecord input) {
 }
 
 Trace Collector::finish() {
+  apply_given_limits();
   clean_trace(trace_, indexes_->files, indexes_->conditions, std::move(indexes_->lines), options_, notes_);
   for (std::size_t at = 0; at < trace_.files.size(); ++at) {
     const FileReport& report = trace_.files[at];
@@ -128,6 +134,11 @@ void Collector::add(JobDraft& job) {
   if (job.recorded.runtime < Duration{}) throw Damage{"ends before it starts", "the end is before the start"};
   if (job.recorded.runtime > longest_duration) throw Damage{"bad value", "the run time is over 1,000 years"};
   job.recorded.start = std::max(job.recorded.start, job.submit);  // Clocks of hosts can be behind the master's.
+  if (job.memory_requested == Bytes{} && source_->default_memory > Bytes{}) {
+    job.memory_requested = source_->default_memory;
+    job.memory_per = MemoryPer::slot;
+    job.states_memory_per = false;
+  }
   if (!job.states_memory_per) job.memory_per = source_->memory_per.value_or(job.memory_per);
   if (source_->memory != MemorySource::requested) {
     job.memory_requested = source_->memory == MemorySource::used ? job.memory_used : Bytes{};
@@ -142,6 +153,7 @@ void Collector::add(JobDraft& job) {
   Names& names = jobs.names;
   if (!job.condition.empty()) indexes_->conditions.push_back({JobId{jobs.all.size()}, names.intern(job.condition)});
   if (!job.resources.empty()) add_resources(job);
+  job.request.constraint = names.intern(job.constraint);
   job.request.attribute = names.intern(job.attribute);
   job.request.after = names.intern(job.after);
   job.request.energy_tag = names.intern(job.energy_tag);
@@ -159,7 +171,7 @@ void Collector::add(JobDraft& job) {
                       .owner = intern(owner, indexes_->owners, jobs.owners),
                       .name = names.intern(job.name),
                       .limit_source = job.limit ? LimitSource::job : LimitSource::assumed});
-  trace_.workload.recorded.push_back(job.recorded);
+  trace_.workload.set_host_list(trace_.workload.recorded.add(job.recorded), names.intern(job.host_list));
   indexes_->lines.push_back(static_cast<std::uint32_t>(line_));
   ++file().jobs;
 }
@@ -248,14 +260,18 @@ void Collector::add_and_report(JobDraft& job) {
       {"user", job.user},
       {"group", job.group},
       {"project", job.project},
+      {"account", job.account},
+      {"qos", job.qos},
       {"queue", job.queue},
-      {"submit", job.submit},
+      {"submit", known(job.has_times, job.submit)},
       {"start", known(recorded.start != never, recorded.start)},
-      {"runtime_s", to_seconds(recorded.runtime)},
+      {"runtime_s", known(job.has_times, to_seconds(recorded.runtime))},
       {"limit_s", known(job.limit.has_value(), to_seconds(job.limit.value_or(Duration{})))},
       {"cores", std::int64_t{request.cores}},
       {"hosts", known(request.hosts > 0, std::int64_t{request.hosts})},
       {"cores_per_host", known(request.cores_per_host > 0, std::int64_t{request.cores_per_host})},
+      {"host_list", known(!job.host_list.empty(), job.host_list)},
+      {"constraint", known(!job.constraint.empty(), job.constraint)},
       {"exclusive", request.exclusive},
       {"gpus", std::int64_t{request.gpus}},
       {"gpu", known(!job.strings.gpu.empty(), job.strings.gpu)},
@@ -317,10 +333,29 @@ void Collector::apply_array_limits() {
   }
 }
 
-void Collector::ran_on(std::string_view host, std::int32_t slots, Time start, Time end) {
-  if (!options_.keep_hosts || host.empty()) return;
-  trace_.host_uses.push_back(
-      {trace_.workload.jobs.names.intern(host), JobId{trace_.workload.jobs.all.size() - 1}, slots, start, end});
+void Collector::give_limit(std::int64_t id, Time submit, Duration limit) {
+  indexes_->given_limits[hash_of(id, submit.time_since_epoch().count()) ^ indexes_->log] = limit;
+}
+
+void Collector::apply_given_limits() {
+  if (indexes_->given_limits.empty()) return;
+  for (const FileRows& file : indexes_->files) {
+    const std::uint64_t log = hash_of_log(*file.source);
+    for (const JobId id : file.jobs) {
+      Job& job = trace_.workload.jobs.all[id];
+      const auto given = indexes_->given_limits.find(hash_of(job.id, job.submit.time_since_epoch().count()) ^ log);
+      if (job.limit_source == LimitSource::job || given == indexes_->given_limits.end()) continue;
+      job.limit = given->second;
+      job.limit_source = LimitSource::job;
+    }
+  }
+}
+
+void Collector::add_closure(Closure closure) {
+  closure.time += source_->shift.value_or(Duration{});
+  closure.file = shown_name_;
+  closure.line = line_;
+  trace_.closures.push_back(std::move(closure));
 }
 
 void Collector::asks_for(std::string_view other_request) {

@@ -5,7 +5,7 @@
 //   out.record(lines.number(), [&] {
 //     if (out.is_repeat(line)) return out.skip("duplicate");
 //     JobDraft job = parse(line);  // May throw Damage.
-//     out.add_and_report(job);       // Then, optionally, ran_on() for each of the job's hosts.
+//     out.add_and_report(job);
 //   });
 #pragma once
 
@@ -73,8 +73,10 @@ class Collector {
   void drop_dependencies_of_file();
   // Limits how many tasks of array `id` run at once. Applies to all its tasks in this file, read earlier or later.
   void limit_array(std::int64_t id, std::int32_t most_running);
-  // Records that the job added last used `slots` (0 if unknown) on `host`. Ignored without ReadOptions::keep_hosts.
-  void ran_on(std::string_view host, std::int32_t slots, Time start, Time end);
+  // Gives a limit to the jobs with that id and submit time that have none, in any file of the same site's log.
+  void give_limit(std::int64_t id, Time submit, Duration limit);
+  void add_closure(Closure closure);
+  void guess_gpus_per_slot() { trace_.guesses_gpus_per_slot = true; }
   void asks_for(std::string_view other_request);  // Lists a request as not simulated, unless the scenario declares it.
   void guess_memory(std::string guess);           // Notes an assumption made to read memory requests.
   void saw_pe(std::string_view name) { trace_.pes_seen.emplace(name); }
@@ -87,6 +89,7 @@ class Collector {
   void add_resources(JobDraft& job);
   void add_affinity_request(JobDraft& job);
   void apply_array_limits();
+  void apply_given_limits();
   [[nodiscard]] Request request_of(const JobDraft& job) const;
 
   struct Indexes;

@@ -15,7 +15,8 @@ struct Format {
   std::string_view name;   // Stored with the results, as in "swf".
   std::string_view title;  // For messages, as in "the Standard Workload Format".
   // Takes the first non-blank lines of a file in any format, and returns how many look like this format, so that one
-  // damaged line does not mislead. A decisive header scores `sample.size() + 2`, which beats a job table's header.
+  // damaged line does not mislead. A line counts only if no other kind of file would have it: weak evidence is none.
+  // A decisive header scores `sample.size() + 2`, which beats a job table's header.
   std::size_t (*evidence)(std::span<const std::string_view> sample);
   // Reads `lines` from the first line on, and passes each record to Collector::record(): see collector.hpp. The caller
   // begins and ends the file in `out`. Throws InputError if the file as a whole is unusable.
@@ -24,6 +25,7 @@ struct Format {
 
 extern const Format sge_format;
 extern const Format lsf_format;
+extern const Format pbs_format;
 extern const Format swf_format;
 extern const Format table_format;
 
@@ -34,7 +36,8 @@ extern const Format qacct_format;
 
 namespace slurm {
 extern const Format sacct_format;
-}
+extern const Format json_format;
+}  // namespace slurm
 
 // The format with the most evidence in `sample`, or null if no format has any.
 const Format* best_format(std::span<const std::string_view> sample);

@@ -1,7 +1,6 @@
 #include "workloads/infer_hosts.hpp"
 
 #include <algorithm>
-#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <functional>
 #include <map>
 #include <span>
@@ -10,6 +9,8 @@
 #include "models/cluster/demand.hpp"
 #include "text/error.hpp"
 #include "text/format.hpp"
+#include "workloads/peak.hpp"
+#include "workloads/recorded_hosts.hpp"
 
 namespace joulesim {
 namespace {
@@ -18,33 +19,10 @@ constexpr std::int32_t cores_when_unknown = 12;  // Those of the taurus preset.
 
 std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
 
-// The most slots in use at once.
-class Peak {
- public:
-  void add(Time start, Time end, std::int32_t slots) {
-    widest_ = std::max(widest_, slots);
-    if (end == start || slots == 0) return;
-    changes_.emplace_back(start, slots);
-    changes_.emplace_back(end, -slots);
-  }
-
-  std::int64_t slots() {
-    boost::sort::pdqsort_branchless(changes_.begin(), changes_.end(),
-                                    [](const auto& a, const auto& b) { return a.first < b.first; });
-    std::int64_t peak = widest_;
-    std::int64_t in_use = 0;
-    Time last = Time::min();
-    for (const auto& [time, change] : changes_) {
-      if (std::exchange(last, time) != time) peak = std::max(peak, in_use);  // All of an instant's changes are in.
-      in_use += change;
-    }
-    return peak;
-  }
-
- private:
-  std::vector<std::pair<Time, std::int32_t>> changes_;
-  std::int32_t widest_ = 0;
-};
+// A job that asks for whole hosts does not tell their size.
+std::int64_t scale_of(const Request& request, std::int64_t host_size = cores_when_unknown) {
+  return request.whole_hosts ? host_size : 1;
+}
 
 void add_hosts(std::vector<InferredPool>& pools, std::int64_t count, std::int64_t cores) {
   if (count <= 0) return;
@@ -82,13 +60,20 @@ std::vector<InferredPool> from_header(const Trace& trace) {
 // By their own peak use, largest first. Those under 0 only led parallel jobs, so their size is unknown.
 using HostsBySize = std::map<std::int64_t, std::vector<std::string>, std::greater<>>;
 
-HostsBySize recorded_hosts(const Trace& trace) {
-  std::map<Name, Peak> peaks;
-  for (const HostUse& use : trace.host_uses) peaks[use.host].add(use.start, use.end, use.slots);
-  HostsBySize hosts;
-  for (auto& [name, peak] : peaks) {
-    hosts[std::min<std::int64_t>(peak.slots(), most_cores_in_a_host)].emplace_back(trace.workload.jobs.names[name]);
+HostsBySize recorded_hosts(const Workload& workload, RecordedHosts& recorded) {
+  std::vector<Peak> peaks;
+  for (const JobId job : workload.host_lists.ids()) {
+    const RecordedHosts::List& list = recorded.of(job);
+    peaks.resize(recorded.names().size());
+    const Time start = workload.recorded[job].start_or(workload.jobs[job].submit);
+    for (const RecordedHosts::Share& share : list.shares) {
+      peaks[share.host].add(start, start + workload.recorded[job].runtime,
+                            recorded.likely_slots(job, list, share) * scale_of(workload.jobs.request(job)));
+    }
   }
+  HostsBySize hosts;
+  for (std::size_t host = 0; host < peaks.size(); ++host)
+    hosts[std::min<std::int64_t>(peaks[host].most(), most_cores_in_a_host)].push_back(recorded.names()[host]);
   return hosts;
 }
 
@@ -122,10 +107,9 @@ std::int64_t hosts_with(std::span<const InferredPool> pools, std::int32_t cores)
   return count;
 }
 
-std::vector<InferredPool> from_use(const Trace& trace) {
+std::vector<InferredPool> from_use(const Trace& trace, HostsBySize hosts) {
   const JobList& jobs = trace.workload.jobs;
-  const std::int64_t peak = peak_use(trace.workload);
-  HostsBySize hosts = recorded_hosts(trace);
+  const std::int64_t peak = peak_use(trace.workload, cores_when_unknown);
   const std::int64_t least = size_implied_by_peak(hosts, peak);
   const std::int64_t usual = std::max(least, usual_size(hosts, jobs, peak));
   for (auto small = hosts.lower_bound(std::max<std::int64_t>(least - 1, 0)); small != hosts.end();
@@ -157,19 +141,25 @@ std::vector<InferredPool> from_use(const Trace& trace) {
 
 }  // namespace
 
-std::int64_t peak_use(const Workload& workload) {
+std::int64_t peak_use(const Workload& workload, std::int64_t host_size) {
   Peak peak;
   for (const JobId job : workload.jobs.all.ids()) {
     const Recorded& recorded = workload.recorded[job];
     const Time start = recorded.start_or(workload.jobs[job].submit);
-    peak.add(start, start + recorded.runtime, workload.jobs.request(job).cores);
+    peak.add(start, start + recorded.runtime,
+             workload.jobs.request(job).cores * scale_of(workload.jobs.request(job), host_size));
   }
-  return peak.slots();
+  return peak.most();
 }
 
 InferredHosts infer_hosts(const Trace& trace) {
   if (auto pools = from_header(trace); !pools.empty()) return {std::move(pools), "from the SWF header"};
-  return {from_use(trace), trace.host_uses.empty() ? "from peak use" : "from the recorded hosts and peak use"};
+  RecordedHosts recorded(trace.workload);
+  HostsBySize hosts = recorded_hosts(trace.workload, recorded);
+  if (hosts.empty()) return {from_use(trace, {}), "from peak use"};
+  return {from_use(trace, std::move(hosts)),
+          recorded.has_left_out_some() ? "from peak use and only some of the recorded hosts, which are too many"
+                                       : "from the recorded hosts and peak use"};
 }
 
 }  // namespace joulesim

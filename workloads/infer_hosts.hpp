@@ -21,7 +21,8 @@ struct InferredHosts {
 };
 
 // The largest number of cores in use at once, according to the recorded start and run times.
-std::int64_t peak_use(const Workload& workload);
+// A job that asks for whole hosts counts `host_size` cores for each.
+std::int64_t peak_use(const Workload& workload, std::int64_t host_size = 1);
 
 // Uses the sizes in an SWF header if there is one. Otherwise each recorded host gets as many cores as its own peak use,
 // and hosts are added until the cluster can hold the trace's peak use and each of its jobs.

@@ -43,11 +43,14 @@ struct JobDraft {
   std::string_view asked_queues;  // See Request::queues.
   std::string_view energy_tag;
   std::string_view resources;  // See resource_request.hpp.
+  std::string_view constraint;
   std::string_view attribute;
+  std::string_view host_list;  // Where it really ran. See recorded_hosts.hpp.
   std::string_view after;
   std::string_view condition;  // A dependency expression as for `bsub -w`. Becomes `after` once all jobs are read.
   RequestStrings strings;
   bool states_memory_per = false;  // The record itself gives `memory_per`, so no setting overrides it.
+  bool has_times = true;           // False only for a record that is listed, and cannot be simulated.
 };
 
 // Thrown by a reader for one record, which is then skipped.

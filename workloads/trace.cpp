@@ -10,32 +10,39 @@
 #include "text/format.hpp"
 #include "text/strings.hpp"
 #include "workloads/formats.hpp"
+#include "workloads/site/other_files.hpp"
 #include "workloads/site/site_file.hpp"
 
 namespace joulesim {
 namespace {
 
-constexpr std::array formats{&sge_format,          &sge::json_format, &sge::qacct_format, &lsf_format,
-                             &slurm::sacct_format, &swf_format,       &table_format};
+constexpr std::array formats{&sge_format, &sge::json_format,    &sge::qacct_format,
+                             &lsf_format, &slurm::sacct_format, &slurm::json_format,
+                             &pbs_format, &swf_format,          &table_format};
 
 // Null for a file with nothing but comments.
-const Format* detect_format(const Lines& lines) {
+const Format* detect_format(const Lines& lines, const TraceSource& source) {
   const std::vector<std::string_view> sample = lines.sample();
+  if (const auto other = identify_other_file(sample))
+    throw InputError(lines.name(), fmt::format("is {}, and in no known trace format", other->title),
+                     std::string(other->remedy));
   if (const SiteFileKind* kind = identify_site_file(sample)) {
     throw InputError(lines.name(), fmt::format("is {}, and not a trace", kind->title),
                      fmt::format("Give it to init, as in: joulesim init TRACE {} FILE.", kind->option));
   }
-  if (const Format* best = best_format(sample)) return best;
-  const auto is_sacct_table = [](std::string_view line) { return trim(line).starts_with("JobID  "); };
-  if (std::ranges::any_of(sample, is_sacct_table))
-    throw InputError(lines.name(), "is the output of sacct in columns, which cuts its values",
-                     "Export it with sacct -P.");
+  const Format* best = best_format(sample);
+  // With the names of its columns, any table will do.
+  const bool may_be_any_table = best == nullptr || best == &table_format || best == &slurm::sacct_format;
   const auto content = std::ranges::find_if(sample, [](std::string_view line) { return !line.starts_with('#'); });
-  if (content == sample.end()) return nullptr;
+  if (content == sample.end()) return best;
+  if (!source.column_names.empty() && may_be_any_table) return &table_format;
+  if (best != nullptr) return best;
+  if (!source.columns.empty()) return &slurm::sacct_format;
   std::array<std::string_view, formats.size()> titles;
   std::ranges::transform(formats, titles.begin(), &Format::title);
   throw InputError(lines.name(), "is in no known trace format: it starts with " + quote(*content),
-                   fmt::format("Give one of these: {}.", fmt::join(titles, "; ")));
+                   fmt::format("Give one of these: {}. For any other CSV file, name its columns in workload.columns.",
+                               fmt::join(titles, "; ")));
 }
 
 // Zero if one is a pipe.
@@ -74,7 +81,7 @@ Trace read_traces(std::span<const TraceSource> sources, const ReadOptions& optio
   Bytes done;
   for (const TraceSource& source : sources) {
     Lines lines(source.path);
-    const Format* format = detect_format(lines);
+    const Format* format = detect_format(lines, source);
     out.begin_file(source, lines.name(), [&] { return all > Bytes{} ? (done + lines.size_read()) / all : 0; });
     if (format != nullptr) format->read(lines, out);
     while (lines.next()) {  // The hash covers the whole file.
@@ -82,6 +89,13 @@ Trace read_traces(std::span<const TraceSource> sources, const ReadOptions& optio
     out.end_file(lines.describe(format != nullptr ? format->name : "empty"));
     done += lines.size_read();
     if (out.file().jobs > 0) continue;
+    if (out.file().is_event_log) {
+      if (!first_empty)
+        first_empty.emplace(lines.name(),
+                            "is LSF's lsb.events, which only adds run limits and host closures to the jobs",
+                            "Give lsb.acct with it.");
+      continue;
+    }
     // Among several files this is ordinary: a log that was just rotated, or a copy of another.
     const std::string cause = "has no usable job: " + why_no_jobs(out.file(), out.first_damage());
     notes.warn(fmt::format("{} {}.", lines.name(), cause));

@@ -45,7 +45,11 @@ struct TraceSource {
   std::optional<Bytes> memory_unit;  // These two default to what is usual for the format.
   std::optional<MemoryPer> memory_per;
   std::map<std::string, PeShape, std::less<>> pe_shapes;
+  Bytes default_memory;         // For jobs that ask for none.
+  std::string memory_resource;  // The Grid Engine resource by which jobs ask for memory. Empty: any of the usual ones.
+  std::optional<MemoryPer> gpus_per;
   std::string columns;  // Comma-separated column names, for sacct output without a header.
+  std::map<std::string, std::string, std::less<>> column_names;  // A job table's own name for each of our columns.
   std::optional<TimeNotation> times;
   std::optional<DurationNotation> durations;
   std::string user_prefix;
@@ -65,8 +69,7 @@ class Record;
 }
 
 struct ReadOptions {
-  bool strict = false;      // A damaged record is an error.
-  bool keep_hosts = false;  // Fill Trace::host_uses.
+  bool strict = false;  // A damaged record is an error.
   TimeZone zone;
   std::set<std::string, std::less<>> resources;  // The shared resources that the scenario declares.
   std::function<void(JobDraft&)> amend;          // May change each job before it is kept.
@@ -87,26 +90,32 @@ struct FileReport {
   std::int32_t max_nodes = 0;
   std::int32_t max_procs = 0;
   std::string zone;
+  std::string slurm_version;  // As in "23.11.5", if the file tells it.
+  bool is_event_log = false;  // It completes the jobs of other files, and need have none of its own.
 };
 
-// A job's recorded use of one host.
-struct HostUse {
-  Name host;
-  JobId job;               // The job's index in reading order. Invalid once the trace is sorted.
-  std::int32_t slots = 0;  // 0 when the record does not tell.
-  Time start;
-  Time end;
+// An administrator's closing or opening of a host or a queue, from LSF's event log.
+struct Closure {
+  Time time;
+  bool closes = true;
+  bool is_of_queue = false;
+  std::string name;
+  std::string user;
+  std::string comment;
+  std::string file;
+  std::int64_t line = 0;
 };
 
 struct Trace {
   Workload workload;
   std::vector<FileReport> files;
-  std::vector<HostUse> host_uses;
+  std::vector<Closure> closures;
   std::set<std::string, std::less<>> other_requests;  // Resources and options that are requested but not simulated.
   std::int64_t dependencies_outside = 0;              // Dependencies on jobs not in the trace; left out of `after`.
   std::set<std::string> pes_seen;
   std::map<std::string, PeShape> pe_guesses;  // The allocation rules that were guessed from a PE's name.
   std::vector<std::string> memory_guesses;    // What had to be assumed to read memory requests.
+  bool guesses_gpus_per_slot = false;         // Nothing told whether Grid Engine's GPU requests are for each slot.
 };
 
 // Detects each file's compression and format. Throws InputError unless there is at least one job.

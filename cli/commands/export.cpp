@@ -75,6 +75,11 @@ class ExportCommand final : public Command {
     }
     Scenario scenario = load_scenario(inputs_, overrides_);
     Trace trace = read_scenario_traces(scenario, {});
+    if (trace.guesses_gpus_per_slot) {
+      scenario.notes.warn(
+          "Grid Engine's GPU requests are exported as being for each slot. If qconf -sc shows JOB or HOST for them, "
+          "set workload.gpus_per.");
+    }
     std::map<std::string_view, std::int64_t> skipped;
     reshape_workload(scenario, trace.workload, WorkloadUse::description, skipped);
     write(format, scenario.input_paths(), [&](const Export& to) { export_workload(trace.workload, to); });

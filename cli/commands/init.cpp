@@ -17,16 +17,17 @@ class InitCommand final : public Command {
         .purpose = "Print a commented scenario from a site's trace, host listings and configuration",
         .arguments = {{"TRACE", &request_.traces, "Accounting files or globs"},
                       {"--hosts", &request_.listings,
-                       "Output of bhosts, lshosts, qhost or lstopo, or slurm.conf; may be repeated", "LISTING"},
+                       "Output of bhosts, lshosts, qhost, scontrol, pbsnodes or lstopo; may be repeated", "LISTING"},
                       {"--config", &request_.configurations,
-                       "Output of qconf, mdiag -f or sge_share_mon, maui.cfg, lsb.* or slurm.conf; may be repeated",
+                       "A configuration file or listing of the scheduler, or a folder of them; may be repeated",
                        "FILE"},
                       {"--set", &request_.overrides, "Give a key yourself, such as timezone; may be repeated",
                        "KEY=VALUE"},
                       {"-o,--output", &output_, "A new file (default: standard output)", "FILE"},
                       {"--force", &force_, "Replace the file if it exists"}},
-        .examples = {"joulesim init accounting --hosts qhost.txt --config ssconf.txt --config sstree.txt > site.toml",
-                     "joulesim init sacct.txt --config slurm.conf --set timezone=Europe/Oslo -o site.toml"}};
+        .examples = {
+            "joulesim init accounting --hosts qhost.txt --config ssconf.txt --config sstree.txt > site.toml",
+            "joulesim init sacct.txt --config /etc/slurm --config qos.txt --set timezone=Europe/Oslo -o site.toml"}};
   }
 
   Exit execute() override {

@@ -8,6 +8,7 @@
 #include "scenario/site_files.hpp"
 #include "text/format.hpp"
 #include "text/parse.hpp"
+#include "workloads/table/headings.hpp"
 
 namespace joulesim {
 namespace {
@@ -78,7 +79,8 @@ std::optional<GridConfig> GridConfig::read(Setting& scenario, const std::string&
                                            const std::optional<TimeZone>& zone, Notes& notes) {
   Setting* table = scenario.find("grid");
   if (table == nullptr) return std::nullopt;
-  table->allow_only({"file", "time", "price", "carbon", "pue", "demand_charge", "currency", "shift", "repeat", "hold"});
+  table->allow_only({"file", "time", "timezone", "stamps", "price", "price_unit", "carbon", "carbon_unit", "pue",
+                     "demand_charge", "currency", "shift", "repeat", "hold"});
   if (table->find("price") == nullptr && table->find("carbon") == nullptr && table->find("demand_charge") == nullptr) {
     table->fail("has no price, carbon or demand_charge",
                 "Give each as a number, or as the name of a column of grid.file.");
@@ -87,7 +89,7 @@ std::optional<GridConfig> GridConfig::read(Setting& scenario, const std::string&
   if (names_a_column(table->find("price")) || names_a_column(table->find("carbon"))) {
     config.file.emplace(resolve_path(*table, "file", folder));
   } else {
-    for (const std::string_view key : {"file", "time", "shift", "repeat"}) {
+    for (const std::string_view key : {"file", "time", "timezone", "stamps", "shift", "repeat"}) {
       if (table->find(key) != nullptr) notes.warn(fmt::format("grid.{} has no effect, since no column is named.", key));
     }
   }
@@ -123,9 +125,12 @@ Grid GridConfig::grid(const TimeZone& zone, Time first_submit, Notes& notes) con
   if (const Setting* charge = table_.find("demand_charge")) grid.demand_charge = charge->as_number(0, largest);
   if (const Setting* currency = table_.find("currency")) grid.currency = currency->as_text();
   std::vector<Time> times;
+  std::vector<std::size_t> rows;
   if (file) {
     grid.file = file->input().path;
-    times = step_times(zone, first_submit);
+    const TimedRows timed = timed_rows(zone, first_submit, notes);
+    rows = timed.rows;
+    times = step_times(timed);
     if (const Setting* shift = table_.find("shift")) grid.shift = read_shift(*shift, times, first_submit);
     for (Time& time : times) time += grid.shift;
     grid.holes = find_holes(times, grid, notes);
@@ -141,39 +146,89 @@ Grid GridConfig::grid(const TimeZone& zone, Time first_submit, Notes& notes) con
                                drifts ? ", which moves its weekdays each time" : ""));
     }
   }
-  grid.price = series("price", -largest, times);
-  grid.carbon = series("carbon", 0, times);
+  grid.price = series("price", -largest, times, rows, notes);
+  grid.carbon = series("carbon", 0, times, rows, notes);
   return grid;
 }
 
+TimedRows GridConfig::timed_rows(const TimeZone& zone, Time first_submit, Notes& notes) const {
+  TimedRows::Options options{.local = zone, .origin = first_submit};
+  if (const Setting* named = table_.find("time")) options.column = file->require({named->as_text()});
+  for (const Setting* value : {table_.find("price"), table_.find("carbon")}) {
+    if (names_a_column(value)) options.values.push_back(file->require({value->as_text()}));
+  }
+  if (const Setting* name = table_.find("timezone")) {
+    options.zone = TimeZone::named(name->as_text());
+    if (!options.zone) name->fail("cannot be " + quote(name->as_text()), R"(Give a name like "Europe/Berlin".)");
+  }
+  // Moving a series back by an hour is the same correction, which must not be made twice.
+  if (const Setting* shift = table_.find("shift");
+      shift != nullptr && parse_shift(shift->as_text()) == -std::chrono::hours{1})
+    options.stamps_the_end = false;
+  if (const Setting* stamps = table_.find("stamps"))
+    options.stamps_the_end = stamps->as_enum<int>({"start", "end"}) == 1;
+  TimedRows timed(*file, options);
+  if (timed.has_zone_of_heading && timed.zone.name() != zone.name() && timed.zone.name() != "UTC")
+    notes.assume(fmt::format("The grid's times are in {}, as their heading says (grid.timezone).", timed.zone.name()));
+  if (timed.stamps_the_end && !options.stamps_the_end)
+    notes.assume("Each of the grid's rows is for the period that ends at its time (grid.stamps).");
+  return timed;
+}
+
 // Each row holds until the next, and the last for as long as the one before it.
-std::vector<Time> GridConfig::step_times(const TimeZone& zone, Time first_submit) const {
-  const Setting* named = table_.find("time");
-  const std::size_t column = named != nullptr
-                                 ? file->require({named->as_text()})
-                                 : file->find({"time", "utc", "timestamp", "datetime", "time_s"}).value_or(0);
-  std::vector<Time> times = file->times(column, zone, first_submit);
+std::vector<Time> GridConfig::step_times(const TimedRows& timed) const {
+  std::vector<Time> times = timed.starts;
   if (times.size() < 2)
-    file->fail(0, "is the only row, so its length is unknown", "Give a number instead of a column.");
+    file->fail(timed.rows.front(), "is the only row, so its length is unknown", "Give a number instead of a column.");
   const Time before_last = times[times.size() - 2];
   const bool monthly =
-      zone.next_month(before_last) == times.back() && times.back() - before_last >= std::chrono::days{27};
-  times.push_back(monthly ? zone.next_month(times.back()) : times.back() + (times.back() - before_last));
+      timed.zone.next_month(before_last) == times.back() && times.back() - before_last >= std::chrono::days{27};
+  times.push_back(
+      timed.end.value_or(monthly ? timed.zone.next_month(times.back()) : times.back() + (times.back() - before_last)));
   return times;
 }
 
-std::optional<StepSeries> GridConfig::series(std::string_view key, double least, const std::vector<Time>& times) const {
+// What turns the values of `key` into the price of a MWh, or into grams for a kWh.
+double GridConfig::factor(const std::string& key, Notes& notes) const {
+  const bool is_price = key == "price";
+  const auto unit_in = is_price ? price_unit_in : carbon_unit_in;
+  const std::string_view examples = is_price ? R"("EUR/MWh", "USD/kWh" or "ct/kWh")" : R"("g/kWh" or "lb/MWh")";
+  if (const Setting* given = table_.find(key + "_unit")) {
+    const ColumnUnit unit = unit_in(given->as_text());
+    if (!unit.is_named) given->fail("cannot be " + quote(given->as_text()), fmt::format("Give one like {}.", examples));
+    return unit.factor;
+  }
+  const Setting& value = table_.require(key, "");
+  if (!names_a_column(&value)) return 1;
+  const ColumnUnit unit = unit_in(value.as_text());
+  if (unit.is_unclear) {
+    value.fail(fmt::format("is {}, which does not say for how much energy", quote(value.as_text())),
+               fmt::format("Set grid.{}_unit, such as {}.", key, examples));
+  }
+  if (unit.factor != 1) {
+    notes.assume(fmt::format("By its unit, {} is multiplied by {:g} to give {} (grid.{}_unit).", quote(value.as_text()),
+                             unit.factor, is_price ? "the price of a MWh" : "grams for a kWh", key));
+  }
+  return unit.factor;
+}
+
+std::optional<StepSeries> GridConfig::series(const std::string& key, double least, const std::vector<Time>& times,
+                                             const std::vector<std::size_t>& rows, Notes& notes) const {
   const Setting* value = table_.find(key);
-  if (value == nullptr) return std::nullopt;
-  if (!names_a_column(value)) return StepSeries(value->as_number(least, largest));
+  if (value == nullptr) {
+    if (const Setting* unit = table_.find(key + "_unit")) unit->fail("needs grid." + key, "Give both, or neither.");
+    return std::nullopt;
+  }
+  const double scale = factor(key, notes);
+  if (!names_a_column(value)) return StepSeries(scale * value->as_number(least, largest));
   const std::size_t column = file->require({value->as_text()});
   std::vector<double> values;
-  for (std::size_t row = 0; row < file->rows(); ++row) {
+  for (const std::size_t row : rows) {
     if (file->text(row, column).empty()) {
       file->fail(row, quote(value->as_text()) + " cannot be ''",
                  "Fill it in, or delete the row, so that the one before holds on.");
     }
-    values.push_back(file->number(row, column, least, largest));
+    values.push_back(scale * file->number(row, column, least, largest));
   }
   const Setting* repeat = table_.find("repeat");
   return StepSeries(times, std::move(values), repeat != nullptr && repeat->as_boolean());

@@ -7,7 +7,7 @@
 #include "models/energy/grid.hpp"
 #include "models/notes.hpp"
 #include "text/setting.hpp"
-#include "workloads/table/named_csv.hpp"
+#include "workloads/table/timed_rows.hpp"
 
 namespace joulesim {
 
@@ -30,9 +30,11 @@ class GridConfig {
   std::optional<Hold> hold;
 
  private:
-  [[nodiscard]] std::vector<Time> step_times(const TimeZone& zone, Time first_submit) const;
-  [[nodiscard]] std::optional<StepSeries> series(std::string_view key, double least,
-                                                 const std::vector<Time>& times) const;
+  [[nodiscard]] TimedRows timed_rows(const TimeZone& zone, Time first_submit, Notes& notes) const;
+  [[nodiscard]] std::vector<Time> step_times(const TimedRows& timed) const;
+  [[nodiscard]] double factor(const std::string& key, Notes& notes) const;
+  [[nodiscard]] std::optional<StepSeries> series(const std::string& key, double least, const std::vector<Time>& times,
+                                                 const std::vector<std::size_t>& rows, Notes& notes) const;
   void read_hold(const Setting& table);
 
   Setting table_;

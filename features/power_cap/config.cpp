@@ -7,6 +7,7 @@
 
 #include "scenario/site_files.hpp"
 #include "text/parse.hpp"
+#include "workloads/table/timed_rows.hpp"
 
 namespace joulesim {
 namespace {
@@ -105,7 +106,8 @@ std::vector<CapSchedule::Step> CapConfig::steps(const TimeZone& zone, Time first
       name.find("kw") != std::string::npos || name.find("mw") != std::string::npos) {
     file->fail(0, "the column " + quote(name) + " is not in watts", "Give watts, under the name cap_watts.");
   }
-  const std::vector<Time> times = file->times(file->find({"time", "time_s", "utc"}).value_or(0), zone, first_submit);
+  const TimedRows timed(*file, {.local = zone, .origin = first_submit});
+  const std::vector<Time>& times = timed.starts;
   if (times.front() > first_submit) {
     file->fail(
         0,
@@ -114,16 +116,17 @@ std::vector<CapSchedule::Step> CapConfig::steps(const TimeZone& zone, Time first
         "Add an earlier row, with 'none' if there was no cap. Times like +0 and +2d count from the first submit.");
   }
   if (times.size() > 1 && times.back() < first_submit - std::chrono::years{10}) {
-    file->fail(times.size() - 1,
+    file->fail(timed.rows.back(),
                fmt::format("the last row is for {}, long before the first submit at {}", zone.iso(times.back()),
                            zone.iso(first_submit)),
                "Give dates, or times like +0 and +2d that count from the first submit.");
   }
   std::vector<CapSchedule::Step> all;
-  for (std::size_t row = 0; row < file->rows(); ++row) {
+  for (std::size_t at = 0; at < times.size(); ++at) {
+    const std::size_t row = timed.rows[at];
     const bool lifted = to_lower(file->text(row, column)) == "none";
-    if (times[row] <= first_submit) all.clear();  // What came before is over.
-    all.push_back({times[row], lifted ? no_cap : Watts{file->number(row, column, 0, highest_cap)}});
+    if (times[at] <= first_submit) all.clear();  // What came before is over.
+    all.push_back({times[at], lifted ? no_cap : Watts{file->number(row, column, 0, highest_cap)}});
   }
   return all;
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "models/cluster/host_choice.hpp"
 #include "scenario/workload.hpp"
@@ -13,12 +14,17 @@
 namespace joulesim {
 namespace {
 
+Duration as_run_limit(const Setting& value) {
+  if (value.as_duration() == Duration{}) value.fail("cannot be 0", "Leave it out, or give a longer one.");
+  return value.as_duration();
+}
+
 Queue read_queue(const Setting& table) {
   // [queues.all.q] is a table within a table.
   if (table.is<Setting::Table>() && table.find("q") != nullptr)
     table.fail("has a name with a dot", fmt::format(R"(Put it in quotes: queues."{}.q".)", table.key()));
   table.allow_only({"priority", "hosts", "max_runtime", "min_cores", "max_cores", "users", "groups", "projects",
-                    "preempts", "preempt_by"});
+                    "accounts", "qos", "pes", "default_limit", "exclusive", "preempts", "preempt_by"});
   Queue queue{.name = table.key(), .owners = OwnerPatterns(table)};
   if (const Setting* list = table.find("preempts")) {
     for (const Setting& item : list->items()) queue.preempts.push_back(item.as_text());
@@ -31,17 +37,17 @@ Queue read_queue(const Setting& table) {
   if (const Setting* value = table.find("min_cores")) queue.min_cores = value->as_count(1, most_cores_in_a_job);
   if (const Setting* value = table.find("max_cores"))
     queue.max_cores = value->as_count(queue.min_cores, most_cores_in_a_job);
-  if (const Setting* value = table.find("max_runtime")) {
-    queue.max_runtime = value->as_duration();
-    if (queue.max_runtime == Duration{}) value->fail("cannot be 0", "Leave it out, or give a longer one.");
-  }
+  if (const Setting* value = table.find("exclusive")) queue.exclusive = value->as_boolean();
+  if (const Setting* value = table.find("max_runtime")) queue.max_runtime = as_run_limit(*value);
+  if (const Setting* value = table.find("default_limit")) queue.default_limit = as_run_limit(*value);
   return queue;
 }
 
 void read_per(const Setting& list, Quota& quota) {
-  constexpr std::array<std::string_view, 8> words{"user", "group", "project", "account", "queue", "qos", "host", "all"};
-  constexpr std::array fields{&Owner::user,    &Owner::group, &Owner::project,
-                              &Owner::account, &Owner::queue, &Owner::qos};
+  constexpr std::array<std::string_view, 9> words{"user", "group", "project", "account", "queue",
+                                                  "qos",  "pe",    "host",    "all"};
+  constexpr std::array fields{&Owner::user,  &Owner::group, &Owner::project, &Owner::account,
+                              &Owner::queue, &Owner::qos,   &Owner::pe};
   quota.per.clear();
   for (const Setting& item : list.items()) {
     const std::size_t word = item.as_choice(words);
@@ -58,12 +64,13 @@ const Setting* host_names(const Setting& quota) {
 
 Quota read_quota(const Setting& table, const Setting* resources) {
   using enum Quota::Counts;
-  table.allow_only({"users", "groups", "projects", "accounts", "queues", "qos", "hosts", "per", "from", "to", "jobs",
-                    "cores", "gpus", "memory", "resources"});
+  table.allow_only({"users", "groups", "projects", "accounts", "queues", "qos", "pes", "hosts", "per", "from", "to",
+                    "window", "overridden_by", "jobs", "cores", "gpus", "memory", "resources"});
   Quota quota{.name = table.key(), .owners = OwnerPatterns(table)};
   quota.per = quota.owners.fields();
   if (quota.per.empty()) quota.per = {&Owner::user};
   if (const Setting* per = table.find("per")) read_per(*per, quota);
+  if (const Setting* window = table.find("window")) quota.window = WeekWindows(*window);
   for (const auto& [key, counts] :
        {std::pair{"jobs", jobs}, std::pair{"cores", cores}, std::pair{"gpus", gpus}, std::pair{"hosts", hosts}}) {
     const Setting* value = table.find(key);
@@ -96,6 +103,20 @@ void read_hosts_and_times(const Setting& table, Quota& quota, Cluster& cluster, 
   if (const Setting* to = table.find("to")) {
     quota.to = as_time(*to, zone, first_submit);
     if (quota.to <= quota.from) to->fail("is not after from", "Give a later time.");
+  }
+}
+
+void read_overrides(const Setting& tables, std::vector<Quota>& quotas) {
+  std::map<std::string_view, std::size_t> places;
+  for (const Quota& quota : quotas) places.emplace(quota.name, places.size());
+  for (std::size_t at = 0; at < quotas.size(); ++at) {
+    const Setting* names = tables.members()[at].find("overridden_by");
+    for (const Setting& name : names != nullptr ? names->items() : std::span<const Setting>{}) {
+      const auto other = places.find(name.as_text());
+      if (other == places.end() || other->second == at)
+        name.fail("has " + quote(name.as_text()) + ", which is no other quota", "Give the NAME of a [quotas.NAME].");
+      quotas[at].overridden_by.push_back(other->second);
+    }
   }
 }
 
@@ -141,6 +162,7 @@ QueueConfig::QueueConfig(const Setting& scenario) {
       quotas_.push_back(read_quota(table, scenario.find("resources")));
       quota_tables_.push_back(table);
     }
+    read_overrides(*tables, quotas_);
   }
 }
 

@@ -181,6 +181,24 @@ class QueueRule final : public Process, public Gate, public HostRule {
   std::map<std::tuple<OwnerId, RouteId, Name>, std::uint32_t> groups_of_jobs_;
 };
 
+// Brings a scheduling pass whenever a quota's window opens or closes.
+class QuotaWindow final : public Process {
+ public:
+  QuotaWindow(const State& state, const WeekWindows& window) : state_(state), window_(window) {}
+
+  void begin(Control& control) override {
+    control_ = &control;
+    on_timer();
+  }
+  [[nodiscard]] bool repeats() const override { return true; }
+  void on_timer() override { control_->wake_at(window_.at(state_.now, state_.zone).until, *this); }
+
+ private:
+  const State& state_;
+  const WeekWindows& window_;
+  Control* control_ = nullptr;
+};
+
 class QueuesFeature final : public Feature {
  public:
   QueuesFeature(Scenario& scenario, const std::string& /*folder*/) : config_(scenario.settings) {}
@@ -194,6 +212,11 @@ class QueuesFeature final : public Feature {
     if (run.result.queues.has_rules())
       simulation.add(
           std::make_unique<QueueRule>(simulation.state(), run.result.queues, run.result.site_config.resources));
+    std::set<std::string_view> windows;
+    for (const Quota& quota : run.result.queues.quotas) {
+      if (!quota.window.always_open() && windows.insert(quota.window.text()).second)
+        simulation.add(std::make_unique<QuotaWindow>(simulation.state(), quota.window));
+    }
   }
 
  private:

@@ -22,7 +22,11 @@ const QuotaUsage::Account::Usage* usage_on(const QuotaUsage::Account& account, H
 }  // namespace
 
 QuotaUsage::QuotaUsage(const State& state, std::span<const Quota> quotas, std::span<const SharedResource> resources)
-    : state_(state), quotas_(quotas), resources_(resources), accounts_of_(state.jobs.owners.size()) {
+    : state_(state),
+      quotas_(quotas),
+      resources_(resources),
+      windows_(quotas.size(), {.until = Time::min()}),
+      accounts_of_(state.jobs.owners.size()) {
   for (const Quota& quota : quotas) {
     reasons_.push_back(
         {"quota " + quote(quota.name) + " is used up", "needs more than quota " + quote(quota.name) + " allows"});
@@ -35,16 +39,21 @@ const QuotaUsage::Accounts& QuotaUsage::accounts_of(OwnerId owner, Name queue) {
   if (!is_new) return known->second;
   Owner there = state_.jobs.owners[owner];
   there.queue = queue;
-  for (std::size_t at = 0; at < quotas_.size(); ++at) {
+  for (const std::size_t at : quotas_covering(there, quotas_, state_.jobs.names)) {
     const Quota& quota = quotas_[at];
     std::vector<Name> names(quota.per.size());
     std::ranges::transform(quota.per, names.begin(), [&](Name Owner::* field) { return there.*field; });
-    // A quota for each project does not bind the jobs that have none.
-    const auto lacks = [&](Name Owner::* field) { return field != &Owner::user && there.*field == Name{}; };
-    if (!quota.owners.match(there, state_.jobs.names) || std::ranges::any_of(quota.per, lacks)) continue;
     known->second.push_back(&accounts_.try_emplace({at, names}, unused_account(at)).first->second);
   }
   return known->second;
+}
+
+bool QuotaUsage::is_in_force(const Quota& quota) const {
+  if (state_.now < quota.from || state_.now >= quota.to) return false;
+  if (quota.window.always_open()) return true;
+  WeekWindows::Span& span = windows_[static_cast<std::size_t>(&quota - quotas_.data())];
+  if (span.until <= state_.now) span = quota.window.at(state_.now, state_.zone);
+  return span.open;
 }
 
 QuotaUsage::Rate QuotaUsage::rate_of(JobId job, const Quota::Limit& limit) const {
@@ -91,7 +100,7 @@ bool QuotaUsage::fits(JobId job, const Quota& quota, const Usage* used, const Ex
 
 Verdict QuotaUsage::refusal(std::size_t quota, bool fits_alone) const {
   if (fits_alone) return Verdict::wait(Cause::quota, reasons_[quota].full);
-  const Time to = quotas_[quota].to;
+  const Time to = std::min(quotas_[quota].to, quotas_[quota].window.at(state_.now, state_.zone).until);
   return to == never ? Verdict::reject(reasons_[quota].too_small)
                      : Verdict::wait(Cause::quota, reasons_[quota].too_small, to);
 }

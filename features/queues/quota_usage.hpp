@@ -70,7 +70,7 @@ class QuotaUsage {
   };
   using Usage = Account::Usage;
 
-  [[nodiscard]] bool is_in_force(const Quota& quota) const { return quota.from <= state_.now && state_.now < quota.to; }
+  [[nodiscard]] bool is_in_force(const Quota& quota) const;
   [[nodiscard]] Rate rate_of(JobId job, const Quota::Limit& limit) const;
   [[nodiscard]] double amount_of(JobId job, const Quota::Limit& limit, const Extent& extent) const;
   [[nodiscard]] bool fits(JobId job, const Quota& quota, const Usage* used, const Extent& extent) const;
@@ -99,6 +99,7 @@ class QuotaUsage {
   const State& state_;
   std::span<const Quota> quotas_;
   std::span<const SharedResource> resources_;
+  mutable std::vector<WeekWindows::Span> windows_;  // The present state of each quota's window.
   std::vector<Reasons> reasons_;
   IdVector<RequestId, std::int32_t> fewest_hosts_;
   mutable std::map<std::pair<Name, std::string_view>, Rate> resource_rates_;  // By Request::resources and name.

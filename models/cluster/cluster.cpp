@@ -96,4 +96,13 @@ HostSetId Cluster::add_host_set(IdVector<HostId, std::uint8_t> holds) {
   return HostSetId{place + 1};
 }
 
+HostSetId Cluster::intersection(HostSetId a, HostSetId b) {
+  if (a == HostSetId{} || b == HostSetId{}) return std::max(a, b);
+  const auto [known, is_new] = intersections_.try_emplace({a, b});
+  if (!is_new) return known->second;
+  IdVector<HostId, std::uint8_t> both = host_set(a)->holds;
+  for (const HostId host : hosts()) both[host] &= host_set(b)->holds[host];
+  return known->second = add_host_set(std::move(both));
+}
+
 }  // namespace joulesim

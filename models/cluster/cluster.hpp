@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -145,6 +146,7 @@ class Cluster {
   }
   // Call before a run. `holds` is 1 for each member. Equal sets get the same id.
   HostSetId add_host_set(IdVector<HostId, std::uint8_t> holds);
+  HostSetId intersection(HostSetId a, HostSetId b);  // Adds it, if it is new.
 
  private:
   IdVector<PoolId, Pool> pools_;
@@ -152,6 +154,7 @@ class Cluster {
   IdVector<PoolId, HostResources> capacity_;
   IdVector<HostId, PoolId> pool_of_;
   std::vector<HostSet> host_sets_;
+  std::map<std::pair<HostSetId, HostSetId>, HostSetId> intersections_;
   std::vector<HostGroup> groups_;
   std::vector<SpeedBand> speed_bands_;
   IdVector<HostId, Time> lost_at_;

@@ -11,6 +11,7 @@ Demand::Demand(const Request& request)
       gpus(request.gpus),
       gpus_per_core(request.gpus_per_core),
       exclusive(request.exclusive),
+      whole_hosts(request.whole_hosts && request.exclusive),
       memory_per_core(request.memory_per_core),
       memory_per_host(request.memory_per_host) {
   if (request.hosts > 0) {

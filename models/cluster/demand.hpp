@@ -41,6 +41,7 @@ struct Demand {
   std::int32_t gpus = 0;
   bool gpus_per_core = false;
   bool exclusive = false;
+  bool whole_hosts = false;
   bool round_robin = false;
   Time one_speed_until = Time::min();  // See Request. Only SupplyTally and the engine's offers enforce it.
   Bytes memory_per_core;
@@ -107,6 +108,7 @@ struct Demand {
       most = std::min<std::int64_t>(most, cluster->pool(pool).rules.slots_per_user.value_or(limit));
     if (memory_per_core != Bytes{})
       most = std::min(most, (free.memory - memory_per_host).value / memory_per_core.value);
+    if (gpus_per_core && whole_gpus() > 0) most = std::min<std::int64_t>(most, free.gpus / gpus);
     const auto counted = static_cast<std::int32_t>(most);
     return counted > 0 && needs_devices() ? room_in_devices(free, pool, counted) : counted;
   }
@@ -135,12 +137,15 @@ struct Demand {
 
   // The minimum resources that the job holds on a host where it has `share` slots.
   [[nodiscard]] Resources counted(std::int32_t share, PoolId pool) const {
-    return {exclusive ? cluster->capacity(pool).cores : share, whole_gpus(), memory_per_host + memory_per_core * share};
+    const auto held_gpus =
+        static_cast<std::int32_t>(whole_gpus() > 0 ? std::min<std::int64_t>(gpus_for(share), INT32_MAX) : 0);
+    return {exclusive ? cluster->capacity(pool).cores : share, held_gpus, memory_per_host + memory_per_core * share};
   }
 
   // Builds the chunk for `share` slots, which must fit in `free`. The caller fills in the hosts and the P-state.
   [[nodiscard]] AllocationChunk chunk(std::int32_t share, const HostResources& free, PoolId pool) const {
     AllocationChunk own{.pool = pool, .cores = share, .held = HostResources(counted(share, pool))};
+    if (whole_hosts) own.cores = own.held.cores;
     if (free.devices() != nullptr) bind(own, *free.devices());
     own.use.gpus_held = gpus_alone(own);
     return own;

@@ -24,12 +24,12 @@ class GridEngineBackfill final : public Backfill {
         exact_(setup["estimates"].as_text() == "exact") {
     const bool asked_for = std::ranges::any_of(state_.jobs.requests, &Request::reserve);
     if (most_reservations_ > 0 && !asked_for) {
-      setup.notes.warn(
+      setup.notes.warn_unused(
           "No job asks for a reservation, and accounting does not record -R y. Give it with request = { reserve = true "
           "} in an application.");
     }
     if (most_reservations_ == 0 && asked_for)
-      setup.notes.warn("Jobs ask for reservations, but backfill.max_reservation is 0.");
+      setup.notes.warn_unused("Jobs ask for reservations, but backfill.max_reservation is 0.");
     if (!asked_for) most_reservations_ = 0;
   }
 

@@ -250,7 +250,7 @@ class Lsf final : public UsageMeter<SubQueues> {
                            place_by_membership(std::move(tree), charge, jobs, setup.notes, covers));
       prefixes_.push_back(queue != nullptr ? queue->key() + ":" : "");
       if (queue != nullptr && std::ranges::none_of(jobs.owners, covers))
-        setup.notes.warn("priority.queues has " + quote(queue->key()) + ", which no job has.");
+        setup.notes.warn_unused("priority.queues has " + quote(queue->key()) + ", which no job has.");
     };
     for (const Setting& queue : queues != nullptr ? queues->members() : std::span<const Setting>{})
       add_scope(&queue, read_share_tree(queue.find("shares")));

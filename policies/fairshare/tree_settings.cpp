@@ -34,7 +34,7 @@ void add_children(const Setting& children, NodeId parent, bool allow_parent, Sha
     ShareNode node{.name = name, .uses_parent = allow_parent && shares.as_text() == "parent", .parent = parent};
     if (!node.uses_parent) node.shares = shares.as_number(0, largest_amount);
     const Setting* below = child.is<Setting::Table>() ? child.find("children") : nullptr;
-    if (name == "default" && below != nullptr)
+    if (name == "default" && below != nullptr && !allow_parent)  // Many a Slurm site has an account of that name.
       child.fail("has children under default", "default stands for single users: give the group another name.");
     const NodeId id = tree.add(std::move(node));
     if (below != nullptr) add_children(*below, id, allow_parent, tree);
@@ -171,7 +171,7 @@ Shares LeafFinder::place(const JobList& jobs, const std::function<NodeId(const O
     if (key.first == NodeId{}) unmatched_users.push_back(quote(key.second));
   }
   if (!unmatched_users.empty()) {
-    notes.warn(
+    notes.warn_unused(
         fmt::format("Jobs of {} match no node of the share tree, so they {}. A leaf named default takes them in.",
                     list_some(unmatched_users, most_names_listed), consequence));
   }
@@ -183,7 +183,8 @@ Shares LeafFinder::place(const JobList& jobs, const std::function<NodeId(const O
       unused.push_back(quote(shares_.tree.path(node)));
   }
   if (!unused.empty())
-    notes.warn(fmt::format("The share tree has {}, which no job matches.", list_some(unused, most_names_listed)));
+    notes.warn_unused(
+        fmt::format("The share tree has {}, which no job matches.", list_some(unused, most_names_listed)));
   return std::move(shares_);
 }
 

@@ -59,7 +59,7 @@ class Requested final : public FrequencyPolicy {
       of_queue_[owner] = queue.as_ghz();
       found = true;
     }
-    if (!found) notes.warn(fmt::format("frequency.queue_ghz has {}, which no job has.", quote(queue.key())));
+    if (!found) notes.warn_unused(fmt::format("frequency.queue_ghz has {}, which no job has.", quote(queue.key())));
   }
 
   void warn_of_missing_frequencies(Notes& notes) const {

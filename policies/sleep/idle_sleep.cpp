@@ -56,12 +56,12 @@ IdleSleep::IdleSleep(const Setup& setup)
       ahead_(setup.state, longest_cycle(states_)),
       hosts_(setup.state.cluster.hosts().size()) {}
 
-void IdleSleep::keep_spare(const IdVector<HostId, std::uint8_t>& hosts, std::int32_t count, bool refill) {
+void IdleSleep::keep_spare(const IdVector<HostId, std::uint8_t>& hosts, std::int32_t count, SpareRule rule) {
   for (const HostId host : hosts_.ids()) {
     if (hosts[host] != 0 && states_[state_.cluster.pool_of(host)] != nullptr)
       hosts_[host].spares = static_cast<std::int32_t>(spares_.size());
   }
-  spares_.push_back({count, refill});
+  spares_.push_back({count, rule});
 }
 
 std::int64_t IdleSleep::hosts_kept_awake() const {
@@ -87,7 +87,10 @@ void IdleSleep::refresh(HostRange hosts) {
     Host& host = hosts_[id];
     const WakeClass wake_class =
         state_.free_resources.is_idle(id) ? state_.free_resources.wake_class(id) : WakeClass::none;
-    if (host.spares >= 0) set_spare(id, wake_class <= WakeClass::waking);
+    if (host.spares >= 0) {
+      const bool counts_busy = spares_[static_cast<std::size_t>(host.spares)].rule == SpareRule::awake;
+      set_spare(id, (counts_busy ? state_.free_resources.wake_class(id) : wake_class) <= WakeClass::waking);
+    }
     const bool idle =
         wake_class == WakeClass::awake || (only_waits_for_its_window(state_, id) && acts_outside_dispatch_windows());
     if (std::exchange(host.idle, idle) == idle) continue;
@@ -187,7 +190,7 @@ void IdleSleep::review_spares() {
       --surplus;
     }
     flush();
-    std::int32_t missing = spares.refill ? spares.wanted - spares.count : 0;
+    std::int32_t missing = spares.rule == SpareRule::idle_with_refill ? spares.wanted - spares.count : 0;
     const auto wake = [&](HostId host) {
       if (!state_.free_resources.is_idle(host) || hosts_[host].spares < 0) return false;
       control_->wake({host, host + 1});

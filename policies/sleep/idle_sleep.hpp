@@ -41,8 +41,11 @@ class IdleSleep : public Sleep {
 
   [[nodiscard]] virtual bool acts_outside_dispatch_windows() const { return true; }
 
-  // Keeps `count` idle hosts of a set awake; with `refill`, wakes others as jobs take them. Sets must not overlap.
-  void keep_spare(const IdVector<HostId, std::uint8_t>& hosts, std::int32_t count, bool refill);
+  // How the hosts of a set are counted: only idle ones, which may be replenished as jobs take them, or all that are
+  // awake.
+  enum class SpareRule : std::uint8_t { idle, idle_with_refill, awake };
+  // Keeps `count` hosts of a set awake. Sets must not overlap.
+  void keep_spare(const IdVector<HostId, std::uint8_t>& hosts, std::int32_t count, SpareRule rule);
   // Null for a pool that does not sleep.
   [[nodiscard]] const SleepState* state_of(PoolId pool) const { return states_[pool]; }
   [[nodiscard]] const State& state() const { return state_; }
@@ -61,7 +64,7 @@ class IdleSleep : public Sleep {
 
   struct Spares {
     std::int32_t wanted = 0;
-    bool refill = false;
+    SpareRule rule = SpareRule::idle;
     std::int32_t count = 0;
     std::vector<HostId> kept;  // Hosts that are kept awake although their timeout has expired.
   };

@@ -32,6 +32,7 @@ class SlurmPowerSave final : public IdleSleep {
         suspend_timeout_(setup["suspend_timeout"].as_duration()),
         suspends_(setup.number("suspend_rate"), setup["power_save_interval"].as_duration()),
         resumes_(setup.number("resume_rate"), setup["power_save_interval"].as_duration()),
+        spare_rule_(setup["exc_counts_busy"].as_boolean() ? SpareRule::awake : SpareRule::idle),
         excluded_(setup.state.cluster.hosts().size()) {
     if (const Setting* list = setup.parameters.find("suspend_exc_nodes")) {
       for (const Setting& item : list->items()) exclude(item);
@@ -58,7 +59,7 @@ class SlurmPowerSave final : public IdleSleep {
       }
       const std::int64_t count = parse_integer(take_until(rest, ",")).value_or(-1);
       if (count < 0 || count > most_hosts) item.fail("cannot be " + quote(text), R"(Write it like "n[10-20]:4".)");
-      keep_spare(hosts, static_cast<std::int32_t>(count), false);
+      keep_spare(hosts, static_cast<std::int32_t>(count), spare_rule_);
     }
   }
 
@@ -81,6 +82,7 @@ class SlurmPowerSave final : public IdleSleep {
   Duration suspend_timeout_;
   Rate suspends_;
   Rate resumes_;
+  SpareRule spare_rule_;
   IdVector<HostId, std::uint8_t> excluded_;
 };
 
@@ -106,6 +108,7 @@ const Registration<SlurmPowerSave> slurm_power_policy({
                    {.name = "suspend_exc_nodes",
                     .type = ParameterType::names(),
                     .help = R"(Pools, groups or hosts that stay on. "n[10-20]:4" keeps 4 idle ones of those.)"},
+                   flag_parameter("exc_counts_busy", false, "Busy hosts count among those 4, as from Slurm 24.05."),
                    IdleSleep::state_parameter()},
 });
 

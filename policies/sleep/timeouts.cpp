@@ -12,7 +12,8 @@ class Timeout : public IdleSleep {
  protected:
   explicit Timeout(const Setup& setup) : IdleSleep(setup) {
     if (const std::int32_t spare = setup["keep_awake"].as_count(0, most_hosts); spare > 0) {
-      keep_spare(IdVector<HostId, std::uint8_t>(setup.state.cluster.hosts().size(), 1), spare, true);
+      keep_spare(IdVector<HostId, std::uint8_t>(setup.state.cluster.hosts().size(), 1), spare,
+                 SpareRule::idle_with_refill);
     }
   }
 };

@@ -37,14 +37,13 @@ def job_table(jobs: pandas.DataFrame) -> bytes:
     if jobs.index.name == "id" and "id" not in jobs:
         jobs = jobs.reset_index()
     jobs = jobs.rename(columns=lambda name: str(name).strip().lower())
-    if missing := [name for name in ("submit", "runtime", "cores") if name not in jobs]:
-        remedy = "A job table needs submit, runtime and cores."
-        if "submit_s" in jobs:
-            remedy += " In a result they are submit_s and recorded_runtime_s, and limit is limit_s: rename them."
-        raise InputError(f"jobs: has no column {missing[0]!r}. {remedy}")
+    if "submit_s" in jobs and "submit" not in jobs:
+        raise InputError("jobs: has no column 'submit'. A job table needs submit, runtime and cores. In a result they "
+                         "are submit_s and recorded_runtime_s, and limit is limit_s: rename them.")
     spans = {name: jobs[name].dt.total_seconds() for name in jobs.select_dtypes("timedelta")}
     # A row that began with a name like "#1" would be a comment. Whole numbers beside a gap are floats until converted.
-    jobs = jobs.assign(**spans)[["submit", *(name for name in jobs if name != "submit")]].convert_dtypes()
+    jobs = jobs.assign(**spans).convert_dtypes()
+    jobs = jobs[sorted(jobs, key=lambda name: name not in ("submit", "start", "end"))]
     return str(jobs.to_csv(index=False)).encode()
 
 

@@ -56,10 +56,15 @@ std::vector<Column> columns_of(const Workload& workload,
       {"runtime", [&](JobId job) { return seconds_text(recorded[job].runtime); }},
       {"limit",
        [&](JobId job) { return jobs[job].limit_source != LimitSource::assumed ? seconds_text(jobs[job].limit) : ""; }},
-      {"cores", [&](JobId job) { return std::to_string(jobs.request(job).cores); }},
+      {"cores",
+       [&](JobId job) { return jobs.request(job).whole_hosts ? "" : std::to_string(jobs.request(job).cores); }},
       {"hosts", [&](JobId job) { return unless_zero(hosts_of(jobs.request(job))); }},
       {"memory", memory},
-      {"gpus", [&](JobId job) { return unless_zero(jobs.request(job).gpus); }},
+      {"gpus", [&](JobId job) { return jobs.request(job).gpus_per_core ? "" : unless_zero(jobs.request(job).gpus); }},
+      {"gpus_per_core",
+       [&](JobId job) { return jobs.request(job).gpus_per_core ? unless_zero(jobs.request(job).gpus) : ""; }},
+      {"constraint", [&](JobId job) { return text("constraint", jobs.request(job).constraint); }},
+      {"host_list", [&](JobId job) { return text("host_list", workload.host_list(job)); }},
       {"exclusive", [&](JobId job) { return std::string(jobs.request(job).exclusive ? "true" : ""); }},
       owner("user", &Owner::user),
       owner("group", &Owner::group),
@@ -99,6 +104,8 @@ void export_workload(const Workload& workload, const Export& to) {
   const JobList& jobs = workload.jobs;
   Pseudonyms names;
   const std::function text = [&](std::string_view kind, Name name) {
+    // These texts have a structure, which a pseudonym would destroy.
+    if (to.anonymize && (kind == "host_list" || kind == "constraint")) return std::string();
     return to.anonymize ? names.of(kind, jobs.names[name]) : csv_cell(jobs.names[name]);
   };
   std::vector<Column> columns = columns_of(workload, text);

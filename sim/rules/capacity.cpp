@@ -26,11 +26,15 @@ std::string_view gpu_obstacle(Demand demand) {
 }
 
 // Drops one requirement after another, to find the one that cannot be met. Empty if the job fits.
-std::string_view obstacle(Demand demand, const Cluster& cluster) {
+std::string_view obstacle(const Request& request, const Cluster& cluster) {
+  Demand demand(request, cluster);
   if (demand.fits_empty()) return {};
   if (demand.cores > cluster.cores()) return "needs more cores than the cluster has";
   const HostSet* allowed = std::exchange(demand.allowed, nullptr);
-  if (allowed != nullptr && demand.fits_empty()) return "needs more than the hosts of its queue have";
+  if (allowed != nullptr && demand.fits_empty()) {
+    return request.constraint == Name{} ? "needs more than the hosts of its queue have"
+                                        : "needs more than the hosts that meet its queue and its constraint have";
+  }
   Affinity affinity = demand.affinity != nullptr ? *demand.affinity : Affinity{};
   if (demand.affinity != nullptr) demand.affinity = &affinity;
   affinity.membind = MemoryBinding::none;
@@ -50,7 +54,7 @@ std::string_view obstacle(Demand demand, const Cluster& cluster) {
 
 CapacityGate::CapacityGate(const State& state) : state_(state) {
   for (const Request& request : state.jobs.requests) {
-    obstacles_.add(obstacle(Demand(request, state.cluster), state.cluster));
+    obstacles_.add(obstacle(request, state.cluster));
   }
 }
 

@@ -8,24 +8,28 @@
 #include "scenario/toml.hpp"
 #include "studies/experiment.hpp"
 #include "studies/init/pools.hpp"
+#include "studies/init/record.hpp"
 #include "studies/init/text.hpp"
 #include "text/error.hpp"
 #include "text/format.hpp"
 #include "text/parse.hpp"
 #include "text/strings.hpp"
+#include "workloads/lsf/closures.hpp"
+#include "workloads/site/site_files.hpp"
 
 namespace joulesim {
 namespace {
 
 constexpr std::string_view own_name = "the scenario";
 
-void add_workload(const InitRequest& request, const Trace& trace, Draft& draft) {
+void add_workload(const std::vector<std::string>& traces, Draft& draft) {
+  const Trace& trace = *draft.trace;
   const auto zoned =
       std::ranges::find_if(trace.files, [](const FileReport& file) { return TimeZone::named(file.zone).has_value(); });
   if (zoned != trace.files.end()) draft.put({{}, "timezone", text_setting(zoned->zone), "read: the trace's header"});
   draft.assume({}, "timezone", text_setting("UTC"), "give yours, for local times and windows");
   std::vector<std::string> paths;
-  for (const std::string& path : request.traces) {
+  for (const std::string& path : traces) {
     if (path == "-") throw InputError("-", "cannot be named in a scenario", "Save the trace first.");
     paths.push_back(std::filesystem::absolute(path).lexically_normal());
   }
@@ -37,8 +41,11 @@ void add_workload(const InitRequest& request, const Trace& trace, Draft& draft) 
   for (const auto& [name, shape] : trace.pe_guesses)
     draft.assume({"workload", "pe"}, name, text_setting(shape.hosts == 1 ? "host" : "any"),
                  "by its name; qconf -sp would tell");
+}
+
+void add_affinity(Draft& draft) {
   const auto has_topology = [](const ListedHost& host) { return host.count(ListedHost::Fact::sockets).has_value(); };
-  if (trace.other_requests.contains("affinity") && std::ranges::none_of(draft.hosts.all, has_topology))
+  if (draft.trace->other_requests.contains("affinity") && std::ranges::none_of(draft.hosts.all, has_topology))
     draft.assume({"workload"}, "affinity", scalar("false"), "no listing gives sockets to bind jobs to");
 }
 
@@ -59,6 +66,11 @@ void add_overrides(const std::vector<std::string>& overrides, Draft& draft) {
     Draft::Table table = parts_of_key(std::string_view(assignment).substr(0, assignment.find('=')));
     const Setting* value = &root;
     for (const std::string& part : table) value = value->find(part);
+    // A list, such as `events`, replaces the one that was read.
+    for (const Draft::Entry& entry : draft.entries) {
+      if (table.size() == 1 && !entry.table.empty() && entry.table.front() == table.front())
+        draft.erase(entry.table, std::string(entry.key));
+    }
     table.pop_back();
     draft.put({table, value->key(), with_texts(*value, absolute_if_path), "read: --set"});
   }
@@ -93,57 +105,92 @@ bool comment_out(const InputError& error, std::vector<std::string>& lines, std::
   return true;
 }
 
-// What joulesim would refuse stays in the text as a comment, with the reason.
-void make_it_run(std::vector<std::string>& lines, std::vector<std::string>& warnings) {
-  while (true) {
-    try {
-      Experiment trial(scenario_in(lines), false);
-      const JobList& jobs = trial.result.workload.jobs;
-      const auto wide = std::ranges::count_if(
-          jobs.all, [&](const Job& job) { return jobs.requests[job.request].cores > trial.result.cluster.cores(); });
-      if (wide > 0) {
-        warnings.push_back(fmt::format("The hosts have {}, too few for {}. Is the listing whole?",
-                                       format_count(trial.result.cluster.cores(), "core"), format_count(wide, "job")));
+// The draft as text, and a simulation that has been set up from it. What joulesim would refuse stays in the text as a
+// comment, with the reason.
+struct Trial {
+  explicit Trial(const Draft& draft) : lines(lines_of(draft)) {
+    while (!experiment) {
+      try {
+        experiment.emplace(scenario_in(lines), false);
+      } catch (const InputError& error) {
+        if (!comment_out(error, lines, warnings)) throw;
       }
-      return;
-    } catch (const InputError& error) {
-      if (!comment_out(error, lines, warnings)) throw;
     }
   }
+
+  std::vector<std::string> lines;
+  std::vector<std::string> warnings;
+  std::optional<Experiment> experiment;
+};
+
+// What the site's files say of how jobs are to be read, and then what the user says.
+std::vector<std::string> overrides_for_reading(const Draft& draft, const std::vector<std::string>& given) {
+  std::vector<std::string> overrides{"warn_unused=false"};
+  for (const auto& [table, key, value, remark] : draft.entries) {
+    if (!table.empty() && table.front() == "workload")
+      overrides.push_back(fmt::format("{}.{}={}", fmt::join(table, "."), key_text(key), to_inline_toml(value)));
+  }
+  std::ranges::copy_if(given, std::back_inserter(overrides), [](const std::string& any) {
+    return any.starts_with("workload.") || any.starts_with("timezone") || any.starts_with("date_order");
+  });
+  return overrides;
+}
+
+// Each change may bring another to light, as when a job needs both more hosts and more memory.
+std::unique_ptr<Trial> fit_to_record(Draft& draft) {
+  constexpr int most_rounds = 4;
+  fit_queues_to_record(draft);
+  auto trial = std::make_unique<Trial>(draft);
+  const std::vector<std::string> before = lines_of(draft);
+  fit_quotas_to_record(trial->experiment->result, draft);
+  for (int round = 0; round < most_rounds && make_room_for_misfits(trial->experiment->result, draft); ++round) {
+    trial.reset();
+    trial = std::make_unique<Trial>(draft);
+  }
+  warn_of_misfits(trial->experiment->result, draft);
+  if (trial->experiment->scenario.notes.has_unused)
+    draft.assume({}, "warn_unused", scalar("false"),
+                 "the site's files have names and settings that these jobs do not use");
+  if (lines_of(draft) == before) return trial;
+  trial.reset();
+  return std::make_unique<Trial>(draft);
 }
 
 }  // namespace
 
 InitOutcome make_scenario(const InitRequest& request) {
   Draft draft;
-  for (const std::string& path : request.listings) read_site_file(path, true, draft);
-  for (const std::string& path : request.configurations) read_site_file(path, false, draft);
+  const SiteFiles files = read_site_files(request.listings, request.configurations, draft);
   if (const auto given = std::ranges::find_if(request.traces, is_scenario); given != request.traces.end())
     throw InputError(*given, "is a scenario already", "Give init the trace.");
-  std::vector<std::string> for_reading;
-  std::ranges::copy_if(request.overrides, std::back_inserter(for_reading), [](const std::string& any) {
-    return any.starts_with("workload.") || any.starts_with("timezone") || any.starts_with("date_order");
-  });
-  InitOutcome outcome;
-  {
-    LoadedScenario loaded(load_scenario(request.traces, for_reading), false);
-    warn_of_outliers(loaded.trace.workload, loaded.scenario.zone.value_or(TimeZone()), loaded.of_reading);
-    outcome = {.input_paths = loaded.scenario.input_paths(), .warnings = loaded.of_reading.warnings};
-    for (const auto& step : draft.before_pools) step();
-    add_workload(request, loaded.trace, draft);
-    const std::vector<std::string> pools = add_pools(loaded.trace, draft);
-    if (!request.listings.empty() && draft.pools.empty())
-      draft.warnings.emplace_back("No listed host has a size, so hosts are inferred from the trace.");
-    for (const auto& step : draft.after_pools) step();
-    add_overrides(request.overrides, draft);
-    add_defaults(pools, draft);
+  std::vector<std::string> traces = request.traces;
+  for (const std::string& log : files.event_logs) {
+    std::error_code error;
+    if (std::ranges::none_of(traces,
+                             [&](const std::string& any) { return std::filesystem::equivalent(any, log, error); }))
+      traces.push_back(log);
   }
-  std::vector<std::string> lines = lines_of(draft);
-  outcome.warnings.insert(outcome.warnings.end(), draft.warnings.begin(), draft.warnings.end());
-  make_it_run(lines, outcome.warnings);
-  outcome.scenario = fmt::format("{}\n", fmt::join(lines, "\n"));
-  for (const auto& paths : {request.listings, request.configurations})
-    outcome.input_paths.insert(outcome.input_paths.end(), paths.begin(), paths.end());
+  Draft::run(draft.before_trace);
+  LoadedScenario loaded(load_scenario(traces, overrides_for_reading(draft, request.overrides)), false);
+  const TimeZone zone = loaded.scenario.zone.value_or(TimeZone());
+  warn_of_outliers(loaded.trace.workload, zone, loaded.of_reading);
+  InitOutcome outcome{.input_paths = loaded.scenario.input_paths(), .warnings = loaded.of_reading.warnings};
+  draft.set_trace(loaded.trace, zone);
+  add_workload(traces, draft);
+  Draft::run(draft.before_pools);
+  add_affinity(draft);
+  const std::vector<std::string> pools = add_pools(draft);
+  if (!request.listings.empty() && draft.pools.empty())
+    draft.warnings.emplace_back("No listed host has a size, so hosts are inferred from the trace.");
+  Draft::run(draft.after_pools);
+  lsf::write_closures(draft);
+  add_overrides(request.overrides, draft);
+  add_defaults(pools, draft);
+  const std::unique_ptr<Trial> trial = fit_to_record(draft);
+  for (const auto& warnings : {warnings_of(draft), trial->warnings})
+    outcome.warnings.insert(outcome.warnings.end(), warnings.begin(), warnings.end());
+  outcome.scenario = fmt::format("{}\n", fmt::join(trial->lines, "\n"));
+  outcome.input_paths.insert(outcome.input_paths.end(), files.paths.begin(), files.paths.end());
   return outcome;
 }
 

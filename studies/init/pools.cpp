@@ -7,6 +7,7 @@
 #include <set>
 
 #include "scenario/toml.hpp"
+#include "studies/init/record.hpp"
 #include "text/format.hpp"
 #include "text/host_list.hpp"
 #include "text/strings.hpp"
@@ -28,21 +29,36 @@ std::string likeness_of(const ListedHost& host) {
   return key;
 }
 
-bool has_like_memory(const ListedHost& one, const ListedHost& other) {
-  const std::int64_t own = one.count(Fact::memory).value_or(0);
-  return std::abs(own - other.count(Fact::memory).value_or(0)) <= own / 20;
-}
+// A pool has the least memory of its hosts. That must be within 5% of the first's, and hold what jobs held on any.
+struct MemoryRange {
+  std::int64_t first = 0;
+  std::int64_t least = 0;
+  std::int64_t held = 0;
+
+  bool take(const ListedHost& host) {
+    const std::int64_t own = host.count(Fact::memory).value_or(0);
+    const MemoryRange wider{first, std::min(least, own), std::max(held, std::min(own, host.memory_held.value))};
+    if (std::abs(own - first) > first / 20 || wider.held > wider.least) return false;
+    *this = wider;
+    return true;
+  }
+};
 
 std::vector<Members> group_hosts(const HostInventory& hosts) {
   std::vector<Members> pools;
+  std::vector<MemoryRange> ranges;
   std::multimap<std::string, std::size_t> by_likeness;
   for (const ListedHost& host : hosts.all) {
     if (host.size() == 0) continue;
-    const auto [first, last] = by_likeness.equal_range(likeness_of(host));
-    auto like = std::find_if(first, last,
-                             [&](const auto& entry) { return has_like_memory(*pools[entry.second].front(), host); });
-    if (like == last) like = by_likeness.emplace(likeness_of(host), pools.size());
-    (like->second < pools.size() ? pools[like->second] : pools.emplace_back()).push_back(&host);
+    auto [like, last] = by_likeness.equal_range(likeness_of(host));
+    while (like != last && !ranges[like->second].take(host)) ++like;
+    if (like == last) {
+      like = by_likeness.emplace(likeness_of(host), pools.size());
+      const std::int64_t memory = host.count(Fact::memory).value_or(0);
+      ranges.emplace_back(MemoryRange{memory, memory}).take(host);
+      pools.emplace_back();
+    }
+    pools[like->second].push_back(&host);
   }
   return pools;
 }
@@ -102,13 +118,9 @@ void add_pool(const std::string& name, const Members& members, Draft& draft) {
     if (host.count(Fact::cores) == host.size() && host.count(Fact::threads) > host.size())
       put("threads", Fact::threads);
   }
-  // Rounded up, since listings round it.
-  const std::int64_t megabytes = (host.count(Fact::memory).value_or(0) + mebibyte.value - 1) / mebibyte.value;
-  const std::string memory =
-      megabytes % 1024 == 0 ? fmt::format("{}G", megabytes / 1024) : fmt::format("{}M", megabytes);
   if (!has_topology || !host.facts.contains(Fact::memory) ||
       host.facts.at(Fact::memory).source != host.facts.at(Fact::topology).source)
-    put("memory", Fact::memory, text_setting(memory));
+    put("memory", Fact::memory, size_setting(Bytes{host.count(Fact::memory).value_or(0)}));
   if (!host.count(Fact::memory))
     draft.assume({"hosts", name}, "memory", text_setting("unlimited"), "no listing gives it");
   if (!has_topology) put("gpus", Fact::gpus);
@@ -132,42 +144,62 @@ void size_unlimited_hosts(const Trace& trace, HostInventory& hosts) {
   }
 }
 
-void note_missing_hosts(const Trace& trace, Draft& draft) {
+void note_missing_hosts(Draft& draft) {
   std::vector<std::string> idle;
   std::vector<std::string> unknown;
   for (const ListedHost& host : draft.hosts.all) {
     if (host.size() == 0) (host.size_fact() ? idle : unknown).push_back(host.name);
   }
-  if (!idle.empty()) draft.leave_out({"hosts that take no jobs"}, list_some(idle, 12));
-  if (!unknown.empty()) draft.leave_out({"hosts of unknown size"}, list_some(unknown, 12));
-  std::set<Name> seen;
-  std::vector<std::string> unlisted;
-  for (const HostUse& use : trace.host_uses) {
-    const std::string_view name = trace.workload.jobs.names[use.host];
-    if (seen.insert(use.host).second && draft.hosts.find(name) == nullptr) unlisted.emplace_back(name);
+  if (!idle.empty()) draft.mention({"hosts that take no jobs"}, list_some(idle, 12));
+  if (!unknown.empty()) draft.mention({"hosts of unknown size"}, list_some(unknown, 12));
+}
+
+// The type of a GPU is a feature only for the jobs that ask for it.
+void add_features(const Trace& trace, Draft& draft) {
+  const JobList& jobs = trace.workload.jobs;
+  const bool asks_for_types = std::ranges::any_of(jobs.requests, [&](const Request& any) {
+    return jobs.names[any.constraint].find("gpu:") != std::string_view::npos;
+  });
+  std::map<std::string, Draft::HostChoice> features;
+  for (const ListedHost& host : draft.hosts.all) {
+    for (const std::string& feature : host.features) {
+      if (asks_for_types || !feature.starts_with("gpu:")) features[feature].insert(&host);
+    }
   }
-  if (!unlisted.empty() && !draft.pools.empty())
-    draft.leave_out({"hosts of the trace that no listing has"}, list_some(unlisted, 12));
+  for (const auto& [feature, hosts] : features) {
+    const ListedHost& any = **std::ranges::min_element(hosts, {}, &ListedHost::name);
+    const std::string source = any.size_fact() ? any.facts.at(*any.size_fact()).source : "";
+    if (const auto names = draft.hosts_setting(hosts))
+      draft.read(
+          {"host_features"}, feature, *names,
+          {source.starts_with("assumed") || source.empty() ? "the listing" : source.substr(0, source.find(','))});
+  }
 }
 
 }  // namespace
 
-std::vector<std::string> add_pools(const Trace& trace, Draft& draft) {
+std::vector<std::string> add_pools(Draft& draft) {
+  const Trace& trace = *draft.trace;
   size_unlimited_hosts(trace, draft.hosts);
+  fit_hosts_to_record(draft);
   std::vector<std::string> names;
   for (const Members& members : group_hosts(draft.hosts)) {
     names.push_back(name_for(members, draft));
     add_pool(names.back(), draft.pools[names.back()] = members, draft);
   }
-  note_missing_hosts(trace, draft);
+  note_missing_hosts(draft);
+  add_features(trace, draft);
   if (!names.empty()) return names;
   const InferredHosts inferred = infer_hosts(trace);
-  std::map<std::int32_t, std::int64_t, std::greater<>> counts;
-  for (const InferredPool& pool : inferred.pools) counts[pool.cores] += pool.count;
-  for (const auto& [cores, count] : counts) {
-    names.push_back(counts.size() == 1 ? "cpu" : fmt::format("cpu{}c", cores));
-    draft.assume({"hosts", names.back()}, "count", {count, {}}, "inferred " + inferred.basis);
-    draft.assume({"hosts", names.back()}, "cores", {std::int64_t{cores}, {}}, "likewise");
+  for (const InferredPool& pool : inferred.pools) {
+    const std::string name = inferred.pools.size() == 1 ? "cpu" : fmt::format("cpu{}c", pool.cores);
+    const Draft::Table table = draft.new_table("hosts", name);
+    names.push_back(table.back());
+    draft.assume(table, "count", {std::int64_t{pool.count}, {}}, "inferred " + inferred.basis);
+    draft.assume(table, "cores", {std::int64_t{pool.cores}, {}}, "likewise");
+    if (pool.names.empty()) continue;
+    const auto folded = fold_host_list(pool.names);
+    draft.assume(table, "names", folded ? text_setting(*folded) : list_setting(pool.names), "as recorded");
   }
   return names;
 }

@@ -2,11 +2,10 @@
 #pragma once
 
 #include "workloads/site/draft.hpp"
-#include "workloads/trace.hpp"
 
 namespace joulesim {
 
 // Adds the pools to `draft` and returns their names. If no listed host takes jobs, hosts are inferred from the trace.
-std::vector<std::string> add_pools(const Trace& trace, Draft& draft);
+std::vector<std::string> add_pools(Draft& draft);
 
 }  // namespace joulesim

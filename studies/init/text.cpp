@@ -14,9 +14,11 @@ namespace {
 using Table = Draft::Table;
 using Entries = std::vector<const Draft::Entry*>;
 
-// The sections of [sleep] are a list, and no table by name.
+// Events, reservations and the sections of [sleep] are lists, and no tables by name.
 std::string header_of(const Table& table) {
   if (table.size() == 3 && table.front() == "sleep") return "[[sleep.policies]]  # " + printable(table.back());
+  if (table.front() == "events" || table.front() == "reservations")
+    return "[[" + table.front() + "]]  # " + printable(table.back());
   std::string header;
   for (const std::string& part : table) header += (header.empty() ? "[" : ".") + key_text(part);
   return header + "]";
@@ -26,13 +28,16 @@ std::vector<std::pair<Table, Entries>> tables_of(const Draft& draft) {
   std::vector<std::pair<Table, Entries>> tables;
   std::map<Table, std::size_t> places;
   for (const Draft::Entry& entry : draft.entries) {
+    if (entry.key.empty()) continue;
     const auto [place, is_new] = places.try_emplace(entry.table, tables.size());
     if (is_new) tables.emplace_back(entry.table, Entries{});
     Entries& own = tables[place->second].second;
     own.insert(entry.key == "policy" ? own.begin() : own.end(), &entry);
   }
-  const std::vector<std::string_view> order =
-      split("workload hosts priority backfill schedule frequency sleep queues quotas", " ");
+  const std::vector<std::string_view> order = split(
+      "workload hosts host_features priority backfill schedule frequency sleep resources queues quotas reservations "
+      "events",
+      " ");
   std::ranges::stable_sort(tables, {}, [&](const auto& any) {
     const Table& table = any.first;
     const auto rank = draft.ranks.find(table);
@@ -42,25 +47,41 @@ std::vector<std::pair<Table, Entries>> tables_of(const Draft& draft) {
   return tables;
 }
 
+std::string text_of(const Draft::LeftOut& group, std::size_t most_names) {
+  const std::string names = list_some(group.names, most_names);
+  if (group.effect.empty()) return fmt::format("{}: {}", group.from.file, names);
+  return fmt::format("{}: not simulated: {}. {}", group.from.place(), names, printable(group.effect));
+}
+
 void add_left_out(const Draft& draft, std::vector<std::string>& lines) {
   constexpr std::size_t width = 118;
   if (draft.left_out.empty()) return;
   lines.insert(lines.end(), {"", "# Not understood, or not simulated, and so left out:"});
-  for (const auto& [file, items] : draft.left_out) {
-    lines.push_back("#   " + file + ":");
-    for (const std::string& item : items) {
-      if (lines.back().size() + item.size() > width && !lines.back().ends_with(':')) lines.emplace_back("#    ");
-      lines.back() += " " + item + (&item != &items.back() ? "," : "");
+  for (const Draft::LeftOut& group : draft.left_out) {
+    lines.emplace_back("#  ");
+    const std::string text = text_of(group, group.names.size());
+    for (const std::string_view word : split(text, " ")) {
+      if (lines.back().size() + word.size() > width) lines.emplace_back("#    ");
+      lines.back().append(" ").append(word);
     }
   }
 }
 
 }  // namespace
 
+std::vector<std::string> warnings_of(const Draft& draft) {
+  std::vector<std::string> warnings;
+  for (const Draft::LeftOut& group : draft.left_out) {
+    if (!group.effect.empty()) warnings.push_back(text_of(group, 30));
+  }
+  warnings.insert(warnings.end(), draft.warnings.begin(), draft.warnings.end());
+  return warnings;
+}
+
 std::vector<std::string> lines_of(const Draft& draft) {
   constexpr std::size_t remark_column = 44;
   std::vector<std::string> lines{
-      "# Made by joulesim init. Each value is marked as read from a file, or as assumed.",
+      std::string(first_words_of_a_draft) + " Each value is marked as read from a file, or as assumed.",
       "# To see how near it comes to what really happened: joulesim compare --recorded THIS_FILE"};
   bool has_watts_note = false;
   for (const auto& [table, entries] : tables_of(draft)) {

@@ -11,4 +11,6 @@ namespace joulesim {
 // Each value has a line of its own.
 std::vector<std::string> lines_of(const Draft& draft);
 
+std::vector<std::string> warnings_of(const Draft& draft);
+
 }  // namespace joulesim

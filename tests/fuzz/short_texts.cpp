@@ -1,4 +1,5 @@
 // Request strings, host lists, dates, durations, sizes, rules and the axes of sweeps.
+#include "features/host_features/constraint.hpp"
 #include "models/dependency_target.hpp"
 #include "models/hosts/resource_request.hpp"
 #include "models/hosts/week_windows.hpp"
@@ -51,6 +52,16 @@ void host_lists(std::string_view input) {
   require((names ? std::ssize(*names) : 0) == (count <= most ? count : 0), "a list is as long as it is counted");
   if (!names) throw InputError("it is no list");
   require(expand_host_list(fold_host_list(*names).value(), most) == names, "a folded list reads back");
+}
+
+void constraints(std::string_view input) {
+  const auto hosts = hosts_meeting(input, 2, [](std::string_view feature) {
+    HostMask mask;
+    for (const char first : {'a', 'b', 'c'}) mask.push_back(feature.starts_with(first) ? 1 : 0);
+    return mask;
+  });
+  if (!hosts) throw InputError("it is no constraint");
+  require(hosts->size() == 3, "each host meets it or does not");
 }
 
 void values(std::string_view input) {

@@ -1,4 +1,6 @@
 // Host listings, configurations, tag listings and tables of figures.
+#include "workloads/site/site_files.hpp"
+
 #include <fmt/format.h>
 
 #include "scenario/toml.hpp"
@@ -9,7 +11,8 @@
 #include "text/error.hpp"
 #include "workloads/hosts/hwloc_xml.hpp"
 #include "workloads/lsf/bentags_listing.hpp"
-#include "workloads/table/named_csv.hpp"
+#include "workloads/table/headings.hpp"
+#include "workloads/table/timed_rows.hpp"
 
 namespace joulesim::fuzz {
 namespace {
@@ -29,11 +32,13 @@ const Trace& one_job_trace() {
 void site_file(std::string_view input) {
   if (input.find("<topology") != std::string_view::npos) throw InputError("it has a target of its own");
   Draft draft;
-  read_site_file(path_of_file_with("NodeName=n[1-4] CPUs=8\n", "slurm.conf"), true, draft);
-  read_site_file(path_of_file_with(input), true, draft);
-  for (const auto& step : draft.before_pools) step();
-  add_pools(one_job_trace(), draft);
-  for (const auto& step : draft.after_pools) step();
+  read_site_files(std::vector{path_of_file_with("NodeName=n[1-4] CPUs=8\n", "slurm.conf"), path_of_file_with(input)},
+                  {}, draft);
+  Draft::run(draft.before_trace);
+  draft.set_trace(one_job_trace(), {});
+  Draft::run(draft.before_pools);
+  add_pools(draft);
+  Draft::run(draft.after_pools);
   parse_toml(fmt::to_string(fmt::join(lines_of(draft), "\n")), "the scenario");
 }
 
@@ -52,9 +57,12 @@ void csv(std::string_view input) {
   const std::string path = path_of_file_with(input);
   const NamedCsv table(path);
   Notes notes;
-  if (!table.find({"time"})) return void(read_measurements(path, notes));
+  if (table.find({"ghz"})) return void(read_measurements(path, notes));
   static const TimeZone zone = TimeZone::named("Europe/Berlin").value();
-  require(table.times(0, zone, Time{}).size() == table.rows(), "each row has a time");
+  const TimedRows timed(table, {.values = {table.header().size() - 1}, .local = zone});
+  require(timed.starts.size() == timed.rows.size() && std::ranges::is_sorted(timed.starts), "rows are in order");
+  for (const std::string& heading : table.header())
+    require(price_unit_in(heading).factor > 0 && carbon_unit_in(heading).factor > 0, "a unit has a size");
   for (std::size_t row = 0; row < table.rows(); ++row)
     require(table.number(row, table.header().size() - 1, -1e9, 1e9) <= 1e9, "a number is in range");
 }

@@ -36,6 +36,7 @@ void csv(std::string_view input);
 
 void requests(std::string_view input);
 void host_lists(std::string_view input);
+void constraints(std::string_view input);
 void values(std::string_view input);
 void rules(std::string_view input);
 void axes(std::string_view input);

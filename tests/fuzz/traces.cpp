@@ -6,6 +6,7 @@
 #include "workloads/dependencies/graph.hpp"
 #include "workloads/formats.hpp"
 #include "workloads/infer_hosts.hpp"
+#include "workloads/recorded_hosts.hpp"
 
 namespace joulesim::fuzz {
 namespace {
@@ -13,8 +14,7 @@ namespace {
 using namespace std::chrono_literals;
 
 const ReadOptions& options() {
-  static const ReadOptions all_that_is_optional{.keep_hosts = true,
-                                                .zone = TimeZone::named("Europe/Berlin").value(),
+  static const ReadOptions all_that_is_optional{.zone = TimeZone::named("Europe/Berlin").value(),
                                                 .resources = {"fluent"},
                                                 .on_record = [](std::span<const Property>) {}};
   return all_that_is_optional;
@@ -34,6 +34,10 @@ void check(const Trace& trace) {
     require(recorded.runtime >= 0s && recorded.runtime <= longest_duration, "a run time is in range");
     require(jobs[job].limit >= 0s && jobs[job].limit <= longest_duration, "a limit is in range");
     require(recorded.start >= jobs[job].submit, "no job starts before its submit");
+  }
+  RecordedHosts hosts(trace.workload);
+  for (const JobId job : jobs.all.ids()) {
+    for (const RecordedHosts::Share& share : hosts.of(job).shares) require(share.slots >= 0, "slots are counted");
   }
   Notes notes;
   review_dependencies(jobs, trace.dependencies_outside, notes);

@@ -22,7 +22,7 @@ class Site:
         options = [("--hosts", given) for given in hosts] + [("--config", given) for given in config]
         words = [word for at, (option, given) in enumerate(options) for word in (option, path(at, given))]
         process = sim.call("init", trace or sim.write("jobs.csv", table({"user": "ada"})), *words)
-        assert bool(process.stderr) == warns, process.stderr
+        assert any("not simulated" not in line for line in process.stderr.splitlines()) == warns, process.stderr
         self.text, self.stderr, self.toml = process.stdout, process.stderr, tomllib.loads(process.stdout)
         self.results = sim.run(sim.write("elsewhere/site.toml", self.text))
         self.left_out = self.text.partition("and so left out:")[2]
@@ -82,7 +82,7 @@ def test_the_recorded_cell_is_carried_over(sim):
     )
     assert site.toml["workload"]["pe"]["smp"] == "$pe_slots" and site.toml["quotas"]["long.q"]["cores"] == 8
     assert site.pools("names", "cores") == [("node01", 32)] and "oversubscribed on 2 cores" in site.text
-    assert "load_formula" in site.left_out and "node02" in site.left_out and site.results.summary["jobs_done"] == 36
+    assert "load_formula" in site.stderr and "node02" in site.left_out and site.results.summary["jobs_done"] == 36
     other = Site(
         sim, [CELL / "qhost.txt"], [CELL / "qconf-sst.txt", CELL / "qconf-se.txt", CELL / "qconf-sq.txt"], ACCOUNTING
     )
@@ -103,7 +103,7 @@ def test_mauis_fairshare_settings_and_past_usage(sim, data):
     site = Site(sim, config=[data / "maui/maui-it4i.cfg"])
     keys = ["fspolicy", "fsdepth", "fsinterval", "fsdecay", "fsweight", "fsaccountweight", "fsuserweight", "credweight"]
     assert [site.toml["priority"][key] for key in keys] == ["DEDICATEDPS", 1, "168:00:00", 0.5, 8640000, 1, 0, 864000]
-    assert site.toml["priority"]["accountcfg"] == {"DEFAULT": {"fstarget": 100}} and "MAXNODE" in site.left_out
+    assert site.toml["priority"]["accountcfg"] == {"DEFAULT": {"fstarget": 100}} and "NODEACCESSPOLICY" in site.left_out
     assert site.toml["priority"]["classcfg"]["qfree"] == {"priority": -1024}
     Site(sim, config=[data / "maui/mdiag-f.txt"])
     shown = sim.call("mdiag", "-f", "--from", "elsewhere/site.toml", "--at", "+0", "--average", "usage").stdout
@@ -238,12 +238,14 @@ THRESHOLD = "Begin Min_Energy\nTHRESHOLD_RUNTIME_VAR = 10\nEnd Min_Energy\n"
 
 def test_lsfs_configuration_in_any_order(sim):
     files = [QUEUES, USERS, HOSTS, RESOURCES, THRESHOLD]
-    site = Site(sim, [BHOSTS], files)
+    trace = sim.write("queued.csv", table({"user": "ada", "queue": "short"}))
+    site = Site(sim, [BHOSTS], files, trace)
     toml = site.toml
     assert toml["queues"]["short"] == {
         "priority": 40,
         "hosts": ["gpu", "n8"],
         "users": ["ada", "bo", "cy"],
+        "default_limit": "10m",
         "max_runtime": "90m",
         "min_cores": 1,
         "max_cores": 16,
@@ -259,7 +261,7 @@ def test_lsfs_configuration_in_any_order(sim):
     assert toml["frequency"] == {"policy": "requested", "queue_ghz": {"short": 1.8}, "threshold_runtime_var": 10}
     assert toml["sleep"]["policies"] == [{"hosts": ["n"], "time_window": "23:00-8:00", "min_idle_time": 30}]
     assert site.pools("cores", "dispatch_window")[1] == (24, "19:00-8:00") and toml["backfill"] == {"policy": "easy"}
-    assert "NICE" in site.left_out and Site(sim, [BHOSTS], files[::-1]).toml == toml
+    assert "NICE" not in site.text and Site(sim, [BHOSTS], files[::-1], trace).toml == toml
 
 
 SLURM = """ClusterName=test
@@ -271,6 +273,8 @@ PriorityWeightPartition=500
 PriorityFavorSmall=YES
 PriorityFlags=NO_FAIR_TREE,MAX_TRES
 SuspendTime=600
+SuspendProgram=/opt/off
+ResumeProgram=/opt/on
 Licenses=fluent:30
 NodeName=DEFAULT Sockets=2 CoresPerSocket=8 RealMemory=64000
 NodeName=c[01-04],c09 ThreadsPerCore=2 State=UNKNOWN
@@ -295,7 +299,7 @@ def test_slurm_conf_gives_hosts_and_policy_and_plan_can_vary_them(sim):
     assert [
         priority[key]
         for key in ("policy", "algorithm", "priority_decay_half_life", "priority_favor_small", "partitions")
-    ] == ["slurm", "classic", "14-0", True, {"cpu": 5}]
+    ] == ["slurm", "classic", "14-0", True, {"cpu": 5, "all": 1}]
     assert (site.toml["sleep"], site.toml["resources"]) == ({"policy": "slurm", "suspend_time": 600}, {"fluent": 30})
     assert "MAX_TRES" in site.left_out and Site(sim, [SLURM], [SLURM]).toml == site.toml
     for count in (4, 9):

@@ -99,7 +99,8 @@ SECRETS = ["alice", "carol", "astro", "genome", "biology", "all.q", "long.q", "n
 
 
 def test_an_anonymous_trace_has_no_name_and_runs_like_its_source(sim):
-    sim.call("export", ACCOUNTING, "--anonymize", "-o", "shared.csv")
+    assert "workload.gpus_per" in sim.call("export", ACCOUNTING).stderr
+    sim.call("export", ACCOUNTING, "--anonymize", "-o", "shared.csv", "--set", "workload.gpus_per=host")
     text, plain = (sim.folder / "shared.csv").read_text(), sim.call("export", ACCOUNTING).stdout
     assert [name for name in SECRETS if name in text] == [] and "alice" in plain
     site = ["--set", "hosts.n={ count = 2, cores = 6, memory = '9G', gpus = 2 }", "--set", "priority.policy=lsf"]

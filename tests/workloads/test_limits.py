@@ -68,7 +68,7 @@ def test_a_record_over_several_lines_may_be_no_longer_than_one(sim, head, line):
         (lsf(), "1 "),
         (HEADER + "0,1,1\n", ",x"),
         (HEADER + "0,1,1\n", ","),
-        (SACCT + sacct(1), "|"),
+        (SACCT + sacct(1), "|x"),
         ('{"job_number":1,"slots":1,"submission_time":1,"start_time":1,"end_time":2}\n', "["),
     ],
     ids=["sge", "lsf", "table", "empty cells", "slurm", "json"],
@@ -179,8 +179,8 @@ def test_slots_on_a_host_are_counted_and_not_expanded(sim):
 def test_of_many_wide_node_lists_only_some_are_expanded(sim):
     trace = sim.write("a", SACCT + "".join(sacct(id, "n[1-100000]") for id in range(1000)))
     inferred = sim.call("run", trace, "--json", **BOUNDED)
-    assert "only some of them are used" in inferred.stderr and '"hosts": 100000,' in inferred.stdout
-    assert "NodeList" not in sim.call("run", trace, "--json", "--set", "hosts.n.cores=4", **BOUNDED).stderr
+    assert "only some of the recorded hosts" in inferred.stderr and '"hosts": 100000,' in inferred.stdout
+    assert "only some" not in sim.call("run", trace, "--json", "--set", "hosts.n.cores=4", **BOUNDED).stderr
 
 
 @pytest.mark.parametrize("column", ["name", "user", "queue"])

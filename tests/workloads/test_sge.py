@@ -130,7 +130,7 @@ def test_stray_colons_stay_in_their_field(sim, name, account):
         ("-scope global -soft -l h_rt=700 -scope master -hard -l h_rt=600", "limit_s", 600),
         ("-U staff -l h_vmem=1.5G -pe smp 2", "memory_bytes", 3 * GIB),
         ("-l mem_free=2g", "memory_bytes", 4e9),
-        ("-l gpu=2", "gpus", 2),
+        ("-l gpu=2", "gpus", 4),
     ],
 )
 def test_the_category_gives_the_request(sim, category, column, value):

@@ -142,8 +142,6 @@ class Cleaner {
     lines.resize(trace_.workload.jobs.all.size());
     std::erase_if(conditions, [&](const Condition& condition) { return !stays(condition.job); });
     for (Condition& condition : conditions) condition.job = moved(condition.job);
-    std::erase_if(trace_.host_uses, [&](const HostUse& use) { return !stays(use.job); });
-    for (HostUse& use : trace_.host_uses) use.job = moved(use.job);
     for (FileRows& file : files_) file.jobs = {moved(file.jobs.first), moved(file.jobs.last)};
     dropped_.clear();
   }

@@ -89,6 +89,17 @@ std::optional<std::string_view> Lines::next() {
   return clean(line);
 }
 
+// A piece ends on an ASCII byte, so that no character is cut in two.
+std::string Lines::next_block() {
+  const bool is_last = !refill();
+  std::size_t size = unread_.size();
+  while (!is_last && size > 0 && static_cast<unsigned char>(unread_[size - 1]) >= 0x80) --size;
+  if (size == 0) size = unread_.size();
+  std::string block = to_utf8(unread_.substr(0, size));
+  unread_.remove_prefix(size);
+  return block;
+}
+
 bool Lines::refill() {
   stop_if_interrupted();
   const std::size_t kept = unread_.size();

@@ -23,6 +23,8 @@ class Lines {
 
   // The next line without its ending, valid until the next call. Throws InputError for a line of over 16 MB.
   std::optional<std::string_view> next();
+  // The next piece of the text, as UTF-8, for a format whose lines may have any length. Empty at the end.
+  std::string next_block();
   // All the lines that are left, as UTF-8.
   std::string rest();
   // The number of the line that next() returned last, counted from 1.

@@ -11,7 +11,9 @@ namespace joulesim {
 // As in "$ qhost", "[ada@login ~]$ bhosts -w" or "root@head:~#".
 inline bool is_prompt(std::string_view line) {
   constexpr std::string_view commands =
-      "bhosts cat diagnose lshosts mdiag qacct qconf qhost sacct sge_share_mon ssh sudo";
+      "bhosts bmgroup bparams bqueues bugroup busers cat diagnose lshosts mdiag pbsnodes qacct qconf qhost sacct "
+      "sacctmgr "
+      "scontrol sge_share_mon ssh sshare sudo";
   const std::string_view whole = line = trim(line);
   const std::string_view before = take_until(line, "$#%>");
   if (line.data() == before.data() + before.size() || before.find_first_of("=|<") != std::string_view::npos)

@@ -26,7 +26,7 @@ class ListingReader {
     if (first == "host_name" || (first == "status" && host_ != nullptr) || first == "gpu_id" || first == "ngpus")
       return open_table(words);
     if ((first == "host" || first == "host:") && words.size() == 2) {
-      host_ = &draft_.hosts.at(words[1], line);
+      host_ = words[1] == "lost_and_found" ? nullptr : &draft_.hosts.at(words[1], line);
       return header_.clear();
     }
     if (first.starts_with("host[")) return open_tree(words, line);
@@ -67,9 +67,11 @@ class ListingReader {
       throw InputError(line.place(), "has too few columns for its header: " + quote(line.text),
                        "Save the listing again, or remove the line.");
     }
-    if (to_lower(cell(words, "server")) == "no") return;
+    // lost_and_found only holds the jobs of hosts that were removed.
+    if (to_lower(cell(words, "server")) == "no" || words[0] == "lost_and_found") return;
     host_ = &draft_.hosts.at(words[0], line, words[0].size() == (is_lshosts ? cut_by_lshosts : cut_by_bhosts));
     if (!is_lshosts) return add_limits(words, line);
+    host_->kinds = {std::string(cell(words, "model")), std::string(cell(words, "type"))};
     host_->set_count(Fact::cpus, cell(words, "ncpus"), line, "ncpus");
     host_->set_count(Fact::memory, cell(words, "maxmem"), line, "maxmem");
   }

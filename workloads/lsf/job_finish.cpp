@@ -24,7 +24,7 @@ void parse_head(Tokens& tokens, JobFinish& job) {
   job.queue = tokens.text();
   job.requirement = tokens.text();
   job.dependency = tokens.text();
-  tokens.skip(7);
+  tokens.skip(tokens.match("ssssssss") ? 8 : 7);  // volclava writes a post-execution command only if there is one.
   tokens.skip(tokens.list_length("the number of asked hosts"));
 }
 

@@ -1,4 +1,4 @@
-// The `lsb.acct` file of LSF and OpenLava.
+// The `lsb.acct` and `lsb.events` files of LSF, OpenLava and volclava.
 #include <algorithm>
 #include <string>
 #include <utility>
@@ -8,8 +8,10 @@
 #include "text/parse.hpp"
 #include "workloads/formats.hpp"
 #include "workloads/io/bounds.hpp"
+#include "workloads/lsf/events.hpp"
 #include "workloads/lsf/job_finish.hpp"
 #include "workloads/lsf/requirement.hpp"
+#include "workloads/recorded_hosts.hpp"
 #include "workloads/requests/parsers.hpp"
 
 namespace joulesim::lsf {
@@ -92,7 +94,10 @@ class AccountingReader {
  private:
   void read(std::string_view text) {
     if (!tokens_.match("s")) throw Damage{"not a record", "it does not start with an event type in quotes"};
-    if (tokens_.word() != "JOB_FINISH") return out_.skip("other record type");
+    if (const std::string_view type = tokens_.word(); type != "JOB_FINISH") {
+      read_event(type, tokens_, out_);
+      return out_.skip("other record type");
+    }
     const std::uint64_t fingerprint = out_.fingerprint(text);
     const JobFinish record = parse_job_finish(tokens_);
     if (out_.is_repeat(fingerprint)) return out_.skip("duplicate");
@@ -120,8 +125,10 @@ class AccountingReader {
     job.request.array_limit = array_limit_in(record.name);
     add_requirement(record, job);
     add_energy_options(record.command, job);
+    hosts_.clear();
+    for (const ExecHost& host : record.hosts) hosts_.add(host.name, host.slots);
+    job.host_list = hosts_.text();
     out_.add_and_report(job);
-    for (const ExecHost& host : record.hosts) out_.ran_on(host.name, host.slots, record.start, record.end);
   }
 
   // Accounting has no fields for these. LSF would have refused what does not parse, so that is only mentioned.
@@ -182,6 +189,7 @@ class AccountingReader {
 
   Collector& out_;
   Tokens tokens_;
+  HostListWriter hosts_;
   std::string unfinished_;
   std::string resources_;  // Of the job at hand.
   std::int64_t first_line_ = 0;

@@ -8,12 +8,6 @@
 namespace joulesim::lsf {
 namespace {
 
-std::string to_upper(std::string_view text) {
-  std::string upper(text);
-  for (char& c : upper) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
-  return upper;
-}
-
 // At blanks outside brackets. A cell loses its outer parentheses.
 std::vector<std::string> cells_of(std::string_view row) {
   std::vector<std::string> cells;
@@ -28,57 +22,81 @@ std::vector<std::string> cells_of(std::string_view row) {
   return cells;
 }
 
-void add_section(const std::string& name, std::span<const SiteLine> lines, std::vector<Item>& items) {
+// A later line replaces an earlier one, at the times at which it applies.
+void add_timed(const TimedLine& timed, Item& item) {
+  KeyValues one;
+  one.add_line(timed.line);
+  if (one.all().empty()) return;
+  const auto& [key, setting] = *one.all().begin();
+  const WeekMinutes always = item.when != nullptr ? *item.when : ~WeekMinutes{};
+  const WeekMinutes when = timed.when != nullptr ? *timed.when : always;
+  const auto [entry, is_new] = item.timed.try_emplace(key);
+  std::vector<Item::Variant>& variants = entry->second;
+  if (is_new && item.fields.find(key) != nullptr) variants.push_back({*item.fields.find(key), always});
+  for (Item::Variant& earlier : variants) earlier.when &= ~when;
+  variants.push_back({setting, when});
+  std::erase_if(variants, [](const Item::Variant& any) { return any.when.none(); });
+  if (!variants.empty())
+    item.fields.set(std::ranges::max(variants, {}, [](const Item::Variant& any) { return any.when.count(); }).setting);
+}
+
+void add_section(const TimedLine& begin, std::span<const TimedLine> lines, std::vector<Item>& items) {
   if (lines.empty()) return;
-  if (lines.front().text.find('=') != std::string::npos) {
-    Item& item = items.emplace_back(Item{name});
-    for (const SiteLine& line : lines) {
-      std::string_view value = line.text;
-      const std::string key = to_upper(trim(take_until(value, "=")));
+  const std::string name = to_lower(begin.line.words()[1]);
+  if (lines.front().line.text.find('=') != std::string::npos) {
+    Item& item = items.emplace_back(Item{.section = name, .when = begin.when});
+    for (const TimedLine& timed : lines) {
+      std::string_view text = timed.line.text;
+      const std::string_view key = trim(take_until(text, "="));
       // A description may go on without a backslash.
-      if (key.find(' ') == std::string::npos) item.fields.push_back({key, std::string(trim(value)), line});
+      if (key.size() == trim(timed.line.text).size() || key.find_first_of(" \t") != std::string_view::npos) continue;
+      timed.when == begin.when && !item.timed.contains(to_lower(key)) ? item.fields.add_line(timed.line)
+                                                                      : add_timed(timed, item);
     }
     return;
   }
-  const std::vector<std::string> header = cells_of(to_upper(lines.front().text));
-  for (const SiteLine& line : lines.subspan(1)) {
-    Item& item = items.emplace_back(Item{name});
+  const std::vector<std::string> header = cells_of(lines.front().line.text);
+  for (const auto& [line, when] : lines.subspan(1)) {
+    Item& item = items.emplace_back(Item{.section = name, .when = when});
     const std::vector<std::string> cells = cells_of(line.text);
     for (std::size_t at = 0; at < std::min(cells.size(), header.size()); ++at)
-      item.fields.push_back({header[at], cells[at], line.without_text()});
+      item.fields.set(header[at], cells[at], line);
   }
 }
-
-bool says_nothing(const Item::Field& field) { return field.value.empty() || field.value == "-" || field.value == "()"; }
 
 }  // namespace
 
-const Item::Field* Item::take(std::string_view key) {
-  const auto field = std::ranges::find(fields, key, &Field::key);
-  if (field == fields.end()) return nullptr;
-  field->is_used = true;
-  return says_nothing(*field) ? nullptr : &*field;
+std::vector<Item::Variant> Item::take_variants(std::string_view key) {
+  const auto only = fields.take(key);
+  if (const auto varying = timed.find(key); varying != timed.end()) return std::move(timed.extract(varying).mapped());
+  if (!only || (when != nullptr && when->none())) return {};
+  return {{*only, when != nullptr ? *when : ~WeekMinutes{}}};
 }
 
 void Item::leave_out_the_rest(Draft& draft) const {
-  const bool is_unknown = std::ranges::none_of(fields, &Field::is_used);
-  for (const Field& field : fields) {
-    if (!field.is_used && !says_nothing(field) && field.key != "DESCRIPTION")
-      draft.leave_out(field.line, is_unknown && section != "parameters" ? "section " + section : field.key);
+  for (const auto& [key, variants] : timed) {
+    // What is still among the fields is not simulated at any time.
+    if (variants.empty() || fields.find(key) != nullptr) continue;
+    const KeyValue& setting = variants.front().setting;
+    draft.leave_out(setting.line, "the time windows of " + setting.key,
+                    "The value that holds longest is used at all times.");
   }
+  fields.leave_out_the_rest(catalog, draft);
 }
 
 std::vector<Item> items_in(const SiteText& text) {
-  const std::vector<SiteLine> lines = text.statements();
+  const std::vector<TimedLine> lines = timed_statements(text);
   const auto opens_with = [](std::string_view word) {
-    return [word](const SiteLine& line) { return to_lower(line.words().front()) == word && line.words().size() == 2; };
+    return [word](const TimedLine& any) {
+      return any.line.words().size() == 2 && to_lower(any.line.words().front()) == word;
+    };
   };
   std::vector<Item> items;
   for (auto first = lines.begin(); (first = std::find_if(first, lines.end(), opens_with("begin"))) != lines.end();) {
     const auto last = std::find_if(first, lines.end(), opens_with("end"));
     if (last == lines.end() || std::any_of(std::next(first), last, opens_with("begin")))
-      throw InputError(first->place(), quote(first->text) + " is never closed", "Add its End line.");
-    add_section(to_lower(first->words()[1]), {std::next(first), last}, items);
+      throw InputError(first->line.place(), quote(first->line.text) + " is never closed", "Add its End line.");
+    add_section(*first, {std::next(first), last}, items);
     first = last;
   }
   return items;

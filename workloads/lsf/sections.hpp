@@ -1,33 +1,53 @@
 // The sections of LSF's configuration files, from "Begin NAME" to "End NAME".
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "workloads/lsf/time_conditions.hpp"
 #include "workloads/site/draft.hpp"
+#include "workloads/site/key_values.hpp"
 
 namespace joulesim::lsf {
 
-// A section of KEY = VALUE lines, or one row of a section that is a table.
-class Item {
- public:
-  struct Field {
-    std::string key;  // In upper case, as LSF's manual has it.
-    std::string value;
-    SiteLine line;
-    bool is_used = false;
+// A section of KEY = VALUE lines, or one row of a section that is a table. LSF's listings are brought into this form
+// too.
+struct Item {
+  struct Variant {
+    KeyValue setting;
+    WeekMinutes when;
   };
 
-  std::string section;  // In lower case.
-  std::vector<Field> fields;
+  // Each value that the key has during the week. `key` is in lower case.
+  std::vector<Variant> take_variants(std::string_view key);
+  // Also warns of the keys that change with time, and were not taken with take_variants().
+  void leave_out_the_rest(Draft& draft) const;
 
-  // Marks the field as used and returns it. Null if it is missing, or its value is empty, "-" or "()".
-  const Field* take(std::string_view key);
-  void leave_out_the_rest(Draft& draft) const;  // Reports the fields that were never taken to Draft::leave_out().
+  std::string section;  // In lower case.
+  KeyValues fields;     // Of a key that changes with time, the value that holds longest.
+  std::map<std::string, std::vector<Variant>, std::less<>> timed;
+  std::shared_ptr<const WeekMinutes> when;  // When the whole item applies. Null for always.
 };
 
 // Throws InputError for a section that is never closed.
 std::vector<Item> items_in(const SiteText& text);
+
+// Each of these puts one kind of item into the Draft.
+void read_item(Item item, Draft& draft);
+void read_queue(Item& item, Draft& draft);
+void read_parameters(Item& item, Draft& draft);
+void read_partition(Item& item, Draft& draft);
+void read_user(Item& item, Draft& draft);
+void read_limit(Item& item, Draft& draft);
+void read_host(Item& item, Draft& draft);
+
+// Starts a quota that holds at those times. `stem` gets a number if a quota has that name already.
+Draft::Table open_quota(const std::string& stem, const WeekMinutes& when, const SiteLine& from, Draft& draft);
+// Sets the `users` and `groups` of a queue or a quota, once the groups of users are known.
+void read_users(const KeyValue& list, const Draft::Table& table, Draft& draft);
+
+extern const SettingCatalog catalog;
 
 }  // namespace joulesim::lsf

@@ -13,7 +13,7 @@ namespace joulesim::lsf {
 // the next throw InputError if the groups expand to too many names.
 Setting share_tree_of(std::string_view shares, const SiteLine& from, const Draft& draft);
 
-// Expands a list into user names. Empty for "all", and for a list of only exclusions, which a scenario cannot express.
+// Expands a list into user names. Empty for "all", and for a list of only exclusions.
 std::vector<std::string> users_in(std::string_view list, const SiteLine& from, const Draft& draft);
 
 }  // namespace joulesim::lsf

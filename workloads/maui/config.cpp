@@ -2,9 +2,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "text/parse.hpp"
 #include "workloads/site/draft.hpp"
+#include "workloads/site/key_values.hpp"
 
 namespace joulesim {
 namespace {
@@ -13,6 +15,26 @@ constexpr std::string_view credentials = "user group account qos class";
 constexpr std::string_view priority_keys =
     "fspolicy fsdepth fsinterval fsdecay fsweight fscap credweight serviceweight queuetimeweight xfactorweight "
     "xfminwclimit resweight procweight enablenegjobpriority";
+
+constexpr auto maui_entries = std::to_array<SettingCatalog::Entry>({
+    {"backfilldepth backfillmetric bf*", "That limits which jobs backfill tries."},
+    {"reservationpolicy reservationqoslist", "That sets which jobs keep their reservations.", "currenthighest"},
+    {"nodeallocationpolicy nodeavailabilitypolicy nodeloadpolicy nodemaxload nodeset* nodecfg jobnodematchpolicy",
+     "That sets which nodes a job takes."},
+    {"nodeaccesspolicy", "That keeps some jobs off each other's nodes.", "shared"},
+    {"srcfg sr* rsvprofile", "That is a standing reservation, which [[reservations]] can simulate."},
+    {"preempt*", "That lets some jobs preempt others."},
+    {"*weight *cap", "That changes the priority of jobs."},
+    {"maxij* maxip* maxin* maxiw* maxjobqueued*", "That limits how many of the waiting jobs are considered."},
+    {"max* min*", "That holds some jobs back."},
+    {"qdef qlist qflags flags pdef plist hostlist jobflags", "That gives jobs a QOS, flags or hosts."},
+    {"defertime defercount deferstartcount", "That holds a job back after it fails to start."},
+});
+constexpr SettingCatalog maui_catalog{maui_entries,
+                                      "server* admin* log* sim* stat* rm* am* checkpoint* client* notification* "
+                                      "homedir toolsdir resdepth rejectnegpriojobs usemachinespeed "
+                                      "nodepollfrequency nodesynctime nodepurgetime jobpurgetime jobmax* plot* "
+                                      "displayflags enablemultireq* enablemultinode* schedcfg"};
 
 bool is_among(std::string_view list, std::string_view word) { return std::ranges::count(split(list, " "), word) > 0; }
 
@@ -46,7 +68,7 @@ class Reader {
     } else if (key == "nodeaccesspolicy" && to_lower(value) == "singlejob") {
       draft_.read({"applications", "default", "request"}, "exclusive", scalar("true"), line);
     } else if (key != "reservationdepth") {
-      draft_.leave_out(line, spelled);
+      maui_catalog.leave_out({std::string(spelled), std::string(value), line}, draft_);
     }
   }
 
@@ -75,26 +97,33 @@ class Reader {
  private:
   struct Limit {
     std::string kind, name, key;
+    bool is_per_user = false;
     Setting most;
     SiteLine line;
   };
 
   // DEFAULT is for those without such a limit of their own.
   void write(const Limit& limit) {
-    const auto& [kind, name, key, most, line] = limit;
+    const auto& [kind, name, key, is_per_user, most, line] = limit;
     std::vector<std::string> exceptions;
     for (const Limit& other : limits_) {
-      if (name == "DEFAULT" && other.kind == kind && other.key == key && other.name != name)
+      if (name == "DEFAULT" && other.kind == kind && other.key == key && other.is_per_user == is_per_user &&
+          other.name != name)
         exceptions.push_back("!" + other.name);
     }
     const std::string own = kind == "class" ? "queue" : kind;
-    const Draft::Table quota{"quotas", kind + "_" + name + (exceptions.empty() ? "" : "_" + key)};
+    const Draft::Table quota{"quotas",
+                             kind + "_" + name + (is_per_user ? "_user" : "") + (exceptions.empty() ? "" : "_" + key)};
+    const std::string filter = own == "qos" ? own : own + "s";
     draft_.read(quota, key, most, line);
-    draft_.read(quota, name == "DEFAULT" ? "per" : own + "s", text_setting(name == "DEFAULT" ? own : name), line);
-    if (!exceptions.empty()) draft_.read(quota, own + "s", list_setting(exceptions), line);
+    draft_.read(quota, name == "DEFAULT" ? "per" : filter, text_setting(name == "DEFAULT" ? own : name), line);
+    if (is_per_user) draft_.read(quota, "per", list_setting({own, "user"}), line);
+    if (!exceptions.empty()) draft_.read(quota, filter, list_setting(exceptions), line);
   }
 
   void read_credential(const std::string& kind, const std::string& name, const SiteLine& line) {
+    static const std::map<std::string, std::string> amounts{
+        {"maxjob", "jobs"}, {"maxproc", "cores"}, {"maxnode", "hosts"}};
     const std::vector<std::string_view> words = line.words();
     for (std::string_view value : std::span(words).subspan(1)) {
       const std::string_view spelled = take_until(value, "=");
@@ -103,12 +132,14 @@ class Reader {
         auto& [entry, place] = entries_[{kind, name}];
         entry.set(key, scalar(value));
         place = line;
-      } else if ((key == "maxjob" || key == "maxproc") && kind != "qos" && kind != "account") {
+      } else if (const auto amount = amounts.find(key.substr(0, key.find_first_of("[p", 4)));
+                 amount != amounts.end() &&
+                 (key == amount->first || key.ends_with("peruser") || key.ends_with("[user]"))) {
         // The hard limit follows any soft one.
-        limits_.push_back({kind, name, key == "maxjob" ? "jobs" : "cores", scalar(value.substr(value.rfind(',') + 1)),
+        limits_.push_back({kind, name, amount->second, key != amount->first, scalar(value.substr(value.rfind(',') + 1)),
                            line.without_text()});
       } else {
-        draft_.leave_out(line, fmt::format("{} {}", words.front(), spelled));
+        maui_catalog.leave_out({std::string(spelled), std::string(value), line}, draft_);
       }
     }
   }

@@ -113,16 +113,19 @@ auto extract(std::vector<Resource>& resources, std::span<const std::string_view>
 
 }  // namespace
 
-Category parse_category(std::string_view text, Bytes bare_unit) {
+Category parse_category(std::string_view text, Bytes bare_unit, std::string_view memory_resource) {
   std::vector<Resource> resources = hard_resources(text);
   const auto memory = [&](std::string_view value) { return parse_memory(value, bare_unit); };
   const auto flag = [](std::string_view value) { return value.empty() ? true : parse_boolean(value); };
-  Category category{.limit = extract(resources, limit_names, parse_limit),
-                    .memory = extract(resources, memory_names, memory).value_or(Bytes{}),
-                    .gpus = extract(resources, gpu_names, parse_gpus).value_or(0),
-                    .exclusive = extract(resources, exclusive_names, flag).value_or(false),
-                    .queues = hard_queues(text),
-                    .binding = binding_in(text)};
+  Category category{
+      .limit = extract(resources, limit_names, parse_limit),
+      .memory =
+          extract(resources, memory_resource.empty() ? memory_resources() : std::span(&memory_resource, 1), memory)
+              .value_or(Bytes{}),
+      .gpus = extract(resources, gpu_names, parse_gpus).value_or(0),
+      .exclusive = extract(resources, exclusive_names, flag).value_or(false),
+      .queues = hard_queues(text),
+      .binding = binding_in(text)};
   try {
     if (!category.binding.empty()) parse_binding(category.binding);
   } catch (const Damage&) {
@@ -136,6 +139,8 @@ Category parse_category(std::string_view text, Bytes bare_unit) {
   }
   return category;
 }
+
+std::span<const std::string_view> memory_resources() { return memory_names; }
 
 bool is_gpu_resource(std::string_view name) { return std::ranges::count(gpu_names, name) > 0; }
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,8 +23,11 @@ struct Category {
   std::vector<std::string_view> other_resources;
 };
 
-// Only hard requests count. `bare_unit` is for a size without a suffix.
-Category parse_category(std::string_view text, Bytes bare_unit);
+// Only hard requests count. `bare_unit` is for a size without a suffix. Without a `memory_resource`, the first of
+// memory_resources() that the job gives is its memory.
+Category parse_category(std::string_view text, Bytes bare_unit, std::string_view memory_resource = {});
+
+std::span<const std::string_view> memory_resources();
 
 // True for the resource names that sites usually give to GPUs, such as "gpu" and "ngpus".
 bool is_gpu_resource(std::string_view name);

@@ -29,7 +29,6 @@ JobDraft as_sub_task(JobDraft job) {
 }
 
 void add_usage(const Record& record, JobDraft& job) {
-  job.recorded.cpu_time = cpu_time_from(parse_number(record[Field::cpu]).value_or(-1));
   job.recorded.exit_status = static_cast<std::int32_t>(integer_field("the exit status", record[Field::exit_status]));
   job.memory_used = checked_size(parse_number(record[Field::maxvmem]).value_or(0), Bytes{1}).value_or(Bytes{});
 }
@@ -48,9 +47,12 @@ void JobMaker::add(const Record& record, std::string_view bytes, const Extras& e
   job.request.cores = slots;
   job.recorded = {.runtime = end - start, .start = start, .energy = extras.energy};  // ru_wallclock can be 0.
 
+  job.recorded.cpu_time = cpu_time_from(parse_number(record[Field::cpu]).value_or(-1));
+
   const bool is_sub_task = !record.text(Field::pe_task).empty();
-  if (out_.is_repeat(fingerprint) || out_.is_in_another_file(is_sub_task ? as_sub_task(job) : job))
-    return out_.skip("duplicate");
+  if (out_.is_repeat(fingerprint)) return out_.skip("duplicate");
+  if (extras.is_from_reporting && !join_pieces(record, job)) return out_.skip("piece of a job");
+  if (out_.is_in_another_file(is_sub_task ? as_sub_task(job) : job)) return out_.skip("duplicate");
   if (out_.options().on_sge_record) out_.options().on_sge_record(record);
   if (source_.skip_slave_job && submit == Time{}) return out_.skip("zero submit");
   if (source_.skip_sub_task && is_sub_task) return out_.skip("PE sub-task");
@@ -63,10 +65,45 @@ void JobMaker::add(const Record& record, std::string_view bytes, const Extras& e
   add_usage(record, job);
   add_request(record, job);
   if (!extras.command.empty()) add_options(extras.command, job);
-  const bool on_one_host = job.request.hosts == 1 || slots == 1;
-  const std::int32_t slots_on_master = on_one_host ? slots : std::min(slots, job.request.cores_per_host);
+  job.host_list = record.text(Field::host);
+  const std::int32_t each = job.request.cores_per_host;
+  if (!job.host_list.empty() && job.request.hosts != 1 && slots > std::max(1, each))
+    job.host_list = host_list_ =
+        each > 0 ? fmt::format("{}*{},...", job.host_list, each) : fmt::format("{},...", job.host_list);
   out_.add(job);
-  out_.ran_on(record.text(Field::host), slots_on_master, start, end);
+}
+
+// At midnight, `reporting` gets a record with an exit status of -1 for each running job. Each later record of the job
+// covers only the time since the one before.
+bool JobMaker::join_pieces(const Record& record, JobDraft& job) {
+  const bool is_intermediate = record[Field::exit_status] == "-1" || record[Field::exit_status] == "4294967295";
+  if (!is_intermediate && pieces_.empty()) return true;
+  const auto entry = pieces_.try_emplace({job.id, job.task, std::string(record.text(Field::pe_task))}).first;
+  EarlierPieces& earlier = entry->second;
+  Recorded& own = job.recorded;
+  const double cpu_seconds = earlier.cpu_seconds + to_seconds(std::max(own.cpu_time, Duration{}));
+  if (is_intermediate && own.start != Time{}) {
+    earlier = {std::min(earlier.start, own.start), cpu_seconds};
+    return false;
+  }
+  if (earlier.start < own.start) {
+    own.runtime += own.start - earlier.start;
+    own.start = earlier.start;
+    own.cpu_time = cpu_time_from(cpu_seconds);
+  }
+  pieces_.erase(entry);
+  return true;
+}
+
+// A consumable of YES is for each slot. One of JOB is on the master host, for which an even part on each stands in.
+void JobMaker::add_gpus(std::int32_t gpus, Request& request) {
+  request.gpus = gpus;
+  if (gpus == 0 || request.cores == 1) return;
+  if (!source_.gpus_per) out_.guess_gpus_per_slot();
+  request.gpus_per_core = source_.gpus_per.value_or(MemoryPer::slot) == MemoryPer::slot;
+  if (source_.gpus_per != MemoryPer::job || request.cores_per_host == 0) return;
+  const std::int32_t hosts = (request.cores - 1) / request.cores_per_host + 1;
+  request.gpus = (gpus - 1) / hosts + 1;
 }
 
 void JobMaker::add_request(const Record& record, JobDraft& job) {
@@ -78,9 +115,9 @@ void JobMaker::add_request(const Record& record, JobDraft& job) {
   job.request = {.cores = job.request.cores,
                  .hosts = shape.hosts,
                  .cores_per_host = shape.cores_per_host,
-                 .gpus = category.gpus,
                  .exclusive = category.exclusive,
                  .round_robin = shape.round_robin};
+  add_gpus(category.gpus, job.request);
   job.strings.binding = category.binding;
   if (!out_.options().resources.empty()) job.resources = category.resources;
 }
@@ -112,7 +149,7 @@ const Category& JobMaker::category_of(std::string_view text) {
   if (const auto known = categories_.find(key_); known != categories_.end()) return known->second;
   if (categories_.size() == most_remembered) categories_.clear();
   auto& [kept_text, category] = *categories_.try_emplace(key_).first;
-  category = parse_category(kept_text, source_.memory_unit.value_or(Bytes{1}));
+  category = parse_category(kept_text, source_.memory_unit.value_or(Bytes{1}), source_.memory_resource);
   for (const std::string_view resource : category.other_resources) out_.asks_for(resource);
   if (category.memory > Bytes{} && !source_.memory_per && !std::exchange(memory_guessed_, true)) {
     out_.guess_memory("Grid Engine memory requests are for each slot (workload.memory_per).");

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <string>
+#include <tuple>
 #include <unordered_map>
 
 #include "workloads/collector.hpp"
@@ -15,6 +16,7 @@ namespace joulesim::sge {
 struct Extras {
   std::string_view command;  // The qsub line.
   Joules energy;
+  bool is_from_reporting = false;
 };
 
 class JobMaker {
@@ -25,6 +27,15 @@ class JobMaker {
   void add(const Record& record, std::string_view bytes, const Extras& extras = {});
 
  private:
+  // What the intermediate records of a running job add up to.
+  struct EarlierPieces {
+    Time start = never;
+    double cpu_seconds = 0;
+  };
+
+  // Returns false for an intermediate record, which is only remembered.
+  bool join_pieces(const Record& record, JobDraft& job);
+  void add_gpus(std::int32_t gpus, Request& request);
   void add_request(const Record& record, JobDraft& job);
   void add_options(std::string_view command, JobDraft& job);
   const Category& category_of(std::string_view text);
@@ -33,6 +44,8 @@ class JobMaker {
   Collector& out_;
   const TraceSource& source_;
   std::string key_;
+  std::string host_list_;
+  std::map<std::tuple<std::int64_t, std::int32_t, std::string>, EarlierPieces> pieces_;  // By job, task and PE task.
   std::string condition_;  // The current job's dependency expression.
   std::unordered_map<std::string, Category> categories_;
   std::map<std::string, PeShape, std::less<>> shapes_;

@@ -36,7 +36,7 @@ class Reader {
     if (const auto type = json.find("type"); type != json.end() && *type != "acct")
       return out_.skip("other record type");
     for (std::size_t at = 0; at < field_count; ++at) texts_.at(at) = blank_of(static_cast<Field>(at));
-    extras_ = {};
+    extras_ = {.is_from_reporting = json.contains("type")};
     take_members(json, 0);
     Record record;
     for (std::size_t at = 0; at < field_count; ++at) record.set(static_cast<Field>(at), texts_.at(at));

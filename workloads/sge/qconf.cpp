@@ -1,44 +1,50 @@
-// The output of Grid Engine's qconf -ssconf, -sconf, -sq, -sp, -se and -shgrp. One file may hold several objects.
+// The output of Grid Engine's qconf: -ssconf, -sconf, -sc, -sq, -sp, -se, -shgrp, -srqs, -su, -suser and -sprj. One
+// file may hold several objects.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 
 #include "text/parse.hpp"
-#include "workloads/sge/category.hpp"
-#include "workloads/site/draft.hpp"
+#include "workloads/sge/cell.hpp"
 
-namespace joulesim {
+namespace joulesim::sge {
 namespace {
 
-using Fact = ListedHost::Fact;
+constexpr auto catalog_entries = std::to_array<SettingCatalog::Entry>({
+    {"queue_sort_method load_formula job_load_adjustments host_sort_formula",
+     "That sets which queues and hosts are taken first."},
+    {"flush_submit_sec flush_finish_sec",
+     "That brings a scheduling run soon after each submit or end. Here there is one only every schedule.interval."},
+    {"load_thresholds suspend_thresholds",
+     "That closes a queue or suspends its jobs by load. A pool's load_sched can simulate some of it."},
+    {"subordinate_list", "That suspends the jobs of other queues, which a queue's preempts can simulate."},
+    {"calendar", "That closes a queue at times, which a quota with a window can simulate."},
+    {"complex_values", "That gives a queue resources of its own."},
+    {"user_lists xuser_lists projects xprojects acl xacl",
+     "That keeps some users or projects off a host, a parallel environment or a project."},
+    {"h_vmem s_vmem h_rss s_rss h_data s_data h_cpu s_cpu", "That keeps jobs which ask for more out of a queue."},
+    {"usage_scaling", "That scales what the share tree charges on a host."},
+    {"max_u_jobs max_jobs", only_refuses_jobs},
+    {"max_aj_instances", "That limits how many tasks of an array run at a time.", "2000"},
+    {"algorithm", "That is another scheduler.", "default"},
+    {"urgency_slots", "That changes the urgency of jobs that ask for a range of slots.", "min"},
+});
 
-struct Attribute {
-  std::string value;
-  SiteLine line;
-};
-
-struct Object {
-  std::string kind;  // Its first key.
-  std::string name;
-  SiteLine line;
-  std::map<std::string, Attribute, std::less<>> attributes;
-
-  // What is never taken is left out.
-  std::optional<Attribute> take(std::string_view key) {
-    const auto found = attributes.find(key);
-    return found != attributes.end() ? std::optional(attributes.extract(found).mapped()) : std::nullopt;
-  }
-};
-
-bool is_unset(std::string_view value) {
-  const std::string word = to_lower(value);
-  return word == "none" || word == "infinity" || word == "undefined" || word == "false" ||
-         parse_duration(value) == Duration{};
+// What a user, a project or a department has of functional shares and override tickets.
+void read_holdings(const KeyValues& object, const std::string& holders, Draft& draft) {
+  draft.after_pools.emplace_back([=, &draft] {
+    for (const char* key : {"fshare", "oticket"}) {
+      const KeyValue* given = object.find(key);
+      if (given != nullptr && draft.text({"priority"}, "policy") == "sge" &&
+          (holders == "users" || !is_off(given->value)))
+        draft.read({"priority", key, holders}, object["name"], scalar(given->value), given->line);
+    }
+  });
 }
 
-void read_scheduler(Object& object, Draft& draft) {
-  draft.read({"priority"}, "policy", text_setting("sge"), object.line);
+void read_scheduler(KeyValues& object, Draft& draft) {
+  draft.read({"priority"}, "policy", text_setting("sge"), object.line());
   for (const std::string_view key : split("halftime usage_weight_list halflife_decay_list compensation_factor "
                                           "weight_tickets_share weight_tickets_functional weight_user "
                                           "weight_project weight_department weight_job share_functional_shares "
@@ -49,157 +55,79 @@ void read_scheduler(Object& object, Draft& draft) {
     if (const auto given = object.take(key)) draft.read({"priority"}, key, scalar(given->value), given->line);
   }
   draft.assume({"priority"}, "sharetree_reserved_usage", scalar("false"), "as installed; qconf -sconf would tell");
-  draft.read({"backfill"}, "policy", text_setting("sge"), object.line);
+  draft.read({"backfill"}, "policy", text_setting("sge"), object.line());
   for (const char* key : {"max_reservation", "default_duration"}) {
     if (const auto given = object.take(key)) draft.read({"backfill"}, key, scalar(given->value), given->line);
   }
+  if (const KeyValue* given = object.find("schedule_interval");
+      given != nullptr && parse_integer(draft.text({"backfill"}, "max_reservation")) > 0)
+    draft.leave_out(given->line, "the reservations that max_reservation allows",
+                    "Accounting does not record -R y. Give it with request = { reserve = true } in an application.");
   if (const auto given = object.take("schedule_interval"))
     draft.read({"schedule"}, "interval", text_setting(given->value), given->line);
-  if (const auto given = object.take("maxujobs"); given && !is_unset(given->value))
+  if (const auto given = object.take("maxujobs"); given && !is_off(given->value))
     draft.read({"quotas", "maxujobs"}, "jobs", scalar(given->value), given->line);
 }
 
-void read_cluster(Object& object, Draft& draft) {
-  const auto parameters = object.take("execd_params");
-  std::vector<std::pair<std::string, Attribute>> found;
-  if (parameters) {
+void read_cluster(KeyValues& object, Draft& draft) {
+  std::vector<KeyValue> found;
+  if (const auto parameters = object.take("execd_params")) {
     const bool is_reserved = std::ranges::any_of(split(parameters->value, " ,"), [](std::string_view item) {
       return to_lower(take_until(item, "=")) == "sharetree_reserved_usage" && parse_boolean(item).value_or(true);
     });
-    found.push_back({"sharetree_reserved_usage", {is_reserved ? "true" : "false", parameters->line}});
+    found.push_back({"sharetree_reserved_usage", is_reserved ? "true" : "false", parameters->line});
   }
   for (const char* key : {"auto_user_fshare", "auto_user_oticket"}) {
-    if (const auto given = object.take(key)) found.emplace_back(key, *given);
+    if (const auto given = object.take(key)) found.push_back({key, given->value, given->line});
   }
   draft.after_pools.emplace_back([found, &draft] {
-    for (const auto& [key, given] : found) {
-      if (draft.has({"priority"}, "policy")) draft.read({"priority"}, key, scalar(given.value), given.line);
+    for (const auto& [key, value, line] : found) {
+      if (draft.text({"priority"}, "policy") == "sge") draft.read({"priority"}, key, scalar(value), line);
     }
   });
-  object.attributes.clear();
-  draft.leave_out(object.line, "the rest of the cluster's configuration");
+  std::exchange(object, {}).leave_out_the_rest({catalog_entries, "*"}, draft);
 }
 
-// From "1,[big1=64],[@fat=32]". A host's own value beats a group's.
-std::map<ListedHost*, std::int64_t> slots_by_host(const Attribute& given, std::string_view hosts,
-                                                  HostInventory& inventory) {
-  std::string_view slots = given.value;
-  std::map<ListedHost*, std::int64_t> by_host;
-  const std::int64_t usual = parse_integer(trim(take_until(slots, ",["))).value_or(0);
-  for (ListedHost* host : inventory.select(hosts, given.line)) by_host[host] = usual;
-  for (const bool of_groups : {true, false}) {
-    for (std::string_view item : split(slots, "[], ")) {
-      const std::string_view name = take_until(item, "=");
-      for (ListedHost* host :
-           name.starts_with('@') == of_groups ? inventory.select(name, given.line) : std::vector<ListedHost*>{}) {
-        if (by_host.contains(host)) by_host[host] = parse_integer(item).value_or(usual);
-      }
-    }
-  }
-  return by_host;
+void read_queue(KeyValues& object, Draft& draft) { draft.part<Cell>().queues.push_back(std::exchange(object, {})); }
+
+void read_pe(KeyValues& object, Draft& draft) {
+  draft.part<Cell>().parallel_environments.push_back(object);
+  const std::string name = object.take_text("pe_name slots");
+  const auto rule = object.take("allocation_rule");
+  if (!rule) return;
+  if (parse_integer(rule->value) > 0 || rule->value == "$pe_slots" || rule->value == "$fill_up" ||
+      rule->value == "$round_robin")
+    return draft.read({"workload", "pe"}, name, scalar(rule->value), rule->line);
+  draft.leave_out(rule->line, "the allocation_rule of " + name, "That sets how its jobs spread over hosts.");
 }
 
-// The first of the groups that `slots` has values for whose hosts are not known. Empty if there is none.
-std::string unknown_group_in(std::string_view slots, const HostInventory& inventory) {
-  for (std::string_view item : split(slots, "[], ")) {
-    const std::string_view name = take_until(item, "=");
-    if (name.starts_with('@') && name != "@allhosts" && !inventory.groups.contains(name)) return std::string(name);
-  }
-  return "";
-}
-
-// A host hands out as many as its largest queue has, unless it has a limit of its own.
-void read_queue_slots(const Object& object, const Attribute& slots, const std::string& hosts, Draft& draft) {
-  const std::string column = "slots of " + object.name;
-  draft.before_pools.emplace_back([=, &draft] {
-    const bool has_listing =
-        std::ranges::any_of(draft.hosts.all, [](const ListedHost& host) { return host.count(Fact::cpus).has_value(); });
-    for (const std::string& name : has_listing ? std::vector<std::string>{} : draft.hosts.names_in(hosts, slots.line)) {
-      if (!name.starts_with('@') && name != "NONE" && draft.hosts.find(name) == nullptr)
-        draft.hosts.at(name, slots.line);
-    }
-    if (const std::string group = unknown_group_in(slots.value, draft.hosts); !group.empty()) {
-      draft.leave_out(slots.line, column);
-      return draft.warnings.push_back(
-          fmt::format("The {} are left out, since the hosts of {} are not known. Add the output of qconf -shgrp.",
-                      printable(column), quote(group)));
-    }
-    for (const auto& [host, count] : slots_by_host(slots, hosts, draft.hosts)) {
-      const bool has_own_limit =
-          host->facts.contains(Fact::slots) && host->facts[Fact::slots].source.ends_with("complex_values");
-      if (count > host->count(Fact::slots).value_or(0) && !has_own_limit)
-        host->set(Fact::slots, count, slots.line, column);
-    }
-  });
-  draft.after_pools.emplace_back([=, &draft, name = object.name] {
-    std::int64_t own = 0;
-    std::int64_t all = 0;
-    for (const auto& [host, count] : slots_by_host(slots, hosts, draft.hosts)) {
-      own += std::min(count, host->size());
-      all += host->size();
-    }
-    if (own == all || own == 0 || !unknown_group_in(slots.value, draft.hosts).empty()) return;
-    draft.read({"quotas", name}, "queues", text_setting(name), slots.line);
-    draft.read({"quotas", name}, "cores", {own, {}}, slots.line, "summed over its hosts");
-  });
-}
-
-void read_queue(Object& object, Draft& draft) {
-  const Draft::Table table{"queues", object.name};
-  const Attribute hosts = object.take("hostlist").value_or(Attribute{"all", object.line});
-  // Of queues that would do, the first in the scenario is taken.
-  const auto place = object.take("seq_no");
-  std::string_view number = place ? std::string_view(place->value) : "0";
-  draft.ranks[table] = parse_integer(take_until(number, ",")).value_or(0);
-  draft.read_hosts(table, "hosts", hosts.value, hosts.line);
-  draft.after_pools.emplace_back(
-      [table, &draft] { draft.assume(table, "hosts", text_setting("all"), "no listing has its hosts"); });
-  if (const auto slots = object.take("slots")) read_queue_slots(object, *slots, hosts.value, draft);
-  for (const char* key : {"s_rt", "h_rt"}) {
-    auto given = object.take(key);
-    if (given && given->value.find('[') != std::string::npos)
-      draft.leave_out(given->line, fmt::format("{} of single hosts", key));
-    std::string_view usual = given ? std::string_view(given->value) : "NONE";
-    if (usual = take_until(usual, ","); !is_unset(usual)) draft.read(table, "max_runtime", scalar(usual), given->line);
-  }
-  if (const auto given = object.take("projects"); given && !is_unset(given->value)) {
-    const std::vector<std::string_view> names = split(given->value, " ,");
-    draft.read(table, "projects", list_setting({names.begin(), names.end()}), given->line);
-  }
-}
-
-void read_pe(Object& object, Draft& draft) {
-  if (const auto rule = object.take("allocation_rule"))
-    draft.read({"workload", "pe"}, object.name, scalar(rule->value), rule->line);
-}
-
-void read_exec_host(Object& object, Draft& draft) {
+void read_exec_host(KeyValues& object, Draft& draft) {
+  const std::string name = object.take_text("hostname");
+  if (const auto values = object.take("complex_values")) draft.part<Cell>().host_values[name] = *values;
   const auto processors = object.take("processors");
-  const auto values = object.take("complex_values");
-  object.take("load_values");
-  if (object.name == "global")
-    return values && !is_unset(values->value) ? draft.leave_out(values->line, "the global complex_values") : void();
+  if (name == "global") return;
   draft.hosts.begin_listing();
-  ListedHost& host = draft.hosts.at(object.name, object.line);
-  if (processors) host.set_count(Fact::cpus, processors->value, processors->line, "processors");
-  for (std::string_view item : split(values ? std::string_view(values->value) : "", " ,")) {
-    const std::string_view name = take_until(item, "=");
-    if (name == "slots" || sge::is_gpu_resource(name)) {
-      host.set_count(name == "slots" ? Fact::slots : Fact::gpus, take_until(item, "("), object.line, "complex_values");
-    } else if (!is_unset(name)) {
-      draft.leave_out(object.line, fmt::format("complex_values {}", name));
-    }
-  }
+  ListedHost& host = draft.hosts.at(name, object.line());
+  if (processors) host.set_count(ListedHost::Fact::cpus, processors->value, processors->line, "processors");
 }
 
-void read_host_group(Object& object, Draft& draft) {
-  if (const auto hosts = object.take("hostlist")) draft.hosts.groups[object.name] = hosts->value;
+void read_host_group(KeyValues& object, Draft& draft) {
+  const std::string name = object.take_text("group_name");
+  draft.hosts.groups[name] = object.take_text("hostlist");
+}
+
+// A list of users, a project and a user all begin with their name.
+void read_named(KeyValues& object, Draft& draft) {
+  const bool is_list = object.find("entries") != nullptr;
+  if (is_list) draft.part<Cell>().user_lists[object["name"]] = object["entries"];
+  read_holdings(object, is_list ? "departments" : (object.find("acl xacl") != nullptr ? "projects" : "users"), draft);
+  object = {};
 }
 
 struct Kind {
   std::string_view first_key;
   std::string_view telling_key;  // The first keys of some also open records of qacct -j.
-  void (*read)(Object&, Draft&);
+  void (*read)(KeyValues&, Draft&);
 };
 
 constexpr auto kinds = std::to_array<Kind>({{"algorithm", "schedule_interval", read_scheduler},
@@ -207,36 +135,79 @@ constexpr auto kinds = std::to_array<Kind>({{"algorithm", "schedule_interval", r
                                             {"qname", "hostlist", read_queue},
                                             {"pe_name", "pe_name", read_pe},
                                             {"hostname", "load_scaling", read_exec_host},
-                                            {"group_name", "hostlist", read_host_group}});
+                                            {"group_name", "hostlist", read_host_group},
+                                            {"name", "fshare", read_named}});
+
+// "NAME SHORTCUT TYPE RELOP REQUESTABLE CONSUMABLE DEFAULT URGENCY"
+bool is_complex(std::span<const std::string_view> words) {
+  static const std::vector<std::string_view> relations = split("== <= >= < > != EXCL", " ");
+  return words.size() >= 8 && std::ranges::count(relations, words[3]) > 0 && parse_number(words[7]);
+}
+
+Complex complex_in(const SiteLine& line) {
+  const std::vector<std::string_view> words = line.words();
+  const std::string consumable = to_lower(words[5]);
+  std::optional<MemoryPer> scope;
+  if (consumable != "no" && consumable != "n")
+    scope = consumable == "job" || consumable == "j" ? MemoryPer::job : MemoryPer::slot;
+  if (consumable == "host" || consumable == "h") scope = MemoryPer::host;
+  return {std::string(words[0]), std::string(words[1]), std::string(words[2]), scope,
+          std::string(words[6]), std::string(words[7]), line.without_text()};
+}
 
 void read_qconf(const SiteText& text, Draft& draft) {
-  std::vector<Object> objects;
+  Cell& cell = draft.part<Cell>();
+  std::vector<std::pair<const Kind*, QuotaSet>> objects;
   for (const SiteLine& line : text.statements()) {
-    std::string_view value = line.text;
-    const std::string key = to_lower(take_until(value, " \t"));
-    if (std::ranges::count(kinds, key, &Kind::first_key) > 0) {
-      objects.push_back({key, std::string(trim(value)), line});
-    } else {
-      if (objects.empty()) objects.push_back({"algorithm", "", line});  // An extract.
-      objects.back().attributes[key] = {std::string(trim(value)), line};
-    }
+    const std::vector<std::string_view> words = line.words();
+    if (is_complex(words)) cell.complexes.push_back(complex_in(line));
+    if (is_complex(words) || words.size() < 2) continue;
+    const std::string key = to_lower(words.front());
+    const Kind* kind = std::ranges::find(kinds, key, &Kind::first_key);
+    if (kind != kinds.end() || objects.empty())
+      objects.emplace_back(kind != kinds.end() ? kind : &kinds.front(), QuotaSet{});  // Or an extract.
+    key == "limit" ? objects.back().second.rules.push_back(line) : objects.back().second.attributes.add_line(line);
   }
-  for (Object& object : objects) {
-    std::ranges::find(kinds, object.kind, &Kind::first_key)->read(object, draft);
-    for (const auto& [key, attribute] : object.attributes) {
-      if (!is_unset(attribute.value)) draft.leave_out(attribute.line, key);
-    }
+  for (auto& [kind, object] : objects) {
+    if (!object.rules.empty()) cell.quota_sets.push_back(object);
+    if (!object.rules.empty() || (kind != &kinds.front() && object.attributes.find(kind->first_key) == nullptr))
+      continue;
+    kind->read(object.attributes, draft);
+    object.attributes.leave_out_the_rest(catalog, draft);
   }
 }
 
 bool opens_qconf(std::span<const std::string_view> words) {
   const std::string key = to_lower(words.front());
+  const bool is_rule = key == "limit" && std::ranges::count(words, "to") > 0;
   return words.size() > 1 && words[1] != "=" &&
-         (std::ranges::count(kinds, key, &Kind::telling_key) > 0 || key == "weight_tickets_share");
+         (std::ranges::count(kinds, key, &Kind::telling_key) > 0 || key == "weight_tickets_share" || is_rule ||
+          is_complex(words));
 }
 
 }  // namespace
 
-const SiteFileKind qconf_kind{"the output of qconf", "--config", opens_qconf, read_qconf};
+const SettingCatalog catalog{catalog_entries,
+                             "schedd_job_info params report* reprioritize* load_adjustment_decay_time load_scaling "
+                             "load_values nsuspend suspend_interval "
+                             "min_cpu_interval processors ckpt_list rerun* tmpdir shell* prolog epilog *_method notify "
+                             "owner_list initial_state *_fsize *_stack "
+                             "*_core *_proc_args control_slaves job_is_first_task accounting_summary qsort_args "
+                             "*_forks_slaves per_pe_task* ign_sreq* license_* jc_list d_rt"};
 
-}  // namespace joulesim
+Cell::Cell(Draft& draft) {
+  draft.before_trace.emplace_back([this, &draft] { write_requests(*this, draft); });
+  draft.before_pools.emplace_back([this, &draft] {
+    write_host_values(*this, draft);
+    write_queue_slots(*this, draft);
+  });
+  draft.after_pools.emplace_back([this, &draft] {
+    write_resources(*this, draft);
+    write_queues(*this, draft);
+    write_quota_sets(*this, draft);
+  });
+}
+
+}  // namespace joulesim::sge
+
+const joulesim::SiteFileKind joulesim::qconf_kind{"the output of qconf", "--config", sge::opens_qconf, sge::read_qconf};

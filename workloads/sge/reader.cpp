@@ -1,5 +1,6 @@
 // Grid Engine's `accounting` file, from Sun, Son of Grid Engine and Univa.
 #include <algorithm>
+#include <utility>
 
 #include "text/parse.hpp"
 #include "workloads/formats.hpp"
@@ -20,11 +21,18 @@ std::optional<std::string_view> take_reporting_type(std::string_view& line) {
   return type;
 }
 
+// From its priority on, a record has 24 numbers in a row. One that is damaged still has many.
+bool looks_like_a_record(std::string_view line) {
+  constexpr int enough_numbers = 12;
+  if (std::cmp_less(std::ranges::count(line, ':'), field_count / 2) || line.front() == '"' || line.front() == '{')
+    return false;
+  int numbers = 0;
+  while (!line.empty() && numbers < enough_numbers) numbers = parse_number(take_until(line, ":")) ? numbers + 1 : 0;
+  return numbers == enough_numbers;
+}
+
 std::size_t evidence_of_accounting(std::span<const std::string_view> sample) {
-  return static_cast<std::size_t>(std::ranges::count_if(sample, [](std::string_view line) {
-    const auto colons = static_cast<std::size_t>(std::ranges::count(line, ':'));
-    return line.starts_with("# Version: ") || (colons >= field_count / 2 && line.front() != '"' && line.front() != '{');
-  }));
+  return static_cast<std::size_t>(std::ranges::count_if(sample, looks_like_a_record));
 }
 
 void read_accounting(Lines& lines, Collector& out) {
@@ -34,9 +42,9 @@ void read_accounting(Lines& lines, Collector& out) {
     std::string_view line = trim(*next);
     if (line.size() <= 1 || line.front() == '#') continue;
     out.record(lines.number(), [&] {
-      if (take_reporting_type(line).value_or("acct") == "acct") {
+      if (const auto type = take_reporting_type(line); type.value_or("acct") == "acct") {
         record.parse(line);
-        maker.add(record, line);
+        maker.add(record, line, {.is_from_reporting = type.has_value()});
       } else {
         out.skip("other record type");
       }

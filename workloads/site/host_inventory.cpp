@@ -11,27 +11,6 @@
 namespace joulesim {
 namespace {
 
-// An address has no domain.
-std::string key_of(std::string_view name) {
-  return to_lower(name.empty() || is_digit(name.front()) ? name : name.substr(0, name.find('.')));
-}
-
-// At blanks and commas outside brackets.
-std::vector<std::string> items_of(std::string_view list) {
-  std::vector<std::string> items(1);
-  int depth = 0;
-  for (const char c : list) {
-    depth += (c == '[' ? 1 : 0) - (c == ']' ? 1 : 0);
-    if (depth > 0 || std::string_view(" \t,()").find(c) == std::string_view::npos) {
-      items.back() += c;
-    } else if (!items.back().empty()) {
-      items.emplace_back();
-    }
-  }
-  std::erase(items, "");
-  return items;
-}
-
 constexpr int deepest_group = 8;
 
 // Without its "~", and without LSF's preferences.
@@ -54,7 +33,16 @@ std::vector<std::string> expand(std::string_view name, const SiteLine& from, All
 
 void ListedHost::set_count(Fact fact, std::string_view text, const SiteLine& line, std::string_view column) {
   std::optional<std::int64_t> amount = parse_integer(text);
-  if (const auto size = fact == Fact::memory ? parse_size(text, mebibyte) : std::nullopt) amount = size->value;
+  if (fact == Fact::memory) {
+    std::string dotted(text);  // The locale may give a size a decimal comma. Only a size with a unit has decimals.
+    if (!text.empty() && !is_digit(text.back())) std::ranges::replace(dotted, ',', '.');
+    const auto size = parse_size(dotted, mebibyte);
+    amount = size ? std::optional(size->value) : std::nullopt;
+  }
+  if (!amount && !text.empty() && is_digit(text.front()))
+    throw InputError(line.place(),
+                     fmt::format("{} cannot be {}", column.empty() ? "a count" : printable(column), quote(text)),
+                     "Save the listing again, or mend the number.");
   if (amount && (*amount > 0 || (*amount == 0 && fact == Fact::slots))) set(fact, *amount, line, column);
 }
 
@@ -75,7 +63,7 @@ std::optional<ListedHost::Fact> ListedHost::size_fact() const {
 }
 
 ListedHost* HostInventory::find(std::string_view name, bool may_be_truncated) {
-  const std::string key = key_of(name);
+  const std::string key = short_host_name(name);
   const auto [first, last] = by_key_.equal_range(key);
   const auto same = std::find_if(first, last, [&](const auto& entry) { return entry.second->name == name; });
   if (first != last) return (same != last ? same : first)->second;
@@ -91,7 +79,7 @@ ListedHost* HostInventory::find(std::string_view name, bool may_be_truncated) {
 ListedHost& HostInventory::add(std::string name, bool may_be_truncated, const SiteLine& line) {
   if (std::ssize(all) == most_named_hosts) require_few_named_hosts(most_named_hosts + 1, line.place(), "the site");
   ListedHost& host = all.emplace_back(ListedHost{std::move(name), may_be_truncated, listing_});
-  by_key_.emplace(key_of(host.name), &host);
+  by_key_.emplace(short_host_name(host.name), &host);
   return host;
 }
 
@@ -106,7 +94,7 @@ ListedHost& HostInventory::at(std::string_view name, const SiteLine& line, bool 
   if (host->may_be_truncated && name.size() > host->name.size()) {
     host->name = name;
     host->may_be_truncated = may_be_truncated;
-    by_key_.emplace(key_of(name), host);
+    by_key_.emplace(short_host_name(name), host);
   }
   return *host;
 }
@@ -120,7 +108,7 @@ std::vector<std::string> HostInventory::spell_out(std::string_view list, int dep
                                                   Allowance& allowance) const {
   std::vector<std::string> names;
   allowance.spend(cost_of_name(list));
-  for (const std::string& item : items_of(list)) {
+  for (const std::string_view item : split_host_list(list, " \t,()")) {
     const std::string_view name = name_in(item);
     std::vector<std::string> more;
     if (const auto group = groups.find(name); group == groups.end()) {
@@ -139,7 +127,7 @@ HostInventory::Chosen HostInventory::members(std::string_view list, int depth, c
   Chosen wanted;
   Chosen barred;
   allowance.spend(cost_of_name(list));
-  for (const std::string& item : items_of(list)) {
+  for (const std::string_view item : split_host_list(list, " \t,()")) {
     Chosen& chosen = item.starts_with('~') ? barred : wanted;
     const std::string_view name = name_in(item);
     if (const auto group = groups.find(name); group == groups.end()) {

@@ -42,8 +42,12 @@ struct ListedHost {
   bool may_be_truncated = false;  // The name fills its column in a listing, so it may be truncated.
   std::int64_t last_listing = 0;
   std::map<Fact, Given> facts;
+  std::set<std::string> features;  // What jobs' constraints may name.
+  Bytes memory_held;               // The most that its jobs asked for at once, by the record.
+  std::vector<std::string> kinds;  // LSF's model and type, by which lsb.hosts may name it.
 
-  // Parses `text` as a count, or as a size for memory, and sets the fact. Other text, such as "-", is ignored.
+  // Parses `text` as a count, or as a size for memory, and sets the fact. Words such as "-" are ignored.
+  // Throws InputError for a number that does not parse.
   void set_count(Fact fact, std::string_view text, const SiteLine& line, std::string_view column);
   void set(Fact fact, Setting::Value value, const SiteLine& line, std::string_view column);
   [[nodiscard]] std::optional<std::int64_t> count(Fact fact) const;

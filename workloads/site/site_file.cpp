@@ -1,57 +1,65 @@
 #include "workloads/site/site_file.hpp"
 
-#include <fmt/core.h>
-
+#include <algorithm>
 #include <array>
 #include <filesystem>
+#include <utility>
 
-#include "text/error.hpp"
-#include "workloads/formats.hpp"
 #include "workloads/io/bounds.hpp"
 #include "workloads/io/prompt.hpp"
-#include "workloads/site/draft.hpp"
 
 namespace joulesim {
 namespace {
 
-constexpr std::array kinds{&lsb_threshold_kind, &lsf_config_kind, &bhosts_kind,     &qhost_kind,
-                           &qhost_xml_kind,     &qconf_kind,      &share_tree_kind, &share_mon_kind,
-                           &maui_config_kind,   &mdiag_kind,      &slurm_conf_kind, &hwloc_kind};
-
-std::string short_name(const Lines& lines) {
-  return printable(std::filesystem::path(lines.name()).filename().string());
-}
+constexpr std::array kinds{
+    &lsb_threshold_kind, &lsf_config_kind, &bhosts_kind,   &bqueues_kind,    &bparams_kind,   &lsf_table_kind,
+    &qhost_kind,         &qhost_xml_kind,  &qconf_kind,    &share_tree_kind, &share_mon_kind, &maui_config_kind,
+    &mdiag_kind,         &pbsnodes_kind,   &scontrol_kind, &sshare_kind,     &sacctmgr_kind,  &sacctmgr_dump_kind,
+    &slurm_json_kind,    &slurm_conf_kind, &hwloc_kind};
 
 }  // namespace
 
 std::vector<std::string_view> SiteLine::words() const { return split(text, " \t"); }
 
-std::vector<SiteLine> SiteText::statements() const {
+std::vector<SiteLine> SiteText::statements(std::string_view joint) const {
   std::vector<SiteLine> statements;
-  bool goes_on = false;
+  std::int64_t continued_on = 0;
   for (const SiteLine& line : lines) {
     std::string_view text = line.text;
-    text = trim(take_until(text, "#"));
-    const bool continues = std::exchange(goes_on, text.ends_with('\\'));
-    if (goes_on) text.remove_suffix(1);
+    text = take_until(text, "#");
+    while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+    const bool continues = std::exchange(continued_on, text.ends_with('\\') ? line.number + 1 : 0) == line.number;
+    if (continued_on > 0) text.remove_suffix(1);
     if (continues && !statements.empty()) {
-      statements.back().text.append(" ").append(text);
-    } else if (!text.empty()) {
-      statements.push_back({line.file, line.number, std::string(text)});
+      statements.back().text.append(joint).append(joint.empty() ? text : trim(text));
+    } else if (!trim(text).empty()) {
+      statements.push_back({line.file, line.number, std::string(trim(text).begin(), text.end())});
+    } else {
+      continued_on = 0;
     }
   }
   return statements;
 }
 
+std::vector<std::string_view> SiteText::sample() const {
+  std::vector<std::string_view> texts(std::min<std::size_t>(lines.size(), 2000));
+  for (std::size_t at = 0; at < texts.size(); ++at) texts[at] = lines[at].text;
+  return texts;
+}
+
 const SiteFileKind* identify_site_file(std::span<const std::string_view> sample) {
-  int left = 40;
+  while (!sample.empty() && is_prompt(sample.front())) sample = sample.subspan(1);
+  if (sample.empty()) return nullptr;
+  const auto matches = [&](const SiteFileKind* kind) { return kind->matches != nullptr && kind->matches(sample); };
+  if (const auto* kind = std::ranges::find_if(kinds, matches); kind != kinds.end()) return *kind;
+  int left = 100;
   for (const std::string_view line : sample) {
     const std::vector<std::string_view> words = split(line, " \t");
     if (words.empty() || words.front().starts_with('#')) continue;
     // What follows may be a job's own text.
     if (words.front().starts_with("\"JOB_") || line.find('|') != std::string_view::npos || --left == 0) break;
     for (const SiteFileKind* kind : kinds) {
-      if (kind->opens(words)) return kind;
+      if (kind->opens != nullptr && kind->opens(words)) return kind;
     }
   }
   return nullptr;
@@ -60,34 +68,12 @@ const SiteFileKind* identify_site_file(std::span<const std::string_view> sample)
 SiteText read_site_text(Lines& lines, const std::string& path) {
   DocumentSize size(lines);
   SiteText text{path};
-  const std::string name = short_name(lines);
+  const std::string name = printable(std::filesystem::path(lines.name()).filename().string());
   while (const auto line = lines.next()) {
     size.add_line(line->size());
     if (!trim(*line).empty() && !is_prompt(*line)) text.lines.push_back({name, lines.number(), to_utf8(*line)});
   }
   return text;
-}
-
-void read_site_file(const std::string& path, bool must_list_hosts, Draft& draft) {
-  Lines lines(path);
-  const SiteFileKind* kind = identify_site_file(lines.sample());
-  if (const Format* format = kind == nullptr ? best_format(lines.sample()) : nullptr) {
-    throw InputError(
-        lines.name(),
-        fmt::format("is a trace ({}), and not a {}", format->title, must_list_hosts ? "host listing" : "configuration"),
-        "Give it as the first argument of init.");
-  }
-  const SiteText text = read_site_text(lines, path);
-  if (kind == nullptr && must_list_hosts) {
-    throw InputError(
-        lines.name(),
-        text.lines.empty() ? "is empty" : "is no host listing: it starts with " + quote(text.lines.front().text),
-        "Give the output of bhosts, lshosts, qhost or lstopo --of xml, or slurm.conf.");
-  }
-  draft.hosts.begin_listing();
-  if (kind != nullptr) return kind->read(text, draft);
-  draft.leave_out({short_name(lines)}, "all of it, which is in no known form");
-  draft.warnings.push_back(printable(lines.name()) + " is no configuration that init knows, and is left out.");
 }
 
 }  // namespace joulesim

@@ -1,50 +1,71 @@
-// The rows of `sacct -P`, in which nothing is escaped and the user has chosen the columns.
+// The rows of sacct's output, in which nothing is escaped and the user has chosen the columns and the delimiter.
 #pragma once
 
-#include <array>
 #include <cstdint>
+#include <deque>
+#include <optional>
+#include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-namespace joulesim::slurm {
+#include "workloads/slurm/record.hpp"
+#include "workloads/table/layout.hpp"
 
-// clang-format off
-enum class Column : std::uint8_t {
-  id, raw_id, name, user, uid, group, account, wckey, qos, partition, cluster, submit, eligible, start, end, elapsed,
-  raw_elapsed, limit, raw_limit, state, exit_code, cpus, requested_cpus, nodes, node_list, memory, tres, requested_tres,
-  gres, cpu_time, energy, scaled_energy, submit_line, count,
-};
-// clang-format on
+namespace joulesim::slurm {
 
 class Rows {
  public:
-  // XDMoD's columns, which a file without a header is taken to have. `count` is 26, or 25 without the QOS.
-  static std::string usual_columns(std::size_t count);
-  static bool is_header(std::string_view line);
+  // Nothing unless `line` is a header of sacct.
+  static std::optional<Rows> of_header(std::string_view line, std::string_view line_below);
+  // For a file without a header. `names` are as for `sacct -o`. The delimiter is found in the rows of `sample`.
+  static Rows of_names(std::string_view names, std::span<const std::string_view> sample);
+  // Nothing unless `row` has XDMoD's 26 columns, or its 25 without the QOS.
+  static std::optional<Rows> of_xdmod(std::string_view row);
 
-  // `names` are the column names, separated by `|` or commas, in any case, perhaps with a width as in "JobName%30".
-  explicit Rows(std::string_view names);
+  [[nodiscard]] const TableLayout& layout() const { return layout_; }
+  [[nodiscard]] const Record& columns() const { return record_; }  // Only has() is of use.
+  // The columns in which fixed widths have cut a value so far.
+  [[nodiscard]] const std::set<std::string>& cut_columns() const { return cut_columns_; }
 
-  [[nodiscard]] bool has(Column column) const { return places_.at(static_cast<std::size_t>(column)) != absent; }
   // False if the row has too few fields and has a free-text column, so that it may continue on the next line.
   [[nodiscard]] bool is_whole(std::string_view row) const;
-  // Throws Damage. The cells are views of `row`.
-  void split(std::string_view row);
-  std::string_view operator[](Column column) const;  // Empty if there is no such column.
+  // Notes the users, accounts and so on of a row, which help to divide the rows whose text holds the delimiter.
+  void learn_from(std::string_view row);
+  // Throws Damage. The record is valid until the next call, and as long as `row`.
+  const Record& split(std::string_view row);
+
+  // What the values of a column look like.
+  enum class Look : std::uint8_t { any, text, path, constraint, list, tres, hosts, word, time, count, duration, state };
 
  private:
-  static constexpr std::size_t absent = SIZE_MAX;
+  struct Place {
+    std::optional<Column> column;
+    Look look = Look::any;
+    std::set<std::string, std::less<>> words;  // The values seen so far, if they are words.
+  };
+  struct Division {
+    std::int64_t cost = INT64_MAX;
+    std::vector<std::size_t> ends;  // For each column, the piece after its last.
+  };
 
-  // Fills cells_ from pieces_. Any surplus pieces are joined into the free-text column at index `loose`.
-  void lay_out(std::size_t loose);
-  [[nodiscard]] bool looks_right() const;
+  Rows(TableLayout layout, bool has_header);
 
-  std::size_t width_ = 0;
-  std::array<std::size_t, static_cast<std::size_t>(Column::count)> places_{};
-  std::vector<std::size_t> free_texts_;  // The columns that can hold a `|` or a newline.
-  std::vector<std::string_view> pieces_;
+  [[nodiscard]] std::int64_t cost_of(const Place& place, std::size_t first, std::size_t last) const;
+  // Finds the likeliest way to deal that many pieces to the columns.
+  [[nodiscard]] Division divide(std::size_t pieces) const;
+  void join_surplus_pieces();
+  void mend_cut_value(std::size_t place, std::string_view& cell);
+  void learn();
+
+  TableLayout layout_;
+  bool has_header_;
+  std::vector<Place> places_;
   std::vector<std::string_view> cells_;
+  std::deque<std::string> joined_;
+  std::set<std::string> cut_columns_;
+  Record record_;
 };
 
 }  // namespace joulesim::slurm

@@ -44,8 +44,9 @@ std::optional<Duration> parse_time_span(std::string_view text) {
   const auto colons = std::ranges::count(text, ':');
   const bool has_days = text.find('-') != std::string_view::npos;
   if (text.empty() || !is_digit(text.front())) return std::nullopt;
+  if (colons == 0 && !has_days) return parse_number(text) ? parse_duration(std::string(text) + "m") : std::nullopt;
   if (colons == 2 || (colons == 1 && !has_days)) return parse_duration(text);
-  return parse_duration(std::string(text) + (has_days && colons == 0 ? ":0:0" : ":0"));
+  return parse_duration(std::string(text) + (colons == 0 ? ":0:0" : ":0"));
 }
 
 std::optional<double> parse_scaled(std::string_view text, double base) {
@@ -73,6 +74,14 @@ std::int64_t gpus_in_tres(std::string_view tres) {
   return typed;
 }
 
+std::string gpu_type_in_tres(std::string_view tres) {
+  constexpr std::string_view typed = "gres/gpu:";
+  const std::size_t first = tres.find(typed);
+  if (first == std::string_view::npos || first != tres.rfind(typed)) return {};
+  tres.remove_prefix(first + typed.size());
+  return std::string(take_until(tres, "=,"));
+}
+
 std::int64_t gpus_in_gres(std::string_view gres, std::string* model) {
   std::int64_t count = 0;
   std::set<std::string_view> models;
@@ -81,7 +90,7 @@ std::int64_t gpus_in_gres(std::string_view gres, std::string* model) {
     if (parts.empty() || parts.front() != "gpu") continue;
     const bool has_count = parse_integer(parts.back()).has_value();
     count += has_count ? as_count(parts.back()) : 1;
-    if (parts.size() > (has_count ? 2 : 1)) models.insert(parts[1]);
+    if (parts.size() > (has_count ? 2 : 1) && parts[1] != "no_consume") models.insert(parts[1]);
   }
   if (model != nullptr && models.size() == 1) *model = *models.begin();
   return count;

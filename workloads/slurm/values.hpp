@@ -20,6 +20,8 @@ std::optional<double> parse_scaled(std::string_view text, double base);
 std::string_view tres_value(std::string_view tres, std::string_view name);
 // The count of "gres/gpu" if present, since it includes the typed GPUs. Otherwise the sum over "gres/gpu:TYPE".
 std::int64_t gpus_in_tres(std::string_view tres);
+// The TYPE of "gres/gpu:TYPE", if there is exactly one.
+std::string gpu_type_in_tres(std::string_view tres);
 // Counts the GPUs in "gpu:2" or "gpu:a100:4(S:0-1),mps:100". Sets `model` to their type if there is exactly one.
 std::int64_t gpus_in_gres(std::string_view gres, std::string* model = nullptr);
 

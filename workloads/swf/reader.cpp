@@ -6,6 +6,7 @@
 
 #include "text/parse.hpp"
 #include "workloads/formats.hpp"
+#include "workloads/recorded_hosts.hpp"
 #include "workloads/swf/row.hpp"
 
 namespace joulesim::swf {
@@ -29,7 +30,7 @@ class Reader {
     has_header_ = has_header_ || key == "version" || key == "unixstarttime" || key == "maxprocs";
   }
 
-  void read(const Row& row) {
+  void read(const Row& row, std::string_view line) {
     if (row.columns < column_count) {
       throw Damage{"too few fields", fmt::format("it has {} of {} fields", row.columns, +column_count)};
     }
@@ -65,6 +66,7 @@ class Reader {
       if (number[think_time] > 0) job.request.think_time = row.seconds(think_time);
     }
     add_memory(row, job);
+    if (row.has_more) add_hosts(line, job);
     out_.add_and_report(job);
   }
 
@@ -77,6 +79,14 @@ class Reader {
   }
 
  private:
+  // MetaCentrum's dialect adds "{7,7,9}", with the host of each processor.
+  void add_hosts(std::string_view line, JobDraft& job) {
+    take_until(line, "{");
+    hosts_.clear();
+    for (const std::string_view host : split(take_until(line, "}"), ", ")) hosts_.add(host, 1);
+    job.host_list = hosts_.text();
+  }
+
   void add_memory(const Row& row, JobDraft& job) const {
     const bool metacentrum = row.has_more && !has_header_;  // That dialect counts in bytes.
     const Bytes unit = out_.source().memory_unit.value_or(metacentrum ? Bytes{1} : kibibyte);
@@ -89,16 +99,24 @@ class Reader {
   }
 
   Collector& out_;
+  HostListWriter hosts_;
   Time origin_;
   bool has_header_ = false;
   std::int64_t common_predecessor_ = 0;  // That of all jobs so far, or 0 if they differ.
 };
 
+bool is_header_line(std::string_view line) {
+  static const std::vector<std::string_view> keys =
+      split("computer installation maxjobs maxrecords maxnodes maxprocs unixstarttime", " ");
+  line = trim(line);
+  return line.starts_with(';') && std::ranges::count(keys, to_lower(trim(line.substr(1, line.find(':') - 1)))) > 0;
+}
+
 std::size_t evidence(std::span<const std::string_view> sample) {
   return static_cast<std::size_t>(std::ranges::count_if(sample, [](std::string_view line) {
     Row row;
     row.parse(line);
-    return trim(line).starts_with(';') || row.numeric > status;
+    return is_header_line(line) || (row.columns >= column_count && row.numeric > status);
   }));
 }
 
@@ -112,7 +130,8 @@ void read(Lines& lines, Collector& out) {
       reader.read_header(line.substr(1));
     } else {
       row.parse(line);
-      out.record(lines.number(), [&] { reader.read(row); });
+      const bool names_the_columns = out.file().records == 0 && row.numeric == 0 && row.columns > status;
+      if (!names_the_columns) out.record(lines.number(), [&] { reader.read(row, line); });
     }
   }
   reader.finish(lines.name());

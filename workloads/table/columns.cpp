@@ -29,6 +29,12 @@ std::optional<Duration> from_days(double days) {
 
 // Seconds, a length with units, or a clock. "48:00" is two days to LSF and to spreadsheets, and 48 minutes to Slurm.
 Duration length_in(const Cell& cell, std::string_view expected) {
+  if (const std::size_t word = cell.text.find(" day"); word != std::string_view::npos) {  // pandas' "1 days 02:00:00".
+    const std::string_view clock = cell.text.substr(cell.text.rfind(' ') + 1);
+    return checked(
+        parse_duration(fmt::format("{}-{}", cell.text.substr(0, word), clock.starts_with("day") ? "0:00:00" : clock)),
+        cell, expected);
+  }
   const Duration length = checked(parse_duration(cell.text), cell, expected);
   if (std::ranges::count(cell.text, ':') != 1 || cell.durations == DurationNotation::minutes_seconds) return length;
   if (cell.durations == DurationNotation::hours_minutes)
@@ -40,40 +46,12 @@ Duration length_in(const Cell& cell, std::string_view expected) {
                R"(Set workload.durations to "h:mm" or "m:ss", or write it like 1:30:00.)"};
 }
 
-Duration duration_in(const Cell& cell) {
-  const auto days = cell.durations == DurationNotation::days ? parse_number(cell.text) : std::nullopt;
-  return days ? checked(from_days(*days), cell, "days") : length_in(cell, "seconds, 10m or 1:30:00");
-}
-
-// Spreadsheets count the days of local time, and 1 January 1970 is their day 25,569.
-Time time_of_day_number(double number, const Cell& cell) {
-  constexpr std::string_view expected = "a day number like 45352.25";
-  const Time as_if_in_utc{checked(from_days(number - 25'569), cell, expected)};
-  if (as_if_in_utc > latest_time) bad_field(cell.column, cell.text, expected);
-  std::string local = TimeZone().iso(as_if_in_utc);
-  local.pop_back();  // The Z.
-  return checked(cell.zone.parse(local), cell, expected);
-}
-
 bool boolean_in(const Cell& cell) { return checked(parse_boolean(cell.text), cell, "true or false"); }
 
 std::int32_t int32_in(const Cell& cell) {
   const std::int64_t value = integer_field(cell.column, cell.text);
   if (value < INT32_MIN || value > INT32_MAX) bad_field(cell.column, cell.text);
   return static_cast<std::int32_t>(value);
-}
-
-// A date, or the seconds or duration since the epoch.
-Time time_in(const Cell& cell) {
-  if (const auto days = cell.times == TimeNotation::days ? parse_number(cell.text) : std::nullopt)
-    return time_of_day_number(*days, cell);
-  const auto date = cell.zone.parse(cell.text);
-  if (!date && is_ambiguous_date(cell.text))
-    throw Damage{"bad value", quote(cell.text) + " could have its day or its month first", date_order_remedy};
-  constexpr std::string_view expected = "seconds, or a time like 2024-03-01T08:00";
-  const Time time = date ? *date : Time{length_in(cell, expected)};
-  if (time < Time{} || time > latest_time) bad_field(cell.column, cell.text, expected);
-  return time;
 }
 
 template <std::string_view JobDraft::* field>
@@ -99,8 +77,11 @@ void set_memory(JobDraft& job, const Cell& cell) {
 
 void set_hosts(JobDraft& job, const Cell& cell) {
   job.request.hosts = count_in(cell);
+  job.request.may_be_uneven = false;
   job.request.cores_per_host = 0;
 }
+
+void set_host_list(JobDraft& job, const Cell& cell) { job.host_list = is_missing(cell.text) ? "" : cell.text; }
 
 void set_ghz(JobDraft& job, const Cell& cell) {
   const double ghz = number_field(cell.column, cell.text);
@@ -159,11 +140,16 @@ void set_after(JobDraft& job, const Cell& cell) {
 }
 
 constexpr auto columns = std::to_array<JobColumn>({
-    {.name = "submit", .apply = [](JobDraft& job, const Cell& cell) { job.submit = time_in(cell); }, .required = true},
+    {.name = "submit",
+     .apply = [](JobDraft& job, const Cell& cell) { job.submit = time_in(cell); },
+     .may_be_requested = false},
     {.name = "runtime",
      .apply = [](JobDraft& job, const Cell& cell) { job.recorded.runtime = duration_in(cell); },
-     .required = true},
-    {.name = "cores", .apply = set_cores, .required = true},
+     .may_be_requested = false},
+    {.name = "cores", .apply = set_cores, .may_be_requested = false},
+    {.name = "end", .may_be_requested = false},
+    {.name = "wait", .may_be_requested = false},
+    {.name = "host_list", .apply = set_host_list, .is_text = true, .may_be_requested = false},
     {"id", [](JobDraft& job, const Cell& cell) { job.id = integer_field(cell.column, cell.text); }},
     {"task", [](JobDraft& job, const Cell& cell) { job.task = count_in(cell); }},
     {"limit", set_limit},
@@ -179,7 +165,16 @@ constexpr auto columns = std::to_array<JobColumn>({
     {"memory", set_memory},
     {"hosts", set_hosts},
     {"exclusive", [](JobDraft& job, const Cell& cell) { job.request.exclusive = boolean_in(cell); }},
-    {"gpus", [](JobDraft& job, const Cell& cell) { job.request.gpus = count_in(cell); }},
+    {"gpus_per_core",
+     [](JobDraft& job, const Cell& cell) {
+       job.request.gpus = count_in(cell);
+       job.request.gpus_per_core = true;
+     }},
+    {"gpus",
+     [](JobDraft& job, const Cell& cell) {
+       job.request.gpus = count_in(cell);
+       job.request.gpus_per_core = false;
+     }},
     {"ghz", set_ghz},
     {"energy_tag", set_energy_tag, true},
     {"energy_policy", set_energy_policy},
@@ -199,6 +194,8 @@ constexpr auto columns = std::to_array<JobColumn>({
      true},
     {"attribute", [](JobDraft& job, const Cell& cell) { job.attribute = is_missing(cell.text) ? "" : cell.text; },
      true},
+    {"constraint", [](JobDraft& job, const Cell& cell) { job.constraint = is_missing(cell.text) ? "" : cell.text; },
+     true},
     {"after", set_after, true},
     {"array_limit", [](JobDraft& job, const Cell& cell) { job.request.array_limit = count_in(cell); }},
     {"energy",
@@ -207,6 +204,24 @@ constexpr auto columns = std::to_array<JobColumn>({
 });
 
 }  // namespace
+
+Duration duration_in(const Cell& cell) {
+  const auto days = cell.durations == DurationNotation::days ? parse_number(cell.text) : std::nullopt;
+  return days ? checked(from_days(*days), cell, "days") : length_in(cell, "seconds, 10m or 1:30:00");
+}
+
+// A date, or the seconds or duration since the epoch.
+Time time_in(const Cell& cell) {
+  if (const auto days = cell.times == TimeNotation::days ? parse_number(cell.text) : std::nullopt)
+    return checked(cell.zone.of_day_number(*days), cell, "a day number like 45352.25");
+  const auto date = cell.zone.parse(cell.text);
+  if (!date && is_ambiguous_date(cell.text))
+    throw Damage{"bad value", quote(cell.text) + " could have its day or its month first", date_order_remedy};
+  constexpr std::string_view expected = "seconds, or a time like 2024-03-01T08:00";
+  const Time time = date ? *date : Time{length_in(cell, expected)};
+  if (time < Time{} || time > latest_time) bad_field(cell.column, cell.text, expected);
+  return time;
+}
 
 std::span<const JobColumn> job_columns() { return columns; }
 

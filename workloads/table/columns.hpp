@@ -28,10 +28,14 @@ inline bool is_missing(std::string_view text) {
 struct JobColumn {
   std::string_view name;
   // Parses the cell into the job's field. Throws Damage.
-  void (*apply)(JobDraft& job, const Cell& cell) = nullptr;
+  void (*apply)(JobDraft& job, const Cell& cell) = nullptr;  // Null for `end` and `wait`, which have no field.
   bool is_text = false;
-  bool required = false;
+  bool may_be_requested = true;  // An application's `request` may set it.
 };
+
+// These throw Damage.
+Time time_in(const Cell& cell);
+Duration duration_in(const Cell& cell);
 
 std::span<const JobColumn> job_columns();
 std::vector<std::string_view> job_column_names();

@@ -16,6 +16,14 @@ constexpr std::size_t most_cells_in_a_row = 16'384;
 
 bool is_comment(std::string_view line) { return trim(line).starts_with('#') || trim(line).starts_with("\"#"); }
 
+std::size_t count_outside_quotes(std::string_view line, char mark) {
+  bool is_quoted = false;
+  return static_cast<std::size_t>(std::ranges::count_if(line, [&](char c) {
+    is_quoted = is_quoted != (c == '"');
+    return !is_quoted && c == mark;
+  }));
+}
+
 std::string with_dots(std::string_view cell) {
   std::string dotted(cell);
   std::ranges::replace(dotted, ',', '.');
@@ -58,7 +66,7 @@ CsvRow* CsvReader::next() {
       continue;
     }
     if (delimiter_ == '\0') {
-      delimiter_ = std::ranges::max({',', ';', '\t'}, {}, [&](char c) { return std::ranges::count(text, c); });
+      delimiter_ = std::ranges::max({',', ';', '\t', '|'}, {}, [&](char c) { return count_outside_quotes(text, c); });
       decimal_mark_ = {lines_.sample(), delimiter_};
     }
     std::size_t used = 1;

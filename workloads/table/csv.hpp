@@ -1,8 +1,9 @@
-// Rows of delimited text as spreadsheets save it (RFC 4180), with commas, semicolons or tabs.
+// Rows of delimited text as spreadsheets save it (RFC 4180), with commas, semicolons, tabs or bars.
 #pragma once
 
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -39,7 +40,8 @@ class DecimalMark {
 class CsvReader {
  public:
   // The first row is the first line that `is_header` accepts.
-  CsvReader(Lines& lines, bool (*is_header)(std::string_view)) : lines_(lines), is_header_(is_header) {}
+  using IsHeader = std::function<bool(std::string_view)>;
+  CsvReader(Lines& lines, IsHeader is_header) : lines_(lines), is_header_(std::move(is_header)) {}
 
   CsvRow* next();  // Null at the end. Valid until the next call.
   // Splits a line that next() has not reached, for looking ahead. Overwrites the row that next() returned.
@@ -58,7 +60,7 @@ class CsvReader {
   bool split(std::string_view text);
 
   Lines& lines_;
-  bool (*is_header_)(std::string_view);
+  IsHeader is_header_;
   std::deque<std::string> ahead_;  // Lines that have been read but not yet parsed into a row.
   char delimiter_ = '\0';          // Detected from the first row.
   DecimalMark decimal_mark_;

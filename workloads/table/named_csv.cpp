@@ -68,32 +68,6 @@ double NamedCsv::number(std::size_t row, std::size_t column, double least, doubl
   return *value;
 }
 
-std::vector<Time> NamedCsv::times(std::size_t column, const TimeZone& zone, Time origin) const {
-  TimeZone local =
-      to_lower(header()[column]).find("utc") != std::string::npos ? TimeZone().or_order(zone.order()) : zone;
-  for (std::size_t row = 0; row < rows() && local.order() == DateOrder::unknown; ++row)
-    local = local.or_order(date_order_in(text(row, column)));
-  std::vector<Time> times;
-  for (std::size_t row = 0; row < rows(); ++row) {
-    auto time = local.parse(text(row, column), origin);
-    if (!time && is_ambiguous_date(text(row, column)))
-      fail(row, quote(text(row, column)) + " could have its day or its month first", std::string(date_order_remedy));
-    if (!time) {
-      fail(row, fmt::format("{} cannot be {}", quote(header()[column]), quote(text(row, column))),
-           "Give a time like 2024-03-01T08:00, or Unix seconds.");
-    }
-    if (!times.empty() && *time <= times.back()) {  // Local times repeat when the clocks go back.
-      const TimeZone::Offset offset = local.offset_at(*time);
-      const Duration set_back = offset.until == never ? Duration{} : offset.ahead - local.offset_at(offset.until).ahead;
-      if (*time + set_back >= offset.until) *time += set_back;
-      if (*time <= times.back())
-        fail(row, "its time is not after that of the row before", "Sort the rows, and give each time once.");
-    }
-    times.push_back(*time);
-  }
-  return times;
-}
-
 void NamedCsv::fail(std::size_t row, const std::string& cause, const std::string& remedy) const {
   throw InputError(fmt::format("{}:{}", name_, rows_[row].line), cause, remedy);
 }

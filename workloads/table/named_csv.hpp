@@ -8,7 +8,6 @@
 #include <string_view>
 #include <vector>
 
-#include "text/calendar.hpp"
 #include "workloads/table/csv.hpp"
 
 namespace joulesim {
@@ -27,8 +26,6 @@ class NamedCsv {
 
   [[nodiscard]] const std::string& text(std::size_t row, std::size_t column) const { return rows_[row].cells[column]; }
   [[nodiscard]] double number(std::size_t row, std::size_t column, double least, double most) const;
-  // Parses strictly increasing times. "+DURATION" counts from `origin`. A column with "utc" in its name is in UTC.
-  [[nodiscard]] std::vector<Time> times(std::size_t column, const TimeZone& zone, Time origin) const;
 
   [[noreturn]] void fail(std::size_t row, const std::string& cause, const std::string& remedy) const;
 

@@ -2,110 +2,73 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
+#include <optional>
 #include <string>
 
 #include "text/error.hpp"
 #include "text/parse.hpp"
 #include "workloads/formats.hpp"
+#include "workloads/table/bare_numbers.hpp"
 #include "workloads/table/columns.hpp"
 #include "workloads/table/csv.hpp"
 
 namespace joulesim::table {
 namespace {
 
-using namespace std::chrono_literals;
-using Header = std::vector<const JobColumn*>;  // Null for a column that is not ours.
+// Each of our columns that the file has, with its place in a row.
+using Header = std::vector<std::pair<const JobColumn*, std::size_t>>;
 
-// Detects a table whose unitless numbers, which are read as seconds, are more likely dates or days.
-class BareNumbers {
- public:
-  // Call it for each job, with the text of its cells and the job that was parsed from them.
-  void add(std::string_view submit_cell, std::string_view start_cell, std::string_view runtime_cell,
-           const JobDraft& job) {
-    const std::optional<double> submit = parse_number(submit_cell);
-    for (const double number : {submit.value_or(0), parse_number(start_cell).value_or(0)}) {
-      if (number < first_day_number || number > last_day_number) continue;
-      any_day_number_ = true;
-      any_time_of_day_ = any_time_of_day_ || number != std::floor(number);
-    }
-    lead_over_zeros_ += job.submit > Time{} ? 1 : -1;
-    if (job.submit > Time{}) first_submit_after_zero_ = std::min(first_submit_after_zero_, job.submit);
-    first_submit_ = std::min(first_submit_, job.submit);
-    last_submit_ = std::max(last_submit_, job.submit);
-    longest_runtime_ = std::max(longest_runtime_, job.recorded.runtime);
-    all_submits_bare_ = all_submits_bare_ && submit;
-    all_runtimes_bare_ = all_runtimes_bare_ && parse_number(runtime_cell);
-    any_runtime_fractional_ = any_runtime_fractional_ || job.recorded.runtime % 1s != Duration{};
-  }
+bool has(const Header& header, std::string_view name) {
+  return std::ranges::any_of(header, [&](const auto& any) { return any.first->name == name; });
+}
 
-  // Throws InputError if the times look like dates or the run times like days, unless `source` gives their notation.
-  void require_seconds(const std::string& file, const TraceSource& source) const {
-    if (first_submit_ == never) return;
-    // An empty cell of a spreadsheet may be saved as 0.
-    const double least =
-        to_seconds(any_time_of_day_ && lead_over_zeros_ > 0 ? first_submit_after_zero_ : first_submit_);
-    const auto all_between = [&](double from, double to) {
-      return all_submits_bare_ && least >= from && to_seconds(last_submit_) <= to;
-    };
-    const auto refuse_if = [&](bool doubtful, const char* like, const char* remedy) {
-      if (!doubtful || source.times) return;
-      throw InputError(file, fmt::format("has times that look like {}", like),
-                       fmt::format(R"({}, or set workload.times = "seconds" if that is what they are.)", remedy));
-    };
-    refuse_if(all_between(first_day_number, last_day_number) ||
-                  (any_day_number_ && !all_submits_bare_ && last_submit_ > real_dates),
-              "a spreadsheet's day numbers", R"(Set workload.times = "days")");
-    refuse_if(all_between(19'900'101, 20'500'101), "dates like 20240301", "Write them like 2024-03-01");
-    refuse_if(all_between(199'001'010'000, 205'001'010'000), "202403010830", "Write them like 2024-03-01T08:30");
+// The column that a table with this header lacks, or nothing.
+std::string_view lack_of(const Header& header) {
+  const bool has_start = has(header, "start") || (has(header, "submit") && has(header, "wait"));
+  if (!has(header, "submit") && !has(header, "start") && !(has(header, "end") && has(header, "runtime")))
+    return "submit";
+  if (!has(header, "runtime") && !(has(header, "end") && has_start)) return "runtime";
+  return has(header, "cores") || has(header, "hosts") ? "" : "cores";
+}
 
-    // A spreadsheet gives the difference of two dates in days.
-    const bool has_dates = !all_submits_bare_ || source.times == TimeNotation::days;
-    const bool too_short = longest_runtime_ < 1s || (longest_runtime_ < 1min && last_submit_ - first_submit_ >= 1h);
-    if (has_dates && all_runtimes_bare_ && any_runtime_fractional_ && too_short && !source.durations) {
-      throw InputError(file, "its run times look like a spreadsheet's fractions of a day",
-                       R"(Set workload.durations to "days", or to "seconds" if that is what they are.)");
-    }
-  }
-
- private:
-  // A spreadsheet's day numbers for 1 January 2000 and 1 January 2050.
-  static constexpr double first_day_number = 36'526;
-  static constexpr double last_day_number = 54'789;
-  static constexpr Time real_dates{100'000'000s};
-
-  Time first_submit_ = never;
-  Time last_submit_ = Time::min();
-  Duration longest_runtime_{};
-  bool all_submits_bare_ = true;
-  bool all_runtimes_bare_ = true;
-  bool any_runtime_fractional_ = false;
-  bool any_day_number_ = false;   // A submit or start time looks like a spreadsheet's day number.
-  bool any_time_of_day_ = false;  // Such a day number has a fraction.
-  Time first_submit_after_zero_ = never;
-  std::int64_t lead_over_zeros_ = 0;  // The number of nonzero submit times minus the number of zero ones.
-};
-
-Header read_header(const CsvRow& row, const std::string& file, Notes& notes) {
-  const std::string where = fmt::format("{}:{}", file, row.line);
+Header named_columns(const CsvRow& row, const std::string& where, const TraceSource& source) {
   Header header;
-  for (const std::string& cell : row.cells) {
-    const JobColumn* column = find_job_column(to_lower(trim(cell)));
-    if (column != nullptr && std::ranges::count(header, column) > 0) {
-      throw InputError(where, "has two columns named " + quote(cell), "Remove or rename one.");
+  for (const auto& [ours, theirs] : source.column_names) {
+    const auto cell = std::ranges::find(row.cells, to_lower(theirs), to_lower);
+    if (cell == row.cells.end()) {
+      std::vector<std::string> shown(row.cells.size());
+      std::ranges::transform(row.cells, shown.begin(), quote);
+      throw InputError(where, fmt::format("has no column {}, which workload.columns.{} names", quote(theirs), ours),
+                       fmt::format("Its columns are {}.", list_some(shown, 20)));
     }
-    if (column == nullptr && !cell.empty()) {
+    header.emplace_back(find_job_column(ours), cell - row.cells.begin());
+  }
+  return header;
+}
+
+// Columns that `workload.columns` does not name go by their own names.
+Header read_header(const CsvRow& row, const std::string& file, const TraceSource& source, Notes& notes) {
+  const std::string where = fmt::format("{}:{}", file, row.line);
+  const Header named = named_columns(row, where, source);
+  Header header = named;
+  for (std::size_t at = 0; at < row.cells.size(); ++at) {
+    const std::string& cell = row.cells[at];
+    const JobColumn* column = find_job_column(to_lower(trim(cell)));
+    if (std::ranges::count(named, at, &Header::value_type::second) > 0 ||
+        (column != nullptr && has(named, column->name)))
+      continue;
+    if (column != nullptr && has(header, column->name))
+      throw InputError(where, "has two columns named " + quote(cell), "Remove or rename one.");
+    if (column != nullptr) header.emplace_back(column, at);
+    if (column == nullptr && !cell.empty() && named.empty()) {
       notes.warn(fmt::format("{}: column {} is unknown, and ignored. {}", where, quote(cell),
                              did_you_mean(cell, job_column_names()).value_or("docs/traces.md lists the columns.")));
     }
-    header.push_back(column);
   }
-  for (const JobColumn& column : job_columns()) {
-    if (!column.required || std::ranges::count(header, &column) > 0) continue;
-    const bool of_sacct = std::ranges::count(row.cells, "JobID") > 0;
-    throw InputError(where, "has no column " + quote(column.name),
-                     of_sacct ? "If it is from sacct, keep the bars that sacct -P writes between its columns."
-                              : "A job table needs submit, runtime and cores.");
+  if (const std::string_view lack = lack_of(header); !lack.empty()) {
+    throw InputError(where, "has no column " + quote(lack),
+                     "A job table needs submit, runtime and cores. If it has them under other names, give those, as in "
+                     R"(--set 'workload.columns={ submit = "submit_time", cores = "ncpus" }'.)");
   }
   return header;
 }
@@ -116,67 +79,132 @@ std::string in_plain_digits(const JobColumn& column, std::string_view text, cons
   return std::move(*plain);
 }
 
-void read_row(CsvRow& row, const Header& header, const DecimalMark& mark, const TimeZone& zone, BareNumbers& numbers,
-              Collector& out) {
-  if (row.unclosed_quote) throw Damage{"unclosed quote", "a quote is never closed"};
-  while (row.cells.size() > header.size() && row.cells.back().empty()) row.cells.pop_back();
-  if (row.cells.size() > header.size()) {
-    throw Damage{"too many fields", fmt::format("it has {} cells for {} columns", row.cells.size(), header.size())};
+// The times that a row gives. Any two of a sum's three terms tell the third.
+struct RowTimes {
+  std::optional<Time> submit, start, end;
+  std::optional<Duration> wait, runtime;
+
+  void complete(JobDraft& job) {
+    if (!start && submit && wait) start = *submit + *wait;
+    if (!start && end && runtime) start = *end - *runtime;
+    if (!runtime && start && end) runtime = *end - *start;
+    if (!submit && start) submit = *start - wait.value_or(Duration{});
+    if (!submit || !runtime) throw Damage{"too few fields", fmt::format("it has no {}", submit ? "runtime" : "submit")};
+    if (*submit < Time{} || start > latest_time) throw Damage{"bad value", "its times lie before 1970 or after 9998"};
+    job.submit = *submit;
+    job.recorded.start = start.value_or(never);
+    job.recorded.runtime = *runtime;
   }
-  row.cells.resize(header.size());
-  const TraceSource& source = out.source();
-  JobDraft job{.id = out.file().records};
-  for (std::size_t i = 0; i < header.size(); ++i) {
-    const JobColumn* column = header[i];
-    std::string& text = row.cells[i];
-    if (column == nullptr) continue;
-    if (text.empty() || (!column->is_text && is_missing(text))) {
-      if (column->required) throw Damage{"too few fields", fmt::format("it has no {}", column->name)};
+};
+
+class RowReader {
+ public:
+  RowReader(Header header, std::size_t width, const DecimalMark& mark, TimeZone zone, Collector& out)
+      : header_(std::move(header)), width_(width), mark_(mark), zone_(std::move(zone)), out_(out) {}
+
+  void read(CsvRow& row) {
+    if (row.unclosed_quote) throw Damage{"unclosed quote", "a quote is never closed"};
+    while (row.cells.size() > width_ && row.cells.back().empty()) row.cells.pop_back();
+    if (row.cells.size() > width_)
+      throw Damage{"too many fields", fmt::format("it has {} cells for {} columns", row.cells.size(), width_)};
+    row.cells.resize(width_);
+    JobDraft job{.id = out_.file().records, .request = {.cores = 0}};
+    times_ = {};
+    submit_ = start_ = runtime_ = {};
+    for (const auto& [column, place] : header_) {
+      std::string& text = row.cells[place];
+      if (text.empty() || (!column->is_text && is_missing(text))) continue;
+      if (!column->is_text && !mark_.is_always_plain()) text = in_plain_digits(*column, text, mark_);
+      if (column->name == "host_list") without_list_marks(text);
+      read_cell(*column, text, job);
+    }
+    times_.complete(job);
+    settle_size(job.request);
+    out_.add_and_report(job);
+    numbers.add(submit_.empty() ? start_ : submit_, start_, runtime_, job);
+  }
+
+  BareNumbers numbers;
+
+ private:
+  void read_cell(const JobColumn& column, std::string_view text, JobDraft& job) {
+    const TraceSource& source = out_.source();
+    const Cell cell{column.name, text, zone_, source.memory_unit.value_or(Bytes{1}), source.times, source.durations};
+    if (column.name == "submit") {
+      times_.submit = time_in(cell);
+      submit_ = text;
+    } else if (column.name == "start" || column.name == "end") {
+      (column.name == "start" ? times_.start : times_.end) = time_in(cell);
+      if (column.name == "start" || start_.empty()) start_ = text;
+    } else if (column.name == "runtime") {
+      times_.runtime = duration_in(cell);
+      runtime_ = text;
+    } else if (column.name == "wait") {
+      if (text != "-1") times_.wait = duration_in(cell);  // As in SWF, that is unknown.
     } else {
-      if (!column->is_text && !mark.is_always_plain()) text = in_plain_digits(*column, text, mark);
-      column->apply(job,
-                    {column->name, text, zone, source.memory_unit.value_or(Bytes{1}), source.times, source.durations});
+      column.apply(job, cell);
     }
   }
-  if (job.request.hosts > job.request.cores) {
-    throw Damage{"bad value",
-                 fmt::format("{} cores cannot spread over {} hosts", job.request.cores, job.request.hosts)};
+
+  // Python and PostgreSQL write lists like "['n1', 'n2']" and "{n1,n2}".
+  static void without_list_marks(std::string& text) {
+    if (text.starts_with('[') || text.starts_with('{')) text = text.substr(1, text.size() - 2);
+    std::erase_if(text, [](char c) { return c == '\'' || c == '"'; });
   }
-  const auto cell = [&](std::string_view name) -> std::string_view {
-    const auto place =
-        std::ranges::find_if(header, [&](const JobColumn* any) { return any != nullptr && any->name == name; });
-    return place != header.end() ? row.cells[static_cast<std::size_t>(place - header.begin())] : std::string_view{};
-  };
-  out.add_and_report(job);
-  numbers.add(cell("submit"), cell("start"), cell("runtime"), job);
+
+  static void settle_size(Request& request) {
+    if (request.cores == 0 && request.hosts == 0) throw Damage{"too few fields", "it has no cores"};
+    if (request.cores == 0) {
+      request.cores = request.hosts;
+      request.whole_hosts = request.exclusive = true;
+    }
+    if (request.hosts > request.cores)
+      throw Damage{"bad value", fmt::format("{} cores cannot spread over {} hosts", request.cores, request.hosts)};
+  }
+
+  Header header_;
+  std::size_t width_;
+  const DecimalMark& mark_;
+  TimeZone zone_;
+  Collector& out_;
+  RowTimes times_;
+  std::string_view submit_, start_, runtime_;  // The texts of those cells.
+};
+
+Header columns_in(std::string_view line) {
+  Header header;
+  if (trim(line).starts_with("; ") || CsvReader::is_preamble(line)) return header;
+  for (const std::string_view cell : split(line.substr(0, 65'536), ",;\t\"|")) {
+    if (const JobColumn* column = find_job_column(to_lower(trim(cell)))) header.emplace_back(column, 0);
+  }
+  return header;
 }
 
 bool is_header(std::string_view line) {
-  const std::vector<std::string_view> cells = split(line, ",;\t\"");
-  const auto required = std::ranges::count_if(cells, [](std::string_view cell) {
-    const JobColumn* column = find_job_column(to_lower(trim(cell)));
-    return column != nullptr && column->required;
-  });
-  return required > 0 && !trim(line).starts_with("; ") && !CsvReader::is_preamble(line);
+  const Header header = columns_in(line);
+  return has(header, "submit") || has(header, "runtime") || has(header, "cores") ||
+         (has(header, "start") && has(header, "end"));
 }
 
-// A header outweighs whatever the rows look like. A title may stand above it.
+// A complete header outweighs whatever the rows look like, and a partial one nothing. A title may stand above it.
 std::size_t evidence(std::span<const std::string_view> sample) {
   constexpr int most_title_lines = 5;
   int titles = 0;
   for (const std::string_view line : sample) {
-    if (is_header(line)) return sample.size() + 1;
+    if (is_header(line))
+      return lack_of(columns_in(line)).empty() ? sample.size() + 1
+                                               : std::min<std::size_t>(1, columns_in(line).size() / 2);
     if (CsvReader::is_preamble(line)) continue;
-    const bool is_record =
-        trim(line).starts_with(';') || std::ranges::count(line, ':') > 10 || line.starts_with("\"JOB_");
+    const bool is_record = trim(line).starts_with(';') || std::ranges::count(line, ':') > 10 ||
+                           line.starts_with("\"JOB_") || trim(line).starts_with('{');
     if (is_record || ++titles > most_title_lines) break;
   }
   return 0;
 }
 
-DateOrder order_in_title(std::span<const std::string_view> sample) {
+DateOrder order_in_title(std::span<const std::string_view> sample, const CsvReader::IsHeader& opens_table) {
   for (const std::string_view line : sample) {
-    if (is_header(line) || date_order_in(line) != DateOrder::unknown) return date_order_in(line);
+    if (opens_table(line) || date_order_in(line) != DateOrder::unknown) return date_order_in(line);
   }
   return DateOrder::unknown;
 }
@@ -192,33 +220,48 @@ DateOrder order_in_rows(std::span<const std::string_view> sample, const Header& 
     if (!opens_a_row && elsewhere == DateOrder::unknown) elsewhere = in_line;
     if (!opens_a_row || in_line == DateOrder::unknown) continue;
     const std::vector<std::string>& cells = csv.cells_of(line);
-    for (std::size_t at = 0; at < std::min(cells.size(), header.size()); ++at) {
+    for (std::size_t at = 0; at < cells.size(); ++at) {
       const DateOrder order = date_order_in(cells[at]);
-      if (header[at] != nullptr && !header[at]->is_text && order != DateOrder::unknown) return order;
-      if (header[at] == nullptr && elsewhere == DateOrder::unknown) elsewhere = order;
+      const auto ours = std::ranges::find(header, at, &Header::value_type::second);
+      if (ours != header.end() && !ours->first->is_text && order != DateOrder::unknown) return order;
+      if (ours == header.end() && elsewhere == DateOrder::unknown) elsewhere = order;
     }
   }
   return elsewhere;
 }
 
+// The line that has most of the names in `workload.columns`, or else the first that has any of ours.
+CsvReader::IsHeader header_test(std::span<const std::string_view> sample, const TraceSource& source) {
+  if (source.column_names.empty() || sample.empty()) return is_header;
+  const auto likeness = [&](std::string_view line) {
+    const std::string lower = to_lower(line);
+    const auto names = std::ranges::count_if(
+        source.column_names, [&](const auto& any) { return lower.find(to_lower(any.second)) != std::string::npos; });
+    return std::pair(!CsvReader::is_preamble(line) && line.find_first_of(",;\t|") != std::string_view::npos, names);
+  };
+  const std::string best(std::ranges::max(sample.first(std::min<std::size_t>(sample.size(), 100)), {}, likeness));
+  return [best](std::string_view line) { return line.starts_with(best); };
+}
+
 void read(Lines& lines, Collector& out) {
-  const DateOrder in_title = order_in_title(lines.sample());
-  CsvReader csv(lines, is_header);
+  const CsvReader::IsHeader opens_table = header_test(lines.sample(), out.source());
+  const DateOrder in_title = order_in_title(lines.sample(), opens_table);
+  CsvReader csv(lines, opens_table);
   const CsvRow* first = csv.next();
   if (first == nullptr) return;
-  const Header header = read_header(*first, lines.name(), out.notes());
+  const std::size_t width = first->cells.size();
+  const Header header = read_header(*first, lines.name(), out.source(), out.notes());
   const TimeZone zone = out.options().zone.or_order(order_in_rows(lines.sample(), header, csv)).or_order(in_title);
-  out.set_provenance(std::ranges::count(header, find_job_column("id")) > 0 ? Provenance::table
-                                                                           : Provenance::table_without_ids);
-  BareNumbers numbers;
+  out.set_provenance(has(header, "id") ? Provenance::table : Provenance::table_without_ids);
+  RowReader reader(header, width, csv.decimal_mark(), zone, out);
   while (CsvRow* row = csv.next()) {
-    if (lines.ended_within_a_line() && row->line == lines.number() && row->cells.size() < header.size()) {
+    if (lines.ended_within_a_line() && row->line == lines.number() && row->cells.size() < width) {
       out.notes().warn(fmt::format("{}:{}: the last row is short and has no line ending. Is the file cut off?",
                                    lines.name(), row->line));
     }
-    out.record(row->line, [&] { read_row(*row, header, csv.decimal_mark(), zone, numbers, out); });
+    out.record(row->line, [&] { reader.read(*row); });
   }
-  numbers.require_seconds(lines.name(), out.source());
+  reader.numbers.require_seconds(lines.name(), out.source());
 }
 
 }  // namespace

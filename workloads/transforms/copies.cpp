@@ -70,6 +70,7 @@ void JobShifter::copy(std::span<const JobId> jobs, Duration shift, std::int64_t 
   for (const JobId original : jobs) {
     twins.push_back(workload_.jobs.all.add(workload_.jobs[original]));
     workload_.recorded.add(workload_.recorded[original]);
+    workload_.set_host_list(twins.back(), workload_.host_list(original));
     move(twins.back(), shift);
   }
   renumber(twins, round);

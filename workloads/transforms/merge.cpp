@@ -30,11 +30,6 @@ void shift_files(Trace& trace, std::span<const FileRows> files, Notes& notes) {
                                ? *source->shift
                                : std::chrono::ceil<std::chrono::weeks>(first_fixed - first_of_log[source->log()]);
     for (const JobId job : jobs) mover.move(job, shift);
-    for (HostUse& use : trace.host_uses) {
-      if (use.job < jobs.first || use.job >= jobs.last) continue;
-      use.start += shift;
-      use.end += shift;
-    }
     if (source->shift) continue;
     notes.assume(fmt::format("A trace is moved {} by {}, to begin in the first week of the others (shift).",
                              shift < Duration{} ? "back" : "on", format_duration(std::chrono::abs(shift))));

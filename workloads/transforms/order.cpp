@@ -33,6 +33,9 @@ void sort_by_submit(Workload& workload) {
   std::ranges::stable_sort(order, {}, &Key::first);
   reorder(jobs, order);
   reorder(workload.recorded, order);
+  if (workload.host_lists.empty()) return;
+  workload.host_lists.resize(jobs.size());
+  reorder(workload.host_lists, order);
 }
 
 void shake_submits(Workload& workload, Shake shake) {

@@ -59,7 +59,8 @@ class Router {
       return "no queue that it may use admits its number of cores";
     Demand demand(request, cluster_);
     const auto has_the_hosts = [&](const Queue& queue) {
-      demand.allowed = cluster_.host_set(queue.hosts);
+      const HostSetId hosts = cluster_.intersection(queue.hosts, request.host_set);
+      demand.allowed = cluster_.host_set(hosts);
       return demand.fits_empty();
     };
     // Otherwise it may yet fit on the hosts of several.
@@ -73,6 +74,10 @@ class Router {
 
   static void give_limit(const Queues& queues, Job& job) {
     const Duration longest = std::ranges::max(queues, {}, &Queue::max_runtime)->max_runtime;
+    if (job.limit_source != LimitSource::job && queues.front()->default_limit) {
+      job.limit = *queues.front()->default_limit;
+      job.limit_source = LimitSource::scenario;
+    }
     if (job.limit_source == LimitSource::job || longest == Duration::max()) return;
     if (job.limit > longest || (job.limit_source == LimitSource::assumed && queues.size() == 1)) job.limit = longest;
     job.limit_source = LimitSource::scenario;
@@ -99,8 +104,11 @@ class Router {
       for (const Queue* queue : queues) route.choices.push_back({jobs_.names.intern(queue->name), queue->hosts});
       if (!queues.empty()) known->second.second = hosts_of(queues);
     }
-    std::tie(request.route, request.host_set) = known->second;
-    if (!queues.empty()) request.queue_priority = queues.front()->priority;
+    request.route = known->second.first;
+    request.host_set = cluster_.intersection(known->second.second, request.host_set);
+    if (queues.empty()) return request;
+    request.queue_priority = queues.front()->priority;
+    request.exclusive = request.exclusive || queues.front()->exclusive;
     return request;
   }
 
@@ -137,7 +145,7 @@ IdVector<RouteId, Route> route_jobs(JobList& jobs, std::vector<Queue> queues, Cl
   Router router(jobs, queues, cluster);
   for (Job& job : jobs.all) router.route(job);
   for (const Queue& queue : queues) {
-    if (!router.used.contains(&queue)) notes.warn(fmt::format("No job can use queue {}.", quote(queue.name)));
+    if (!router.used.contains(&queue)) notes.warn_unused(fmt::format("No job can use queue {}.", quote(queue.name)));
   }
   if (!router.undeclared.empty()) {
     const std::vector<std::string> names(router.undeclared.begin(), router.undeclared.end());

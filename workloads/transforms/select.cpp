@@ -70,11 +70,13 @@ std::int64_t keep_jobs(Workload& workload, const std::function<bool(JobId)>& sta
     if (!stays(job)) continue;
     jobs[kept] = jobs[job];
     workload.recorded[kept] = workload.recorded[job];
+    workload.set_host_list(kept, workload.host_list(job));
     ++kept;
   }
   const std::int64_t gone = std::ssize(jobs) - kept.value;
   jobs.resize(kept.value);
   workload.recorded.resize(kept.value);
+  workload.host_lists.resize(std::min<std::size_t>(workload.host_lists.size(), kept.value));
   return gone;
 }
 

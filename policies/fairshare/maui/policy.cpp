@@ -135,16 +135,16 @@ class Maui final : public UsageMeter<SubQueues> {
       steers = steers || !target.is_cap();
     }
     if (!unused.empty())
-      notes.warn(fmt::format("priority.{}cfg has {}, which no job has.", credential, list_some(unused, 12)));
+      notes.warn_unused(fmt::format("priority.{}cfg has {}, which no job has.", credential, list_some(unused, 12)));
     if (steers && settings.fairshare_weight == 0)
-      notes.warn(
+      notes.warn_unused(
           fmt::format("The targets of priority.{0}cfg do nothing, since priority.fs{0}weight is 0.", credential));
     std::vector<std::string> without;
     for (const std::string_view name : names) {
       if (!name.empty() && !settings.target_of(name)) without.push_back(quote(name));
     }
     if (settings.fairshare_weight > 0 && !without.empty()) {
-      notes.warn(fmt::format(
+      notes.warn_unused(fmt::format(
           "priority.{}cfg has no fstarget for {}, so usage does not affect their priority. DEFAULT covers them.",
           credential, list_some(without, 12)));
     }

@@ -131,7 +131,7 @@ void Accounts::start_from(const Setting* usage, const Setting* project_usage, No
   }
   for (const Setting& value : project_usage != nullptr ? project_usage->members() : std::span<const Setting>{})
     add(nodes_of_project(value.key()), value);
-  if (!unused.empty()) notes.warn("priority.usage has " + list_some(unused, 12) + ", which counts for no node.");
+  if (!unused.empty()) notes.warn_unused("priority.usage has " + list_some(unused, 12) + ", which counts for no node.");
 }
 
 template <class Change>

@@ -5,6 +5,7 @@
 #include <numbers>
 #include <optional>
 
+#include "models/hosts/resource_request.hpp"
 #include "policies/fairshare/tree_settings.hpp"
 #include "text/parse.hpp"
 
@@ -99,9 +100,36 @@ Holdings read_holdings(const Setup& setup, std::string_view key, std::string_vie
   return holdings;
 }
 
+IdVector<RequestId, double> urgencies_of_requests(const Setup& setup) {
+  const Setting* table = setup.parameters.find("urgency");
+  const auto urgency = [&](std::string_view resource, double usual = 0) {
+    const Setting* given = table != nullptr ? table->find(resource) : nullptr;
+    return given != nullptr ? given->as_number(0, largest_amount) : usual;
+  };
+  const JobList& jobs = setup.state.jobs;
+  std::set<std::string_view> requested{"slots", "gpu", "memory"};
+  IdVector<RequestId, double> all;
+  for (const Request& request : jobs.requests) {
+    const Bytes memory = request.memory_per_core + request.memory_per_host;
+    double sum =
+        urgency("slots", 1000) + request.gpus * urgency("gpu") + static_cast<double>(memory.value) * urgency("memory");
+    for (const ResourceRequest& asked : parse_resource_requests(jobs.names[request.resources])) {
+      sum += asked.amount.value_or(0) * urgency(asked.name);
+      requested.insert(asked.name);
+    }
+    all.add(sum);
+  }
+  for (const Setting& given : table != nullptr ? table->members() : std::span<const Setting>{}) {
+    if (!requested.contains(given.key()))
+      setup.notes.warn_unused("priority.urgency has " + quote(given.key()) +
+                              ", which is none of the [resources] that jobs ask for.");
+  }
+  return all;
+}
+
 void review(const Config& config, const Setup& setup) {
   const auto warn_if = [&](bool condition, std::string_view text) {
-    if (condition) setup.notes.warn(std::string(text));
+    if (condition) setup.notes.warn_unused(std::string(text));
   };
   const double hours = as_hours(setup["halftime"]);
   warn_if(hours < 0,
@@ -156,10 +184,7 @@ Config::Config(const Setup& setup)
     if (all_weights > 0) usage_weights[at] /= all_weights;
     decays[at] = listed[at].value_or(decay_for(as_hours(setup["halftime"]) * 60, setup["halftime"]));
   }
-  if (const Setting* urgency = setup.parameters.find("urgency")) {
-    if (const Setting* slots = urgency->find("slots")) slot_urgency = slots->as_number(0, largest_amount);
-    if (const Setting* gpu = urgency->find("gpu")) gpu_urgency = gpu->as_number(0, largest_amount);
-  }
+  slot_urgencies = urgencies_of_requests(setup);
   review(*this, setup);
 }
 
@@ -222,8 +247,8 @@ std::vector<Parameter> parameters() {
       number("weight_waiting_time", 0.0, "Urgency for each second of waiting."),
       number("weight_deadline", std::int64_t{3'600'000}, "Urgency, over the seconds left until the deadline."),
       {.name = "urgency",
-       .type = ParameterType::amounts({"slots", "gpu"}),
-       .help = "Urgency for each slot and GPU. Without it: { slots = 1000, gpu = 0 }."},
+       .type = ParameterType::amounts(),
+       .help = "For each unit of slots, gpu, memory (a byte) or a resource. Without it: { slots = 1000 }."},
       charge_parameter()};
 }
 

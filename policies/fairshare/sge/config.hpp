@@ -46,8 +46,7 @@ struct Config {
   double priority_weight;
   double waiting_time_weight;
   double deadline_weight;
-  double slot_urgency = 1000;
-  double gpu_urgency = 0;
+  IdVector<RequestId, double> slot_urgencies;  // For each slot of a job, from all the resources that it requests.
 };
 
 std::vector<Parameter> parameters();

@@ -49,8 +49,8 @@ Cycle::Cycle(const State& state, const Config& config, Accounts& accounts, const
   urgency_classes_ = joulesim::classes_of(requests.ids(), [&](RequestId id) {
     const Request& request = requests[id];
     const bool counts = config.urgency_weight != 0;
-    return std::tuple(counts ? request.cores : 0, counts ? request.gpus : 0, counts ? request.deadline : never,
-                      config.priority_weight != 0 ? request.priority : 0);
+    return std::tuple(counts ? request.cores : 0, counts ? config.slot_urgencies[id] : 0,
+                      counts ? request.deadline : never, config.priority_weight != 0 ? request.priority : 0);
   });
   terms_of_classes_.resize(requests.empty() ? 0 : std::ranges::max(urgency_classes_) + 1);
   keeps_seniority_ = config.functional_tickets == 0 && !has_override_tickets_ &&
@@ -191,7 +191,7 @@ void Cycle::share_among_running(const Entitlements& entitlements) {
 
 Cycle::Priority Cycle::urgency(JobId job) const {
   const Request& request = state_.jobs.request(job);
-  return {.rrcontr = request.cores * (config_.slot_urgency + request.gpus * config_.gpu_urgency),
+  return {.rrcontr = request.cores * config_.slot_urgencies[state_.jobs[job].request],
           .wtcontr = config_.waiting_time_weight * to_seconds(state_.now - state_.submitted(job)),
           .dlcontr = request.deadline == never
                          ? 0

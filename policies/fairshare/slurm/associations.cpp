@@ -32,6 +32,13 @@ void Associations::charge(OwnerId owner, double growth, int sign, Time now) {
   }
 }
 
+void Associations::add_usage(NodeId leaf, double amount, Time now) {
+  for (NodeId node = leaf;; node = shares_.tree[node].parent) {
+    nodes_[node].usage.add(amount, now, decay_);
+    if (node == NodeId{}) break;
+  }
+}
+
 void Associations::add_past(const PastRun& run, double growth, Time now) {
   for (NodeId node = shares_.leaf_of[run.owner];; node = shares_.tree[node].parent) {
     nodes_[node].usage.add_past(growth, run.from, run.to, now, decay_);

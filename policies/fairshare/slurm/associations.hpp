@@ -24,6 +24,7 @@ class Associations {
   [[nodiscard]] double factor(NodeId leaf) const { return nodes_[leaf].factor; }
 
   void charge(OwnerId owner, double growth, int sign, Time now);
+  void add_usage(NodeId leaf, double amount, Time now);
   void add_past(const PastRun& run, double growth, Time now);
   // Slurm's Fair Tree. Given only some of the users, it orders them correctly but does not give their true factors.
   void compute_fair_tree(std::span<const NodeId> users, Time now);

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 
 #include "base/classes.hpp"
 #include "policies/fairshare/slurm/associations.hpp"
@@ -57,8 +58,8 @@ IdVector<OwnerId, double> owners_points(const Setup& setup) {
   const auto add = [&](std::string_view weight, std::string_view key, std::initializer_list<Name Owner::*> fields) {
     const Setting* table = setup.parameters.find(key);
     if ((table != nullptr) != (setup.number(weight) > 0))
-      setup.notes.warn("priority." + std::string(key) + " and priority." + std::string(weight) +
-                       " only work together.");
+      setup.notes.warn_unused("priority." + std::string(key) + " and priority." + std::string(weight) +
+                              " only work together.");
     const auto factors = normalised(table, fields, jobs);
     for (const OwnerId owner : points.ids()) points[owner] += setup.number(weight) * factors[owner];
   };
@@ -89,6 +90,27 @@ IdVector<RequestId, double> tres_points(const Setup& setup) {
   return points;
 }
 
+// A key is "USER" or "ACCOUNT/USER".
+void add_given_usage(const Setup& setup, Associations& associations) {
+  const Setting* table = setup.parameters.find("usage");
+  if (table == nullptr) return;
+  const ShareTree& tree = associations.shares().tree;
+  std::map<std::string, NodeId> leaves;
+  for (const NodeId leaf : associations.users()) {
+    leaves.emplace(tree[leaf].name, leaf);
+    leaves.emplace((tree[leaf].parent == NodeId{} ? "root" : tree[tree[leaf].parent].name) + "/" + tree[leaf].name,
+                   leaf);
+  }
+  std::vector<std::string> unused;
+  for (const Setting& amount : table->members()) {
+    const auto leaf = leaves.find(amount.key());
+    leaf != leaves.end() ? associations.add_usage(leaf->second, amount.as_number(0, largest_amount), setup.state.now)
+                         : unused.push_back(quote(amount.key()));
+  }
+  if (!unused.empty())
+    setup.notes.warn_unused("priority.usage has " + list_some(unused, 12) + ", which the share tree lacks.");
+}
+
 class Multifactor final : public UsageMeter<SubQueues> {
  public:
   explicit Multifactor(const Setup& setup)
@@ -108,6 +130,7 @@ class Multifactor final : public UsageMeter<SubQueues> {
         size_by_time_(setup["small_relative_to_time"].as_boolean()),
         owners_points_(owners_points(setup)),
         tres_points_(tres_points(setup)) {
+    add_given_usage(setup, associations_);
     const auto is_set = [](double points) { return points != 0; };
     request_matters_ = size_weight_ > 0 || std::ranges::any_of(tres_points_, is_set) ||
                        std::ranges::any_of(setup.state.jobs.requests, is_set, &Request::priority);
@@ -241,6 +264,7 @@ std::vector<Parameter> parameters() {
            .type = ParameterType::choice({"fair_tree", "classic"}),
            .fallback = std::string("fair_tree"),
            .help = "For the fairshare factor."},
+          table("usage", R"(Core seconds at the first submit, as sshare's RawUsage: { ada = 3600, "astro/bo" = 60 }.)"),
           time("priority_decay_half_life", "7-0", "Of usage. 0 never forgets."),
           time("priority_calc_period", "0", "How often fairshare factors are computed. 0 is in every pass."),
           weight("priority_weight_fairshare", "Of the fairshare factor.", 1'000'000),

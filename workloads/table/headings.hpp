@@ -1,0 +1,23 @@
+// What the name of a column says about its cells: "MTU (CET/CEST)", "Hour Ending", "Unit rate (p/kWh)".
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace joulesim {
+
+// The IANA name of the zone that a heading names. An offset that is not whole hours gives a name that no zone has.
+std::optional<std::string> zone_in_heading(std::string_view heading);
+// True if each row is stamped with the end of its period.
+bool stamps_the_end(std::string_view heading);
+
+struct ColumnUnit {
+  double factor = 1;        // Gives the price of a MWh in the main currency, or grams for a kWh.
+  bool is_named = false;    // The heading says for how much energy.
+  bool is_unclear = false;  // It names cents or kilograms, and does not say for how much energy.
+};
+ColumnUnit price_unit_in(std::string_view heading);
+ColumnUnit carbon_unit_in(std::string_view heading);
+
+}  // namespace joulesim
