@@ -86,7 +86,7 @@ bool OfferMaker::place_where_it_runs() {
       return free;
     };
     selection_.begin(demand, no_host, &room);
-    for (std::int32_t later = static_cast<std::int32_t>(hosts.size()); const auto& [host, slots] : hosts) {
+    for (auto later = static_cast<std::int32_t>(hosts.size()); const auto& [host, slots] : hosts) {
       --later;
       most = slots > 0 ? slots : std::max(1, selection_.missing_cores() - later);
       selection_.take(host);

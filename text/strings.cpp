@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fnmatch.h>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <numeric>
 
 namespace joulesim {
@@ -30,6 +31,12 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
     if (const std::string_view piece = take_until(text, separators); !piece.empty()) pieces.push_back(piece);
   }
   return pieces;
+}
+
+std::string with_plain_spaces(std::string text) {
+  if (text.find_first_of("\xC2\xE2") == std::string::npos) return text;
+  for (const char* space : {"\u00A0", "\u202F"}) boost::algorithm::replace_all(text, space, " ");
+  return text;
 }
 
 std::string to_lower(std::string_view text) {

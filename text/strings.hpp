@@ -31,6 +31,8 @@ constexpr std::string_view take_until(std::string_view& text, std::string_view s
 // The pieces between any of `separators`, without the empty ones.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 std::string to_lower(std::string_view text);
+// Replaces the no-break spaces that come from a web page, a mail or a spreadsheet's marks for thousands.
+std::string with_plain_spaces(std::string text);
 // True if `text` matches the shell wildcard `pattern`, or equals `pattern` exactly.
 bool matches_glob(const std::string& pattern, std::string_view text);
 

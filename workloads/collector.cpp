@@ -351,6 +351,12 @@ void Collector::apply_given_limits() {
   }
 }
 
+std::int64_t Collector::gpus_on_each_host(std::int64_t gpus, std::int64_t hosts) {
+  if (gpus % hosts != 0)
+    notes_.assume("GPUs: a job with unequal numbers on its hosts gets the same on each, rounded down but at least 1.");
+  return gpus > 0 ? std::max<std::int64_t>(1, gpus / hosts) : 0;
+}
+
 void Collector::add_closure(Closure closure) {
   closure.time += source_->shift.value_or(Duration{});
   closure.file = shown_name_;

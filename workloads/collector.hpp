@@ -76,6 +76,8 @@ class Collector {
   // Gives a limit to the jobs with that id and submit time that have none, in any file of the same site's log.
   void give_limit(std::int64_t id, Time submit, Duration limit);
   void add_closure(Closure closure);
+  // An equal part of a job's GPUs for each of its hosts. It is rounded down, so that jobs fit side by side as they did.
+  std::int64_t gpus_on_each_host(std::int64_t gpus, std::int64_t hosts);
   void guess_gpus_per_slot() { trace_.guesses_gpus_per_slot = true; }
   void asks_for(std::string_view other_request);  // Lists a request as not simulated, unless the scenario declares it.
   void guess_memory(std::string guess);           // Notes an assumption made to read memory requests.

@@ -28,6 +28,10 @@ class HostFeatures final : public Feature {
       if (request.constraint == Name{}) continue;
       const auto& [hosts, is_in_doubt] = evaluate(request, jobs.names, cluster);
       request.host_set = hosts;
+      if (request.hosts != 1 && request.cores > 1 && hosts != HostSetId{} &&
+          jobs.names[request.constraint].find('[') != std::string_view::npos)
+        run.scenario.notes.assume(
+            "Under a constraint like [a|b], a job may mix hosts of both kinds, which Slurm forbids.");
       if (!is_in_doubt || (hosts != HostSetId{} && Demand(request, cluster).fits_empty())) continue;
       unmet.insert(quote(jobs.names[request.constraint]));
       request.host_set = {};

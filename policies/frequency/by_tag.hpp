@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <ranges>
-
 #include <vector>
 
 #include "policies/registry.hpp"
@@ -27,8 +26,11 @@ class ByTag : public FrequencyPolicy {
 
   [[nodiscard]] bool is_settled(JobId job) const final {
     const TagId tag = state_.jobs[job].tag;
-    const auto is_predicted = [&](std::size_t pool) { return state_.tags.predicted_curve(tag, PoolId{pool}) != nullptr; };
-    return tag == TagId{} || std::ranges::all_of(std::views::iota(std::size_t{0}, state_.cluster.pools().size()), is_predicted);
+    const auto is_predicted = [&](std::size_t pool) {
+      return state_.tags.predicted_curve(tag, PoolId{pool}) != nullptr;
+    };
+    return tag == TagId{} ||
+           std::ranges::all_of(std::views::iota(std::size_t{0}, state_.cluster.pools().size()), is_predicted);
   }
 
   [[nodiscard]] std::string reason(JobId job, PoolId pool) const final {

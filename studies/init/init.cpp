@@ -142,6 +142,7 @@ std::unique_ptr<Trial> fit_to_record(Draft& draft) {
   fit_queues_to_record(draft);
   auto trial = std::make_unique<Trial>(draft);
   const std::vector<std::string> before = lines_of(draft);
+  fit_downtime_to_record(trial->experiment->result, draft);
   fit_quotas_to_record(trial->experiment->result, draft);
   for (int round = 0; round < most_rounds && make_room_for_misfits(trial->experiment->result, draft); ++round) {
     trial.reset();

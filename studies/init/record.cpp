@@ -89,19 +89,26 @@ std::int64_t for_each_misfit(const Result& trial, const Trace& trace, Visit visi
   return count;
 }
 
-// Adds to each queue the hosts on which its jobs ran, if it is in `too_small` or its jobs held more cores than it has.
-void widen_queues(const Result& trial, const std::set<std::string>& too_small, Draft& draft) {
-  const Workload& workload = draft.trace->workload;
+// Of the queues that have only some hosts.
+std::map<std::string, std::int64_t, std::less<>> cores_of_queues(const Result& trial) {
   std::map<std::string, std::int64_t, std::less<>> cores;
   for (const Route& route : trial.queues.routes) {
     for (const auto& [queue, id] : route.choices) {
       const HostSet* hosts = trial.cluster.host_set(id);
+      if (hosts == nullptr) continue;
       std::int64_t own = 0;
       for (const PoolId pool : trial.cluster.pools().ids())
-        own += hosts != nullptr ? std::int64_t{hosts->count[pool]} * trial.cluster.capacity(pool).cores : 0;
-      if (hosts != nullptr) cores.emplace(trial.workload.jobs.names[queue], own);
+        own += std::int64_t{hosts->count[pool]} * trial.cluster.capacity(pool).cores;
+      cores.emplace(trial.workload.jobs.names[queue], own);
     }
   }
+  return cores;
+}
+
+// Adds to each queue the hosts on which its jobs ran, if it is in `too_small` or its jobs held more cores than it has.
+void widen_queues(const Result& trial, const std::set<std::string>& too_small, Draft& draft) {
+  const Workload& workload = draft.trace->workload;
+  const auto cores = cores_of_queues(trial);
   struct Use {
     Peak cores;
     std::set<std::size_t> hosts;

@@ -22,7 +22,8 @@ void overrule(Draft& draft, const Draft::Table& table, std::string_view key, std
 
 void fit_hosts_to_record(Draft& draft);   // Before the pools are made.
 void fit_queues_to_record(Draft& draft);  // Once the queues are written.
-// These take a trial of the scenario so far. The second returns true if another trial could find more to change.
+// These take a trial of the scenario so far. The last returns true if another trial could find more to change.
+void fit_downtime_to_record(const Result& trial, Draft& draft);
 void fit_quotas_to_record(const Result& trial, Draft& draft);
 bool make_room_for_misfits(const Result& trial, Draft& draft);
 // Warns of the jobs that ran and still could not.

@@ -114,7 +114,8 @@ class QuotaFitter {
           excesses[key.first][counts] = std::max(excesses[key.first][counts], peak);
       }
     }
-    if (excesses.empty()) return;
+    const auto is_given = [](const Draft::Entry& entry) { return entry.remark.ends_with("--set"); };
+    if (excesses.empty() || std::ranges::any_of(draft_.entries_of(table), is_given)) return;
     if (quota.from != Time::min() || quota.to != never || !quota.window.always_open())
       return draft_.warnings.push_back(
           fmt::format("By the record, jobs started beyond quota {} while it is in force. Is timezone the site's?",
@@ -145,6 +146,7 @@ class QuotaFitter {
       if (entry.key != "overridden_by") draft_.put(std::move(entry));
     }
     std::vector<std::string> stronger;
+    stronger.reserve(quota.overridden_by.size());
     for (const std::size_t other : quota.overridden_by) stronger.push_back(quotas_[other].name);
     const std::string why = "assumed: an exception to " + quota.name;
     if (!stronger.empty()) draft_.put({own, "overridden_by", list_setting(stronger), why});

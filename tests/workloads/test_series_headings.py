@@ -56,6 +56,9 @@ def test_entsoe_has_the_day_first_whatever_the_scenario_says(sim):
         ("Time (America/Chicago)", 5),
         ("Time (EST)", 5),
         ("datetime_beginning_utc", 10),
+        ("TimestampCET", 12),
+        ("Time (Central)", 5),
+        ("time_est", 5),
         ("est_time", 13),
     ],
 )
@@ -65,7 +68,7 @@ def test_the_zone_in_a_heading_counts(sim, heading, hour):
     assert cost(sim, series, "2024-07-15T10:00Z", timezone="Asia/Tokyo") == pytest.approx(1.9)
 
 
-@pytest.mark.parametrize("heading", ["UTC Time at End of Hour", "Timestamp (Hour Ending)", "interval_end"])
+@pytest.mark.parametrize("heading", ["UTC Time at End of Hour", "Timestamp (Hour Ending)", "interval_end", "ValidTo"])
 def test_a_row_that_is_stamped_with_its_end_is_for_the_hour_before(sim, heading):
     series = hourly(heading + ",p", "2024-04-15 {h:02}:00,{p}", range(1, 25))
     for start, price in [("00", 0.1), ("05", 0.6), ("23", 2.4)]:
@@ -78,6 +81,9 @@ def test_a_row_that_is_stamped_with_its_end_is_for_the_hour_before(sim, heading)
     "header, row, hours, price",
     [
         ("Datum;Anfang;Ende;p", "16.01.2023;{h:02}:00;{next:02}:00;{p},00", range(24), 0.5),
+        ("p;Ende;Anfang;Datum", "{p};{next:02}:00;{h:02}:00;16.01.2023", range(24), 0.5),
+        ("Date,HE (UTC),p", "2023-01-16,{h},{p}", range(1, 25), 0.5),
+        ("Datum;von;Zeitzone von;p", "16.01.2023;{h:02}:00;UTC;{p}", range(24), 0.4),
         ("Date,Hours,p", "2023-01-16,{h:02}:00 - {next:02}:00,{p}", range(24), 0.5),
         ("Date,Hour,p", "2023-01-16,{h},{p}", range(24), 0.5),
         ("Date,Hour,p", "2023-01-16,{h},{p}", range(1, 25), 0.6),
@@ -114,7 +120,11 @@ def ten_hours_at_20(sim, key, heading, **more):
     [
         ("price", "Unit rate (p/kWh)", 2),
         ("price", "Preis in ct pro kWh", 2),
-        ("price", "öre/kWh", 2),
+        ("price", "Öre/kWh", 2),
+        ("price", "centsPerKwh", 2),
+        ("price", "Prix (c€/kWh)", 2),
+        ("price", "LMP CT ($/MWh)", 0.2),
+        ("price", "EUR/kW-h (incl. 2 ct fee)", 200),
         ("price", "price_eur_kwh", 200),
         ("price", "Price [EUR/MWh]", 0.2),
         ("carbon", "gCO₂eq/kWh (direct)", 0.2),

@@ -160,6 +160,9 @@ def test_25_columns_are_not_taken_for_xdmods(sim):
         (b"PAR1\x15\x04" + b"a|b:c\x01\x02" * 50 + b"PAR1", "Parquet"),
         ("<?xml version='1.0'?>\n<platform version='4.1'>\n<host id='a:b|c'/>\n</platform>\n", "SimGrid platform"),
         ("Cluster|Account|User|Partition|Share|QOS\nc|root|||1|normal\n", "sacctmgr"),
+        ("user,account,cluster,hours\nada,a,c,3\n", "no known trace format"),
+        ("JobID,User,State\n1,a,DONE\n", "no known trace format"),
+        ("Queue: batch\n    resources_available.ncpus = 400\n", "no known trace format"),
         ("a|b|c\n1|2|3\n", "no known trace format"),
         ("a:b:c:d:e:f:g:h:i:j:k:l\n", "no known trace format"),
     ],
@@ -258,3 +261,14 @@ def test_columns_go_by_other_names_and_hosts_without_cores_are_whole(sim):
     run = sim.run(path, *settings([names]))
     assert run.starts == [0, 100] and run.shares(0) == {"n1": 4, "n2": 4} and list(run.jobs.recorded_start_s) == [5, 7]
     assert "'took'" in sim.error("run", path, "--set", names.replace('"ran"', '"took"'))
+
+
+def test_no_break_spaces_and_blanks_in_the_names_of_columns(sim):
+    conf = "PriorityWeightFairshare=10\nNodeName=n[1-2] CPUs=8\n".replace(" ", "\xa0")
+    shares = "Account|User|Raw Shares|Raw Usage|FairShare\nroot|||0|\n a||3|0|\n  a|ada|7|0|0.5\n"
+    jobs = sim.write(
+        "j", "Job ID|User|Account|Start|Elapsed|NCPUS|State\n1|ada|a|2024-03-04T08:00:00|01:00|1|Completed\n"
+    )
+    site = initiated(sim, jobs, "--config", sim.write("c", conf), "--config", sim.write("s", shares))
+    assert (site["hosts.n.cores"], site["priority.shares.a"]) == (8, {"shares": 3, "children": {"ada": 7}})
+    assert list(site.run().jobs.exit_status) == [0]

@@ -72,7 +72,7 @@ bool opens_config(std::span<const std::string_view> words) {
 }
 
 void read_config(const SiteText& text, Draft& draft) {
-  for (Item& item : items_in(text)) read_item(std::move(item), draft);
+  for (Item& item : items_in(text)) read_item(item, draft);
 }
 
 void read_thresholds(const SiteText& text, Draft& draft) {
@@ -84,7 +84,7 @@ void read_thresholds(const SiteText& text, Draft& draft) {
 
 }  // namespace
 
-void read_item(Item item, Draft& draft) {
+void read_item(Item& item, Draft& draft) {
   const SiteLine line = item.fields.line();
   const auto reader = section_readers.find(item.section);
   // lsf.cluster has a Host section too, which only tells LIM of the hosts.

@@ -16,7 +16,7 @@ class ListedItems {
   explicit ListedItems(Draft& draft) {
     draft.before_trace.emplace_back([this, &draft] {
       for (Item& item : items) {
-        if (!is_configured(item, draft)) read_item(std::move(item), draft);
+        if (!is_configured(item, draft)) read_item(item, draft);
       }
     });
   }
@@ -116,9 +116,10 @@ class QueueListingReader {
     if (label == "HOSTS") fields_->set(label, value.starts_with("all hosts") ? "all" : without_slashes(value), line);
     if (label == "DISPATCH_WINDOW" || label == "DISPATCH_WINDOWS" || label == "RUN_WINDOW" || label == "RUN_WINDOWS")
       fields_->set(label.substr(0, label.find("WINDOW") + 6), value, line);
-    if (label == "PREEMPTION" || label == "RES_REQ" || label == "FAIRSHARE_QUEUES" || label == "SLOT_POOL" ||
-        label == "CHUNK_JOB_SIZE" || label == "CPU_FREQUENCY")
-      fields_->set(label, value, line);
+    // Other parameters of lsb.queues go by their own names.
+    const bool is_known = label == "PREEMPTION" || label == "CPU_FREQUENCY" || label == "HIST_HOURS" ||
+                          label.ends_with("_FACTOR") || catalog.find(label) != nullptr;
+    if (is_known) fields_->set(label, value, line);
     if (label == "Maximum slot reservation time") fields_->set("SLOT_RESERVE", value, line);
     if (label == "Maximum resource reservation time") fields_->set("RESOURCE_RESERVE", value, line);
     if (label.starts_with("Interval for a host to accept two jobs is") && line.words().size() > 9)
@@ -177,18 +178,27 @@ bool opens_table(std::span<const std::string_view> words) {
 }
 
 // busers shows each user with the limit that holds, also if that is the default.
-void read_users_table(const SiteText& text, std::vector<Item>& items) {
+void read_users_table(const SiteText& text, Draft& draft) {
+  std::vector<Item>& items = draft.part<ListedItems>().items;
   for (const auto& [row, indent] : rows_of_listing(
            text.lines, [](std::string_view line, std::string_view) { return opens_table(split(line, " \t")); })) {
     Item& item = items.emplace_back(Item{"user"});
     item.fields.set("USER_NAME", row["user/group"], row.line());
     item.fields.set("MAX_JOBS", row["max"], row.line());
     item.fields.set("JL/P", row["jl/p"], row.line());
+    if (row.find("max") == nullptr || row["user/group"] == "default") continue;
+    draft.after_pools.emplace_back([&draft, name = row["user/group"], line = row.line()] {
+      const auto has_members = [](const auto& group) { return !group.second.members.empty(); };
+      if (!draft.names_in_trace(&Owner::user).contains(name) && std::ranges::none_of(draft.user_groups, has_members))
+        draft.leave_out({line.file}, name,
+                        "That is no user of the trace. If it is a group, add the output of bugroup -r.");
+    });
   }
 }
 
 // The members go to the end of the line, or to the group's administrators in parentheses.
-void read_groups_table(const SiteText& text, std::vector<Item>& items) {
+void read_groups_table(const SiteText& text, Draft& draft) {
+  std::vector<Item>& items = draft.part<ListedItems>().items;
   std::vector<std::string_view> header;
   for (const SiteLine& line : text.lines) {
     if (opens_table(line.words())) header = line.words();
@@ -206,7 +216,7 @@ void read_groups_table(const SiteText& text, std::vector<Item>& items) {
 void read_table(const SiteText& text, Draft& draft) {
   const bool is_of_users =
       std::ranges::any_of(text.lines, [](const SiteLine& line) { return line.words().front() == "USER/GROUP"; });
-  (is_of_users ? read_users_table : read_groups_table)(text, draft.part<ListedItems>().items);
+  (is_of_users ? read_users_table : read_groups_table)(text, draft);
 }
 
 }  // namespace

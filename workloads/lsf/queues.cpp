@@ -177,7 +177,8 @@ void read_parameters(Item& item, Draft& draft) {
   if (!given) return;
   std::string_view rest = given->value;
   const std::string_view interval = take_until(rest, " \t");
-  if (parse_number(interval) >= 1) return draft.read({"schedule"}, "interval", scalar(interval), given->line);
+  if (parse_number(interval) >= 1 && !trim(rest).starts_with("ms"))
+    return draft.read({"schedule"}, "interval", scalar(interval), given->line);
   draft.mention({given->line.file}, given->key + " = " + given->value + ", for which a pass at every event stands in");
 }
 

@@ -35,7 +35,7 @@ struct Item {
 std::vector<Item> items_in(const SiteText& text);
 
 // Each of these puts one kind of item into the Draft.
-void read_item(Item item, Draft& draft);
+void read_item(Item& item, Draft& draft);
 void read_queue(Item& item, Draft& draft);
 void read_parameters(Item& item, Draft& draft);
 void read_partition(Item& item, Draft& draft);

@@ -70,7 +70,8 @@ void read_nodes(const SiteText& text, Draft& draft) {
 
 bool opens_nodes(std::span<const std::string_view> words) {
   return words.size() == 3 && words[1] == "=" &&
-         (words[0] == "ntype" || words[0] == "np" || words[0] == "resources_available.ncpus");
+         (words[0] == "ntype" || words[0] == "np" || words[0] == "pcpus" || words[0] == "Mom" ||
+          words[0] == "resources_available.vnode");
 }
 
 }  // namespace

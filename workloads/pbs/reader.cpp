@@ -28,6 +28,7 @@ class LogReader {
     if (take_until(rest, ";") != "E") return out_.skip("other record type");
     const std::string_view id = take_until(rest, ";");
     if (id.find("[]") != std::string_view::npos) return out_.skip("array as a whole");
+    if (rest.starts_with('"')) throw Damage{"bad value", "its fields are in quotes, as a spreadsheet saves them"};
     if (out_.is_repeat(line)) return out_.skip("duplicate");
     split_assignments(rest, ' ', fields_);
     if (field("end").empty()) throw Damage{"too few fields", "it has no end time"};
@@ -47,8 +48,7 @@ class LogReader {
  private:
   // A job's name comes before the keys that matter and may imitate them, so the last one holds.
   [[nodiscard]] std::string_view field(std::string_view key) const {
-    const auto found =
-        std::find_if(fields_.rbegin(), fields_.rend(), [&](const Assignment& any) { return any.key == key; });
+    const auto found = std::ranges::find(fields_.rbegin(), fields_.rend(), key, &Assignment::key);
     return found != fields_.rend() ? found->value : std::string_view{};
   }
 
@@ -100,6 +100,9 @@ class LogReader {
       request.hosts = static_cast<std::int32_t>(std::min<std::int64_t>(hosts, request.cores));
     request.exclusive = nodes_.is_exclusive || field("Resource_List.place").find("excl") != std::string_view::npos ||
                         to_lower(field("Resource_List.naccesspolicy")) == "singlejob";
+    // Maui's and Moab's features are all needed, between colons.
+    for (const std::string_view feature : split(field("Resource_List.feature"), ":"))
+      nodes_.constraint.append(nodes_.constraint.empty() ? "(" : "&(").append(feature).append(")");
     job.constraint = nodes_.constraint;
   }
 
@@ -118,7 +121,10 @@ class LogReader {
     const std::int64_t hosts = std::max<std::int64_t>(1, static_cast<std::int64_t>(hosts_.hosts()));
     const std::int64_t gpus =
         std::clamp<std::int64_t>(parse_integer(field("Resource_List.ngpus")).value_or(0), 0, 1'000'000);
-    job.request.gpus = static_cast<std::int32_t>(std::max((gpus + hosts - 1) / hosts, nodes_.gpus));
+    job.request.gpus = static_cast<std::int32_t>(std::max(out_.gpus_on_each_host(gpus, hosts), nodes_.gpus));
+    // The chunks of a select need not be alike.
+    job.request.may_be_uneven =
+        job.request.hosts > 1 && field("Resource_List.select").find('+') != std::string_view::npos;
   }
 
   Collector& out_;

@@ -105,6 +105,9 @@ void write_requests(Cell& cell, Draft& draft) {
   for (const Complex& complex : cell.complexes) {
     if (is_gpu_resource(complex.name) && complex.scope)
       draft.read({"workload"}, "gpus_per", scope_setting(*complex.scope), complex.line);
+    if (complex.scope && complex.name != "slots" && complex.type != "MEMORY" && parse_number(complex.fallback) > 0)
+      draft.leave_out(complex.line, "the default request of " + complex.name,
+                      "Jobs that do not ask for it would hold some too. Give it in applications.default.request.");
   }
   const Complex* memory = memory_complex(cell);
   // An extract of the list does not tell that no memory is consumed.
@@ -123,8 +126,8 @@ void write_host_values(Cell& cell, Draft& draft) {
   using Fact = ListedHost::Fact;
   for (const auto& [name, list] : cell.host_values) {
     ListedHost* host = name != "global" ? draft.hosts.find(name) : nullptr;
-    for (const auto& [resource, value] :
-         host != nullptr ? values_in(list, cell) : std::map<std::string, std::string>{}) {
+    if (host == nullptr) continue;
+    for (const auto& [resource, value] : values_in(list, cell)) {
       const bool is_memory = cell.complexes.empty() ? std::ranges::count(memory_resources(), resource) > 0
                                                     : resource == cell.memory_resource;
       if (resource == "slots") host->set_count(Fact::slots, value, list.line, "complex_values");

@@ -120,7 +120,8 @@ void read_host_group(KeyValues& object, Draft& draft) {
 void read_named(KeyValues& object, Draft& draft) {
   const bool is_list = object.find("entries") != nullptr;
   if (is_list) draft.part<Cell>().user_lists[object["name"]] = object["entries"];
-  read_holdings(object, is_list ? "departments" : (object.find("acl xacl") != nullptr ? "projects" : "users"), draft);
+  const char* other_kind = object.find("acl xacl") != nullptr ? "projects" : "users";
+  read_holdings(object, is_list ? "departments" : other_kind, draft);
   object = {};
 }
 

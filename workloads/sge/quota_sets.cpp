@@ -96,7 +96,8 @@ class QuotaSetWriter {
                                 "qconf -su, qconf -shgrp and qhost.");
       }
       const std::string suffix = rule->name.empty() ? std::to_string(at + 1) : rule->name;
-      write_rule(std::move(*rule), set.rules.size() == 1 ? name : name + "_" + suffix, at + 1 < set.rules.size());
+      write_rule(std::move(*rule), set.rules.size() == 1 ? name : fmt::format("{}_{}", name, suffix),
+                 at + 1 < set.rules.size());
     }
   }
 
@@ -152,6 +153,14 @@ class QuotaSetWriter {
     return values.size() == 1 ? std::optional(std::to_string(*values.begin())) : std::nullopt;
   }
 
+  // The key of a quota for a resource that hosts have, or nothing.
+  [[nodiscard]] std::string_view key_of(const std::string& name) const {
+    if (name == "slots") return "cores";
+    if (is_gpu_resource(name)) return "gpus";
+    if (!cell_.memory_resource.empty()) return name == cell_.memory_resource ? "memory" : "";
+    return std::ranges::count(memory_resources(), name) > 0 && !draft_.has({"workload"}, "memory") ? "memory" : "";
+  }
+
   // False if it limits nothing that is simulated.
   bool write_limits(const QuotaRule& rule, const Draft::Table& quota) {
     Setting resources;
@@ -159,12 +168,9 @@ class QuotaSetWriter {
       const std::string_view spelled = take_until(text, "=");
       const std::string name = cell_.complex(spelled) != nullptr ? cell_.complex(spelled)->name : std::string(spelled);
       const auto most = text.starts_with('$') ? evaluate(text, rule) : std::string(text);
-      const bool is_memory = cell_.memory_resource.empty() ? std::ranges::count(memory_resources(), name) > 0 &&
-                                                                 !draft_.has({"workload"}, "memory")
-                                                           : name == cell_.memory_resource;
       if (most == "-1" || (most && to_lower(*most) == "infinity")) continue;
-      if (most && (name == "slots" || is_gpu_resource(name) || is_memory)) {
-        draft_.read(quota, is_memory ? "memory" : (name == "slots" ? "cores" : "gpus"), scalar(*most), rule.line);
+      if (most && !key_of(name).empty()) {
+        draft_.read(quota, key_of(name), scalar(*most), rule.line);
       } else if (most && draft_.has({"resources"}, name)) {
         resources.set(name, scalar(*most));
       } else {

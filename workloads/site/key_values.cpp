@@ -18,9 +18,8 @@ bool lists(std::string_view words, std::string_view key) {
     word.remove_suffix(any_end ? 1 : 0);
     const bool any_start = word.starts_with('*');
     word.remove_prefix(any_start ? 1 : 0);
-    if (any_start ? (any_end ? key.find(word) != std::string_view::npos : key.ends_with(word))
-                  : (any_end ? key.starts_with(word) : key == word))
-      return true;
+    if (any_start && (any_end ? key.find(word) != std::string_view::npos : key.ends_with(word))) return true;
+    if (any_end ? key.starts_with(word) : key == word) return true;
   }
   return false;
 }
@@ -33,12 +32,16 @@ bool is_off(std::string_view value) {
          parse_duration(word) == Duration{};
 }
 
+const SettingCatalog::Entry* SettingCatalog::find(std::string_view key) const {
+  const std::string lower = to_lower(key);
+  const auto entry = std::ranges::find_if(entries, [&](const Entry& any) { return lists(any.keys, lower); });
+  return entry != entries.end() ? &*entry : nullptr;
+}
+
 void SettingCatalog::leave_out(const KeyValue& setting, Draft& draft) const {
-  const std::string key = to_lower(setting.key);
-  const auto entry = std::ranges::find_if(entries, [&](const Entry& any) { return lists(any.keys, key); });
-  if ((entry == entries.end() && lists(harmless, key)) || is_off(setting.value)) return;
-  if (entry == entries.end())
-    return draft.leave_out(setting.line, setting.key, "joulesim does not know what that changes.");
+  const Entry* entry = find(setting.key);
+  if ((entry == nullptr && lists(harmless, to_lower(setting.key))) || is_off(setting.value)) return;
+  if (entry == nullptr) return draft.leave_out(setting.line, setting.key, "joulesim does not know what that changes.");
   std::string_view value = setting.value;
   if (!lists(entry->neutral, to_lower(take_until(value, " "))))
     draft.leave_out(setting.line, setting.key, entry->effect);
@@ -46,8 +49,7 @@ void SettingCatalog::leave_out(const KeyValue& setting, Draft& draft) const {
 
 void KeyValues::set(KeyValue setting) {
   if (line_.file.empty()) line_ = setting.line;
-  std::string key = to_lower(setting.key);
-  std::erase(key, ' ');
+  std::string key = column_key(setting.key);
   if (setting.value.empty() || lists("(null) N/A n/a - ()", setting.value)) {
     settings_.erase(key);
   } else {

@@ -33,6 +33,7 @@ struct SettingCatalog {
   std::span<const Entry> entries;
   std::string_view harmless;  // Keys that cannot change a schedule. Any key that is in neither list is warned of.
 
+  [[nodiscard]] const Entry* find(std::string_view key) const;  // Null if no entry has it.
   void leave_out(const KeyValue& setting, Draft& draft) const;
 };
 

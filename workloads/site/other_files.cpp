@@ -64,6 +64,7 @@ std::string_view listing_opened_by(std::string_view line) {
     return "the output of scontrol show job";
   if (lower.starts_with("job <") && lower.find(">, ") != std::string::npos) return "the output of bjobs -l";
   const std::vector<std::string_view> words = split(lower, " \t|");
+  if (has_words(words, "user def acct account")) return "";  // With `withassoc`, sacctmgr lists associations too.
   const auto* found = std::ranges::find_if(listings, [&](const Signature& any) { return has_words(words, any.marks); });
   return found != listings.end() ? found->title : "";
 }

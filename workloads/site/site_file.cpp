@@ -71,7 +71,8 @@ SiteText read_site_text(Lines& lines, const std::string& path) {
   const std::string name = printable(std::filesystem::path(lines.name()).filename().string());
   while (const auto line = lines.next()) {
     size.add_line(line->size());
-    if (!trim(*line).empty() && !is_prompt(*line)) text.lines.push_back({name, lines.number(), to_utf8(*line)});
+    std::string plain = with_plain_spaces(to_utf8(*line));
+    if (!trim(plain).empty() && !is_prompt(plain)) text.lines.push_back({name, lines.number(), std::move(plain)});
   }
   return text;
 }

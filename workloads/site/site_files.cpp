@@ -103,25 +103,38 @@ class Loader {
   };
 
   void load_folder(const std::string& path) {
-    std::set<std::string> names;
-    std::error_code error;
-    for (const fs::directory_entry& entry : fs::directory_iterator(path, error)) {
-      if (entry.is_regular_file(error) && !entry.path().filename().string().starts_with('.'))
-        names.insert(entry.path().filename());
-    }
     const std::size_t before = loaded_.size();
     const std::size_t logs = files_.event_logs.size();
-    for (const std::string& name : names) {
-      if (is_copy(name, names)) {
-        draft_.mention({"copies and examples"}, name);
-      } else {
-        load_file(fs::path(path) / name, Role::in_folder);
-      }
-    }
+    load_files_in(path);
+    // LSF keeps its lsb.* files in conf/lsbatch/CLUSTER/configdir.
+    std::error_code error;
+    const fs::path clusters = fs::path(path) / "lsbatch";
+    const std::vector<fs::path> all(fs::directory_iterator(clusters, error), {});
+    if (all.size() == 1) load_files_in(all.front() / "configdir");
+    if (all.size() > 1)
+      draft_.leave_out({clusters}, "its clusters", "They have queues and limits. Give the configdir of yours too.");
     const auto is_known = [](const Loaded& any) { return any.kind != nullptr; };
     if (std::ranges::none_of(std::span(loaded_).subspan(before), is_known) && files_.event_logs.size() == logs)
       throw InputError(path, "has no listing or configuration that init knows",
                        "Give the folder that holds the files themselves.");
+  }
+
+  void load_files_in(const fs::path& folder) {
+    std::map<bool, std::set<std::string>> names;  // By whether they are folders.
+    std::error_code error;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
+      const std::string name = entry.path().filename();
+      if (!name.starts_with('.') && name != "lsbatch" && (entry.is_regular_file(error) || entry.is_directory(error)))
+        names[entry.is_directory(error)].insert(name);
+    }
+    for (const std::string& name : names[true]) draft_.mention({"folders within folders"}, name);
+    for (const std::string& name : names[false]) {
+      if (is_copy(name, names[false])) {
+        draft_.mention({"copies and examples"}, name);
+      } else {
+        load_file(folder / name, Role::in_folder);
+      }
+    }
   }
 
   void load_file(const std::string& path, Role role) {
@@ -224,10 +237,10 @@ class Loader {
 
 }  // namespace
 
-SiteFiles read_site_files(std::span<const std::string> listings, std::span<const std::string> configurations,
+SiteFiles read_site_files(std::span<const std::string> host_listings, std::span<const std::string> configurations,
                           Draft& draft) {
   Loader loader(draft);
-  for (const std::string& path : listings) loader.load(path, Role::listing);
+  for (const std::string& path : host_listings) loader.load(path, Role::listing);
   for (const std::string& path : configurations) loader.load(path, Role::configuration);
   return loader.read_all();
 }

@@ -16,7 +16,7 @@ struct SiteFiles {
 
 // A file that is named must be of a kind that is known: otherwise a listing is an error, and a configuration a warning.
 // In a folder, other files are passed over.
-SiteFiles read_site_files(std::span<const std::string> listings, std::span<const std::string> configurations,
+SiteFiles read_site_files(std::span<const std::string> host_listings, std::span<const std::string> configurations,
                           Draft& draft);
 
 }  // namespace joulesim

@@ -116,6 +116,8 @@ void write_usage(const Accounts& accounts, Draft& draft) {
     const KeyValue* raw = association.values.find("rawusage");
     if (raw == nullptr || association.user.empty()) continue;
     Usage& usage = all[association.account + "/" + association.user];
+    if (!std::ranges::all_of(raw->value, is_digit))
+      throw InputError(raw->line.place(), "RawUsage cannot be " + quote(raw->value), "Give it in plain digits.");
     usage = {usage.listed + parse_number(raw->value).value_or(0), 0, raw->line};
   }
   std::map<std::string, double> of_trace = usage_of_trace(decay, draft);
@@ -160,6 +162,21 @@ void write_priorities(const Site& site, const Accounts& accounts, Draft& draft) 
                     "All users have equal shares. Add the output of sshare -a -l -P.");
 }
 
+// An account without users most likely has other accounts under it.
+void warn_of_missing_parents(const Accounts& accounts, Draft& draft) {
+  std::set<std::string_view> with_users{"root"};
+  for (const Association& association : accounts.all) {
+    if (association.values.find("parentname") != nullptr) return;
+    if (!association.user.empty()) with_users.insert(association.account);
+  }
+  for (const Association& association : accounts.all) {
+    if (with_users.contains(association.account)) continue;
+    draft.leave_out(
+        {association.values.line().file}, "the accounts under " + association.account,
+        "The listing does not show parents, so shares and limits do not nest. Add the output of sacctmgr dump.");
+  }
+}
+
 }  // namespace
 
 Accounts::Accounts(const Site& site, Draft& draft) {
@@ -195,6 +212,7 @@ std::vector<const Association*> Accounts::ancestors_of(const Association& associ
 
 void write_accounts(Site& site, Draft& draft) {
   Accounts accounts(site, draft);
+  warn_of_missing_parents(accounts, draft);
   const bool has_shares = std::ranges::any_of(
       accounts.all, [](const Association& any) { return any.values.find("share fairshare rawshares") != nullptr; });
   if (has_shares && !site.has_configuration)

@@ -67,6 +67,12 @@ bool opens_conf(std::span<const std::string_view> words) {
          (words.front().starts_with("Name=") && (value == "gpu" || value == "mps" || value == "shard"));
 }
 
+// These go on to the end of their line, and with `scontrol -o` nothing that matters follows them.
+std::string without_free_text(std::string line) {
+  for (const char* key : {" Reason=", " Comment=", " Extra="}) line.resize(std::min(line.find(key), line.size()));
+  return line;
+}
+
 // One file may hold several listings. A record goes on until the next one begins.
 class ListingReader {
  public:
@@ -76,7 +82,8 @@ class ListingReader {
     const std::string key = first_key(line.text);
     const bool is_setting = !key.empty() && is_blank(trim(line.text)[key.size()]);
     const bool opens_record = (key == "nodename" && line.text.find("CoreIDs=") == std::string::npos) ||
-                              key == "partitionname" || key == "reservationname";
+                              key == "partitionname" ||
+                              (key == "reservationname" && line.text.find("StartTime=") != std::string::npos);
     if (key.empty()) {  // The settings of plug-ins follow under headings of their own.
       is_of_plugin_ = trim(line.text).ends_with("Configuration:") ||
                       (is_of_plugin_ && !line.text.starts_with("Configuration data"));
@@ -85,9 +92,7 @@ class ListingReader {
       site_.settings.add_line(line);
     } else if (!is_setting) {
       if (opens_record) finish(key);
-      // These are free text to the end of their line.
-      if (key != "reason" && key != "comment" && key != "os" && key != "extra")
-        record_.add_assignments(line.text, line);
+      record_.add_assignments(without_free_text(" " + line.text), line);
     }
   }
 

@@ -23,14 +23,16 @@ Listing listing_under(std::string_view header, std::string_view line_below) {
     return lower.starts_with("grp") || lower.starts_with("maxjobs") || lower.starts_with("maxtres") ||
            lower.starts_with("maxwall");
   });
+  const bool is_as_printed = layout.delimiter() == "|" || layout.has_fixed_widths();
   if (has_any("jobid jobidraw jobname submit runtime cores ncpus elapsed")) return Listing::none;
   if (layout.has("nodename") && has_any("timestart start")) return Listing::events;
   if (layout.has("account") && has_any("rawshares rawusage")) return Listing::shares;
   if (layout.has("account") && layout.has("user") &&
-      (has_limits || has_any("share fairshare qos cluster parentname") || layout.has("par name")))
+      (has_limits || has_any("share fairshare parentname parname defqos") || (layout.has("qos") && is_as_printed)))
     return Listing::associations;
-  return layout.has("name") && (has_limits || has_any("usagefactor gracetime") ||
-                                (layout.has("priority") && layout.delimiter() == "|"))
+  return layout.has("name") &&
+                 (has_limits || has_any("usagefactor gracetime") ||
+                  (layout.has("priority") && is_as_printed && (layout.names().size() == 2 || has_any("flags preempt"))))
              ? Listing::qos
              : Listing::none;
 }
@@ -91,29 +93,42 @@ bool opens_dump(std::span<const std::string_view> words) {
   return words.size() > 2 && words[1] == "-" && (kind == "cluster" || kind == "parent" || kind == "qos");
 }
 
+// The colon in "gres/gpu:a100=2" is before a type of GPU, and not before a further key.
+std::string with_slashes_before_gpu_types(std::string text) {
+  for (std::size_t at = text.find("gres/gpu:"); at != std::string::npos; at = text.find("gres/gpu:", at + 1)) {
+    const std::string_view next = std::string_view(text).substr(at + 9, 1);
+    if (next < "A" || next > "Z") text[at + 8] = '/';
+  }
+  return text;
+}
+
 void read_dump(const SiteText& text, Draft& draft) {
   Site& site = draft.part<Site>();
   std::string cluster;
   std::string parent = "root";
   for (const SiteLine& line : text.lines) {
     if (trim(line.text).starts_with('#')) continue;
-    std::string rest = line.text;
-    for (std::size_t at = rest.find("gres/gpu:"); at != std::string::npos; at = rest.find("gres/gpu:", at + 1)) {
-      const std::string_view next = std::string_view(rest).substr(at + 9, 1);
-      if (next < "A" || next > "Z") rest[at + 8] = '/';  // A type of GPU, and no further key.
-    }
-    std::string_view values = rest;
+    const std::string whole = with_slashes_before_gpu_types(line.text);
+    std::string_view values = whole;
     const std::string kind = to_lower(trim(take_until(values, "-")));
     KeyValues row;
     row.add_assignments("Name=" + std::string(trim(values)), line, ':');
     const std::string name = row["name"];
-    if (kind == "cluster") cluster = name;
     if (kind == "parent") parent = name;
     if (kind == "qos") site.add_qos(row);
-    if (kind != "cluster" && kind != "account" && kind != "user") continue;
+    if (kind == "cluster") {
+      cluster = name;
+      row.set("Account", "root", line);
+    } else if (kind == "account") {
+      row.set("Account", name, line);
+      row.set("ParentName", parent, line);
+    } else if (kind == "user") {
+      row.set("Account", parent, line);
+      row.set("User", name, line);
+    } else {
+      continue;
+    }
     row.set("Cluster", cluster, line);
-    row.set("Account", kind == "cluster" ? "root" : (kind == "user" ? parent : name), line);
-    if (kind != "cluster") row.set(kind == "user" ? "User" : "ParentName", kind == "user" ? name : parent, line);
     site.associations.push_back(row);
   }
 }

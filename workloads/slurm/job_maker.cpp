@@ -82,8 +82,9 @@ bool JobMaker::is_step() const {
 
 // Undoes a spreadsheet's spelling of a whole number. "41.000" has thousands, unless the count of CPUs ends like that
 // too.
-std::string JobMaker::digits(std::string_view text) const {
-  std::string plain(text);
+std::string JobMaker::digits(std::string_view cell) const {
+  std::string plain = with_plain_spaces(std::string(cell));
+  const std::string_view text = plain;
   if (text.find_first_of(".,' ") == std::string_view::npos) return plain;
   const bool has_three_decimals = (*row_)[Column::cpus].ends_with("000") &&
                                   has_groups_of_three((*row_)[Column::cpus]) &&
@@ -203,7 +204,7 @@ void JobMaker::add_request(JobDraft& job) {
   std::int64_t gpus = gpus_in_tres(tres());
   if (gpus == 0) gpus = gpus_in_gres(row[Column::gres]);
   nodes = std::max<std::int64_t>(nodes, 1);
-  const std::int64_t each = gpus > 0 ? (gpus + nodes - 1) / nodes : gpus_in_gres(row[Column::requested_gres]);
+  const std::int64_t each = gpus > 0 ? out_.gpus_on_each_host(gpus, nodes) : gpus_in_gres(row[Column::requested_gres]);
   request.gpus = static_cast<std::int32_t>(std::min<std::int64_t>(each, INT32_MAX));
   const std::string_view limit_text = row.either(Column::limit, Column::raw_limit);
   const auto days = row[Column::limit].empty() ? std::nullopt : days_in(limit_text);
@@ -279,7 +280,7 @@ void JobMaker::add_usage(JobDraft& job) const {
   const std::int64_t code = parse_integer(take_until(signal, ":")).value_or(0);
   const std::int64_t status =
       parse_integer(signal) > 0 ? 128 + (parse_integer(signal).value_or(0) & 0x7F) : code & 0xFF;
-  const bool failed = !row[Column::state].empty() && !row[Column::state].starts_with("COMPLETED");
+  const bool failed = !row[Column::state].empty() && to_lower(row[Column::state].substr(0, 9)) != "completed";
   job.recorded.exit_status = status == 0 && failed ? 1 : static_cast<std::int32_t>(status);
 }
 

@@ -94,6 +94,14 @@ class LimitWriter {
   std::map<std::pair<std::string_view, std::string>, std::vector<std::string>> stronger_, of_this_rank_;
 };
 
+std::vector<std::string> partitions_with(const std::string& qos, const Site& site) {
+  std::vector<std::string> names;
+  for (const KeyValues& partition : site.partitions) {
+    if (to_lower(partition["qos"]) == qos) names.push_back(partition["partitionname"]);
+  }
+  return names;
+}
+
 // A partition's QOS comes before the job's, unless that has the flag OverPartQOS.
 void write_qos_limits(Site& site, LimitWriter& writer, Draft& draft) {
   enum class Rank : std::uint8_t { over_partition, partition, job };
@@ -103,10 +111,7 @@ void write_qos_limits(Site& site, LimitWriter& writer, Draft& draft) {
       const std::string name = qos["name"];
       const bool comes_first =
           has_flag(qos["flags"], "overpartqos") || has_flag(qos["flags"], "override_partition_qos");
-      std::vector<std::string> partitions;
-      for (const KeyValues& partition : site.partitions) {
-        if (to_lower(partition["qos"]) == name) partitions.push_back(partition["partitionname"]);
-      }
+      const std::vector<std::string> partitions = partitions_with(name, site);
       const bool is_of_jobs = partitions.empty() || used.contains(name);
       const bool has_this_rank =
           rank == Rank::partition ? !partitions.empty() : is_of_jobs && comes_first == (rank == Rank::over_partition);
@@ -195,7 +200,7 @@ void write_limits(Site& site, Accounts& accounts, Draft& draft) {
     draft.leave_out(enforced.line, "the QOS limits that AccountingStorageEnforce enforces",
                     "They hold jobs back. Add the output of sacctmgr -P show qos.");
   if (site.has_configuration && std::ranges::none_of(site.associations, [](const KeyValues& row) {
-        return row.find("cluster") != nullptr || row.find("rawshares") == nullptr;
+        return row.find("rawshares rawusage normshares") == nullptr;
       }))
     draft.leave_out(enforced.line, "the association limits that AccountingStorageEnforce enforces",
                     "They hold jobs back. Add the output of sacctmgr dump.");

@@ -69,6 +69,20 @@ void describe_gres(const KeyValue& gres, ListedHost& model, Draft& draft) {
     if (parts.front() == "gpu" && parts.size() > 1 && !parse_integer(parts[1]))
       model.features.insert(fmt::format("gpu:{}", parts[1]));
   }
+  if (model.features.size() > 1)
+    draft.leave_out({gres.line.file}, "several types of GPU in one node",
+                    "A job that asks for one type may get any of its GPUs.");
+}
+
+std::int64_t gpus_in_line(const KeyValues& line) {
+  const std::int64_t files = line.find("multiplefiles") != nullptr ? 1 : count_host_list(line["file"]);
+  return std::clamp<std::int64_t>(parse_integer(line["count"]).value_or(files), 0, 1'000'000);
+}
+
+void add_gpu_type(const KeyValues& line, ListedHost& host) {
+  if (line.find("type") == nullptr) return;
+  host.features.insert("gpu:" + line["type"]);
+  if (!host.facts.contains(Fact::gpu_model)) host.set(Fact::gpu_model, line["type"], line.line(), "Type");
 }
 
 // It fills in what slurm.conf does not say. A line without a NodeName is for the nodes that have GPUs.
@@ -78,20 +92,29 @@ void apply_gres_conf(std::vector<KeyValues>& lines, Draft& draft) {
     const std::string name = line["name"];
     if (name != "gpu" && !name.empty()) draft.leave_out(line.line(), "Gres " + name, other_gres);
     if (name != "gpu") continue;
-    const std::int64_t count = std::clamp<std::int64_t>(
-        parse_integer(line["count"])
-            .value_or(line.find("multiplefiles") != nullptr ? 1 : count_host_list(line["file"])),
-        0, 1'000'000);
-    for (ListedHost* host :
-         draft.hosts.select(line.find("nodename") != nullptr ? line["nodename"] : "all", line.line())) {
-      if (line.find("nodename") == nullptr && !host->count(Fact::gpus)) continue;
+    const std::int64_t count = gpus_in_line(line);
+    const bool names_nodes = line.find("nodename") != nullptr;
+    for (ListedHost* host : draft.hosts.select(names_nodes ? line["nodename"] : "all", line.line())) {
+      if (!names_nodes && !host->count(Fact::gpus)) continue;
       if (count > 0 && (counts.contains(host) || !host->count(Fact::gpus)))
         host->set(Fact::gpus, counts[host] += count, line.line(), "File");
-      if (line.find("type") == nullptr) continue;
-      host->features.insert("gpu:" + line["type"]);
-      if (!host->facts.contains(Fact::gpu_model)) host->set(Fact::gpu_model, line["type"], line.line(), "Type");
+      add_gpu_type(line, *host);
     }
   }
+}
+
+void mention_nodes_without_partition(const Site& site, Draft& draft) {
+  std::set<const ListedHost*> used;
+  for (const KeyValues& partition : site.partitions) {
+    for (const ListedHost* host : draft.hosts.select(partition["nodes"], partition.line())) used.insert(host);
+  }
+  std::vector<std::string> others;
+  for (const ListedHost& host : draft.hosts.all) {
+    if (!used.contains(&host)) others.push_back(host.name);
+  }
+  if (!others.empty())
+    draft.mention({"that nodes are in no partition, so they count in energy and utilization"},
+                  fold_host_list(others).value_or(""));
 }
 
 }  // namespace
@@ -100,9 +123,12 @@ void add_nodes(KeyValues node, bool is_listing, Draft& draft) {
   const KeyValue list = node.take("nodename").value_or(KeyValue{.line = node.line()});
   const SiteLine& line = list.line;
   const auto names = expand_host_list(list.value, most_hosts);
-  if (!names)
+  if (!names || list.value.find('=') != std::string::npos)
     throw InputError(line.place(), "NodeName cannot be " + quote(list.value), "Give names or ranges, as in n[01-16].");
-  if (has_flag(node.take_text("state"), "future")) return draft.mention({"FUTURE nodes"}, list.value);
+  const std::string state = to_lower(node.take_text("state"));
+  if (has_flag(state, "future")) return draft.mention({"FUTURE nodes"}, list.value);
+  if (state.starts_with("down") || state.find("drain") != std::string::npos || state.starts_with("fail"))
+    draft.mention({"that nodes are down or drained now, which sacctmgr show event would date"}, list.value);
   ListedHost model;
   describe_processors(node, line, model);
   // Where RealMemory is not given, it is 1.
@@ -134,6 +160,7 @@ void complete_nodes(Site& site, Draft& draft) {
     }
   }
   apply_gres_conf(site.gres, draft);
+  if (!site.partitions.empty()) mention_nodes_without_partition(site, draft);
 }
 
 }  // namespace joulesim::slurm

@@ -56,6 +56,9 @@ void write_partition(KeyValues& partition, Draft& draft) {
   write_time(partition, "defaulttime", "default_limit", draft);
   write_admission(partition, "accounts", draft);
   write_admission(partition, "qos", draft);
+  if (const auto state = partition.take("state"); state && to_lower(state->value) != "up")
+    draft.leave_out(state->line, "State=" + state->value + " of " + table.back(),
+                    "That keeps the partition from taking or starting jobs.");
   const auto sharing = partition.take("oversubscribe shared");
   if (sharing && to_lower(sharing->value) == "exclusive") {
     draft.read(table, "exclusive", scalar("true"), sharing->line);

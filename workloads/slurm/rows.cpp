@@ -92,7 +92,7 @@ const std::map<std::string_view, Field>& fields() {
 
 // Nothing for a name that sacct lacks. The many statistics of steps are told by their stems.
 std::optional<Field> field_named(std::string_view spelled) {
-  const std::string name = to_lower(trim(take_until(spelled, "%")));
+  const std::string name = column_key(trim(take_until(spelled, "%")));
   if (const auto found = fields().find(name); found != fields().end()) return found->second;
   if (name.starts_with("tresusage")) return Field{Look::list};
   for (const std::string_view stem :
@@ -153,7 +153,11 @@ std::optional<Rows> Rows::of_header(std::string_view line, std::string_view line
   const bool is_of_jobs =
       has_any("jobid jobidraw jobname ncpus alloccpus reqcpus alloctres reqtres elapsedraw nnodes") ||
       (layout.delimiter() == "|" && has_any("submit start elapsed"));
-  const bool is_a_job_table = has_any("cores hosts runtime");
+  // Between commas or the like, only names that are sacct's own tell it from any other table of jobs.
+  const bool is_any_table =
+      layout.delimiter() != "|" && !layout.delimiter().empty() &&
+      !(has_any("ncpus alloccpus reqcpus alloctres reqtres") && has_any("elapsed elapsedraw end"));
+  const bool is_a_job_table = has_any("cores hosts runtime") || is_any_table;
   if (known < 2 || 2 * known < std::ssize(layout.names()) || !is_of_jobs || is_a_job_table) return std::nullopt;
   return Rows(std::move(layout), true);
 }
@@ -243,7 +247,10 @@ void Rows::mend_cut_value(std::size_t place, std::string_view& cell) {
   const Look look = places_[place].look;
   const Column column = *places_[place].column;
   if (look == Look::state || column == Column::name || cell == "None assi+" || cell == "Partition+") return;
+  const bool is_id = column == Column::id || column == Column::raw_id;
+  if (is_id && cell.find('.') != std::string_view::npos) return;  // A step.
   cut_columns_.insert(layout_.names()[place]);
+  if (is_id) return void(cell = {});
   if (look == Look::time || look == Look::count || column == Column::elapsed)
     throw Damage{"bad value", fmt::format("its {} is cut short: {}", layout_.names()[place], quote(cell))};
   if (look == Look::tres || look == Look::list) cell = cell.substr(0, cell.rfind(',') + 1);

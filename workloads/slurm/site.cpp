@@ -31,8 +31,9 @@ void settle_version(Site& site, const Trace& trace) {
 }
 
 std::string default_of(const Site& site) {
-  return site.version_text.empty() ? "the default of Slurm's newer versions"
-                                   : "the default of Slurm " + printable(site.version_text);
+  if (!site.version_text.empty()) return "the default of Slurm " + printable(site.version_text);
+  return site.is_from(2311) ? "the default of Slurm's newer versions"
+                            : "the default of the older versions of Slurm that have this file's settings";
 }
 
 void leave_out_each(const std::optional<KeyValue>& list, Draft& draft) {
@@ -100,6 +101,9 @@ void write_priority(Site& site, Draft& draft) {
     write_priority_weights(settings, draft);
     return write_priority_flags(site, draft);
   }
+  if (has_weights && !type)
+    draft.leave_out({settings.line().file}, "the priority weights",
+                    "Before 23.11 they count only with PriorityType=priority/multifactor.");
   for (const auto& [key, setting] : std::map(settings.all())) {
     if (key.starts_with("priority") || key.starts_with("fairshare")) settings.take(key);
   }

@@ -59,6 +59,15 @@ constexpr JobColumn text_column(std::string_view name) {
   return {name, [](JobDraft& job, const Cell& cell) { job.*field = cell.text; }, true};
 }
 
+// Also Slurm's "12_3" and PBS's "12[3].server", which name a task.
+void set_id(JobDraft& job, const Cell& cell) {
+  std::string_view rest = cell.text;
+  const std::size_t dot = rest.find('.');
+  if (dot < rest.size() - 1 && !is_digit(rest[dot + 1])) rest = rest.substr(0, dot);
+  job.id = integer_field(cell.column, take_until(rest, "_["));
+  if (!rest.empty()) job.task = count_field(cell.column, take_until(rest, "]"));
+}
+
 void set_cores(JobDraft& job, const Cell& cell) {
   job.request.cores = count_in(cell);
   if (job.request.cores == 0) bad_field(cell.column, cell.text);
@@ -101,7 +110,7 @@ void set_energy_policy(JobDraft& job, const Cell& cell) {
 
 void set_cpu_time(JobDraft& job, const Cell& cell) {
   const auto seconds = parse_number(cell.text);  // Summed over cores, it may exceed any one duration.
-  const double unit = cell.durations == DurationNotation::days ? 86'400 : 1;
+  const double unit = cell.seconds.value_or(cell.durations == DurationNotation::days ? 86'400 : 1);
   job.recorded.cpu_time = seconds ? cpu_time_from(*seconds * unit) : duration_in(cell);
 }
 
@@ -150,7 +159,7 @@ constexpr auto columns = std::to_array<JobColumn>({
     {.name = "end", .may_be_requested = false},
     {.name = "wait", .may_be_requested = false},
     {.name = "host_list", .apply = set_host_list, .is_text = true, .may_be_requested = false},
-    {"id", [](JobDraft& job, const Cell& cell) { job.id = integer_field(cell.column, cell.text); }},
+    {"id", set_id},
     {"task", [](JobDraft& job, const Cell& cell) { job.task = count_in(cell); }},
     {"limit", set_limit},
     text_column<&JobDraft::user>("user"),
@@ -206,12 +215,17 @@ constexpr auto columns = std::to_array<JobColumn>({
 }  // namespace
 
 Duration duration_in(const Cell& cell) {
+  if (const auto count = cell.seconds ? parse_number(cell.text) : std::nullopt; count >= 0)
+    return checked(checked_seconds(*count * *cell.seconds), cell, "a length of under 1,000 years");
   const auto days = cell.durations == DurationNotation::days ? parse_number(cell.text) : std::nullopt;
   return days ? checked(from_days(*days), cell, "days") : length_in(cell, "seconds, 10m or 1:30:00");
 }
 
 // A date, or the seconds or duration since the epoch.
 Time time_in(const Cell& cell) {
+  if (const auto count = cell.seconds ? parse_number(cell.text) : std::nullopt; count >= 0)
+    return Time{
+        checked(checked_seconds(*count * *cell.seconds, latest_time.time_since_epoch()), cell, "an earlier time")};
   if (const auto days = cell.times == TimeNotation::days ? parse_number(cell.text) : std::nullopt)
     return checked(cell.zone.of_day_number(*days), cell, "a day number like 45352.25");
   const auto date = cell.zone.parse(cell.text);

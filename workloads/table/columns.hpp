@@ -18,6 +18,7 @@ struct Cell {
   Bytes memory_unit{1};
   std::optional<TimeNotation> times;
   std::optional<DurationNotation> durations = DurationNotation::minutes_seconds;  // As elsewhere in a scenario.
+  std::optional<double> seconds;  // What a bare 1 means, if the column's heading says so.
 };
 
 // True for the ways in which R and pandas write a missing value.

@@ -5,12 +5,20 @@
 #include <string>
 #include <string_view>
 
+#include "base/units.hpp"
+
 namespace joulesim {
 
 // The IANA name of the zone that a heading names. An offset that is not whole hours gives a name that no zone has.
 std::optional<std::string> zone_in_heading(std::string_view heading);
 // True if each row is stamped with the end of its period.
 bool stamps_the_end(std::string_view heading);
+
+bool names_hours(std::string_view heading);
+
+// The unit of bare numbers, as in "Wait (min)" or "mem_gb". Sizes are binary, as schedulers have them.
+std::optional<double> seconds_in_heading(std::string_view heading);
+std::optional<Bytes> size_in_heading(std::string_view heading);
 
 struct ColumnUnit {
   double factor = 1;        // Gives the price of a MWh in the main currency, or grams for a kWh.

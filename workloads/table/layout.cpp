@@ -26,6 +26,12 @@ std::string delimiter_of(std::string_view header) {
 
 }  // namespace
 
+std::string column_key(std::string_view name) {
+  std::string key = to_lower(name);
+  std::erase(key, ' ');
+  return key;
+}
+
 TableLayout::TableLayout(std::string_view header, std::string_view line_below) {
   if (is_ruler(line_below)) {
     for (const std::string_view dashes : joulesim::split(line_below, " "))
@@ -45,9 +51,7 @@ bool TableLayout::is_ruler(std::string_view line) {
   return line.find("- -") != std::string_view::npos && trim(line).find_first_not_of("- ") == std::string_view::npos;
 }
 
-bool TableLayout::has(std::string_view lower_case_name) const {
-  return std::ranges::find(names_, lower_case_name, to_lower) != names_.end();
-}
+bool TableLayout::has(std::string_view key) const { return std::ranges::find(names_, key, column_key) != names_.end(); }
 
 void TableLayout::split(std::string_view row, std::vector<std::string_view>& cells) {
   cells.clear();

@@ -14,6 +14,9 @@
 
 namespace joulesim {
 
+// A column's name in lower case and without blanks, since Slurm has spelled both "RawShares" and "Raw Shares".
+std::string column_key(std::string_view name);
+
 class TableLayout {
  public:
   explicit TableLayout(std::string_view header, std::string_view line_below = {});
@@ -24,8 +27,8 @@ class TableLayout {
   static bool is_ruler(std::string_view line);  // True for the dashes under a header.
 
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }  // As the header spells them.
-  [[nodiscard]] bool has(std::string_view lower_case_name) const;
-  [[nodiscard]] const std::string& delimiter() const { return delimiter_; }  // Empty if blanks align the columns.
+  [[nodiscard]] bool has(std::string_view key) const;                             // See column_key().
+  [[nodiscard]] const std::string& delimiter() const { return delimiter_; }       // Empty if blanks align the columns.
   [[nodiscard]] bool has_fixed_widths() const { return !starts_.empty(); }
   [[nodiscard]] bool rows_end_in_delimiter() const { return rows_end_in_delimiter_; }
 

@@ -19,6 +19,7 @@ NamedCsv::NamedCsv(const std::string& path) {
   // A title above the header has one cell.
   CsvReader csv(lines, [](std::string_view line) { return split(line, ",;\t").size() > 1; });
   if (const CsvRow* first = csv.next()) header_ = *first;
+  for (std::string& name : header_.cells) name = std::string(trim(name));
   while (CsvRow* row = csv.next()) {
     std::size_t length = row->cells.size() - 1;
     for (const std::string& cell : row->cells) length += cell.size();
@@ -57,7 +58,9 @@ std::size_t NamedCsv::require(std::initializer_list<std::string_view> names) con
 }
 
 double NamedCsv::number(std::size_t row, std::size_t column, double least, double most) const {
-  const auto plain = decimal_mark_.plain(text(row, column));
+  std::string_view digits = text(row, column);
+  if (digits.ends_with(" EUR")) digits.remove_suffix(4);  // As in ENTSO-E's oldest downloads.
+  const auto plain = decimal_mark_.plain(digits);
   const auto value = plain ? parse_number(*plain) : std::nullopt;
   if (!value || *value < least || *value > most) {
     fail(row, fmt::format("{} cannot be {}", quote(header()[column]), quote(text(row, column))),

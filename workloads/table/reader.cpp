@@ -11,6 +11,7 @@
 #include "workloads/table/bare_numbers.hpp"
 #include "workloads/table/columns.hpp"
 #include "workloads/table/csv.hpp"
+#include "workloads/table/headings.hpp"
 
 namespace joulesim::table {
 namespace {
@@ -84,7 +85,16 @@ struct RowTimes {
   std::optional<Time> submit, start, end;
   std::optional<Duration> wait, runtime;
 
-  void complete(JobDraft& job) {
+  // In the hour that comes twice, a local time before the one that it follows is the later reading.
+  static void keep_order(const std::optional<Time>& earlier, std::optional<Time>& later, const TimeZone& zone) {
+    if (!earlier || !later || *later >= *earlier || *later + 1h < *earlier) return;
+    const TimeZone::Offset offset = zone.offset_at(*later);
+    if (offset.until <= *later + 1h && zone.offset_at(offset.until).ahead < offset.ahead) *later += 1h;
+  }
+
+  void complete(JobDraft& job, const TimeZone& zone) {
+    keep_order(submit, start, zone);
+    keep_order(start, end, zone);
     if (!start && submit && wait) start = *submit + *wait;
     if (!start && end && runtime) start = *end - *runtime;
     if (!runtime && start && end) runtime = *end - *start;
@@ -97,10 +107,28 @@ struct RowTimes {
   }
 };
 
+// How to read the cells of one column.
+struct Notation {
+  TimeZone zone;
+  Bytes memory_unit{1};
+  std::optional<double> seconds;
+};
+
+// What the scenario says of memory outranks the heading.
+Notation notation_in(std::string_view heading, const TimeZone& zone, const TraceSource& source) {
+  const auto named = TimeZone::named(zone_in_heading(heading).value_or(zone.name()));
+  return {named.value_or(zone).in_order(zone.order()),
+          source.memory_unit.value_or(size_in_heading(heading).value_or(Bytes{1})), seconds_in_heading(heading)};
+}
+
 class RowReader {
  public:
-  RowReader(Header header, std::size_t width, const DecimalMark& mark, TimeZone zone, Collector& out)
-      : header_(std::move(header)), width_(width), mark_(mark), zone_(std::move(zone)), out_(out) {}
+  RowReader(Header header, std::span<const std::string> headings, const DecimalMark& mark, TimeZone zone,
+            Collector& out)
+      : header_(std::move(header)), width_(headings.size()), mark_(mark), zone_(std::move(zone)), out_(out) {
+    notations_.resize(width_);
+    for (const auto& [column, place] : header_) notations_[place] = notation_in(headings[place], zone_, out.source());
+  }
 
   void read(CsvRow& row) {
     if (row.unclosed_quote) throw Damage{"unclosed quote", "a quote is never closed"};
@@ -116,9 +144,9 @@ class RowReader {
       if (text.empty() || (!column->is_text && is_missing(text))) continue;
       if (!column->is_text && !mark_.is_always_plain()) text = in_plain_digits(*column, text, mark_);
       if (column->name == "host_list") without_list_marks(text);
-      read_cell(*column, text, job);
+      read_cell(*column, notations_[place], text, job);
     }
-    times_.complete(job);
+    times_.complete(job, zone_);
     settle_size(job.request);
     out_.add_and_report(job);
     numbers.add(submit_.empty() ? start_ : submit_, start_, runtime_, job);
@@ -127,9 +155,11 @@ class RowReader {
   BareNumbers numbers;
 
  private:
-  void read_cell(const JobColumn& column, std::string_view text, JobDraft& job) {
+  void read_cell(const JobColumn& column, const Notation& notation, std::string_view text, JobDraft& job) {
     const TraceSource& source = out_.source();
-    const Cell cell{column.name, text, zone_, source.memory_unit.value_or(Bytes{1}), source.times, source.durations};
+    const Cell cell{column.name,     text, notation.zone, notation.memory_unit, source.times, source.durations,
+                    notation.seconds};
+    if (notation.seconds) text = {};  // Its numbers are not in doubt.
     if (column.name == "submit") {
       times_.submit = time_in(cell);
       submit_ = text;
@@ -140,7 +170,7 @@ class RowReader {
       times_.runtime = duration_in(cell);
       runtime_ = text;
     } else if (column.name == "wait") {
-      if (text != "-1") times_.wait = duration_in(cell);  // As in SWF, that is unknown.
+      if (cell.text != "-1") times_.wait = duration_in(cell);  // As in SWF, that is unknown.
     } else {
       column.apply(job, cell);
     }
@@ -163,6 +193,7 @@ class RowReader {
   }
 
   Header header_;
+  std::vector<Notation> notations_;  // By place.
   std::size_t width_;
   const DecimalMark& mark_;
   TimeZone zone_;
@@ -249,13 +280,13 @@ void read(Lines& lines, Collector& out) {
   CsvReader csv(lines, opens_table);
   const CsvRow* first = csv.next();
   if (first == nullptr) return;
-  const std::size_t width = first->cells.size();
+  const std::vector<std::string> headings = first->cells;
   const Header header = read_header(*first, lines.name(), out.source(), out.notes());
   const TimeZone zone = out.options().zone.or_order(order_in_rows(lines.sample(), header, csv)).or_order(in_title);
   out.set_provenance(has(header, "id") ? Provenance::table : Provenance::table_without_ids);
-  RowReader reader(header, width, csv.decimal_mark(), zone, out);
+  RowReader reader(header, headings, csv.decimal_mark(), zone, out);
   while (CsvRow* row = csv.next()) {
-    if (lines.ended_within_a_line() && row->line == lines.number() && row->cells.size() < width) {
+    if (lines.ended_within_a_line() && row->line == lines.number() && row->cells.size() < headings.size()) {
       out.notes().warn(fmt::format("{}:{}: the last row is short and has no line ending. Is the file cut off?",
                                    lines.name(), row->line));
     }

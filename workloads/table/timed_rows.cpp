@@ -8,6 +8,7 @@
 #include "text/error.hpp"
 #include "text/parse.hpp"
 #include "workloads/table/headings.hpp"
+#include "workloads/table/layout.hpp"
 
 namespace joulesim {
 namespace {
@@ -52,13 +53,25 @@ std::optional<std::size_t> column_of_clocks(const NamedCsv& file, std::size_t da
   for (std::size_t row = 1; row < file.rows(); ++row)
     repeats = repeats || file.text(row, days) == file.text(row - 1, days);
   if (!repeats || !is_only_a_day(file.text(0, days))) return std::nullopt;
+  std::optional<std::size_t> of_ends;
   for (std::size_t column = 0; column < file.header().size(); ++column) {
     const std::string_view cell = ends_of(file.text(0, column)).first;
-    const std::string name = to_lower(file.header()[column]);
-    const bool names_hours = name.starts_with("hour") || name == "he" || name == "hr" || name == "stunde";
-    if (cell.find(':') != std::string_view::npos ? is_dated(fmt::format("1.1.2000 {}", cell))
-                                                 : names_hours && parse_integer(cell).has_value())
-      return column;
+    const std::string& name = file.header()[column];
+    const bool has_clocks = cell.find(':') != std::string_view::npos
+                                ? is_dated(fmt::format("1.1.2000 {}", cell))
+                                : names_hours(name) && parse_integer(cell).has_value();
+    if (has_clocks && !stamps_the_end(name)) return column;
+    if (has_clocks && !of_ends) of_ends = column;
+  }
+  return of_ends;
+}
+
+// The first of those that give each row's zone, as "EDT", "+02:00" or "Europe/Berlin".
+std::optional<std::size_t> column_of_zones(const NamedCsv& file) {
+  for (std::size_t column = 0; column < file.header().size(); ++column) {
+    std::string key = column_key(file.header()[column]);
+    std::erase(key, '_');
+    if (key == "tz" || key.starts_with("timezone") || key.starts_with("zeitzone")) return column;
   }
   return std::nullopt;
 }
@@ -77,6 +90,7 @@ class TimeReader {
         result_(result),
         column_(options.column ? *options.column : column_of_times(file)),
         clocks_(column_of_clocks(file, column_)),
+        zones_(options.zone ? std::nullopt : column_of_zones(file)),
         heading_(file.header()[column_] + (clocks_ ? " " + file.header()[*clocks_] : "")),
         has_intervals_(!ends_of(file.text(0, clocks_.value_or(column_))).second.empty()),
         is_of_entsoe_(heading_.starts_with("MTU")) {}
@@ -119,7 +133,7 @@ class TimeReader {
       const auto named = TimeZone::named(*name);
       if (!named) {
         file_.fail(0, fmt::format("the offset in {} is not whole hours", quote(heading_)),
-                   "Give the zone's name in grid.timezone, or write the offset in each time.");
+                   "Put the zone's name in its place, such as Asia/Kolkata.");
       }
       zone = *named;
       result_.has_zone_of_heading = true;
@@ -136,10 +150,20 @@ class TimeReader {
     return clocks_ ? fmt::format("{} {}", first, ends_of(file_.text(row, *clocks_)).first) : std::string(first);
   }
 
+  [[nodiscard]] std::optional<Time> parse_in_zone_of(std::size_t row, const std::string& text) const {
+    const auto time = result_.zone.parse(text, options_.origin);
+    if (!time || !zones_ || file_.text(row, *zones_).empty()) return time;
+    const std::string& name = file_.text(row, *zones_);
+    if (const auto told = result_.zone.parse(text + " " + name)) return told;
+    const auto zone = TimeZone::named(zone_in_heading(name).value_or(""));
+    if (!zone) file_.fail(row, "its zone cannot be " + quote(name), "Give a name like Europe/Berlin, or an offset.");
+    return zone->in_order(result_.zone.order()).parse(text, options_.origin);
+  }
+
   [[nodiscard]] Time parse(std::size_t row, const std::string& text) const {
-    if (const auto time = result_.zone.parse(text, options_.origin)) return *time;
+    if (const auto time = parse_in_zone_of(row, text)) return *time;
     if (const std::size_t at = text.find("24:00"); at != std::string::npos) {
-      if (const auto time = result_.zone.parse(std::string(text).replace(at, 2, "23"))) return *time + hours{1};
+      if (const auto time = parse_in_zone_of(row, std::string(text).replace(at, 2, "23"))) return *time + hours{1};
     }
     if (is_ambiguous_date(text))
       file_.fail(row, quote(text) + " could have its day or its month first", std::string(date_order_remedy));
@@ -218,6 +242,7 @@ class TimeReader {
   TimedRows& result_;
   std::size_t column_;
   std::optional<std::size_t> clocks_;
+  std::optional<std::size_t> zones_;
   std::string heading_;
   bool has_intervals_;
   bool is_of_entsoe_;  // MTU is its "market time unit".

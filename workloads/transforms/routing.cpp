@@ -53,7 +53,7 @@ class Router {
       return queues.empty();
     };
     if (none_passes([&](const Queue& queue) { return queue.owners.match(jobs_.owners[job.owner], jobs_.names); }))
-      return "no queue that it may use admits its user, group or project";
+      return "no queue that it may use admits its user, group or project, or its account, QOS or PE";
     if (none_passes(
             [&](const Queue& queue) { return request.cores >= queue.min_cores && request.cores <= queue.max_cores; }))
       return "no queue that it may use admits its number of cores";

@@ -32,6 +32,24 @@ void Associations::charge(OwnerId owner, double growth, int sign, Time now) {
   }
 }
 
+void Associations::give_usage(NodeId leaf, double amount, Time now) {
+  given_.emplace_back(leaf, amount);
+  given_at_ = now;
+  add_usage(leaf, amount, now);
+}
+
+// Given usage is from before all of the history, so it has decayed for that long.
+void Associations::backdate_given_usage(Time to, Time now) {
+  const auto left_of_one = [&](Time from) {
+    UsageAccount one;
+    one.add(1, from, decay_);
+    return one.at(now, decay_);
+  };
+  if (given_.empty() || to >= given_at_) return;
+  const double change = left_of_one(to) - left_of_one(std::exchange(given_at_, to));
+  for (const auto& [leaf, amount] : given_) add_usage(leaf, amount * change, now);
+}
+
 void Associations::add_usage(NodeId leaf, double amount, Time now) {
   for (NodeId node = leaf;; node = shares_.tree[node].parent) {
     nodes_[node].usage.add(amount, now, decay_);
@@ -40,6 +58,7 @@ void Associations::add_usage(NodeId leaf, double amount, Time now) {
 }
 
 void Associations::add_past(const PastRun& run, double growth, Time now) {
+  backdate_given_usage(run.from, now);
   for (NodeId node = shares_.leaf_of[run.owner];; node = shares_.tree[node].parent) {
     nodes_[node].usage.add_past(growth, run.from, run.to, now, decay_);
     if (node == NodeId{}) break;

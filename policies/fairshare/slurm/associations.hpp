@@ -24,13 +24,16 @@ class Associations {
   [[nodiscard]] double factor(NodeId leaf) const { return nodes_[leaf].factor; }
 
   void charge(OwnerId owner, double growth, int sign, Time now);
-  void add_usage(NodeId leaf, double amount, Time now);
+  void give_usage(NodeId leaf, double amount, Time now);  // What it had used before the trace.
   void add_past(const PastRun& run, double growth, Time now);
   // Slurm's Fair Tree. Given only some of the users, it orders them correctly but does not give their true factors.
   void compute_fair_tree(std::span<const NodeId> users, Time now);
   void compute_classic(std::span<const NodeId> users, Time now);
 
  private:
+  void add_usage(NodeId leaf, double amount, Time now);
+  void backdate_given_usage(Time to, Time now);
+
   struct Node {
     NodeId parent;        // The nearest ancestor whose shares are not set to `parent`.
     double fraction = 0;  // The node's fraction of the shares of all its siblings, itself included.
@@ -57,6 +60,8 @@ class Associations {
 
   Shares shares_;
   Decay decay_;
+  std::vector<std::pair<NodeId, double>> given_;
+  Time given_at_;
   IdVector<NodeId, Node> nodes_;
   std::vector<NodeId> users_;
   ActiveNodes wanted_;

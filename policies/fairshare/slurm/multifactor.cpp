@@ -104,7 +104,7 @@ void add_given_usage(const Setup& setup, Associations& associations) {
   std::vector<std::string> unused;
   for (const Setting& amount : table->members()) {
     const auto leaf = leaves.find(amount.key());
-    leaf != leaves.end() ? associations.add_usage(leaf->second, amount.as_number(0, largest_amount), setup.state.now)
+    leaf != leaves.end() ? associations.give_usage(leaf->second, amount.as_number(0, largest_amount), setup.state.now)
                          : unused.push_back(quote(amount.key()));
   }
   if (!unused.empty())
