@@ -19,7 +19,7 @@ class JobMaker {
 
  private:
   [[nodiscard]] bool is_step() const;
-  [[nodiscard]] std::string digits(std::string_view text) const;
+  [[nodiscard]] std::string digits(std::string_view cell) const;
   JobDraft identity(std::string_view id);
   [[nodiscard]] std::optional<Time> time_in(Column column, std::string_view name) const;
   [[nodiscard]] std::optional<Duration> elapsed() const;
