@@ -138,13 +138,13 @@ def features(bench: Bench) -> None:
 
 
 def planning(bench: Bench) -> None:
-    """Reservations, Grid Engine's stock weights and power caps, on KTH and RICC."""
-    def compare(name: str, plain: Command, variants: dict[str, tuple[str, ...]]) -> None:
+    """Reservations, Slurm's dispatch, Grid Engine's stock weights and power caps, on KTH and RICC."""
+    def compare(name: str, plain: Command, variants: dict[str, tuple[str, ...]], most: float = 5) -> None:
         commands = [plain + [f"--set={key}" for key in keys] for keys in variants.values()]
         base, *all_ours = bench.in_turn(plain, *commands)
         for variant, ours in zip(variants, all_ours):
             require(ours.summary()["wait_mean_s"] != base.summary()["wait_mean_s"], f"{variant} changed no wait.")
-            bench.row(f"{name}, {variant}", jobs_of(ours), "The plain run", base, ours, 5)
+            bench.row(f"{name}, {variant}", jobs_of(ours), "The plain run", base, ours, most)
 
     log = kth(bench)
     compare(log.name, bench.run(log.file(bench, TO_A_MILLION), log.hosts, log.cores), {"`conservative`": (PLANNING,)})
@@ -157,6 +157,7 @@ def planning(bench: Bench) -> None:
                               "a constant cap": (f"power.cap_watts={cap}",),
                               "a cap in working hours": (working_hours,),
                               "a cap by throttling": (f"power.cap_watts={cap}", "power.enforce=throttle")})
+    compare(log.name, plain, {"Slurm's dispatch": ("backfill.policy=slurm",)}, 10)
 
 
 def reading(bench: Bench) -> None:

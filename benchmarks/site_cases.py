@@ -9,7 +9,8 @@ from measure import Bench, Command, jobs_of
 
 # The most that each may cost against `plain`. The last three come from other inputs than a scenario of site_load.py.
 TARGETS = {"memory": 3, "queues": 3, "quota": 3, "tree": 3, "stock": 3, "lsf": 3, "slurm": 3, "maui": 3,
-           "reserve": 8, "conservative": 8, "site": 8, "odd memory": 3, "init for Grid Engine": 8, "init for LSF": 8}
+           "reserve": 8, "conservative": 8, "slurm_dispatch": 8, "lsf_dispatch": 8, "sge_dispatch": 8, "site": 8,
+           "odd memory": 3, "init for Grid Engine": 8, "init for LSF": 8}
 
 
 def generate(bench: Bench, name: str, *options: str) -> Path:

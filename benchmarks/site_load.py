@@ -158,6 +158,10 @@ def write_scenarios(folder: Path, hosts: list[Host], quota_cores: int) -> None:
         "greedy": '[backfill]\npolicy = "sge"\n',
         "reserve": '[backfill]\npolicy = "sge"\nmax_reservation = 20\n' + reserve,
         "conservative": '[backfill]\npolicy = "conservative"\ndepth = 20\n',
+        "slurm_dispatch": '[backfill]\npolicy = "slurm"\n',
+        "lsf_dispatch": '[backfill]\npolicy = "lsf"\njob_accept_interval = 0\n',
+        "sge_dispatch": '[backfill]\npolicy = "sge"\n[placement]\npolicy = "sge"\n'
+                        '[schedule]\ninterval = "15s"\nflush_submit_sec = 1\nflush_finish_sec = 1\n',
         "spread": '[placement]\npolicy = "spread"\n',
         "sleep": '[sleep]\npolicy = "idle_timeout"\n',
         "cap": f"[power]\ncap_watts = {int(sum(60 + 7 * h[1] for h in hosts))}\n",

@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 #include <tuple>
+#include <vector>
 
 #include "base/ids.hpp"
 #include "base/units.hpp"
@@ -47,6 +48,8 @@ struct Request {
   bool gpus_per_core = false;
   bool whole_hosts = false;    // The job computes on all cores of its `hosts`. `cores` is then the least that it gets.
   bool may_be_uneven = false;  // As in Slurm, `hosts` does not promise equal parts. See transforms/shapes.hpp.
+  bool all_memory = false;     // The job holds all the memory of each of its hosts, as with Slurm's --mem=0.
+  bool heterogeneous = false;  // A part of a heterogeneous job of Slurm. The parts share their Job::id.
   bool round_robin = false;    // Deal out cores one per host in turn. Ignored if `hosts` or `cores_per_host` is set.
   const AffinityRequest* affinity_request = nullptr;  // Points into JobList::affinity_requests, or is null.
 
@@ -55,7 +58,7 @@ struct Request {
   std::int32_t job_share = 0;  // Grid Engine's `-js`.
   std::int32_t override_tickets = 0;
   Time deadline = never;  // Grid Engine's `-dl`: the job's priority rises as this start deadline nears.
-  Name queues;            // Comma-separated globs for the queues that the job may use. Empty: Owner::queue.
+  Name queues;            // Comma-separated QUEUE or QUEUE@HOST globs for what the job may use. Empty: Owner::queue.
 
   Name resources;                // Requests for the scenario's shared resources. See hosts/resource_request.hpp.
   Name constraint;               // An expression of the features that its hosts must have, such as "ib&(rome|milan)".
@@ -70,6 +73,7 @@ struct Request {
   RouteId route;
   HostSetId host_set;
   std::int32_t queue_priority = 0;
+  bool in_reservation = false;  // Owner::reservation names one of the scenario's advance reservations.
 
   // If the job starts before this time, all its hosts must lie in one SpeedBand. Derived from the placement settings.
   Time one_speed_until = Time::min();
@@ -93,7 +97,8 @@ struct Owner {
   Name department;
   Name qos;
   Name queue;
-  Name pe;  // Grid Engine's parallel environment.
+  Name pe;           // Grid Engine's parallel environment.
+  Name reservation;  // The advance reservation that the job was submitted to.
 
   bool operator==(const Owner&) const = default;
 };
@@ -121,18 +126,33 @@ struct Job {
   WarmStartState carried = WarmStartState::no;
 };
 
+// The queues that admit a job.
+struct Route {
+  struct Choice {
+    Name queue;
+    HostSetId hosts;
+    std::int32_t priority = 0;
+  };
+
+  std::vector<Choice> choices;  // In the order in which they are tried. Empty: the queue that the job names.
+  std::string obstacle;         // If no queue admits the job, the reason for rejecting it.
+};
+
 // Everything that policies may know about the jobs. It also lists jobs that have not been submitted yet.
 struct JobList {
   IdVector<JobId, Job> all;  // By submit time, then trace order.
   IdVector<RequestId, Request> requests;
   std::deque<AffinityRequest> affinity_requests;
   IdVector<OwnerId, Owner> owners;
+  IdVector<RouteId, Route> routes{Route{}};
   Names names;
   IdVector<TagId, std::string> tag_keys{""};  // "user.name"
+  std::optional<double> lsf_version;          // Of the LSF, OpenLava or volclava that wrote the trace.
 
   const Job& operator[](JobId job) const { return all[job]; }
   [[nodiscard]] const Request& request(JobId job) const { return requests[all[job].request]; }
   [[nodiscard]] const Owner& owner(JobId job) const { return owners[all[job].owner]; }
+  [[nodiscard]] const Route& route(JobId job) const { return routes[request(job).route]; }
 
   // True if the jobs have the same request, limit, owner, name, tag and warm-start state, whatever their submit times.
   [[nodiscard]] bool alike(JobId first, JobId second) const {

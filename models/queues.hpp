@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <iterator>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -19,25 +20,18 @@ struct Queue {
   std::int32_t priority = 0;
   HostSetId hosts;
   std::vector<std::string> preempts;
+  std::map<std::string, std::int32_t> subordinates;  // The slots in use on a host from which each is suspended there.
   bool preempts_by_requeue = false;
   bool exclusive = false;                 // Its jobs share their hosts with no others.
   std::optional<Duration> default_limit;  // For jobs that have no limit.
+  Bytes default_memory;  // This is for each core and the next for each host, for jobs that ask for no memory.
+  Bytes default_host_memory;
+  bool gives_all_memory = false;
   // The remaining fields limit which jobs the queue admits.
   OwnerPatterns owners;
   Duration max_runtime = Duration::max();
   std::int32_t min_cores = 1;
   std::int32_t max_cores = most_cores_in_a_job;
-};
-
-// The queues that admit a job.
-struct Route {
-  struct Choice {
-    Name queue;
-    HostSetId hosts;
-  };
-
-  std::vector<Choice> choices;  // In the order in which they are tried. Empty: the queue that the job names.
-  std::string obstacle;         // If no queue admits the job, the reason for rejecting it.
 };
 
 struct Quota {
@@ -88,6 +82,16 @@ struct PreemptionRule {
   Name queue;
   std::vector<Name> victims;
   bool requeues = false;
+  std::map<Name, std::int32_t> thresholds;  // See Queue::subordinates.
+};
+
+// Slots that are lent to another cluster, as by LSF's multicluster capability.
+struct SlotExport {
+  std::string cluster;
+  HostSetId hosts;
+  std::int32_t slots = 0;  // On each host, or all that it has.
+  Time from = Time::min();
+  Time to = never;
 };
 
 // The core time that advance reservations set aside during a run, and the part of it that jobs used.
@@ -98,11 +102,9 @@ struct ReservationRecords {
 };
 
 struct QueueRules {
-  IdVector<RouteId, Route> routes{Route{}};
   std::vector<Quota> quotas;
   std::vector<PreemptionRule> preemptions;
-
-  [[nodiscard]] bool has_rules() const { return routes.size() > 1 || !quotas.empty(); }
+  std::vector<SlotExport> exports;  // Each has its quotas too.
 };
 
 }  // namespace joulesim

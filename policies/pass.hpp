@@ -12,9 +12,12 @@
 #include <cstdint>
 #include <iterator>
 #include <optional>
+#include <span>
 #include <utility>
 
 #include "models/availability/need.hpp"
+#include "policies/process.hpp"
+#include "policies/verdict.hpp"
 
 namespace joulesim {
 
@@ -72,7 +75,8 @@ struct PassCause {
   bool jobs_queued = false;
   bool jobs_changed = false;  // Running jobs ended, changed speed, or were suspended or resumed.
   bool hosts_changed = false;
-  std::uint32_t clocks = 0;  // One bit for each clock whose timer has fired.
+  bool rules_changed = false;  // A time has come that a rule, a process or review_by() was waiting for.
+  std::uint32_t clocks = 0;    // One bit for each clock whose timer has fired.
 
   [[nodiscard]] bool is_timer_of(int clock) const { return (clocks >> clock & 1U) != 0; }
 };
@@ -86,10 +90,21 @@ class Pass {
   virtual PendingJobs pending() = 0;
   // False once every pending job needs more cores than are free.
   [[nodiscard]] virtual bool has_cores_for_any() const = 0;
+  // True if some running job is going to end. Otherwise a policy that sets timers for ever would never stop.
+  [[nodiscard]] virtual bool expects_ends() const = 0;
+  // True if time alone cannot change the order of the queue.
+  [[nodiscard]] virtual bool has_fixed_order() const = 0;
+  // Lets PendingJobs::startable() also skip the jobs that do not fit within these constraints. During the rest of the
+  // pass, what they allow may only shrink.
+  virtual void narrow(Constraints constraints) = 0;
+  // What a pending job needs, on the slowest hosts that it could get.
+  virtual Need need_of(JobId job) = 0;
 
   // Proposes how the job could start now, within `constraints` and without delaying another job's reservation. Returns
   // null if there is no way, a rule refuses, or the job is not pending. The next call overwrites the result.
   virtual const Offer* try_allocate(JobId job, const Constraints& constraints) = 0;
+  // Why try_allocate() last returned null: the cause that a rule gave, or Cause::cores if the job found no room.
+  [[nodiscard]] virtual Cause refusal() const = 0;
   // Starts the job of the last offer, and releases its reservation if it has one.
   virtual void start(const Offer& offer) = 0;
   bool try_start(JobId job) {
@@ -107,6 +122,8 @@ class Pass {
   // Reserves the earliest start but no particular hosts, as EASY does. It gets hosts if another reservation is made.
   virtual Time reserve_flexibly(JobId job) = 0;
   virtual void release(JobId job) = 0;
+  // Tells the priority policy of all the slots that pending jobs now keep idle, for a fairshare that counts them.
+  virtual void charge_held_slots(std::span<const Reservation> reservations) = 0;
 
   // Sets a timer on one of the policy's clocks, which are numbered from 0. The policy gets a pass at that later time,
   // or in the first scheduling cycle from then on, even if nothing happens, no job waits or none fits. Every timer
@@ -115,6 +132,9 @@ class Pass {
   // Asks for a pass no later than that time, if jobs still wait then. Only the earliest such request is remembered,
   // so this suits a policy that asks anew in every pass.
   virtual void review_by(Time time) = 0;
+  // Says that the policy has not looked at the queue, and has set a timer to do so. Preempted jobs then do not resume
+  // in the meantime.
+  virtual void postpone() = 0;
 
  private:
   virtual void set_timer(Time time, int clock) = 0;

@@ -13,12 +13,14 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "models/shares/shares.hpp"
 #include "policies/listener.hpp"
 #include "policies/pass.hpp"
+#include "policies/pending_reason.hpp"
 #include "policies/priority_factors.hpp"
 #include "policies/process.hpp"
 #include "policies/queue_filter.hpp"
@@ -48,6 +50,11 @@ class Priority : public Listener {
   // When judge() might release a queued job without any event, or `never`. The engine then runs another pass.
   [[nodiscard]] virtual Time next_review() const { return never; }
 
+  // True if time alone cannot change the order of the queued jobs. That only saves passes.
+  [[nodiscard]] virtual bool has_fixed_order() const { return false; }
+  // The slots that pending jobs keep idle under LSF's slot reservation, in place of those of the last call.
+  virtual void on_held_slots(std::span<const Reservation> /*reservations*/) {}
+
   // Each user's or account's target share. Null if the policy has no shares.
   [[nodiscard]] virtual const Shares* shares() const { return nullptr; }
   // The values that determine the current order, for display. Never called during a pass.
@@ -66,6 +73,9 @@ class Backfill : public Listener {
   [[nodiscard]] virtual bool keeps_plans() const { return false; }
   // Returns the planned start times. Called after a pass; it may reserve, but must start no job.
   virtual std::vector<Reservation> reservations(Pass& /*pass*/) { return {}; }
+  // For `joulesim explain`: may refine the engine's reason why a job is pending. `verdict` is that of the rules. It is
+  // called between passes, and may only go through `queue`, which begins at the head.
+  virtual void explain(JobId /*job*/, const Verdict& /*verdict*/, PendingJobs& /*queue*/, PendingReason& /*reason*/) {}
   // For a policy that does not plan by the estimates as they are. Asked once, before any job is submitted.
   [[nodiscard]] virtual PlanningTimes planning_times() const { return {}; }
 

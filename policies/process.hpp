@@ -56,8 +56,14 @@ class Control {
 
 // The time at which the backfill policy plans to start a pending job.
 struct Reservation {
+  struct HeldSlots {
+    HostId host;
+    std::int32_t slots = 0;
+  };
+
   JobId job;
   Time time;
+  std::vector<HeldSlots> held;  // The free slots that the job keeps idle, if the policy names them.
 };
 
 // The pending jobs after a pass. Each call costs about as much as a short pass.

@@ -140,7 +140,10 @@ void erase_defaults(const DecisionInfo& decision, Setting& scenario) {
 
 PolicyChoices::PolicyChoices(Setting& scenario, Notes& notes) {
   for (const DecisionInfo& decision : decisions()) {
-    choices_.push_back(choose(decision, scenario.with_default(decision.name, Setting::Table{}), notes));
+    Setting& table = scenario.with_default(decision.name, Setting::Table{});
+    if (decision.decision == Decision::placement && !(*this)[Decision::backfill].policy->placement.empty())
+      table.with_default("policy", std::string((*this)[Decision::backfill].policy->placement));
+    choices_.push_back(choose(decision, table, notes));
   }
 }
 

@@ -40,6 +40,7 @@ struct Verdict {
   std::string_view reason;  // Not owned: whoever gives the verdict must keep the text alive.
   Time ask_again = never;   // When to ask again, which must be after now. With `never`, in the next pass.
   Cause cause = Cause::rule;
+  const char* slurm_reason = nullptr;  // A literal, such as "QOSGrpCpuLimit", where the cause does not tell it.
 
   static Verdict go() { return {}; }
   static Verdict wait(std::string_view reason, Time until = never) { return wait(Cause::rule, reason, until); }
@@ -47,6 +48,8 @@ struct Verdict {
     return {Kind::wait, reason, until, cause};
   }
   static Verdict reject(std::string_view reason) { return {Kind::reject, reason}; }
+
+  [[nodiscard]] Verdict in_slurm(const char* word) const { return {kind, reason, ask_again, cause, word}; }
 };
 
 }  // namespace joulesim

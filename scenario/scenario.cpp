@@ -70,16 +70,21 @@ std::optional<Duration> read_results_duration(const Setting& settings, std::stri
   return bin->as_duration();
 }
 
-Duration read_cycle(const Setting& settings) {
+Cycles read_cycles(const Setting& settings) {
   const Setting* schedule = settings.find("schedule");
   if (schedule == nullptr || follows_record(settings)) return {};
-  schedule->allow_only({"interval"});
-  const Setting* interval = schedule->find("interval");
-  if (interval == nullptr) return {};
-  const Duration cycle = interval->as_duration();
-  if (cycle > Duration{} && cycle < std::chrono::seconds{1})
-    interval->fail("is under a second", "Give a longer one, or 0 for a pass at every event.");
-  return cycle;
+  schedule->allow_only({"interval", "flush_submit_sec", "flush_finish_sec"});
+  const auto read = [&](std::string_view key, std::string_view zero) {
+    const Setting* value = schedule->find(key);
+    const Duration length = value != nullptr ? value->as_duration() : Duration{};
+    if (length > Duration{} && length < std::chrono::seconds{1})
+      value->fail("is under a second", "Give a longer one, or 0 for " + std::string(zero) + ".");
+    return length;
+  };
+  const Cycles cycles{read("interval", "a pass at every event"), read("flush_submit_sec", "none"),
+                      read("flush_finish_sec", "none")};
+  if (cycles.flush_submit + cycles.flush_finish > Duration{}) std::ignore = schedule->require("interval", R"("15s")");
+  return cycles;
 }
 
 }  // namespace
@@ -120,7 +125,7 @@ Scenario::Scenario(Setting given, const std::string& folder, std::optional<std::
       policies(read_policies(settings, folder, site_files, notes)),
       tags(read_tag_config(settings, folder, std::move(starting_tags))),
       applications(settings.with_default("applications", Setting::Table{}), zone.value_or(TimeZone()), tags.given),
-      cycle(read_cycle(settings)),
+      cycles(read_cycles(settings)),
       bin(read_results_duration(settings, "bin")),
       usage_bin(read_results_duration(settings, "usage_bin")),
       slowdown_bound(read_results_duration(settings, "slowdown_bound").value_or(usual_slowdown_bound)),

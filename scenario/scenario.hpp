@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "models/cycles.hpp"
 #include "policies/registry.hpp"
 #include "scenario/applications.hpp"
 #include "scenario/check.hpp"
@@ -39,8 +40,8 @@ struct Scenario {
   ApplicationRules applications;
   std::vector<std::shared_ptr<Feature>> features;  // One of each registered feature, in their order.
   std::vector<Pool> pools;                         // Empty if the hosts are to be inferred from the trace.
-  Duration cycle;                                  // Time between scheduling passes. Zero: a pass at every event.
-  std::optional<Duration> bin;                     // The bin width of the results' time series, if given.
+  Cycles cycles;
+  std::optional<Duration> bin;  // The bin width of the results' time series, if given.
   std::optional<Duration> usage_bin;
   Duration slowdown_bound;
   CheckConfig check;

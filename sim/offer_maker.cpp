@@ -32,6 +32,7 @@ std::optional<Verdict> OfferMaker::make(JobId job, const Constraints& constraint
   const HostFilter& avoid = constraints.avoid;
   const HostRoom* room = room_ = constraints.room ? &constraints.room : nullptr;
   offer_.job = job;
+  queue_ = constraints.queue;
   mixes_as_last_resort_ = false;
   HostFilter barred = avoid;
   if (!rules_.host_rules.empty()) {
@@ -54,6 +55,7 @@ std::optional<Verdict> OfferMaker::make(JobId job, const Constraints& constraint
 bool OfferMaker::make_regardless(JobId job) {
   offer_.job = job;
   room_ = nullptr;
+  queue_ = {};
   mixes_as_last_resort_ = false;
   const HostFilter no_host;
   const Request& whole = state_.jobs.request(job);
@@ -187,6 +189,7 @@ bool OfferMaker::nothing_more_can_be_free() const {
 Verdict OfferMaker::judge_placed() {
   const JobId job = offer_.job;
   selection_.finish(offer_.allocation);
+  offer_.queue = queue_;
   offer_.ready = ready_time();
   offer_.added_power = Watts{};
   const bool has_gpus = state_.jobs.request(job).gpus > 0;

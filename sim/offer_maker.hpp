@@ -64,6 +64,7 @@ class OfferMaker {
   const HostRoom* room_ = nullptr;
   HostRoom limited_room_;
   HostFilter outside_band_;  // A member because `selection_` keeps a pointer to it.
+  Name queue_;               // See Constraints::queue.
   bool mixes_as_last_resort_ = false;
   Offer offer_;
 };

@@ -8,12 +8,14 @@ namespace joulesim {
 namespace {
 
 Constraints both(const Constraints& a, const Constraints& b) {
-  if (!a.room || !b.room) return {either(a.avoid, b.avoid), a.room ? a.room : b.room};
-  return {either(a.avoid, b.avoid), [&](HostId host) {
+  if (!a.room || !b.room) return {either(a.avoid, b.avoid), a.room ? a.room : b.room, a.queue};
+  return {either(a.avoid, b.avoid),
+          [&](HostId host) {
             HostResources room = a.room(host);
             room.lower_to(b.room(host));
             return room;
-          }};
+          },
+          a.queue};
 }
 
 }  // namespace
@@ -23,11 +25,16 @@ PendingJobs Scheduler::pending() {
   return PendingJobs(*this);
 }
 
+void Scheduler::narrow(Constraints constraints) {
+  narrowing_ = std::move(constraints);
+  known_ = Known::nothing;
+}
+
 // Vacancies that a start or a reservation has shrunk still bound what can fit, so they are found anew only once they
 // mislead.
 void Scheduler::update_vacancies() {
   if (known_ == Known::nothing || (known_ == Known::loose && std::exchange(was_refused_, false))) {
-    state_.profile.find(vacancies_);
+    state_.profile.find(vacancies_, narrowing_);
     known_ = Known::all;
   }
   vacancies_.cores = std::min(vacancies_.cores, clamped(state_.free_resources.free_cores()));
@@ -57,13 +64,18 @@ const Offer* Scheduler::make_offer(JobId job, const Constraints& constraints) {
     restart_ = true;
   }
   review_by(verdict->ask_again);
+  refusal_ = verdict->kind == Verdict::Kind::go ? Cause::priority : verdict->cause;
   return verdict->kind == Verdict::Kind::go ? &offers_.offer() : nullptr;
 }
 
 const Offer* Scheduler::harmless_offer(JobId job, const Constraints& constraints, bool is_due) {
   const AvailabilityProfile& profile = state_.profile;
   const auto could_claim = [job](Consumable* consumable) { return consumable->could_claim(job); };
-  if ((!is_due && !profile.may_admit(job)) || !std::ranges::all_of(rules_.consumables, could_claim)) return nullptr;
+  refusal_ = Cause::priority;
+  if (!is_due && !profile.may_admit(job)) return nullptr;
+  refusal_ = Cause::cap;
+  if (!std::ranges::all_of(rules_.consumables, could_claim)) return nullptr;
+  refusal_ = Cause::cores;
   const Offer* offer = make_offer(job, constraints);
   if (offer == nullptr || profile.admits(*offer, is_due)) return offer;
   // Placement's first choice would delay a reservation, so try other hosts.
@@ -75,6 +87,7 @@ const Offer* Scheduler::harmless_offer(JobId job, const Constraints& constraints
 }
 
 const Offer* Scheduler::try_allocate(JobId job, const Constraints& constraints) {
+  refusal_ = Cause::rule;
   if (job != yielded_ && (!queued_.has(job) || !is_eligible(job))) return nullptr;
   std::optional<PlannedRun> own = state_.profile.has_reservations() ? state_.profile.release(job) : std::nullopt;
   const Offer* offer = harmless_offer(job, constraints, own && own->start <= state_.now);

@@ -9,7 +9,7 @@
 namespace joulesim {
 
 Scheduler::Scheduler(State& state, const SpeedModel& speed, Execution& execution, const PolicyChoices& choices,
-                     Listeners& listeners, Notes& notes)
+                     const Cycles& cycles, Listeners& listeners, Notes& notes)
     : state_(state),
       execution_(execution),
       choices_(choices),
@@ -17,7 +17,8 @@ Scheduler::Scheduler(State& state, const SpeedModel& speed, Execution& execution
       backfill_(choices.make<Backfill>(state, notes, &speed)),
       rules_(state),
       offers_(state, speed, rules_, choices, notes),
-      queued_(state) {
+      queued_(state),
+      cycles_(cycles, state.now) {
   listeners.add(*priority_);
   listeners.add(*backfill_);
   listeners.add(*this);
@@ -72,20 +73,15 @@ bool Scheduler::continue_run(JobId job) {
   return true;
 }
 
-// Cycles count from the first submit, and each happens once.
-Time Scheduler::cycle_from(Time time) const {
-  if (state_.cycle == Duration{}) return time;
-  if (time == last_cycle_) return time + state_.cycle;
-  const Duration late = (time - state_.jobs.all.front().submit) % state_.cycle;
-  return late == Duration{} ? time : time - late + state_.cycle;
-}
-
 bool Scheduler::run_pass() {
-  if (next_pass_ <= state_.now) next_pass_ = never;
+  if (next_pass_ <= state_.now) {
+    next_pass_ = never;
+    cause_.rules_changed = true;
+  }
   while (!held_.empty() && held_.begin()->first <= state_.now) enqueue(held_.extract(held_.begin()).value().second);
   while (next_timer() <= state_.now) cause_.clocks |= 1U << timers_.extract(timers_.begin()).value().second;
   if (queued_.empty() && cause_.clocks == 0) return true;
-  const Time due = cycle_from(state_.now);
+  const Time due = cycles_.next(state_.now);
   pass_put_off_ = due != state_.now;
   if (pass_put_off_) {
     review_by(due);
@@ -98,12 +94,11 @@ bool Scheduler::run_pass() {
     end_pass();
     cause_ = {};
   } while (std::exchange(restart_, false));
-  last_cycle_ = state_.now;
+  cycles_.note_cycle(state_.now);
   review_by(priority_->next_review());
   // Time alone can change the order, so cycles go on while that could matter.
-  if (state_.cycle != Duration{} && execution_.next_end() != never && has_cores_for_any())
-    review_by(cycle_from(state_.now));
-  return true;
+  if (state_.cycle != Duration{} && expects_ends() && has_cores_for_any()) review_by(cycles_.next(state_.now));
+  return !pass_put_off_;
 }
 
 void Scheduler::begin_pass() {
@@ -114,6 +109,7 @@ void Scheduler::begin_pass() {
 }
 
 void Scheduler::end_pass() {
+  if (narrowing_.avoid || narrowing_.room) narrowing_ = {};
   if (!backfill_->keeps_plans()) return state_.profile.release_all();
   state_.profile.make_ordinary();
 }
@@ -158,14 +154,37 @@ bool Scheduler::is_first(JobId job) {
 }
 
 PendingReason Scheduler::pending_reason(JobId job) {
-  if (const Verdict verdict = judge(job); verdict.kind != Verdict::Kind::go) return PendingReason::of(verdict);
+  // Unlike a pass, this takes no job out of the queue.
+  struct Reader final : PendingJobs::Source {
+    explicit Reader(Scheduler& owner) : scheduler(owner) {}
+
+    std::optional<JobId> next(PendingJobs::Wanted /*wanted*/, bool skips_alike) override {
+      while (const auto other = scheduler.priority_->next({.skips_alike = std::exchange(skips_alike, true)})) {
+        if (scheduler.judge(*other).kind == Verdict::Kind::go) return other;
+      }
+      return std::nullopt;
+    }
+
+    Scheduler& scheduler;
+  } reader(*this);
+  Verdict verdict;
+  PendingReason reason = reason_by_rules(job, verdict);
+  PendingJobs queue(reader);
+  priority_->rewind();
+  backfill_->explain(job, verdict, queue, reason);
+  return reason;
+}
+
+PendingReason Scheduler::reason_by_rules(JobId job, Verdict& verdict) {
+  verdict = judge(job);
+  if (verdict.kind != Verdict::Kind::go) return PendingReason::of(verdict);
   const std::optional<Verdict> of_offer = offers_.make(job, {});
   if (of_offer && of_offer->kind == Verdict::Kind::go) {
     if (pass_put_off_) return {Cause::cycle, "it fits, and the next scheduling cycle has not come"};
     return {Cause::priority, is_first(job) ? "it fits, but backfill has planned a later start for it"
                                            : "it fits, but may not pass or delay a job ahead of it"};
   }
-  Verdict verdict = of_offer.value_or(Verdict::go());
+  verdict = of_offer.value_or(Verdict::go());
   if (!of_offer && fits_within(state_, job, {}, {})) verdict = rules_.why_barred(job);
   PendingReason found = PendingReason::of(verdict.kind != Verdict::Kind::go ? verdict : what_is_scarce(state_, job));
   found.behind_others = !is_first(job);

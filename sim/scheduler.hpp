@@ -6,9 +6,10 @@
 #include <set>
 #include <utility>
 
+#include "policies/pending_reason.hpp"
+#include "sim/cycle_clock.hpp"
 #include "sim/execution.hpp"
 #include "sim/offer_maker.hpp"
-#include "sim/pending_reason.hpp"
 #include "sim/queue_census.hpp"
 
 namespace joulesim {
@@ -16,7 +17,7 @@ namespace joulesim {
 class Scheduler final : public QueueView, private Pass, private PendingJobs::Source, private Listener {
  public:
   Scheduler(State& state, const SpeedModel& speed, Execution& execution, const PolicyChoices& choices,
-            Listeners& listeners, Notes& notes);
+            const Cycles& cycles, Listeners& listeners, Notes& notes);
 
   [[nodiscard]] FrequencyControl& frequencies() { return offers_.frequencies(); }
   [[nodiscard]] const Shares* shares() const { return priority_->shares(); }
@@ -37,8 +38,10 @@ class Scheduler final : public QueueView, private Pass, private PendingJobs::Sou
   [[nodiscard]] Time next_pass_time() const;
   // The backfill policy's next timer, or `never`. next_pass_time() includes it only if a queued job might fit now.
   [[nodiscard]] Time next_timer() const { return timers_.empty() ? never : timers_.begin()->first; }
+  void note_timer() { cause_.rules_changed = true; }
   // Runs a pass if one is needed. Returns false if the pass is postponed to the next scheduling cycle.
   bool run_pass();
+  void reopen_cycle() { cycles_.reopen(); }
   // Call it when no event is left. Throws PolicyError if a plug-in policy has left a job pending that could run.
   void report_deadlock();
   // Ends the jobs that still wait as `unfinished`.
@@ -53,18 +56,28 @@ class Scheduler final : public QueueView, private Pass, private PendingJobs::Sou
   [[nodiscard]] bool has_cores_for_any() const override {
     return queued_.any_within(state_.free_resources.free_cores());
   }
+  [[nodiscard]] bool expects_ends() const override { return execution_.next_end() != never; }
+  [[nodiscard]] bool has_fixed_order() const override { return priority_->has_fixed_order(); }
+  void narrow(Constraints constraints) override;
   const Offer* try_allocate(JobId job, const Constraints& constraints) override;
+  [[nodiscard]] Cause refusal() const override { return refusal_; }
   void start(const Offer& offer) override;
   std::optional<PlannedRun> earliest(JobId job, Time from, Time latest) override;
   Time reserve(JobId job, Time from, Time latest) override;
   Time reserve_flexibly(JobId job) override;
   void release(JobId job) override;
+  void charge_held_slots(std::span<const Reservation> reservations) override { priority_->on_held_slots(reservations); }
+  void postpone() override { pass_put_off_ = true; }
   void set_timer(Time time, int clock) override { timers_.emplace(time, clock); }
   void review_by(Time time) override { next_pass_ = std::min(next_pass_, time); }
   std::optional<JobId> next(PendingJobs::Wanted wanted, bool skips_alike) override;
 
   void on_speed_change(const RunningJob& /*run*/) override { cause_.jobs_changed = true; }
-  void on_end(const RunningJob& /*run*/) override { cause_.jobs_changed = true; }
+  void on_submit(JobId /*job*/) override { cycles_.note_submit(state_.now); }
+  void on_end(const RunningJob& /*run*/) override {
+    cause_.jobs_changed = true;
+    cycles_.note_end(state_.now);
+  }
   void on_host_change(HostRange /*hosts*/) override { cause_.hosts_changed = true; }
 
   Verdict judge(JobId job) { return rules_.judge_job(job, *priority_); }
@@ -73,7 +86,7 @@ class Scheduler final : public QueueView, private Pass, private PendingJobs::Sou
   bool is_first(JobId job);
   void dequeue(JobId job);
   void set_aside(JobId job, const Verdict& verdict);
-  [[nodiscard]] Time cycle_from(Time time) const;
+  PendingReason reason_by_rules(JobId job, Verdict& verdict);
   void begin_pass();
   void end_pass();
   void update_vacancies();
@@ -97,15 +110,17 @@ class Scheduler final : public QueueView, private Pass, private PendingJobs::Sou
 
   PassCause cause_;
   std::set<std::pair<Time, int>> timers_;
-  Time last_cycle_ = Time::min();
+  CycleClock cycles_;
   Time next_pass_ = never;
   bool pass_put_off_ = false;  // A pass is waiting for the next scheduling cycle.
   bool restart_ = false;       // A job was rejected for its offer, so the backfill policy must begin its pass again.
 
   bool must_rewind_ = false;
   std::optional<JobId> yielded_;  // The job at the priority policy's cursor, unless it has left the queue.
+  Constraints narrowing_;
   Vacancies vacancies_;
   Known known_ = Known::nothing;
+  Cause refusal_ = Cause::cores;
   bool was_refused_ = false;  // The last job that was tried could not start.
   std::function<GroupLimits(JobId)> limits_of_groups_ = [this](JobId job) { return rules_.limits_of_group(job); };
 };

@@ -18,10 +18,10 @@ namespace joulesim {
 class Simulation::Engine final : public Control {
  public:
   Engine(const SimulationInput& input, Notes& notes)
-      : state(input.cluster, input.workload.jobs, input.tags, input.cycle, input.zone, input.seed),
+      : state(input.cluster, input.workload.jobs, input.tags, input.cycles.interval, input.zone, input.seed),
         speed_(input.cluster, input.workload, input.applications, input.policies),
         execution_(state, speed_, Estimator(input.workload, input.policies), listeners_, input.bin),
-        scheduler_(state, speed_, execution_, input.policies, listeners_, notes),
+        scheduler_(state, speed_, execution_, input.policies, input.cycles, listeners_, notes),
         arrivals_(std::make_unique<FixedArrivals>(state.jobs)),
         history_(input.initial.history) {
     state.initial_jobs = input.initial.jobs;
@@ -55,6 +55,7 @@ class Simulation::Engine final : public Control {
     state.now = instant;
     execution_.end_due_runs();
     carry_out_requests();
+    if (timers_.next() == state.now) scheduler_.note_timer();
     timers_.fire(state.now);
     carry_out_requests();
     host_states_->retry_for_power();
@@ -130,7 +131,9 @@ class Simulation::Engine final : public Control {
 
   void run_pass() {
     if (!scheduler_.run_pass()) return;
+    has_preempted_ = false;
     for (Process* watcher : watchers_) watcher->on_pass(scheduler_);
+    if (has_preempted_) scheduler_.reopen_cycle();
   }
 
   JobId submit_next() {
@@ -195,9 +198,11 @@ class Simulation::Engine final : public Control {
     requests_.emplace_back([=, this] { execution_.set_earliest_end(job, time); });
   }
   void set_stopped(JobId job, SuspendReason cause, bool stopped) override {
+    has_preempted_ = has_preempted_ || stopped;
     requests_.emplace_back([=, this] { execution_.set_stopped(job, cause, stopped); });
   }
   void requeue(JobId job) override {
+    has_preempted_ = true;
     requests_.emplace_back([=, this] {
       if (execution_.requeue(job)) scheduler_.enqueue(job);
     });
@@ -232,6 +237,7 @@ class Simulation::Engine final : public Control {
   Timers timers_;
   Time stalled_since_ = never;  // From then on, only repeating timers have been left.
   bool in_idle_tail_ = false;
+  bool has_preempted_ = false;  // A process has stopped or requeued a job after the last pass.
   std::vector<std::function<void()>> requests_;
 };
 

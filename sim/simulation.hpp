@@ -9,16 +9,17 @@
 #include <memory>
 #include <optional>
 
+#include "models/cycles.hpp"
 #include "models/energy/application.hpp"
 #include "models/initial_state.hpp"
 #include "models/notes.hpp"
 #include "models/records.hpp"
 #include "policies/frequency/control.hpp"
+#include "policies/pending_reason.hpp"
 #include "policies/process.hpp"
 #include "policies/registry.hpp"
 #include "sim/arrivals.hpp"
 #include "sim/energy/power_observer.hpp"
-#include "sim/pending_reason.hpp"
 #include "sim/power_budget.hpp"
 #include "sim/rules/all_rules.hpp"
 #include "sim/speed_model.hpp"
@@ -33,7 +34,7 @@ struct SimulationInput {
   const PolicyChoices& policies;
   const TagStore& tags;         // A process may add tags during the simulation.
   std::optional<Duration> bin;  // The bin width of the recorded time series, if the user chose one.
-  Duration cycle{};             // The time between scheduling passes. Zero for a pass at every event.
+  Cycles cycles;
   TimeZone zone;
   std::uint64_t seed = 1;
   InitialState initial;  // Empty for a run that begins on an empty cluster.

@@ -210,7 +210,7 @@ SimulationInput Experiment::input() const {
           scenario.policies,
           tags,
           scenario.bin,
-          scenario.cycle,
+          scenario.cycles,
           result.zone,
           scenario.seed,
           warm_start_of(result.workload, result.cluster)};

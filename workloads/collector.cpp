@@ -39,7 +39,7 @@ struct Hash {
   }
   std::size_t operator()(const Owner& o) const {
     return hash_of(o.user.value, o.group.value, o.project.value, o.account.value, o.department.value, o.qos.value,
-                   o.queue.value, o.pe.value);
+                   o.queue.value, o.pe.value, o.reservation.value);
   }
 };
 
@@ -134,7 +134,7 @@ void Collector::add(JobDraft& job) {
   if (job.recorded.runtime < Duration{}) throw Damage{"ends before it starts", "the end is before the start"};
   if (job.recorded.runtime > longest_duration) throw Damage{"bad value", "the run time is over 1,000 years"};
   job.recorded.start = std::max(job.recorded.start, job.submit);  // Clocks of hosts can be behind the master's.
-  if (job.memory_requested == Bytes{} && source_->default_memory > Bytes{}) {
+  if (job.memory_requested == Bytes{} && !job.request.all_memory && source_->default_memory > Bytes{}) {
     job.memory_requested = source_->default_memory;
     job.memory_per = MemoryPer::slot;
     job.states_memory_per = false;
@@ -161,7 +161,7 @@ void Collector::add(JobDraft& job) {
 
   const Owner owner{names.intern(job.user),    names.intern(job.group),      names.intern(job.project),
                     names.intern(job.account), names.intern(job.department), names.intern(job.qos),
-                    names.intern(job.queue),   names.intern(job.pe)};
+                    names.intern(job.queue),   names.intern(job.pe),         names.intern(job.reservation)};
   if (jobs.all.size() == jobs.all.capacity()) make_room();
   jobs.all.push_back({.id = job.id,
                       .submit = job.submit,
@@ -236,6 +236,7 @@ void Collector::add_affinity_request(JobDraft& job) {
 Request Collector::request_of(const JobDraft& job) const {
   Request request = job.request;
   if (request.begin <= job.submit) request.begin = Time::min();
+  request.all_memory = request.all_memory && source_->memory == MemorySource::requested;
   if (source_->memory == MemorySource::none) return request;
   switch (job.memory_per) {
     case MemoryPer::slot: request.memory_per_core = job.memory_requested; break;

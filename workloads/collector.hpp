@@ -70,6 +70,7 @@ class Collector {
   // Says how close the current file is to the scheduler's own accounting, which decides which copy of a job is kept.
   void set_provenance(Provenance provenance);
   // Clears `after` for the jobs read so far from the current file.
+  void note_lsf_version(double version) { trace_.workload.jobs.lsf_version = version; }
   void drop_dependencies_of_file();
   // Limits how many tasks of array `id` run at once. Applies to all its tasks in this file, read earlier or later.
   void limit_array(std::int64_t id, std::int32_t most_running);

@@ -40,6 +40,7 @@ struct JobDraft {
   std::string_view qos;
   std::string_view queue;
   std::string_view pe;
+  std::string_view reservation;
   std::string_view asked_queues;  // See Request::queues.
   std::string_view energy_tag;
   std::string_view resources;  // See resource_request.hpp.

@@ -90,8 +90,9 @@ struct FileReport {
   std::int32_t max_nodes = 0;
   std::int32_t max_procs = 0;
   std::string zone;
-  std::string slurm_version;  // As in "23.11.5", if the file tells it.
-  bool is_event_log = false;  // It completes the jobs of other files, and need have none of its own.
+  std::string slurm_version;        // As in "23.11.5", if the file tells it.
+  bool names_reservations = false;  // Its records tell which jobs were in an advance reservation.
+  bool is_event_log = false;        // It completes the jobs of other files, and need have none of its own.
 };
 
 // An administrator's closing or opening of a host or a queue, from LSF's event log.

@@ -27,7 +27,7 @@ class BhostsCommand final : public Command {
                  {"--alloc", &style_.allocated, "Count the slots that jobs hold, and not their tasks"},
                  {"--attr", &attributes_, "Attributes"},
                  {"--cname", &style_.cluster_name, "With the cluster's name"},
-                 {"-e", &exported_, "Exported resources, of which there are none"},
+                 {"-e", &exported_, "Slots that are exported to other clusters"},
                  {"--gpu", &gpus_, "GPUs"},
                  {"--json", &json_, "Print the fields of -o as JSON. With two dashes, all fields unless -o is given"},
                  {"-l", &long_, "At length"},
@@ -67,7 +67,7 @@ class BhostsCommand final : public Command {
     Replay replay(replay_.request());
     const Survey survey = survey_hosts(replay);
     if (exported_) {
-      fmt::print("No exported resources found\n");
+      print_exports(survey, hosts_named(survey, names_, former_), style_.header);
     } else if (resources_ || unit_names_) {
       print_resources(survey, names_, unit_names_, every_host_, style_.header);
     } else if (leases_) {

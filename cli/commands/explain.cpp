@@ -38,16 +38,21 @@ void print_lines(std::string_view label, const std::vector<std::string>& lines) 
   if (lines.size() > most_lines) print_row("", fmt::format("and {} more: see --json", lines.size() - most_lines));
 }
 
+std::string in_slurm(const PendingReason& reason) {
+  return reason.slurm_reason.empty() ? "" : " (Slurm: " + reason.slurm_reason + ")";
+}
+
 void print_wait(const Explanation& job) {
   const Duration wait = job.wait();
   const std::string until = job.start != never ? ", until " + job.zone.iso(job.start) : ", and did not start";
   print_row("Waited", wait == Duration{} && job.start != never ? "not at all" : format_duration(wait) + until);
   std::vector<std::vector<std::string>> rows;
   for (const auto& [pending_reason, time] : parts_of(job)) {
-    rows.push_back(
-        {std::string(11, ' '), std::string(to_text(pending_reason.cause)), format_duration(time),
-         fmt::format("{:.1f}%", 100 * to_seconds(time) / to_seconds(wait)),
-         printable(pending_reason.reason) + (pending_reason.behind_others ? ", and other jobs are ahead of it" : "")});
+    rows.push_back({std::string(11, ' '), std::string(to_text(pending_reason.cause)), format_duration(time),
+                    fmt::format("{:.1f}%", 100 * to_seconds(time) / to_seconds(wait)),
+                    printable(pending_reason.reason) +
+                        (pending_reason.behind_others ? ", and other jobs are ahead of it" : "") +
+                        in_slurm(pending_reason)});
   }
   print_table(rows, {true, true, false, false, true});
 }
@@ -125,7 +130,8 @@ void print_explanation(const Explanation& job) {
     state += fmt::format(", at {}, after {} and {}", job.zone.iso(job.end), format_duration(job.end - job.start),
                          format_energy(job.energy.value_or(Joules{})));
   }
-  print_row("State", state);
+  if (job.expected_start != never) state += ", and expected to start at " + job.zone.iso(job.expected_start);
+  print_row("State", state + in_slurm(job.pending_reason));
   std::vector<std::string> lines(job.places.size());
   std::ranges::transform(job.places, lines.begin(), describe);
   print_lines("Hosts", lines);
@@ -153,7 +159,8 @@ void print_explanation_as_json(const Explanation& job) {
                       {"to_s", to_seconds(to)},
                       {"cause", to_text(pending_reason.cause)},
                       {"reason", pending_reason.reason},
-                      {"behind_others", pending_reason.behind_others}});
+                      {"behind_others", pending_reason.behind_others},
+                      {"slurm_reason", pending_reason.slurm_reason}});
   }
   Json hosts = Json::array();
   for (const Explanation::Place& place : job.places) {
@@ -177,6 +184,8 @@ void print_explanation_as_json(const Explanation& job) {
               {"cores", job.cores},
               {"state", job.state},
               {"reason", job.reason},
+              {"slurm_reason", job.pending_reason.slurm_reason},
+              {"expected_start_s", seconds_or_null(job.expected_start)},
               {"submit_s", to_seconds(job.submit)},
               {"start_s", seconds_or_null(job.start)},
               {"end_s", seconds_or_null(job.end)},

@@ -117,7 +117,7 @@ class ArrayLimitGate final : public Process, public Gate {
   Verdict judge_job(JobId job) override {
     const Request& request = state_.jobs.request(job);
     if (request.array_limit == 0 || running_[request.array] < request.array_limit) return Verdict::go();
-    return Verdict::wait(Cause::quota, "as many tasks of its array run as it allows");
+    return Verdict::wait(Cause::quota, "as many tasks of its array run as it allows").in_slurm("JobArrayTaskLimit");
   }
   void on_start(const RunningJob& run) override { count(run.job, 1); }
   void on_end(const RunningJob& run) override { count(run.job, -1); }

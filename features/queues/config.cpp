@@ -6,9 +6,11 @@
 #include <array>
 #include <map>
 
+#include "features/queues/exports.hpp"
 #include "models/cluster/host_choice.hpp"
 #include "scenario/workload.hpp"
 #include "text/strings.hpp"
+#include "workloads/transforms/named_hosts.hpp"
 #include "workloads/transforms/routing.hpp"
 
 namespace joulesim {
@@ -19,13 +21,17 @@ Duration as_run_limit(const Setting& value) {
   return value.as_duration();
 }
 
-Queue read_queue(const Setting& table) {
-  // [queues.all.q] is a table within a table.
-  if (table.is<Setting::Table>() && table.find("q") != nullptr)
-    table.fail("has a name with a dot", fmt::format(R"(Put it in quotes: queues."{}.q".)", table.key()));
-  table.allow_only({"priority", "hosts", "max_runtime", "min_cores", "max_cores", "users", "groups", "projects",
-                    "accounts", "qos", "pes", "default_limit", "exclusive", "preempts", "preempt_by"});
-  Queue queue{.name = table.key(), .owners = OwnerPatterns(table)};
+void read_default_memory(const Setting& table, Queue& queue) {
+  const Setting* for_a_host = table.find("default_host_memory");
+  if (const Setting* value = table.find("default_memory")) {
+    if (for_a_host != nullptr) value->fail("cannot go with default_host_memory", "Leave out one of the two.");
+    queue.default_memory = value->as_size();
+  }
+  queue.gives_all_memory = for_a_host != nullptr && for_a_host->as_text() == "all";
+  if (for_a_host != nullptr && !queue.gives_all_memory) queue.default_host_memory = for_a_host->as_size();
+}
+
+void read_victims(const Setting& table, Queue& queue) {
   if (const Setting* list = table.find("preempts")) {
     for (const Setting& item : list->items()) queue.preempts.push_back(item.as_text());
   }
@@ -33,6 +39,24 @@ Queue read_queue(const Setting& table) {
     std::ignore = table.require("preempts", R"(["low"])");
     queue.preempts_by_requeue = value->as_enum<int>({"suspend", "requeue"}) == 1;
   }
+  const Setting* thresholds = table.find("subordinate_list");
+  for (const Setting& slots : thresholds != nullptr ? thresholds->members() : std::span<const Setting>{}) {
+    queue.subordinates[slots.key()] = slots.as_count(1, most_cores_in_a_host);
+    if (std::ranges::count(queue.preempts, slots.key()) == 0) queue.preempts.push_back(slots.key());
+  }
+}
+
+Queue read_queue(const Setting& table, bool counts_memory) {
+  // [queues.all.q] is a table within a table.
+  if (table.is<Setting::Table>() && table.find("q") != nullptr)
+    table.fail("has a name with a dot", fmt::format(R"(Put it in quotes: queues."{}.q".)", table.key()));
+  table.allow_only({"priority", "hosts", "max_runtime", "min_cores", "max_cores", "users", "groups", "projects",
+                    "accounts", "qos", "pes", "default_limit", "exclusive", "preempts", "preempt_by",
+                    "subordinate_list", "default_memory", "default_host_memory"});
+  Queue queue{.name = table.key(), .owners = OwnerPatterns(table)};
+  read_victims(table, queue);
+  Queue without_effect;
+  read_default_memory(table, counts_memory ? queue : without_effect);
   if (const Setting* value = table.find("priority")) queue.priority = value->as_count(-1'000'000, 1'000'000);
   if (const Setting* value = table.find("min_cores")) queue.min_cores = value->as_count(1, most_cores_in_a_job);
   if (const Setting* value = table.find("max_cores"))
@@ -126,7 +150,7 @@ void check_preemptions(const Setting& tables, const std::vector<Queue>& queues) 
       const auto victim = std::ranges::find(queues, name, &Queue::name);
       if (victim != queues.end() && victim->priority < queue.priority) continue;
       tables.find(queue.name)
-          ->find("preempts")
+          ->find(queue.subordinates.contains(name) ? "subordinate_list" : "preempts")
           ->fail("has " + quote(name) + ", which is no queue of lower priority",
                  "Give both queues a table with their priority.");
     }
@@ -140,6 +164,7 @@ std::vector<PreemptionRule> preemptions_of(const std::vector<Queue>& queues, Nam
     PreemptionRule& rule =
         rules.emplace_back(PreemptionRule{.queue = names.intern(queue.name), .requeues = queue.preempts_by_requeue});
     for (const std::string& name : queue.preempts) rule.victims.push_back(names.intern(name));
+    for (const auto& [name, slots] : queue.subordinates) rule.thresholds[names.intern(name)] = slots;
   }
   return rules;
 }
@@ -147,9 +172,12 @@ std::vector<PreemptionRule> preemptions_of(const std::vector<Queue>& queues, Nam
 }  // namespace
 
 QueueConfig::QueueConfig(const Setting& scenario) {
+  const Setting* workload = scenario.find("workload");
+  const Setting* memory = workload != nullptr ? workload->find("memory") : nullptr;
+  if (const Setting* list = scenario.find("exports")) exports_ = *list;
   if (const Setting* tables = scenario.find("queues")) {
     for (const Setting& table : tables->members()) {
-      queues_.push_back(read_queue(table));
+      queues_.push_back(read_queue(table, memory == nullptr || memory->as_text() != "none"));
       const Setting* hosts = table.find("hosts");
       if (hosts != nullptr && hosts->items().empty())
         hosts->fail("is empty", "Name some hosts, or leave it out for all.");
@@ -179,8 +207,11 @@ QueueRules QueueConfig::apply(JobList& jobs, Cluster& cluster, const TimeZone& z
     quotas[at].owners.review(owners, jobs.names, notes);
     read_hosts_and_times(quota_tables_[at], quotas[at], cluster, zone, jobs.all.front().submit);
   }
-  if (queues.empty()) return {.quotas = quotas};
-  return {route_jobs(jobs, std::move(queues), cluster, notes), quotas, preemptions_of(queues_, jobs.names)};
+  keep_to_named_hosts(jobs, cluster, notes);
+  if (!queues.empty()) route_jobs(jobs, std::move(queues), cluster, notes);
+  QueueRules rules{quotas, preemptions_of(queues_, jobs.names)};
+  if (exports_) read_exports(*exports_, cluster, zone, jobs.all.front().submit, rules);
+  return rules;
 }
 
 }  // namespace joulesim

@@ -20,6 +20,7 @@ class QueueConfig {
  private:
   std::vector<Queue> queues_;
   std::vector<std::optional<Setting>> hosts_;  // Each queue's `hosts`, unresolved: hosts may yet be inferred.
+  std::optional<Setting> exports_;
   std::vector<Quota> quotas_;
   std::vector<Setting> quota_tables_;  // For their hosts and times, which depend on the trace.
 };

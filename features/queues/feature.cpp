@@ -75,7 +75,7 @@ class QueueRule final : public Process, public Gate, public HostRule {
     const std::vector<Route::Choice>& choices = route(job).choices;
     if (choices.size() < 2 || rules_.quotas.empty()) return {};
     std::vector<const HostSet*> open;
-    for (const auto& [queue, hosts] : choices) {
+    for (const auto& [queue, hosts, priority] : choices) {
       if (judge_in(queue, job).kind == Verdict::Kind::go) open.push_back(state_.cluster.host_set(hosts));
     }
     if (open.size() == choices.size()) return {};
@@ -117,8 +117,14 @@ class QueueRule final : public Process, public Gate, public HostRule {
   // A job on the hosts of several queues counts in that of its first host, as Grid Engine's accounting has it.
   Verdict judge_offer(Offer& offer) override {
     const HostId first = offer.allocation.front().hosts.first;
+    if (offer.queue != Name{}) {
+      const Verdict verdict = judge_in(offer.queue, offer.job);
+      // Another of its queues may yet take the job.
+      if (verdict.kind != Verdict::Kind::go) return Verdict::wait(Cause::quota, verdict.reason);
+      return quotas_.judge(offer.job, accounts(offer.job, offer.queue), offer.allocation);
+    }
     std::optional<Verdict> refusal;
-    for (const auto& [queue, hosts] : route(offer.job).choices) {
+    for (const auto& [queue, hosts, priority] : route(offer.job).choices) {
       if (!is_among(first, state_.cluster.host_set(hosts)) || judge_in(queue, offer.job).kind != Verdict::Kind::go)
         continue;
       offer.queue = queue;
@@ -131,12 +137,12 @@ class QueueRule final : public Process, public Gate, public HostRule {
  private:
   using Group = std::tuple<std::set<QuotaUsage::Accounts>, Name, HostSetId>;
 
-  [[nodiscard]] const Route& route(JobId job) const { return rules_.routes[state_.jobs.request(job).route]; }
+  [[nodiscard]] const Route& route(JobId job) const { return state_.jobs.route(job); }
 
   template <class Visit>
   void for_each_queue(JobId job, Visit visit) const {
     if (route(job).choices.empty()) visit(Name{}, HostSetId{});
-    for (const auto& [queue, hosts] : route(job).choices) visit(queue, hosts);
+    for (const auto& [queue, hosts, priority] : route(job).choices) visit(queue, hosts);
   }
 
   // An empty `queue` is the job's own.
@@ -152,7 +158,7 @@ class QueueRule final : public Process, public Gate, public HostRule {
     for (const Verdict::Kind most : {Verdict::Kind::go, Verdict::Kind::wait}) {
       std::vector<const HostSet*> open;
       Verdict mildest_other = Verdict::go();
-      for (const auto& [queue, hosts] : route(job).choices) {
+      for (const auto& [queue, hosts, priority] : route(job).choices) {
         const Verdict verdict = judge_in(queue, job);
         if (verdict.kind <= most) {
           open.push_back(state_.cluster.host_set(hosts));
@@ -209,7 +215,7 @@ class QueuesFeature final : public Feature {
       result.queues = config_.apply(result.workload.jobs, result.cluster, result.zone, run.scenario.notes);
   }
   void install(const FeatureContext& run, Simulation& simulation) override {
-    if (run.result.queues.has_rules())
+    if (run.result.workload.jobs.routes.size() > 1 || !run.result.queues.quotas.empty())
       simulation.add(
           std::make_unique<QueueRule>(simulation.state(), run.result.queues, run.result.site_config.resources));
     std::set<std::string_view> windows;
@@ -223,7 +229,7 @@ class QueuesFeature final : public Feature {
   QueueConfig config_;
 };
 
-const FeatureRegistration<QueuesFeature> registration({.order = 10, .keys = {"queues", "quotas"}});
+const FeatureRegistration<QueuesFeature> registration({.order = 10, .keys = {"queues", "quotas", "exports"}});
 
 }  // namespace
 }  // namespace joulesim

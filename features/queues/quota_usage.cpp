@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "features/queues/slurm_reason.hpp"
 #include "models/hosts/resource_request.hpp"
 #include "text/strings.hpp"
 
@@ -28,8 +29,8 @@ QuotaUsage::QuotaUsage(const State& state, std::span<const Quota> quotas, std::s
       windows_(quotas.size(), {.until = Time::min()}),
       accounts_of_(state.jobs.owners.size()) {
   for (const Quota& quota : quotas) {
-    reasons_.push_back(
-        {"quota " + quote(quota.name) + " is used up", "needs more than quota " + quote(quota.name) + " allows"});
+    reasons_.push_back({"quota " + quote(quota.name) + " is used up",
+                        "needs more than quota " + quote(quota.name) + " allows", slurm_reason_of(quota)});
   }
   for (const Request& request : state.jobs.requests) fewest_hosts_.add(Demand(request, state.cluster).fewest_hosts());
 }
@@ -99,7 +100,7 @@ bool QuotaUsage::fits(JobId job, const Quota& quota, const Usage* used, const Ex
 }
 
 Verdict QuotaUsage::refusal(std::size_t quota, bool fits_alone) const {
-  if (fits_alone) return Verdict::wait(Cause::quota, reasons_[quota].full);
+  if (fits_alone) return Verdict::wait(Cause::quota, reasons_[quota].full).in_slurm(reasons_[quota].in_slurm);
   const Time to = std::min(quotas_[quota].to, quotas_[quota].window.at(state_.now, state_.zone).until);
   return to == never ? Verdict::reject(reasons_[quota].too_small)
                      : Verdict::wait(Cause::quota, reasons_[quota].too_small, to);

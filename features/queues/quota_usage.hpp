@@ -67,6 +67,7 @@ class QuotaUsage {
   struct Reasons {
     std::string full;
     std::string too_small;
+    const char* in_slurm = nullptr;
   };
   using Usage = Account::Usage;
 

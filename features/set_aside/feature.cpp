@@ -106,6 +106,7 @@ SetAside read_reservation(const Setting& table, const Result& result, Notes& not
                   IdVector<OwnerId, std::uint8_t>(jobs.owners.size())};
   if (period.to <= period.from) table.find("to")->fail("is not after from", "Give a later time.");
   if (std::ranges::count(period.hosts, 1) == 0) table.find("hosts")->fail("is empty", "Name some hosts.");
+  if (table.find("users") == nullptr && table.find("accounts") == nullptr) std::ranges::fill(period.owners, 1);
   for (const char* key : {"users", "accounts"}) {
     const Setting* globs = table.find(key);
     if (globs == nullptr) continue;
@@ -117,7 +118,38 @@ SetAside read_reservation(const Setting& table, const Result& result, Notes& not
       if (patterns.match(jobs.owners[owner], jobs.names)) period.owners[owner] = 1;
     }
   }
+  if (const Setting* name = table.find("name")) {
+    for (const OwnerId owner : jobs.owners.ids()) {
+      if (jobs.names[jobs.owners[owner].reservation] != name->as_text()) period.owners[owner] = 0;
+    }
+  }
   return period;
+}
+
+// A job that names a reservation waits for it, runs only on its hosts, and goes before all other jobs. One that by the
+// record ran before then was in an earlier reservation of that name.
+void bind_jobs_to(const SetAside& period, Workload& workload, Cluster& cluster) {
+  constexpr std::int32_t above_every_queue = 4'000'000;
+  JobList& jobs = workload.jobs;
+  const HostSetId hosts = cluster.add_host_set(period.hosts);
+  std::map<RequestId, RequestId> bound;
+  for (const JobId id : jobs.all.ids()) {
+    Job& job = jobs.all[id];
+    const Time start = workload.recorded[id].start;
+    if (!period.admits(job.owner) || jobs.request(id).in_reservation || start < period.from ||
+        std::max(job.submit, workload.recorded[id].start_or(job.submit)) >= period.to)
+      continue;
+    const auto [known, is_new] = bound.try_emplace(job.request, job.request);
+    if (is_new) {
+      Request request = jobs.request(id);
+      request.in_reservation = true;
+      request.host_set = cluster.intersection(request.host_set, hosts);
+      request.queue_priority += above_every_queue;
+      request.begin = std::max(request.begin, period.from);
+      if (Demand(request, cluster).fits_empty()) known->second = jobs.requests.add(request);
+    }
+    job.request = known->second;
+  }
 }
 
 // The core time that is reserved within the run, and the part of it that jobs used. Overlaps count once.
@@ -158,17 +190,20 @@ class SetAsideFeature final : public Feature {
   SetAsideFeature(Scenario& scenario, const std::string& /*folder*/) {
     const Setting* list = scenario.settings.find("reservations");
     for (const Setting& table : list != nullptr ? list->items() : std::span<const Setting>{}) {
-      table.allow_only({"hosts", "users", "accounts", "from", "to"});
-      if (table.find("users") == nullptr && table.find("accounts") == nullptr)
-        table.fail("is for nobody", R"(Give users or accounts. To close hosts for all, use the event "maintenance".)");
+      table.allow_only({"name", "hosts", "users", "accounts", "from", "to"});
+      if (table.find("users") == nullptr && table.find("accounts") == nullptr && table.find("name") == nullptr)
+        table.fail("is for nobody",
+                   R"(Give users, accounts or a name. To close hosts for all, use the event "maintenance".)");
       tables_.push_back(table);
     }
   }
 
   void prepare_jobs(const FeatureContext& run) override {
     if (run.result.follows_record) return;
-    for (const Setting& table : tables_)
+    for (const Setting& table : tables_) {
       reservations_.push_back(read_reservation(table, run.result, run.scenario.notes));
+      if (table.find("name") != nullptr) bind_jobs_to(reservations_.back(), run.result.workload, run.result.cluster);
+    }
     std::ranges::stable_sort(reservations_, {}, &SetAside::from);
   }
 

@@ -9,15 +9,16 @@ namespace joulesim {
 
 using Kind = SiteEvent::Kind;
 
-// A host that is added before it is retired is not there at first.
+// A host that is added before it is retired is not there at first. Nor is one that EGO allocates before it reclaims it.
 void Administrator::begin(Control& control) {
   control_ = &control;
-  std::set<HostId> seen;
+  std::set<std::pair<Kind, HostId>> seen;
   for (const SiteEvent& event : events_) {
     for (const HostId host : event.hosts) {
-      if (event.kind != Kind::retire || !seen.insert(host).second || !event.undoes) continue;
-      absent_.insert(host);
-      set_closed(host, CloseReason::absent, true);
+      const bool is_ego = event.kind == Kind::ego;
+      if ((event.kind != Kind::retire && !is_ego) || !seen.emplace(event.kind, host).second || !event.undoes) continue;
+      if (!is_ego) absent_.insert(host);
+      set_closed(host, is_ego ? CloseReason::ego : CloseReason::absent, true);
     }
   }
   if (!events_.empty()) control.wake_at(events_.front().time, *this);
@@ -44,6 +45,7 @@ void Administrator::carry_out(const SiteEvent& event, HostId host) {
       close_or_open(event, host);
       break;
     case Kind::lock: set_closed(host, CloseReason::lock, closes); break;
+    case Kind::ego: set_closed(host, CloseReason::ego, closes); break;
     case Kind::unreachable: set_closed(host, CloseReason::unreachable, closes); break;
     case Kind::lim_down: set_closed(host, CloseReason::lim, closes); break;
     case Kind::down:

@@ -18,9 +18,10 @@ namespace {
 using Kind = SiteEvent::Kind;
 
 // In the order of Kind, each before the one that undoes it.
-constexpr std::array<std::string_view, 18> actions{
-    "close",  "open", "lock", "unlock", "suspend", "resume", "unreachable", "reachable",   "lim_down",
-    "lim_up", "down", "up",   "retire", "add",     "stop",   "continue",    "maintenance", "attribute"};
+constexpr std::array<std::string_view, 20> actions{
+    "close",     "open",     "lock",        "unlock",       "suspend",     "resume",   "unreachable",
+    "reachable", "lim_down", "lim_up",      "down",         "up",          "retire",   "add",
+    "stop",      "continue", "ego_reclaim", "ego_allocate", "maintenance", "attribute"};
 
 void check_keys(const Setting& table, const SiteEvent& event) {
   std::vector<std::string_view> keys{"at", "action"};
@@ -145,7 +146,13 @@ SharedResource read_resource(const Setting& table, Cluster& cluster) {
     resource.count = table.as_number(0, largest_count);
     return resource;
   }
-  table.allow_only({"count", "names", "hosts", "on_each_host", "per"});
+  table.allow_only({"count", "names", "hosts", "on_each_host", "per", "network_id"});
+  if (const Setting* id = table.find("network_id")) {
+    if (table.find("on_each_host") != nullptr)
+      id->fail("cannot go with on_each_host", "Leave that out: each host has its own windows.");
+    resource = {
+        .name = table.key(), .network_id = id->as_text(), .on_each_host = true, .per = SharedResource::Per::slot};
+  }
   if (const Setting* names = table.find("names")) {
     if (table.find("count") != nullptr) names->fail("cannot go with count", "Leave out one of the two.");
     for (const Setting& name : names->items()) resource.names.push_back(name.as_text());

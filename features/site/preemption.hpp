@@ -8,6 +8,7 @@
 #include <tuple>
 #include <vector>
 
+#include "features/site/subordination.hpp"
 #include "models/hosts/site_state.hpp"
 #include "models/queues.hpp"
 #include "sim/rules/rules.hpp"
@@ -19,7 +20,7 @@ namespace joulesim {
 class Preemption final : public Process, public HostRule {
  public:
   Preemption(const State& state, std::span<const PreemptionRule> rules, SiteState& site)
-      : state_(state), rules_(rules), site_(site) {}
+      : state_(state), rules_(rules), site_(site), subordination_(state, rules) {}
 
   void begin(Control& control) override { control_ = &control; }
   [[nodiscard]] bool watches_queue() const override { return true; }
@@ -27,11 +28,16 @@ class Preemption final : public Process, public HostRule {
   void on_pass(QueueView& queue) override {
     if (const auto head = queue.head(); head && make_room(*head, queue)) return;
     for (const JobId job : suspended_) {
-      if (can_return(state_, *state_.running.find(job))) control_->set_stopped(job, SuspendReason::preempted, false);
+      const RunningJob& run = *state_.running.find(job);
+      if (can_return(state_, run) && !subordination_.suspends(run))
+        control_->set_stopped(job, SuspendReason::preempted, false);
     }
   }
 
-  void on_start(const RunningJob& run) override { served_.erase(run.job); }
+  void on_start(const RunningJob& run) override {
+    served_.erase(run.job);
+    for (const RunningJob* victim : subordination_.count(run, 1)) preempt(*victim, false);
+  }
 
   void on_speed_change(const RunningJob& run) override {
     if (run.is_suspended_by(SuspendReason::preempted)) {
@@ -41,7 +47,10 @@ class Preemption final : public Process, public HostRule {
     }
   }
 
-  void on_end(const RunningJob& run) override { suspended_.erase(run.job); }
+  void on_end(const RunningJob& run) override {
+    suspended_.erase(run.job);
+    subordination_.count(run, -1);
+  }
 
   HostFilter bars(JobId job) override {
     std::vector<HostRange> kept;
@@ -49,14 +58,16 @@ class Preemption final : public Process, public HostRule {
       if (state_.jobs.request(other).queue_priority < state_.jobs.request(job).queue_priority) continue;
       for (const AllocationChunk& chunk : state_.running.find(other)->allocation) kept.push_back(chunk.hosts);
     }
-    if (kept.empty()) return {};
-    return [ranges = std::move(kept)](HostId host) {
-      return std::ranges::any_of(ranges, [&](HostRange range) { return range.first <= host && host < range.last; });
+    const Name queue = state_.jobs.owner(job).queue;
+    if (kept.empty() && !subordination_.affects(queue)) return {};
+    return [this, queue, ranges = std::move(kept)](HostId host) {
+      return subordination_.suspends(queue, host) ||
+             std::ranges::any_of(ranges, [&](HostRange range) { return range.first <= host && host < range.last; });
     };
   }
 
   [[nodiscard]] Verdict why_barred() const override {
-    return Verdict::wait(Cause::hosts, "the free hosts are kept for a preempted job");
+    return Verdict::wait(Cause::hosts, "the free hosts are kept for a preempted job, or its queue is suspended there");
   }
 
   Verdict judge_offer(Offer& offer) override {
@@ -78,8 +89,7 @@ class Preemption final : public Process, public HostRule {
                                                            QueueView& queue) const {
     std::vector<const RunningJob*> victims;
     state_.running.for_each([&](const RunningJob& run) {
-      const Name own = run.queue != Name{} ? run.queue : state_.jobs.owner(run.job).queue;
-      if (!run.is_suspended_by(SuspendReason::preempted) && std::ranges::count(rule.victims, own) > 0)
+      if (!run.is_suspended_by(SuspendReason::preempted) && std::ranges::count(rule.victims, queue_of(run, state_)) > 0)
         victims.push_back(&run);
     });
     if (victims.empty()) return {};
@@ -89,26 +99,26 @@ class Preemption final : public Process, public HostRule {
     return state_.profile.victims_for(queue.need_of(job), std::move(victims));
   }
 
+  void preempt(const RunningJob& victim, bool requeues) {
+    ++site_.preemptions;
+    requeues || victim.awaiting_boot ? control_->requeue(victim.job)
+                                     : control_->set_stopped(victim.job, SuspendReason::preempted, true);
+  }
+
   bool make_room(JobId job, QueueView& queue) {
     const auto rule = std::ranges::find(rules_, state_.jobs.owner(job).queue, &PreemptionRule::queue);
     if (rule == rules_.end() || served_.contains(job)) return false;
     const std::vector<const RunningJob*> victims = victims_for(job, *rule, queue);
     if (victims.empty()) return false;
     served_.insert(job);
-    for (const RunningJob* victim : victims) {
-      ++site_.preemptions;
-      if (rule->requeues || victim->awaiting_boot) {
-        control_->requeue(victim->job);
-      } else {
-        control_->set_stopped(victim->job, SuspendReason::preempted, true);
-      }
-    }
+    for (const RunningJob* victim : victims) preempt(*victim, rule->requeues);
     return true;
   }
 
   const State& state_;
   std::span<const PreemptionRule> rules_;
   SiteState& site_;
+  Subordination subordination_;
   Control* control_ = nullptr;
   std::set<JobId> suspended_;
   std::set<JobId> served_;  // Pending jobs that have already preempted others. They may not preempt again.

@@ -106,12 +106,14 @@ void AvailabilityProfile::find_claim_bottlenecks(Vacancies& vacancies) const {
   }
 }
 
-void AvailabilityProfile::find_holes(Vacancies& vacancies) const {
+void AvailabilityProfile::find_holes(Vacancies& vacancies, const Constraints& within) const {
   const bool has_named_hosts = names_hosts_ && !reserved_.empty();
-  vacancies.cluster = jobs_need_hosts_ || has_named_hosts || !calendar_.periods().empty() ? &state_.cluster : nullptr;
+  vacancies.cluster = jobs_need_hosts_ || has_named_hosts || within.avoid || within.room || !calendar_.periods().empty()
+                          ? &state_.cluster
+                          : nullptr;
   if (vacancies.cluster == nullptr) return;
   if (has_named_hosts || (flexible_.exists() && flexible_.run.needs_hosts)) std::ignore = schedules();
-  holes_.find(vacancies, has_named_hosts, flexible_);
+  holes_.find(vacancies, within, has_named_hosts, flexible_);
 }
 
 }  // namespace joulesim

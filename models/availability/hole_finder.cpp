@@ -32,8 +32,8 @@ IdVector<HostId, std::uint32_t> classify_hosts(const Cluster& cluster) {
 
 }  // namespace
 
-HoleFinder::Hole HoleFinder::whole_hole(HostId host) const {
-  Hole hole{room_of(state_.free_resources.free(host), endless), INT32_MAX, host};
+HoleFinder::Hole HoleFinder::whole_hole(HostId host, const Resources& free) const {
+  Hole hole{room_of(free, endless), INT32_MAX, host};
   for (const SetAside& period : calendar_.periods()) {
     if (period.hosts[host] == 0) continue;
     hole.limit_for_outsiders = std::min(hole.limit_for_outsiders, whole_seconds(period.from - state_.now));
@@ -51,9 +51,8 @@ bool HoleFinder::is_covered(const Hole& hole, const std::vector<Hole>& holes) co
   });
 }
 
-Resources HoleFinder::add_holes(Hole hole, std::vector<Hole>& holes, bool has_named_hosts,
+Resources HoleFinder::add_holes(Hole hole, Resources free, std::vector<Hole>& holes, bool has_named_hosts,
                                 const FlexibleReservation& flexible) {
-  Resources free = state_.free_resources.free(hole.host).counts();
   const auto add = [&](Duration length) {
     const std::int32_t limit = hole.room.limit_seconds;
     hole.room = room_of(free, length);
@@ -76,33 +75,42 @@ Resources HoleFinder::add_holes(Hole hole, std::vector<Hole>& holes, bool has_na
 }
 
 // Hosts come in order of falling free cores, so a later one adds a hole only if it has more memory, GPUs or time.
-void HoleFinder::find(Vacancies& vacancies, bool has_named_hosts, const FlexibleReservation& flexible) {
-  const Cluster& cluster = state_.cluster;
+void HoleFinder::find_among(WakeClass wake_class, Vacancies& vacancies, const Constraints& within, bool has_named_hosts,
+                            const FlexibleReservation& flexible) {
+  const bool visits_all = within.avoid || within.room || state_.cluster.counts_gpus();
+  std::ranges::fill(lasting_, Resources{.memory = Bytes{-1}});
+  FreeResourceIndex::Least least(1);
+  const auto visit = [&](HostId host) {
+    if (within.avoid && within.avoid(host)) return false;
+    Resources& lasting = lasting_[classes_[host]];
+    const Resources free = within.room ? within.room(host).counts() : state_.free_resources.free(host).counts();
+    cores_within_ += free.cores;
+    if (lasting.hold(free)) return false;
+    const Hole hole = whole_hole(host, free);
+    if (is_covered(hole, vacancies.holes)) return false;
+    const Resources left = add_holes(hole, free, vacancies.holes, has_named_hosts, flexible);
+    if (left.cores < free.cores || hole.limit_for_outsiders != INT32_MAX || left.memory < lasting.memory) return false;
+    lasting = left;
+    if (!visits_all) least.memory = std::ranges::min(lasting_, {}, &Resources::memory).memory + Bytes{1};
+    return false;
+  };
+  state_.free_resources.emptiest_first(state_.cluster.hosts(), least, visit, wake_class);
+}
+
+void HoleFinder::find(Vacancies& vacancies, const Constraints& within, bool has_named_hosts,
+                      const FlexibleReservation& flexible) {
   if (classes_.empty()) {
-    classes_ = classify_hosts(cluster);
+    classes_ = classify_hosts(state_.cluster);
     lasting_.resize(std::ranges::max(classes_) + 1);
   }
   std::vector<Hole>& holes = vacancies.holes;
   holes.clear();
+  cores_within_ = 0;
   for (const WakeClass wake_class : {WakeClass::awake, WakeClass::waking, WakeClass::asleep, WakeClass::remote}) {
-    if (state_.free_resources.free_cores(wake_class) == 0) continue;
-    std::ranges::fill(lasting_, Resources{.memory = Bytes{-1}});
-    FreeResourceIndex::Least least(1);
-    const auto visit = [&](HostId host) {
-      Resources& lasting = lasting_[classes_[host]];
-      const Resources& free = state_.free_resources.free(host);
-      if (lasting.hold(free)) return false;
-      const Hole hole = whole_hole(host);
-      if (is_covered(hole, holes)) return false;
-      const Resources left = add_holes(hole, holes, has_named_hosts, flexible);
-      if (left.cores < free.cores || hole.limit_for_outsiders != INT32_MAX || left.memory < lasting.memory)
-        return false;
-      lasting = left;
-      if (!cluster.counts_gpus()) least.memory = std::ranges::min(lasting_, {}, &Resources::memory).memory + Bytes{1};
-      return false;
-    };
-    state_.free_resources.emptiest_first(cluster.hosts(), least, visit, wake_class);
+    if (state_.free_resources.free_cores(wake_class) > 0)
+      find_among(wake_class, vacancies, within, has_named_hosts, flexible);
   }
+  if (within.avoid || within.room) vacancies.cores = std::min(vacancies.cores, clamped(cores_within_));
   std::ranges::sort(holes, std::greater{}, [](const Hole& hole) { return hole.room.host_cores; });
   vacancies.largest_hole = {.host_cores = 0, .gpus = 0, .mebibytes = 0, .seconds = 0, .limit_seconds = 0};
   for (const Hole& hole : holes) vacancies.largest_hole = larger_of(vacancies.largest_hole, hole.room);

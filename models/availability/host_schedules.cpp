@@ -117,7 +117,8 @@ const IdVector<HostId, Time>& HostSchedules::not_before(const Demand& demand) {
   constexpr std::size_t most_times_kept = 8'000'000;
   // A GPU that jobs share becomes whole when the last of them ends, which the counts do not show.
   Resources share = demand.counted(demand.smallest_share(), PoolId{});
-  share = {demand.exclusive ? 0 : share.cores, cluster_.binds_jobs() ? 0 : share.gpus, rounded_down(share.memory)};
+  share = {demand.exclusive ? 0 : share.cores, cluster_.binds_jobs() ? 0 : share.gpus,
+           rounded_down(demand.smallest_memory())};
   const BoundsKey key{share.cores, share.gpus, share.memory.value, demand.allowed};
   if (bounds_.size() * hosts_.size() > most_times_kept && !bounds_.contains(key)) bounds_.clear();
   Bounds& bounds = bounds_[key];

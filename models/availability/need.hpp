@@ -34,6 +34,7 @@ inline HostFilter either(HostFilter a, HostFilter b) {
 struct Constraints {
   HostFilter avoid;
   HostRoom room;  // If empty, the job may use all that is free.
+  Name queue;     // The one of its queues that the job is to run in. If empty, its hosts decide.
 };
 
 // A consumable resource of the whole cluster, such as watts or one kind of licence.

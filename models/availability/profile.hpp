@@ -60,9 +60,17 @@ class AvailabilityProfile {
   // A consumable's amount over time, less what running jobs hold; and less what is reserved too.
   [[nodiscard]] const Counter& unheld(ConsumableId consumable) const { return consumables_[consumable].unheld; }
   [[nodiscard]] const Counter& unreserved(ConsumableId consumable) const { return consumables_[consumable].unreserved; }
+  [[nodiscard]] bool is_power(ConsumableId consumable) const {
+    return least_claims_.of_job && least_claims_.consumable == consumable;
+  }
   [[nodiscard]] const SetAsideCalendar& calendar() const { return calendar_; }
   // What stays free on the host throughout [from, to).
   [[nodiscard]] HostResources room(HostId host, Time from, Time to) const { return schedules().room(host, from, to); }
+  // For each host, a time before which it cannot take a share of `demand`, whatever is reserved, or `never`.
+  [[nodiscard]] const IdVector<HostId, Time>& not_before(const Demand& demand) const {
+    return schedules().not_before(demand);
+  }
+  [[nodiscard]] const JobsByEnd& jobs_by_end() const;
   // What each host would have free at `time`, if nothing were reserved.
   [[nodiscard]] IdVector<HostId, HostResources> unheld_at(Time time) const;
   // What the hosts up to wake class `last`, at least `waking`, could give to `demand` at `time`, if nothing were
@@ -103,9 +111,9 @@ class AvailabilityProfile {
   // For an offer that admits() refused: constraints under which the job might be admitted, in the order to try them.
   [[nodiscard]] std::vector<Constraints> detours(const Offer& offer, const Need& need, bool is_due) const;
   // Updates a summary. It remains a bound for the rest of the pass, unless a reservation is released.
-  void find(Vacancies& vacancies) const {
+  void find(Vacancies& vacancies, const Constraints& within = {}) const {
     find_bottlenecks(vacancies);
-    find_holes(vacancies);
+    find_holes(vacancies, within);
   }
 
   // Preemption, which ignores reservations.
@@ -165,7 +173,6 @@ class AvailabilityProfile {
   };
 
   [[nodiscard]] HostSchedules& schedules() const;
-  [[nodiscard]] const JobsByEnd& jobs_by_end() const;
   [[nodiscard]] Time end_by_estimate(const RunningJob& run, Duration grace) const;
   void move_end(RunningSlot slot, Time end);
   [[nodiscard]] Time end_of(const Offer& offer, bool is_due) const;
@@ -186,7 +193,7 @@ class AvailabilityProfile {
   [[nodiscard]] bool hosts_hold(const Offer& offer, Time end) const;
   void find_bottlenecks(Vacancies& vacancies) const;
   void find_claim_bottlenecks(Vacancies& vacancies) const;
-  void find_holes(Vacancies& vacancies) const;
+  void find_holes(Vacancies& vacancies, const Constraints& within) const;
   // Gives hosts to all reservations, or takes them from all.
   void name_hosts(bool named);
 

@@ -34,6 +34,12 @@ Demand::Demand(const Request& request, const Cluster& hardware) : Demand(request
   round_robin = request.round_robin && !has_shape();
   if (!hardware.counts_gpus()) gpus = 0;
   if (!hardware.counts_memory()) memory_per_core = memory_per_host = Bytes{};
+  all_memory = request.all_memory && hardware.counts_memory();
+  if (all_memory) {
+    const auto memory_of = [](const Pool& pool) { return pool.memory.value_or(largest_size); };
+    memory_per_core = {};
+    memory_per_host = memory_of(*std::ranges::min_element(hardware.pools(), {}, memory_of));
+  }
   if (large.cores == 1 && cores == 1) large = {};  // One core has no shape.
   if (request.affinity_request == nullptr || !hardware.binds_jobs()) return;
   const AffinityRequest& affinity_request = *request.affinity_request;

@@ -43,6 +43,7 @@ struct Demand {
   bool exclusive = false;
   bool whole_hosts = false;
   bool round_robin = false;
+  bool all_memory = false;             // `memory_per_host` is then that of the smallest host.
   Time one_speed_until = Time::min();  // See Request. Only SupplyTally and the engine's offers enforce it.
   Bytes memory_per_core;
   Bytes memory_per_host;
@@ -103,6 +104,7 @@ struct Demand {
   [[nodiscard]] std::int32_t room(const HostResources& free, PoolId pool, std::int32_t limit = INT32_MAX) const {
     if (free.gpus < whole_gpus() || free.memory < memory_per_host) return 0;
     if (exclusive && free.cores != cluster->capacity(pool).cores) return 0;
+    if (all_memory && free.memory < memory_held(0, pool)) return 0;
     std::int64_t most = std::min(free.cores, limit);
     if (cluster->limits_users())
       most = std::min<std::int64_t>(most, cluster->pool(pool).rules.slots_per_user.value_or(limit));
@@ -139,7 +141,7 @@ struct Demand {
   [[nodiscard]] Resources counted(std::int32_t share, PoolId pool) const {
     const auto held_gpus =
         static_cast<std::int32_t>(whole_gpus() > 0 ? std::min<std::int64_t>(gpus_for(share), INT32_MAX) : 0);
-    return {exclusive ? cluster->capacity(pool).cores : share, held_gpus, memory_per_host + memory_per_core * share};
+    return {exclusive ? cluster->capacity(pool).cores : share, held_gpus, memory_held(share, pool)};
   }
 
   // Builds the chunk for `share` slots, which must fit in `free`. The caller fills in the hosts and the P-state.
@@ -170,6 +172,10 @@ struct Demand {
   [[nodiscard]] bool fits_empty_among(const std::function<bool(HostId)>& counts) const;
 
  private:
+  [[nodiscard]] Bytes memory_held(std::int32_t share, PoolId pool) const {
+    return all_memory ? cluster->pool(pool).memory.value_or(memory_per_host)
+                      : memory_per_host + memory_per_core * share;
+  }
   [[nodiscard]] std::int32_t room_in_devices(const HostResources& free, PoolId pool, std::int32_t limit) const;
   void bind(AllocationChunk& chunk, const BoundDevices& free) const;
 };

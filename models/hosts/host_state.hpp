@@ -21,6 +21,7 @@ enum class CloseReason : std::uint8_t {
   returning,  // Being returned to its cloud provider.
   power,      // Suspended by an administrator.
   retired,
+  ego,  // EGO has not allocated the host to LSF.
   admin,
   lock,
   window,  // Outside its dispatch window.

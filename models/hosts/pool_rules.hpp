@@ -41,6 +41,7 @@ struct LoadThresholds {
 struct HostRules {
   std::optional<std::int32_t> max_slots;       // LSF's MAX: the job slots of each host.
   std::optional<std::int32_t> slots_per_user;  // LSF's JL/U: the most slots that one user may have on a host.
+  std::int64_t weight = 1;                     // Slurm's Weight: hosts with a lower one are taken first.
   WeekWindows dispatch_window;
   LoadThresholds load;
   std::optional<std::int32_t> exit_rate;  // A host closes if more jobs than this fail within `exit_rate_duration`.

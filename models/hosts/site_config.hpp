@@ -24,13 +24,14 @@ struct SiteEvent {
     down,
     retire,
     stop,
+    ego,
     maintenance,
     attribute
   };
 
   Time time;
   Kind kind = Kind::close;
-  bool undoes = false;  // The reverse: open, unlock, resume, reachable, lim_up, up, add, continue, end of maintenance.
+  bool undoes = false;  // The reverse, such as open, unlock, up or the end of maintenance.
   std::vector<HostId> hosts;
   Time until = never;  // The end of a maintenance window.
   EvictionAction jobs = EvictionAction::requeue;
@@ -59,6 +60,7 @@ struct SharedResource {
   double count = 0;
   std::vector<std::string> names;  // The names of the resource's individual units, if they are named.
   HostSetId hosts;
+  std::string network_id;     // Set if the resource is the windows of a network of IBM's Parallel Environment.
   bool on_each_host = false;  // If set, each of `hosts` has its own `count`, instead of all sharing one.
   Per per = Per::job;         // Whether a requested amount is per job, per slot or per host.
 };

@@ -124,8 +124,12 @@ class Scope {
     }
   }
 
+  void hold(NodeId leaf, std::int64_t slots) {
+    for_each_account(leaf, [&](Account& account) { account.held_slots += slots; });
+  }
+
   [[nodiscard]] double priority(NodeId node) const {
-    double denominator = static_cast<double>(1 + accounts_[node].slots) * slot_factor_;
+    double denominator = static_cast<double>(1 + accounts_[node].slots + accounts_[node].held_slots) * slot_factor_;
     for (const Term term : terms) {
       if (rules_[term].factor == 0) continue;
       denominator += used(node, term) / (term == cpu_time ? cpu_unit_ : 1) / seconds_in_an_hour * rules_[term].factor;
@@ -135,7 +139,7 @@ class Scope {
 
   [[nodiscard]] PriorityFactors::Figures figures(NodeId node) const {
     return {shares_.tree[node].shares, used(node, cpu_time), used(node, run_time),
-            static_cast<double>(accounts_[node].slots), priority(node)};
+            static_cast<double>(accounts_[node].slots + accounts_[node].held_slots), priority(node)};
   }
 
   // True if all accounts are directly below the root, so that their priorities alone order them.
@@ -196,6 +200,7 @@ class Scope {
     ByTerm<UsageAccount> running;
     ByTerm<UsageAccount> finished;
     std::int64_t slots = 0;
+    std::int64_t held_slots = 0;  // Reserved for pending jobs.
     double priority = 0;
     Time priority_at = never;  // When `priority` was computed, unless the account has changed since.
     bool has_run = false;
@@ -276,6 +281,14 @@ class Lsf final : public UsageMeter<SubQueues> {
 
   void on_past_run(const PastRun& run) override { scopes_[scope_of_[run.owner]].add_past(run); }
 
+  void on_held_slots(std::span<const Reservation> reservations) override {
+    for (const auto& [job, slots] : std::exchange(held_, {})) scope(job).hold(scope(job).leaf_of(job), -slots);
+    for (const Reservation& reservation : reservations) {
+      for (const auto& [host, slots] : reservation.held) held_.emplace_back(reservation.job, slots);
+    }
+    for (const auto& [job, slots] : held_) scope(job).hold(scope(job).leaf_of(job), slots);
+  }
+
   [[nodiscard]] const Shares* shares() const override { return &main_scope_->shares(); }
 
   PriorityFactors priority_factors() override {
@@ -327,6 +340,7 @@ class Lsf final : public UsageMeter<SubQueues> {
   std::vector<std::string> prefixes_;
   IdVector<OwnerId, std::size_t> scope_of_;
   const Scope* main_scope_ = nullptr;
+  std::vector<std::pair<JobId, std::int32_t>> held_;
   bool is_flat_ = false;
   std::uint64_t round_ = 0;
 };

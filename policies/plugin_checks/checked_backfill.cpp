@@ -26,6 +26,10 @@ class CheckedBackfill final : public Checked<Backfill>, private Pass {
     });
   }
 
+  void explain(JobId job, const Verdict& verdict, PendingJobs& queue, PendingReason& reason) override {
+    guard(job, [&] { policy().explain(job, verdict, queue, reason); });
+  }
+
   [[nodiscard]] PlanningTimes planning_times() const override {
     PlanningTimes times = guard({}, [&] { return policy().planning_times(); });
     if (!times.length) return times;
@@ -63,9 +67,18 @@ class CheckedBackfill final : public Checked<Backfill>, private Pass {
   [[nodiscard]] PassCause cause() const override { return pass_->cause(); }
   PendingJobs pending() override { return pass_->pending(); }
   [[nodiscard]] bool has_cores_for_any() const override { return pass_->has_cores_for_any(); }
+  [[nodiscard]] bool expects_ends() const override { return pass_->expects_ends(); }
+  [[nodiscard]] bool has_fixed_order() const override { return pass_->has_fixed_order(); }
+  void narrow(Constraints constraints) override { pass_->narrow(std::move(constraints)); }
+  Need need_of(JobId job) override { return pass_->need_of(known(job)); }
+  [[nodiscard]] Cause refusal() const override { return pass_->refusal(); }
+  void postpone() override { pass_->postpone(); }
 
   const Offer* try_allocate(JobId job, const Constraints& constraints) override {
-    offer_ = pass_->try_allocate(known(job), constraints);
+    const std::vector<Route::Choice>& choices = state().jobs.route(known(job)).choices;
+    if (constraints.queue != Name{} && std::ranges::count(choices, constraints.queue, &Route::Choice::queue) == 0)
+      throw ContractViolation(job, "asked for a queue that does not admit it", "Choose one from its Route.");
+    offer_ = pass_->try_allocate(job, constraints);
     if (offer_ == nullptr) return nullptr;
     for (const AllocationChunk& chunk : offer_->allocation) {
       for (const HostId host : chunk.hosts) {
@@ -92,6 +105,10 @@ class CheckedBackfill final : public Checked<Backfill>, private Pass {
   Time reserve(JobId job, Time from, Time latest) override { return pass_->reserve(to_reserve(job), from, latest); }
   Time reserve_flexibly(JobId job) override { return pass_->reserve_flexibly(to_reserve(job)); }
   void release(JobId job) override { pass_->release(known(job)); }
+  void charge_held_slots(std::span<const Reservation> reservations) override {
+    for (const Reservation& any : reservations) known(any.job);
+    pass_->charge_held_slots(reservations);
+  }
 
   void require_sound_timer(Time time) {
     require_later(state(), time);

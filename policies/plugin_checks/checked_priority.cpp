@@ -56,6 +56,14 @@ class CheckedPriority final : public Checked<Priority> {
     });
   }
 
+  [[nodiscard]] bool has_fixed_order() const override {
+    return guard({}, [&] { return policy().has_fixed_order(); });
+  }
+
+  void on_held_slots(std::span<const Reservation> reservations) override {
+    guard({}, [&] { policy().on_held_slots(reservations); });
+  }
+
   [[nodiscard]] const Shares* shares() const override {
     return guard({}, [&] { return policy().shares(); });
   }

@@ -105,6 +105,9 @@ class SubQueues : public Priority {
 
 // A queue in which each job keeps the rank that it has when it joins. The lowest rank goes first.
 class RankedQueue : public SubQueues {
+ public:
+  [[nodiscard]] bool has_fixed_order() const override { return true; }
+
  protected:
   using SubQueues::SubQueues;
 

@@ -41,8 +41,9 @@ std::vector<Column> columns_of(const Workload& workload,
   const auto owner = [&](std::string_view name, Name Owner::* field) {
     return Column{name, [&, name, field](JobId job) { return text(name, jobs.owner(job).*field); }};
   };
-  const auto memory = [&](JobId job) {
+  const auto memory = [&](JobId job) -> std::string {
     const Request& request = jobs.request(job);
+    if (request.all_memory) return "all";
     const double bytes = static_cast<double>(request.memory_per_core.value) * request.cores +
                          static_cast<double>(request.memory_per_host.value) *
                              static_cast<double>(std::max<std::int64_t>(hosts_of(request), 1));
@@ -74,6 +75,8 @@ std::vector<Column> columns_of(const Workload& workload,
       owner("qos", &Owner::qos),
       owner("queue", &Owner::queue),
       owner("pe", &Owner::pe),
+      owner("reservation", &Owner::reservation),
+      {"heterogeneous", [&](JobId job) { return std::string(jobs.request(job).heterogeneous ? "true" : ""); }},
       {"name", [&](JobId job) { return text("job", jobs[job].name); }},
       {"priority", [&](JobId job) { return unless_zero(jobs.request(job).priority); }},
       {"begin", [&](JobId job) { return seconds_text(jobs.request(job).begin); }},

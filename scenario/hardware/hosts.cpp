@@ -214,6 +214,7 @@ Pool read_pool(Setting& table, const std::string& folder, std::vector<InputRecor
                     "mig",
                     "max_slots",
                     "slots_per_user",
+                    "weight",
                     "dispatch_window",
                     "load_sched",
                     "exit_rate",

@@ -57,6 +57,7 @@ void read_pool_rules(const Setting& table, Pool& pool) {
   HostRules& rules = pool.rules;
   if (const Setting* value = table.find("max_slots")) rules.max_slots = value->as_count(0, pool.cores);
   if (const Setting* value = table.find("slots_per_user")) rules.slots_per_user = value->as_count(1, pool.cores);
+  if (const Setting* value = table.find("weight")) rules.weight = value->as_integer(0, UINT32_MAX);
   if (const Setting* value = table.find("dispatch_window")) rules.dispatch_window = WeekWindows(*value);
   if (const Setting* value = table.find("load_sched")) rules.load = read_thresholds(*value, pool);
   if (const Setting* value = table.find("exit_rate")) {

@@ -20,7 +20,6 @@ Verdict AllRules::judge_job(JobId job, Priority& priority) {
 
 Verdict AllRules::judge_offer(Offer& offer) {
   Verdict verdict;
-  offer.queue = {};
   offer.claims.clear();
   for (Consumable* consumable : consumables) verdict = stricter(verdict, consumable->claim(offer));
   for (HostRule* rule : host_rules) verdict = stricter(verdict, rule->judge_offer(offer));

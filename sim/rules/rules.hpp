@@ -45,7 +45,8 @@ class HostRule {
   virtual HostLimit limits(JobId /*job*/, const Constraints& /*others*/) { return {}; }
   // For `joulesim explain`: the pending reason of a job that would fit but for bars() and limits().
   [[nodiscard]] virtual Verdict why_barred() const { return Verdict::wait("a rule keeps it from the free hosts"); }
-  // Judges a proposed allocation, and may set Offer::queue. After a wait or reject, the engine tries other pools.
+  // Judges a proposed allocation, and may set Offer::queue if that is empty. After a wait or reject, the engine tries
+  // other pools.
   virtual Verdict judge_offer(Offer& /*offer*/) { return Verdict::go(); }
   // May add to Need::avoid the hosts on which a reservation would be of no use.
   virtual void plan_around(Need& /*need*/) {}

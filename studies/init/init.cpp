@@ -7,6 +7,7 @@
 #include "scenario/outlier_notes.hpp"
 #include "scenario/toml.hpp"
 #include "studies/experiment.hpp"
+#include "studies/init/dispatch.hpp"
 #include "studies/init/pools.hpp"
 #include "studies/init/record.hpp"
 #include "studies/init/text.hpp"
@@ -78,7 +79,7 @@ void add_overrides(const std::vector<std::string>& overrides, Draft& draft) {
 
 void add_defaults(const std::vector<std::string>& pools, Draft& draft) {
   draft.assume({"priority"}, "policy", text_setting("fifo"), "no configuration says otherwise");
-  draft.assume({"backfill"}, "policy", text_setting("easy"), "no configuration says otherwise");
+  choose_dispatch(draft);
   if (!draft.has({"sleep"}, "policy")) return;
   const Setting off = parse_toml("off = { watts = 10, down = 10, up = 150 }", "");
   for (const std::string& pool : pools)

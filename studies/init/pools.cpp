@@ -127,6 +127,7 @@ void add_pool(const std::string& name, const Members& members, Draft& draft) {
   put("gpu_model", Fact::gpu_model);
   put("slots_per_user", Fact::slots_per_user);
   put("dispatch_window", Fact::dispatch_window);
+  put("weight", Fact::weight);
 }
 
 // A host with unlimited slots gets the most common size of the other hosts, or else the size that the trace suggests.

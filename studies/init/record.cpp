@@ -80,9 +80,7 @@ std::int64_t for_each_misfit(const Result& trial, const Trace& trace, Visit visi
     if (!really_ran(trace, trial.workload.recorded[job])) continue;
     const auto [known, is_new] = fits.try_emplace(jobs[job].request);
     const Request& request = jobs.request(job);
-    if (is_new)
-      known->second =
-          Demand(request, trial.cluster).fits_empty() && trial.queues.routes[request.route].obstacle.empty();
+    if (is_new) known->second = Demand(request, trial.cluster).fits_empty() && jobs.route(job).obstacle.empty();
     if (is_new && !known->second) visit(job);
     count += known->second ? 0 : 1;
   }
@@ -92,8 +90,8 @@ std::int64_t for_each_misfit(const Result& trial, const Trace& trace, Visit visi
 // Of the queues that have only some hosts.
 std::map<std::string, std::int64_t, std::less<>> cores_of_queues(const Result& trial) {
   std::map<std::string, std::int64_t, std::less<>> cores;
-  for (const Route& route : trial.queues.routes) {
-    for (const auto& [queue, id] : route.choices) {
+  for (const Route& route : trial.workload.jobs.routes) {
+    for (const auto& [queue, id, priority] : route.choices) {
       const HostSet* hosts = trial.cluster.host_set(id);
       if (hosts == nullptr) continue;
       std::int64_t own = 0;
@@ -204,7 +202,7 @@ bool make_room_for_misfits(const Result& trial, Draft& draft) {
   std::set<std::string> too_small;
   for_each_misfit(trial, *draft.trace, [&](JobId job) {
     Request request = jobs.request(job);
-    const std::vector<Route::Choice>& choices = trial.queues.routes[request.route].choices;
+    const std::vector<Route::Choice>& choices = jobs.route(job).choices;
     const auto fits = [&] { return Demand(request, trial.cluster).fits_empty(); };
     request.host_set = choices.empty() ? HostSetId{} : choices.front().hosts;
     if (fits()) {

@@ -35,7 +35,8 @@ std::vector<std::pair<Table, Entries>> tables_of(const Draft& draft) {
     own.insert(entry.key == "policy" ? own.begin() : own.end(), &entry);
   }
   const std::vector<std::string_view> order = split(
-      "workload hosts host_features priority backfill schedule frequency sleep resources queues quotas reservations "
+      "workload hosts host_groups host_features priority backfill placement schedule frequency sleep resources queues "
+      "quotas reservations "
       "events",
       " ");
   std::ranges::stable_sort(tables, {}, [&](const auto& any) {

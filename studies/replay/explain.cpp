@@ -225,6 +225,11 @@ Explanation explain_job(const std::string& job, const ReplayRequest& request) {
   replay.verify(simulation.state().now - Duration{stuck ? 1 : 0});
   add_outcome(simulation, id, stuck, out);
   add_binding(experiment.result, id, out);
+  if (out.state != "pending") return out;
+  out.pending_reason = simulation.pending_reason(id);
+  for (const Reservation& reservation : simulation.reservations()) {
+    if (reservation.job == id) out.expected_start = reservation.time;
+  }
   return out;
 }
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "models/intra_node_records.hpp"
-#include "sim/pending_reason.hpp"
+#include "policies/pending_reason.hpp"
 #include "studies/replay/replay.hpp"
 
 namespace joulesim {
@@ -50,8 +50,10 @@ struct Explanation {
   Time submit;
   Time start = never;
   Time end = never;
-  std::string state;  // The final state, or "pending" or "running" at the requested instant.
+  Time expected_start = never;  // Of a job that is still pending, if the backfill policy has planned one.
+  std::string state;            // The final state, or "pending" or "running" at the requested instant.
   std::string reason;
+  PendingReason pending_reason;  // Of a job that is still pending.
   std::optional<Joules> energy;  // Set only once the job has ended.
   std::vector<Interval> spells;
   std::vector<Place> places;

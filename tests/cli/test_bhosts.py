@@ -34,6 +34,7 @@ SLEEP = "[sleep]\npolicy = 'idle_timeout'\nafter = 10\n"
         ("closed_Adm", {}, event(10, "close")),
         ("closed_Busy", {}, "load_sched.r1m = 0.5"),
         ("closed_Cu_Excl", {"cu_exclusive": 1}, "[compute_units]\nrack.hosts = 'n'"),
+        ("closed_EGO", {}, event(10, "ego_reclaim")),
         ("closed_Excl", {"exclusive": 1}, ""),
         ("closed_Full", {"cores": 4}, ""),
         ("closed_LIM", {}, event(10, "lim_down")),
@@ -153,6 +154,30 @@ def test_topology_and_gpus(sim):
     ]
     assert ["0", "N", "1", "-", "-"] in cells(bhosts(*arguments, "-gpu", "-l"))
     assert bhosts(*arguments, "-noheader", "-o", "ng ngu ngx ngs ngsjx ngfx ngfs").split() == list("2101012")
+
+
+def test_a_host_takes_no_job_until_ego_allocates_it(sim):
+    assert sim.simulate(table({}), pool() + event(70, "ego_allocate")).starts == [70]
+    text = pool() + event(10, "ego_reclaim") + event(70, "ego_allocate")
+    assert sim.simulate(table({}, {"submit": 20}), text).starts == [0, 70]
+
+
+EXPORT = "[[exports]]\ncluster = 'physics'\nhosts = 'n1'\nslots = 3\nfrom = '+10'\nto = '+500'\n"
+
+
+def test_exported_slots_are_shown_and_closed_to_local_jobs(sim):
+    jobs = [{"runtime": 5, "cores": 4}, {**LONG, "submit": 20}, {"submit": 20}]
+    assert sim.simulate(table(*jobs), pool() + EXPORT).starts == [0, 20, 500]
+    assert cells(bhosts(sim, jobs, pool(count=2) + EXPORT, 60, "-e", "-noheader"))[0][:3] == ["n1", "3", "physics"]
+    assert bhosts(sim, jobs, pool() + EXPORT, 600, "-e") == "No exported resources found\n"
+    assert "while another does" in sim.error("run", sim.scenario(table({}), pool() + EXPORT * 2))
+
+
+def test_each_slot_takes_windows_of_its_hosts_pe_network(sim):
+    text = pool() + "[resources.windows]\nnetwork_id = '1111111'\ncount = 5\n"
+    jobs = [{"cores": 2, "resources": "windows=2"}, {"resources": "windows=2"}]
+    assert sim.simulate(table(*jobs), text).starts == [0, 100]
+    assert ["1111111", "ok", "4/5"] in cells(bhosts(sim, jobs, text, 50, "-l"))
 
 
 def test_resources_attributes_comments_and_exceptions(sim):

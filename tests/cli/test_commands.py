@@ -51,8 +51,8 @@ def test_policies_lists_parameters_with_their_defaults(sim):
     listed = json.loads(sim.call("policies", "--json").stdout)
     assert {name: sorted(entry["policies"]) for name, entry in listed.items()} == {
         "priority": "expansion_factor fifo lsf maui recorded sge shortest slurm smallest_area widest".split(),
-        "backfill": ["conservative", "easy", "greedy", "none", "sge"],
-        "placement": ["efficient", "pack", "spread", "switches"],
+        "backfill": ["conservative", "easy", "greedy", "lsf", "none", "sge", "slurm"],
+        "placement": ["efficient", "lsf", "pack", "sge", "slurm", "spread", "switches"],
         "frequency": [
             "default",
             "ear_min_energy",

@@ -82,7 +82,8 @@ def test_the_recorded_cell_is_carried_over(sim):
     )
     assert site.toml["workload"]["pe"]["smp"] == "$pe_slots" and site.toml["quotas"]["long.q"]["cores"] == 8
     assert site.pools("names", "cores") == [("node01", 32)] and "oversubscribed on 2 cores" in site.text
-    assert "load_formula" in site.stderr and "node02" in site.left_out and site.results.summary["jobs_done"] == 36
+    assert site.toml["placement"]["load_formula"] == "np_load_avg"
+    assert "node02" in site.left_out and site.results.summary["jobs_done"] == 36
     other = Site(
         sim, [CELL / "qhost.txt"], [CELL / "qconf-sst.txt", CELL / "qconf-se.txt", CELL / "qconf-sq.txt"], ACCOUNTING
     )
@@ -260,7 +261,8 @@ def test_lsfs_configuration_in_any_order(sim):
     }
     assert toml["frequency"] == {"policy": "requested", "queue_ghz": {"short": 1.8}, "threshold_runtime_var": 10}
     assert toml["sleep"]["policies"] == [{"hosts": ["n"], "time_window": "23:00-8:00", "min_idle_time": 30}]
-    assert site.pools("cores", "dispatch_window")[1] == (24, "19:00-8:00") and toml["backfill"] == {"policy": "easy"}
+    assert site.pools("cores", "dispatch_window")[1] == (24, "19:00-8:00")
+    assert (toml["backfill"]["policy"], toml["backfill"]["queues"]) == ("lsf", {"long": {"backfill": True}})
     assert "NICE" not in site.text and Site(sim, [BHOSTS], files[::-1], trace).toml == toml
 
 
@@ -307,8 +309,11 @@ def test_slurm_conf_gives_hosts_and_policy_and_plan_can_vary_them(sim):
         assert more.summary["hosts"] == count + 1 and "Job" in sim.call("explain", 1, "--from", more.path).stdout
 
 
-def test_a_trace_alone_will_do_and_runs_as_it_does_bare(sim):
-    assert Site(sim, trace=ACCOUNTING).results.starts == sim.run(ACCOUNTING).starts
+def test_a_trace_alone_will_do_and_differs_from_the_bare_one_only_in_dispatch(sim):
+    site = Site(sim, trace=ACCOUNTING)
+    assert site.toml["backfill"]["policy"] == site.toml["placement"]["policy"] == "sge"
+    textbook = settings(["backfill.policy=easy", "placement.policy=pack", "schedule.interval=0"])
+    assert sim.run("elsewhere/site.toml", *textbook).starts == sim.run(ACCOUNTING).starts
 
 
 def test_a_value_that_would_be_refused_stays_as_a_comment(sim):
@@ -339,7 +344,7 @@ def test_it_replaces_no_file(sim):
 def test_what_a_group_leaves_out_is_left_out_of_that_group_alone(sim, hosts, cores):
     listing = "".join(line for line in BHOSTS.splitlines(keepends=True) if "gpu1" not in line)
     groups = "Begin HostGroup\nGROUP_NAME GROUP_MEMBER\nsmall (n8 n9)\nothers_ (all ~small)\nEnd HostGroup\n"
-    queue = f"Begin Queue\nQUEUE_NAME = q\nHOSTS = {hosts}\nEnd Queue\n"
+    queue = f"Begin Queue\nQUEUE_NAME = q\nHOSTS = {hosts}\nJOB_ACCEPT_INTERVAL = 0\nEnd Queue\n"
     trace = sim.write("t.csv", table(*[{"queue": "q", "user": f"u{at}"} for at in range(60)]))
     assert Site(sim, [listing], [groups, queue], trace).results.starts.count(0) == cores
 

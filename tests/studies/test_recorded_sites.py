@@ -65,7 +65,8 @@ def test_slurms_partitions_shares_and_limits(sim, route):
         [("gpus", 4), ("queues", "gpu")],
         [("jobs", 2), ("qos", "high")],
     ]
-    assert "bf_interval" in site.warnings and not any(word in site.text for word in ("Port", "LogFile", "MailProg"))
+    assert (site["backfill.policy"], site["backfill.bf_interval"], site["placement.policy"]) == ("slurm", 10, "slurm")
+    assert not any(word in site.text for word in ("Port", "LogFile", "MailProg"))
     if route != "slurm.conf":
         drain, maintenance = site["events"]
         assert (drain["hosts"], drain["at"], drain["until"]) == (
@@ -138,12 +139,12 @@ def test_lsb_events_gives_run_limits_and_closures(sim):
 
 
 @pytest.mark.parametrize("route", LSF_ROUTES)
-def test_an_accept_interval_that_is_left_to_its_default_is_warned_of(sim, route):
+def test_an_accept_interval_that_is_left_to_its_default_is_one_turn(sim, route):
     default, zero = (
-        site_of(sim, VOLCLAVA / name, "lsb.acct.gz", LSF_ROUTES[route]).warnings
+        site_of(sim, VOLCLAVA / name, "lsb.acct.gz", LSF_ROUTES[route])["backfill.job_accept_interval"]
         for name in ("1-priority-fcfs", "1b-accept-interval-0")
     )
-    assert "JOB_ACCEPT_INTERVAL" in default and "JOB_ACCEPT_INTERVAL" not in zero
+    assert (default, zero) == (1, 0)
 
 
 @pytest.mark.parametrize(

@@ -225,6 +225,35 @@ def test_the_first_run_limit_is_the_default(sim):
     assert (queue["default_limit"], queue["max_runtime"]) == ("60m", f"{168 * 60}m")
 
 
+@pytest.mark.parametrize(
+    "name, waits",
+    [
+        ("starve", {3: HOUR - 8}),
+        ("disjoint", {1: HOUR - 10, 2: 0}),
+        ("wholenode", {1: 596, 2: 595}),
+    ],
+)
+def test_slurm_starts_a_job_when_its_record_says(sim, name, waits):
+    jobs = slurm_case(sim, name).run().jobs
+    assert {job: jobs.start_s[job] - jobs.submit_s[job] for job in waits} == pytest.approx(waits, abs=3)
+
+
+def test_the_parts_of_a_heterogeneous_job_start_together_in_the_next_backfill_cycle(sim):
+    first, one, other = slurm_case(sim, "het").run().starts
+    assert one == other == pytest.approx(first + HOUR, abs=30) and one >= first + HOUR
+
+
+def test_grid_engine_flushes_a_second_after_each_submit(sim):
+    site = initiated(sim, SCHEDULERS / "flush.accounting", "--config", SCHEDULERS / "ssconf.txt")
+    jobs = site.run().jobs
+    assert list(jobs.start_s - jobs.submit_s) == [1] * 20
+
+
+def test_a_backfill_queue_of_lsf_reserves_nothing(sim):
+    site = lsf_case(sim, "misc.queues")
+    assert site["backfill.policy"] == "lsf" and site["backfill.queues"] == {"normal": {"backfill": True}}
+
+
 def test_a_record_with_a_post_execution_command(sim):
     assert sim.inspect("--strict", SCHEDULERS / "postexec.acct")["jobs"] == 2
 

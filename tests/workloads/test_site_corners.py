@@ -69,7 +69,7 @@ def test_what_lsf_settings_say_and_is_not_simulated_is_listed(sim):
     )
     run, process = initiated(sim, [{"user": "ada", "queue": "q"}], HOSTS, ("--config", "lsb.queues", config))
     assert list(run.jobs.state) == ["done"]
-    assert all(word in process.stdout for word in ("ldap", "500ms"))
+    assert "ldap" in process.stdout and "job_scheduling_interval = 0.5" in process.stdout
 
 
 def test_slots_for_unknown_host_groups_do_not_shrink_the_hosts(sim):

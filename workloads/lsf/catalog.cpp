@@ -7,11 +7,10 @@ namespace joulesim::lsf {
 namespace {
 
 constexpr auto catalog_entries = std::to_array<SettingCatalog::Entry>({
-    {"mbd_sleep_time new_job_sched_delay",
-     "That sets when jobs are dispatched. Here they are at every event, or every schedule.interval."},
-    {"job_accept_interval", "A host would take only one job in that time."},
-    {"slot_reserve resource_reserve* allocation_planner plan interruptible_backfill",
-     "That holds slots for the jobs of a queue that wait."},
+    {"allocation_planner plan interruptible_backfill",
+     "That plans for the jobs that wait, or fills the slots that they hold."},
+    {"resource_reserve_per_task resource_reserve_per_slot",
+     "That makes memory requests count for each slot, which workload.memory_per can simulate."},
     {"res_req default_resreq_order resrsv_limit",
      "That sets which hosts jobs take, and what they reserve, where accounting does not show it."},
     {"r15s r1m r15m ut pg io ls it tmp swp mem stop_cond resume_cond",

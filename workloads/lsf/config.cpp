@@ -48,7 +48,7 @@ const std::map<std::string_view, std::string_view> other_sections{
     {"guaranteedresourcepool", "That keeps hosts or slots for service classes."},
     {"serviceclass", "That gives some jobs goals or guarantees."},
     {"computeunit", "That groups hosts for jobs, which [compute_units] can simulate."},
-    {"hostexport", "That gives slots to other clusters."},
+    {"hostexport", "That gives slots to other clusters, which [[exports]] can simulate."},
     {"sharedresourceexport", "That gives resources to other clusters."},
     {"reservationusage", "That sets whether resources are reserved for each job, host or slot."},
     {"application", "That gives limits and resources to the jobs of an application."},

@@ -16,6 +16,7 @@ struct ExecHost {
 };
 
 struct JobFinish {
+  std::string_view version;
   std::int64_t id = 0;
   Time submit;
   Time begin;

@@ -123,7 +123,9 @@ class QueueListingReader {
     if (label == "Maximum slot reservation time") fields_->set("SLOT_RESERVE", value, line);
     if (label == "Maximum resource reservation time") fields_->set("RESOURCE_RESERVE", value, line);
     if (label.starts_with("Interval for a host to accept two jobs is") && line.words().size() > 9)
-      fields_->set("JOB_ACCEPT_INTERVAL", line.words()[9], line);
+      fields_->set("JOB_ACCEPT_INTERVAL", std::string(line.words()[9]) + " seconds", line);
+    if (label.starts_with("Schedule delay for a new job is") && line.words().size() > 7)
+      fields_->set("NEW_JOB_SCHED_DELAY", line.words()[7], line);
   }
 
   void read_policies(std::string_view list, const SiteLine& line) {
@@ -154,7 +156,9 @@ void read_parameter_listing(const SiteText& text, Draft& draft) {
   for (std::string_view above; const SiteLine& line : text.lines) {
     const std::vector<std::string_view> words = line.words();
     const bool is_wrong = words.front() == "HIST_HOURS" && above.ends_with("::");
-    if (words.size() > 2 && words[1] == "=" && !is_wrong) item.fields.set(words[0], words[2], line);
+    if (words.size() > 2 && words[1] == "=" && !is_wrong)
+      item.fields.set(words[0], std::string(words[2]) + (line.text.find("(millisec") != std::string::npos ? "ms" : ""),
+                      line);
     above = trim(line.text);
   }
   read_parameters(item, draft);

@@ -152,9 +152,7 @@ void read_queue(Item& item, Draft& draft) {
                frequency ? Setting(to_ghz(*frequency), {}) : text_setting(given->value), given->line);
   }
   if (const auto given = fields.take("preemption")) read_preemption(*given, name, draft);
-  if (const auto given = fields.take("backfill"); given && parse_boolean(given->value) == true)
-    draft.read({"backfill"}, "policy", text_setting("easy"), given->line, "here it holds for all queues");
-  draft.assume({"backfill"}, "policy", text_setting("greedy"), "LSF starts whatever fits, unless a queue has BACKFILL");
+  read_dispatch_of_queue(fields, name, draft);
 }
 
 void read_partition(Item& item, Draft& draft) {
@@ -163,23 +161,9 @@ void read_partition(Item& item, Draft& draft) {
     draft.leave_out(hosts->line, "the HOSTS of a HostPartition", "Its shares hold on all hosts here.");
 }
 
-// The interval may have a unit, and a second number for the longest that a turn may take.
 void read_parameters(Item& item, Draft& draft) {
   read_factors(item, {"priority"}, draft);
-  // lsf.cluster has a section of this name too.
-  const bool is_of_batch =
-      item.fields.find("default_queue") != nullptr || item.fields.find("mbd_sleep_time") != nullptr;
-  if (is_of_batch && item.fields.find("job_accept_interval") == nullptr) {
-    draft.leave_out(item.fields.line(), "JOB_ACCEPT_INTERVAL, which is 1 where it is not set",
-                    "A host would take only one job in that time.");
-  }
-  const auto given = item.fields.take("job_scheduling_interval");
-  if (!given) return;
-  std::string_view rest = given->value;
-  const std::string_view interval = take_until(rest, " \t");
-  if (parse_number(interval) >= 1 && !trim(rest).starts_with("ms"))
-    return draft.read({"schedule"}, "interval", scalar(interval), given->line);
-  draft.mention({given->line.file}, given->key + " = " + given->value + ", for which a pass at every event stands in");
+  read_dispatch(item.fields, draft);
 }
 
 }  // namespace joulesim::lsf

@@ -101,6 +101,7 @@ class AccountingReader {
     const std::uint64_t fingerprint = out_.fingerprint(text);
     const JobFinish record = parse_job_finish(tokens_);
     if (out_.is_repeat(fingerprint)) return out_.skip("duplicate");
+    if (record.version != version_) note_version(record.version);
     if (record.start == Time{}) return out_.skip("never started");
     std::int32_t slots = record.hosts.empty() ? record.processors : 0;
     for (const ExecHost& host : record.hosts) slots += host.slots;
@@ -129,6 +130,13 @@ class AccountingReader {
     for (const ExecHost& host : record.hosts) hosts_.add(host.name, host.slots);
     job.host_list = hosts_.text();
     out_.add_and_report(job);
+  }
+
+  // OpenLava and volclava leave out the dot: "22" is 2.2.
+  void note_version(std::string_view text) {
+    version_ = text;
+    if (const auto number = parse_number(text))
+      out_.note_lsf_version(text.find('.') == std::string_view::npos && *number > 10 ? *number / 10 : *number);
   }
 
   // Accounting has no fields for these. LSF would have refused what does not parse, so that is only mentioned.
@@ -191,6 +199,7 @@ class AccountingReader {
   Tokens tokens_;
   HostListWriter hosts_;
   std::string unfinished_;
+  std::string version_;
   std::string resources_;  // Of the job at hand.
   std::int64_t first_line_ = 0;
   std::int64_t unparsed_ = 0;

@@ -43,6 +43,10 @@ void read_user(Item& item, Draft& draft);
 void read_limit(Item& item, Draft& draft);
 void read_host(Item& item, Draft& draft);
 
+// These take what governs dispatch from lsb.params and from a queue.
+void read_dispatch(KeyValues& fields, Draft& draft);
+void read_dispatch_of_queue(KeyValues& fields, const std::string& name, Draft& draft);
+
 // Starts a quota that holds at those times. `stem` gets a number if a quota has that name already.
 Draft::Table open_quota(const std::string& stem, const WeekMinutes& when, const SiteLine& from, Draft& draft);
 // Sets the `users` and `groups` of a queue or a quota, once the groups of users are known.

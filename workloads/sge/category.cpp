@@ -51,10 +51,8 @@ std::vector<Resource> hard_resources(std::string_view text) {
 
 std::string hard_queues(std::string_view text) {
   std::string queues;
-  for (std::string_view instance : hard_items(text, "-q")) {
-    const std::string_view queue = take_until(instance, "@");
-    queues.append(queues.empty() ? "" : ",").append(queue.empty() ? "*" : queue);
-  }
+  for (const std::string_view instance : hard_items(text, "-q"))
+    queues.append(queues.empty() ? "" : ",").append(instance.starts_with('@') ? "*" : "").append(instance);
   return queues.empty() ? "*" : queues;
 }
 

@@ -17,7 +17,7 @@ struct Category {
   Bytes memory;
   std::int32_t gpus = 0;
   bool exclusive = false;
-  std::string queues;     // From `-q`, without their hosts. See Request::queues.
+  std::string queues;     // From `-q`. See Request::queues.
   std::string resources;  // All other `-l` resources, with their values. See resource_request.hpp.
   std::string binding;    // In the syntax of `qsub -binding`, or empty.
   std::vector<std::string_view> other_resources;

@@ -48,6 +48,9 @@ void write_host_values(Cell& cell, Draft& draft);  // The slots, memory and GPUs
 void write_resources(Cell& cell, Draft& draft);    // All other consumables, and urgencies.
 void write_queue_slots(const Cell& cell, Draft& draft);
 void write_queues(Cell& cell, Draft& draft);
+void write_subordinates(Cell& cell, Draft& draft);  // These two go before the queues.
+void write_sequence_numbers(const Cell& cell, Draft& draft);
+void write_named_groups(Draft& draft);  // The host groups that jobs name in -q.
 void write_quota_sets(const Cell& cell, Draft& draft);
 
 extern const SettingCatalog catalog;

@@ -12,13 +12,8 @@ namespace joulesim::sge {
 namespace {
 
 constexpr auto catalog_entries = std::to_array<SettingCatalog::Entry>({
-    {"queue_sort_method load_formula job_load_adjustments host_sort_formula",
-     "That sets which queues and hosts are taken first."},
-    {"flush_submit_sec flush_finish_sec",
-     "That brings a scheduling run soon after each submit or end. Here there is one only every schedule.interval."},
     {"load_thresholds suspend_thresholds",
      "That closes a queue or suspends its jobs by load. A pool's load_sched can simulate some of it."},
-    {"subordinate_list", "That suspends the jobs of other queues, which a queue's preempts can simulate."},
     {"calendar", "That closes a queue at times, which a quota with a window can simulate."},
     {"complex_values", "That gives a queue resources of its own."},
     {"user_lists xuser_lists projects xprojects acl xacl",
@@ -65,6 +60,18 @@ void read_scheduler(KeyValues& object, Draft& draft) {
                     "Accounting does not record -R y. Give it with request = { reserve = true } in an application.");
   if (const auto given = object.take("schedule_interval"))
     draft.read({"schedule"}, "interval", text_setting(given->value), given->line);
+  for (const char* key : {"flush_submit_sec", "flush_finish_sec"}) {
+    if (const auto given = object.take(key); given && !is_off(given->value)) {
+      draft.read({"schedule"}, key, scalar(given->value), given->line);
+      draft.assume({"schedule"}, "interval", text_setting("0:0:15"), "as installed");
+    }
+  }
+  draft.read({"placement"}, "policy", text_setting("sge"), object.line());
+  for (std::string_view keys :
+       {"queue_sort_method", "load_formula host_sort_formula", "job_load_adjustments", "load_adjustment_decay_time"}) {
+    if (const auto given = object.take(keys))
+      draft.read({"placement"}, take_until(keys, " "), text_setting(given->value), given->line);
+  }
   if (const auto given = object.take("maxujobs"); given && !is_off(given->value))
     draft.read({"quotas", "maxujobs"}, "jobs", scalar(given->value), given->line);
 }
@@ -79,6 +86,10 @@ void read_cluster(KeyValues& object, Draft& draft) {
   }
   for (const char* key : {"auto_user_fshare", "auto_user_oticket"}) {
     if (const auto given = object.take(key)) found.push_back({key, given->value, given->line});
+  }
+  if (const auto given = object.take("load_report_time")) {
+    draft.assume({"placement"}, "policy", text_setting("sge"), "the configuration is Grid Engine's");
+    draft.read({"placement"}, "load_report_time", text_setting(given->value), given->line);
   }
   draft.after_pools.emplace_back([found, &draft] {
     for (const auto& [key, value, line] : found) {
@@ -189,7 +200,7 @@ bool opens_qconf(std::span<const std::string_view> words) {
 }  // namespace
 
 const SettingCatalog catalog{catalog_entries,
-                             "schedd_job_info params report* reprioritize* load_adjustment_decay_time load_scaling "
+                             "schedd_job_info params report* reprioritize* load_scaling "
                              "load_values nsuspend suspend_interval "
                              "min_cpu_interval processors ckpt_list rerun* tmpdir shell* prolog epilog *_method notify "
                              "owner_list initial_state *_fsize *_stack "
@@ -204,6 +215,9 @@ Cell::Cell(Draft& draft) {
   });
   draft.after_pools.emplace_back([this, &draft] {
     write_resources(*this, draft);
+    write_subordinates(*this, draft);
+    write_sequence_numbers(*this, draft);
+    write_named_groups(draft);
     write_queues(*this, draft);
     write_quota_sets(*this, draft);
   });

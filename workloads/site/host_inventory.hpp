@@ -30,6 +30,7 @@ struct ListedHost {
     gpu_model,
     slots_per_user,
     dispatch_window,
+    weight,
     topology
   };
 

@@ -9,15 +9,12 @@ namespace {
 using Entry = SettingCatalog::Entry;
 
 constexpr auto setting_entries = std::to_array<Entry>({
-    {"weight", "That sets which nodes are taken first.", "1"},
-    {"lln", "That puts each job on the least loaded nodes."},
     {"topologyplugin", "That keeps each job under few switches, which placement.policy = \"switches\" can simulate.",
      "topology/default topology/flat"},
     {"exclusiveuser exclusivetopo mcsplugin",
      "That keeps the jobs of different users or groups off each other's nodes."},
     {"maxcpuspernode maxcpuspersocket", "That leaves some CPUs of each node to other partitions."},
-    {"defmempercpu defmempernode defmempergpu defcpupergpu jobdefaults",
-     "That gives resources to jobs that ask for none."},
+    {"defmempergpu defcpupergpu jobdefaults", "That gives resources to jobs that ask for none."},
     {"maxnodes minnodes maxmempercpu maxmempernode allowgroups rootonly reqresv", only_refuses_jobs, "all 1"},
     {"default", "Jobs without a queue would run only there, and here may use all."},
     {"tresbillingweights", "Fairshare would charge by it, and here charges CPUs."},
@@ -51,11 +48,11 @@ constexpr std::string_view harmless_settings =
     "topology* track* tree* unkillable* usepam vsize* waittime x11* restricted* metrics* http* url*";
 
 constexpr auto parameter_entries = std::to_array<Entry>({
-    {"bf_*", "That sets when backfill runs and how far it plans. Here it runs at every event."},
-    {"default_queue_depth partition_job_depth sched_* batch_sched_delay defer* max_sched_time",
-     "That sets when the main scheduler runs and how many jobs it tries. Here it tries all at every event."},
+    {"bf_min_prio_reserve", "That keeps jobs of a low priority from getting a reservation."},
+    {"bf_*", "That changes which nodes backfill reserves, or in what order."},
+    {"sched_*", "That limits when the main scheduler runs, or how many jobs it starts."},
     {"assoc_limit_stop", "A job at a limit would block its partition."},
-    {"pack_serial_at_end cr_lln cr_pack_nodes", "That sets which nodes are taken first."},
+    {"cr_pack_nodes", "That sets how many tasks go on each of a job's nodes."},
     {"cr_socket*", "That gives each job whole sockets. Jobs hold the CPUs that accounting shows."},
     {"preempt_* requeue_* reduce_completing_frag", "That changes preemption, or when jobs start after others."},
     {"accrue_always depth_oblivious incr_only max_tres* no_normal_*", "That changes how priorities are computed."},
@@ -83,7 +80,7 @@ const SettingCatalog catalog_of_parameters{parameter_entries,
                                            "enable_user_top disable_* ignore_* salloc_wait_nodes sbatch_wait_nodes "
                                            "step_retry_* build_queue_timeout max_depend_depth "
                                            "max_switch_wait extra_constraints allow_zero_lic calculate_running cr_* "
-                                           "enforce_binding_gres one_task_per_sharing_gres"};
+                                           "enforce_binding_gres one_task_per_sharing_gres max_sched_time"};
 
 const SettingCatalog catalog_of_limits{limit_entries, "*"};
 

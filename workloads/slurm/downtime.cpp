@@ -69,6 +69,9 @@ void write_period(const KeyValues& reservation, const Setting& hosts, Time from,
   draft.read(table, is_maintenance ? "until" : "to", text_setting(draft.zone.iso(to)), line);
   draft.read(table, "hosts", hosts, line);
   if (is_maintenance) return draft.read(table, "action", text_setting("maintenance"), line);
+  if (std::ranges::all_of(draft.trace->files, &FileReport::names_reservations) &&
+      !has_flag(reservation["flags"], "magnetic"))
+    draft.read(table, "name", text_setting(reservation["reservationname"]), line);
   for (const char* key : {"users", "accounts"}) {
     if (reservation.find(key) != nullptr) draft.read(table, key, list_setting(patterns_in(reservation[key])), line);
   }

@@ -49,6 +49,7 @@ void JobMaker::add(const Record& record) {
   if (is_step()) return out_.skip("step");
   last_id_ = record.either(Column::id, Column::raw_id);
   jobs_have_owners_ = jobs_have_owners_ || !record.either(Column::user, Column::partition).empty();
+  if (record.has(Column::reservation)) out_.file().names_reservations = true;
   const std::string id = digits(last_id_);
   JobDraft job = identity(id);
   if (const std::string_view reason = add_times(job); !reason.empty()) return out_.skip(reason);
@@ -98,16 +99,19 @@ std::string JobMaker::digits(std::string_view cell) const {
 // "12", "12_3", "12_[4-9%2]" for tasks that have not begun, or "12+0" for a part of a heterogeneous job.
 JobDraft JobMaker::identity(std::string_view id) {
   const Record& row = *row_;
+  const bool is_part = id.find('+') != std::string_view::npos;
   std::string_view wckey = row[Column::wckey];
   wckey.remove_prefix(wckey.starts_with('*') ? 1 : 0);  // That marks the user's default.
   JobDraft job{.id = id.empty() ? out_.file().records : integer_field("the job id", take_until(id, "_+")),
+               .request = {.heterogeneous = is_part},
                .name = row[Column::name],
                .user = row.either(Column::user, Column::uid),
                .group = row[Column::group],
                .project = wckey,
                .account = row[Column::account],
                .qos = row[Column::qos],
-               .queue = row[Column::partition]};
+               .queue = row[Column::partition],
+               .reservation = row[Column::reservation]};
   if (job.queue.ends_with('+')) {  // Fixed widths have cut it.
     job.asked_queues = queues_ = std::string(job.queue.substr(0, job.queue.size() - 1)) + "*";
   } else if (job.queue.find(',') != std::string_view::npos) {

@@ -47,6 +47,7 @@ void add_job(const JsonItem& job, JobMaker& maker) {
                                      {requested_cpus, "required.CPUs"},
                                      {constraints, "constraints"},
                                      {licenses, "licenses"},
+                                     {reservation, "reservation.name"},
                                      {cpu_time, "time.total.seconds"},
                                      {submit_line, "submit_line"}})
     set(column, job[path]);

@@ -137,6 +137,8 @@ void add_nodes(KeyValues node, bool is_listing, Draft& draft) {
               std::max<std::int64_t>(1, *memory - take_count(node, "memspeclimit").value_or(0)) * mebibyte.value, line,
               "RealMemory");
   node.take("memspeclimit");
+  if (const auto weight = node.take("weight"); weight && weight->value != "1")
+    model.set(Fact::weight, parse_integer(weight->value).value_or(UINT32_MAX), line, "Weight");
   if (const auto gres = node.take("gres")) describe_gres(*gres, model, draft);
   const std::string features = node.take_text("availablefeatures features feature");
   for (const std::string_view feature : split(features, ", ")) model.features.emplace(feature);

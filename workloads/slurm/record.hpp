@@ -12,7 +12,8 @@ namespace joulesim::slurm {
 enum class Column : std::uint8_t {
   id, raw_id, name, user, uid, group, account, wckey, qos, partition, cluster, submit, eligible, start, end, elapsed,
   raw_elapsed, suspended, limit, raw_limit, state, exit_code, cpus, requested_cpus, nodes, node_list, memory, tres,
-  requested_tres, gres, requested_gres, constraints, licenses, cpu_time, energy, scaled_energy, submit_line, count,
+  requested_tres, gres, requested_gres, constraints, licenses, cpu_time, energy, scaled_energy, submit_line,
+  reservation, count,
 };
 // clang-format on
 

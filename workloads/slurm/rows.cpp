@@ -82,7 +82,7 @@ const std::map<std::string_view, Field>& fields() {
                                                      {"dbindex", {}},
                                                      {"planned", {}},
                                                      {"reserved", {}},
-                                                     {"reservation", {}},
+                                                     {"reservation", {Look::any, reservation}},
                                                      {"systemcpu", {}},
                                                      {"usercpu", {}},
                                                      {"cputime", {}},

@@ -1,4 +1,4 @@
-// Slurm's settings for the whole cluster: its version, priorities, backfill, memory and licences.
+// Slurm's settings for the whole cluster: its version, priorities, selection and licences.
 #include "workloads/slurm/site.hpp"
 
 #include <fmt/core.h>
@@ -40,7 +40,11 @@ void leave_out_each(const std::optional<KeyValue>& list, Draft& draft) {
   if (!list) return;
   for (std::string_view value : split(list->value, ", ")) {
     const std::string_view name = take_until(value, "=:");
-    catalog_of_parameters.leave_out({std::string(name), "yes", list->line}, draft);
+    if (to_lower(name) == "cr_lln") {
+      draft.read({"placement"}, "lln", text_setting("*"), list->line);
+    } else {
+      catalog_of_parameters.leave_out({std::string(name), "yes", list->line}, draft);
+    }
   }
 }
 
@@ -126,22 +130,6 @@ void write_selection(Site& site, Draft& draft) {
                "without _Memory, Slurm does not count it");
 }
 
-// Accounting shows what the defaults came to, so they matter only for other traces.
-void write_default_memory(Site& site, Draft& draft) {
-  const auto lacks_memory = [](const Request& request) {
-    return request.memory_per_core + request.memory_per_host == Bytes{};
-  };
-  const bool matters =
-      std::ranges::any_of(draft.trace->workload.jobs.requests, lacks_memory) && !draft.has({"workload"}, "memory");
-  const auto each = site.settings.take("defmempercpu");
-  if (matters && each && parse_integer(each->value) > 0)
-    draft.read({"workload"}, "default_memory", text_setting(each->value + "M"), each->line);
-  if (matters) return;
-  constexpr std::string_view defaults = "defmempercpu defmempernode defmempergpu defcpupergpu jobdefaults";
-  site.settings.take(defaults);
-  for (KeyValues& partition : site.partitions) partition.take(defaults);
-}
-
 }  // namespace
 
 Site::Site(Draft& draft) {
@@ -153,6 +141,7 @@ Site::Site(Draft& draft) {
   draft.after_pools.emplace_back([this, &draft] {
     write_accounts(*this, draft);
     write_power_saving(*this, draft);
+    write_default_memory(*this, draft);
     write_partitions(*this, draft);
     write_downtime(*this, draft);
     settings.leave_out_the_rest(catalog_of_settings(has_listing), draft);
@@ -165,14 +154,7 @@ void Site::add_qos(const KeyValues& row) { merge_by_name(qos, row, "name"); }
 void write_settings(Site& site, Draft& draft) {
   write_priority(site, draft);
   write_selection(site, draft);
-  write_default_memory(site, draft);
-  const auto type = site.settings.take("schedulertype");
-  if (type) {
-    const bool backfills = type->value.ends_with("backfill");
-    draft.read({"backfill"}, "policy", text_setting(backfills ? "easy" : "none"), type->line,
-               backfills ? "Slurm reserves for more jobs, as the slower conservative does" : "");
-  }
-  leave_out_each(site.settings.take("schedulerparameters"), draft);
+  write_dispatch(site, draft);
   const KeyValue licences = site.settings.take("licenses").value_or(KeyValue{});
   for (std::string_view count : split(licences.value, ",;")) {
     const std::string_view name = take_until(count, ":*=");

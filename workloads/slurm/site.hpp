@@ -34,6 +34,8 @@ void add_nodes(KeyValues node, bool is_listing, Draft& draft);
 void complete_nodes(Site& site, Draft& draft);  // With NodeSet and gres.conf.
 
 void write_settings(Site& site, Draft& draft);
+void write_dispatch(Site& site, Draft& draft);        // SchedulerType, SchedulerParameters and LLN.
+void write_default_memory(Site& site, Draft& draft);  // Before the partitions are written.
 void write_partitions(Site& site, Draft& draft);
 void write_power_saving(Site& site, Draft& draft);
 void write_accounts(Site& site, Draft& draft);  // Shares, priorities, past usage and limits.

@@ -80,7 +80,9 @@ void set_limit(JobDraft& job, const Cell& cell) {
 }
 
 void set_memory(JobDraft& job, const Cell& cell) {
-  job.memory_requested = job.memory_used = checked(parse_size(cell.text, cell.memory_unit), cell, "a size like 8G");
+  job.request.all_memory = cell.text.size() == 3 && to_lower(cell.text) == "all";
+  job.memory_requested = job.memory_used =
+      job.request.all_memory ? Bytes{} : checked(parse_size(cell.text, cell.memory_unit), cell, "a size like 8G");
   job.memory_per = MemoryPer::job;
 }
 
@@ -115,8 +117,10 @@ void set_cpu_time(JobDraft& job, const Cell& cell) {
 }
 
 void set_queue(JobDraft& job, const Cell& cell) {
-  job.queue = cell.text;
-  job.asked_queues = {};
+  const bool is_a_choice = cell.text.find_first_of(",@") != std::string_view::npos;
+  std::string_view first = cell.text;
+  job.queue = take_until(first, ",@");
+  job.asked_queues = is_a_choice ? cell.text : "";
 }
 
 void set_affinity(JobDraft& job, const Cell& cell) {
@@ -172,6 +176,12 @@ constexpr auto columns = std::to_array<JobColumn>({
     text_column<&JobDraft::name>("name"),
     {"begin", [](JobDraft& job, const Cell& cell) { job.request.begin = time_in(cell); }},
     {"memory", set_memory},
+    {"host_memory",
+     [](JobDraft& job, const Cell& cell) {
+       set_memory(job, cell);
+       job.memory_per = MemoryPer::host;
+       job.states_memory_per = true;
+     }},
     {"hosts", set_hosts},
     {"exclusive", [](JobDraft& job, const Cell& cell) { job.request.exclusive = boolean_in(cell); }},
     {"gpus_per_core",
@@ -210,6 +220,8 @@ constexpr auto columns = std::to_array<JobColumn>({
     {"energy",
      [](JobDraft& job, const Cell& cell) { job.recorded.energy = energy_from(number_field(cell.column, cell.text)); }},
     text_column<&JobDraft::pe>("pe"),
+    text_column<&JobDraft::reservation>("reservation"),
+    {"heterogeneous", [](JobDraft& job, const Cell& cell) { job.request.heterogeneous = boolean_in(cell); }},
 });
 
 }  // namespace

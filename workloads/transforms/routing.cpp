@@ -9,6 +9,7 @@
 
 #include "models/cluster/demand.hpp"
 #include "text/strings.hpp"
+#include "workloads/transforms/named_hosts.hpp"
 
 namespace joulesim {
 namespace {
@@ -18,7 +19,7 @@ using Queues = std::vector<const Queue*>;
 class Router {
  public:
   Router(JobList& jobs, const std::vector<Queue>& queues, Cluster& cluster)
-      : jobs_(jobs), queues_(queues), cluster_(cluster) {}
+      : jobs_(jobs), queues_(queues), cluster_(cluster), named_hosts_(cluster) {}
 
   void route(Job& job) {
     const auto [known, is_new] = routed_.try_emplace({job.request, job.owner, job.limit, job.limit_source}, job);
@@ -28,19 +29,30 @@ class Router {
         std::tie(model.request, model.owner, model.limit, model.limit_source);
   }
 
-  IdVector<RouteId, Route> routes{Route{}};
   std::set<std::string> undeclared;
-  std::set<const Queue*> used;
+  std::set<std::string> used;
 
  private:
-  [[nodiscard]] Queues asked_for(const Job& job) const {
+  // A job that names several queues may name other hosts for each.
+  const Queue* on_named_hosts(const Queue& queue, std::string_view instances) {
+    const HostSetId named =
+        instances.find(',') != std::string_view::npos ? named_hosts_.of(instances, queue.name) : HostSetId{};
+    if (named == HostSetId{}) return &queue;
+    const auto [narrowed, is_new] = narrowed_.try_emplace({&queue, named}, queue);
+    if (is_new) narrowed->second.hosts = cluster_.intersection(queue.hosts, named);
+    return &narrowed->second;
+  }
+
+  Queues asked_for(const Job& job) {
     const std::string_view globs = jobs_.names[jobs_.requests[job.request].queues];
     const std::string_view own = jobs_.names[jobs_.owners[job.owner].queue];
     Queues asked;
     for (const Queue& queue : queues_) {
-      const auto names_it = [&](std::string_view glob) { return matches_glob(std::string(glob), queue.name); };
+      const auto names_it = [&](std::string_view glob) {
+        return matches_glob(std::string(take_until(glob, "@")), queue.name);
+      };
       if (globs.empty() ? own.empty() || own == queue.name : std::ranges::any_of(split(globs, ","), names_it))
-        asked.push_back(&queue);
+        asked.push_back(on_named_hosts(queue, globs));
     }
     return asked;
   }
@@ -90,7 +102,7 @@ class Router {
       return;
     }
     const std::string_view obstacle = sift(queues, job);
-    used.insert(queues.begin(), queues.end());
+    for (const Queue* queue : queues) used.insert(queue->name);
     const auto [request, is_new] = requests_.try_emplace({job.request, queues, obstacle});
     if (is_new) request->second = jobs_.requests.add(with_route(jobs_.requests[job.request], queues, obstacle));
     job.request = request->second;
@@ -98,10 +110,11 @@ class Router {
   }
 
   Request with_route(Request request, const Queues& queues, std::string_view obstacle) {
-    const auto [known, is_new] = route_ids_.try_emplace({queues, obstacle}, RouteId{routes.size()}, HostSetId{});
+    const auto [known, is_new] = route_ids_.try_emplace({queues, obstacle}, RouteId{jobs_.routes.size()}, HostSetId{});
     if (is_new) {
-      Route& route = routes.emplace_back(Route{.obstacle = std::string(obstacle)});
-      for (const Queue* queue : queues) route.choices.push_back({jobs_.names.intern(queue->name), queue->hosts});
+      Route& route = jobs_.routes.emplace_back(Route{.obstacle = std::string(obstacle)});
+      for (const Queue* queue : queues)
+        route.choices.push_back({jobs_.names.intern(queue->name), queue->hosts, queue->priority});
       if (!queues.empty()) known->second.second = hosts_of(queues);
     }
     request.route = known->second.first;
@@ -109,6 +122,10 @@ class Router {
     if (queues.empty()) return request;
     request.queue_priority = queues.front()->priority;
     request.exclusive = request.exclusive || queues.front()->exclusive;
+    if (request.memory_per_core + request.memory_per_host > Bytes{} || request.all_memory) return request;
+    request.memory_per_core = queues.front()->default_memory;
+    request.memory_per_host = queues.front()->default_host_memory;
+    request.all_memory = queues.front()->gives_all_memory;
     return request;
   }
 
@@ -132,6 +149,8 @@ class Router {
   JobList& jobs_;
   const std::vector<Queue>& queues_;
   Cluster& cluster_;
+  NamedHosts named_hosts_;
+  std::map<std::pair<const Queue*, HostSetId>, Queue> narrowed_;
   std::map<std::tuple<RequestId, OwnerId, Duration, LimitSource>, Job> routed_;
   std::map<std::tuple<RequestId, Queues, std::string_view>, RequestId> requests_;
   std::map<std::pair<Queues, std::string_view>, std::pair<RouteId, HostSetId>> route_ids_;
@@ -140,18 +159,18 @@ class Router {
 
 }  // namespace
 
-IdVector<RouteId, Route> route_jobs(JobList& jobs, std::vector<Queue> queues, Cluster& cluster, Notes& notes) {
+void route_jobs(JobList& jobs, std::vector<Queue> queues, Cluster& cluster, Notes& notes) {
   std::ranges::stable_sort(queues, std::greater{}, &Queue::priority);
   Router router(jobs, queues, cluster);
   for (Job& job : jobs.all) router.route(job);
   for (const Queue& queue : queues) {
-    if (!router.used.contains(&queue)) notes.warn_unused(fmt::format("No job can use queue {}.", quote(queue.name)));
+    if (!router.used.contains(queue.name))
+      notes.warn_unused(fmt::format("No job can use queue {}.", quote(queue.name)));
   }
   if (!router.undeclared.empty()) {
     const std::vector<std::string> names(router.undeclared.begin(), router.undeclared.end());
     notes.assume(fmt::format("Every host, priority 0 and no limits for queue {} (queues).", list_some(names, 8)));
   }
-  return std::move(router.routes);
 }
 
 }  // namespace joulesim

@@ -10,6 +10,6 @@ namespace joulesim {
 
 // Sets each job's route, allowed hosts and queue priority, and moves the job to the first queue that admits it. A job
 // that gave no limit may get a queue's, so call this after give_default_limits() and before settle_overruns().
-IdVector<RouteId, Route> route_jobs(JobList& jobs, std::vector<Queue> queues, Cluster& cluster, Notes& notes);
+void route_jobs(JobList& jobs, std::vector<Queue> queues, Cluster& cluster, Notes& notes);
 
 }  // namespace joulesim

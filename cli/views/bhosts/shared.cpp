@@ -1,4 +1,4 @@
-// `bhosts -s`, `-attr` and `-rconly`.
+// `bhosts -s`, `-e`, `-attr` and `-rconly`, and the PE networks of `-l`.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -55,6 +55,34 @@ void print_resources(const Survey& survey, std::span<const std::string> names, b
   for (std::size_t at = 0; at < resources.size(); ++at) {
     if (names.empty() || std::ranges::count(names, resources[at].name) > 0)
       print_resource(survey, at, unit_names, every_host);
+  }
+}
+
+void print_exports(const Survey& survey, std::span<const HostView* const> hosts, bool header) {
+  constexpr std::string_view line = "{:<18} {:>6}  {:<18} {}\n";
+  if (std::ranges::none_of(hosts, &HostView::exported_to)) return fmt::print("No exported resources found\n");
+  if (header) fmt::print(line, "HOST_NAME", "MAX", "CLUSTER", "UNTIL");
+  for (const HostView* host : hosts) {
+    if (const SlotExport* lent = host->exported_to)
+      fmt::print(line, printable(host->name), host->exported_slots, printable(lent->cluster),
+                 lent->to != never ? lsf_time(lent->to, survey.state.zone) : "-");
+  }
+}
+
+void print_pe_networks(const Survey& survey, const HostView& host) {
+  constexpr std::string_view line = " {:<30} {:<22} {}\n";
+  const std::vector<SharedResource>& resources = survey.result.site_config.resources;
+  for (bool has_heading = false; const SharedResource& network : resources) {
+    if (network.network_id.empty() || !is_among(host.id, survey.state.cluster.host_set(network.hosts))) continue;
+    if (!std::exchange(has_heading, true)) {
+      fmt::print("\n PE NETWORK INFORMATION\n");
+      fmt::print(line, "NetworkID", "Status", "rsv_windows/total_windows");
+    }
+    const auto& stocks = survey.result.site.stocks[static_cast<std::size_t>(&network - resources.data())];
+    const double reserved = stocks.contains(host.id) ? stocks.at(host.id).reserved : 0;
+    const std::string_view status = reserved + 1 > network.count ? "closed_Full" : "ok";
+    fmt::print(line, printable(network.network_id), host.reports_load() ? status : "unavail",
+               fmt::format("{:.0f}/{:.0f}", reserved, network.count));
   }
 }
 

@@ -80,6 +80,7 @@ void print_details(const Survey& survey, const HostView& host, const BhostsStyle
   fmt::print(" Current Power: {:.2f} W\n Energy Consumed: {:.0f} Joule ({:.4f} kWh)\n", host.power.value,
              host.energy.value, host.energy.value / joules_in_a_kwh);
   print_admin_actions(survey, host);
+  print_pe_networks(survey, host);
   const auto has_it = [&](const auto& entry) { return entry.second.is_on(host.id, survey.state.now); };
   if (std::ranges::any_of(survey.result.site.attributes, has_it)) {
     fmt::print("\n ATTRIBUTES:\n");

@@ -20,6 +20,8 @@ void print_gpus_at_length(const Survey& survey, std::span<const HostView* const>
 void print_attributes(const Survey& survey, std::span<const HostView* const> hosts, bool header);
 void print_resources(const Survey& survey, std::span<const std::string> names, bool unit_names, bool every_host,
                      bool header);
+void print_exports(const Survey& survey, std::span<const HostView* const> hosts, bool header);
+void print_pe_networks(const Survey& survey, const HostView& host);
 void print_leases(const Survey& survey);
 
 // RC_STATUS, PROV_STATUS, UPDATED_AT and INSTANCE_ID.

@@ -53,6 +53,16 @@ void add_run(const RunningJob& run, const State& state, IdVector<HostId, HostVie
 
 // Marks as reserved the free slots that a pending job will need, in addition to those that running jobs will release.
 void add_reservation(const Reservation& reservation, const State& state, IdVector<HostId, HostView>& hosts) {
+  const auto reserve = [&](HostId id, std::int64_t slots) {
+    HostView& host = hosts[id];
+    slots = std::clamp<std::int64_t>(slots, 0, host.free_slots);
+    host.tasks.reserved += slots;
+    host.slots.reserved += slots;
+    host.free_slots -= static_cast<std::int32_t>(slots);
+    return slots;
+  };
+  for (const auto& [host, slots] : reservation.held) reserve(host, slots);
+  if (!reservation.held.empty()) return;
   const Demand demand(state.jobs.request(reservation.job), state.cluster);
   const IdVector<HostId, HostResources> free_then = state.profile.unheld_at(reservation.time);
   struct Room {
@@ -73,14 +83,20 @@ void add_reservation(const Reservation& reservation, const State& state, IdVecto
   std::ranges::stable_sort(rooms, std::greater<>(), &Room::freed);
   for (const Room& room : rooms) {
     if (missing <= 0) return;
-    HostView& host = hosts[room.host];
     const std::int64_t wanted = demand.has_shape() ? std::min<std::int64_t>(room.then, missing) - room.freed : missing;
-    const std::int64_t slots = std::max<std::int64_t>(
-        0, std::min({wanted, std::int64_t{room.then - room.freed}, std::int64_t{host.free_slots}}));
-    host.tasks.reserved += slots;
-    host.slots.reserved += slots;
-    host.free_slots -= static_cast<std::int32_t>(slots);
+    const std::int64_t slots = reserve(room.host, std::min<std::int64_t>(wanted, room.then - room.freed));
     missing -= demand.has_shape() ? room.then : slots;
+  }
+}
+
+void add_export(const SlotExport& lent, const State& state, IdVector<HostId, HostView>& hosts) {
+  if (state.now < lent.from || state.now >= lent.to) return;
+  for (HostView& host : hosts) {
+    if (!is_among(host.id, state.cluster.host_set(lent.hosts))) continue;
+    host.exported_to = &lent;
+    host.exported_slots = std::min(lent.slots, host.max_slots);
+    host.max_slots -= host.exported_slots;
+    host.free_slots = std::max(0, host.free_slots - host.exported_slots);
   }
 }
 
@@ -123,6 +139,7 @@ Survey survey_hosts(Replay& replay) {
   const IdVector<HostId, Joules> energy = simulation.energy_so_far();
   for (const HostId id : state.cluster.hosts())
     survey.hosts[survey.hosts.add(empty_view(id, state, survey.result.site))].energy = energy[id];
+  for (const SlotExport& lent : survey.result.queues.exports) add_export(lent, state, survey.hosts);
   for (const Lease& lease : survey.result.site.leases) survey.hosts[lease.host].lease = &lease;
   for (const RunningJob* run : jobs_running_on(state, state.cluster.hosts())) add_run(*run, state, survey.hosts);
   for (HostView& host : survey.hosts) {

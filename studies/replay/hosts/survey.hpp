@@ -39,6 +39,8 @@ struct HostView {
   bool is_member = true;    // False for a host that is not yet, or no longer, in the cluster.
   std::int32_t max_slots = 0;
   std::int32_t free_slots = 0;
+  const SlotExport* exported_to = nullptr;
+  std::int32_t exported_slots = 0;  // The two counts above leave them out.
   SlotCounts tasks;
   SlotCounts slots;  // Unlike `tasks`, this includes the slots that jobs block without using them.
   double busy_cores = 0;

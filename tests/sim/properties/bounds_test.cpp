@@ -131,6 +131,17 @@ TEST(AllFeatures, NothingIsEverOverbooked) {
   });
 }
 
+// A dispatcher that sets its own timers could sleep through the chance to start a job.
+TEST(AllFeatures, NoJobIsLeftWaitingThatGreedyBackfillWouldRun) {
+  for_many_cases(400, [] {
+    const std::string scenario = write(draw_site(), {}, folder());
+    const auto leaves_jobs = [](const Result& result) {
+      return std::ranges::count(result.records.jobs, JobState::unfinished, &JobRecord::state) > 0;
+    };
+    if (leaves_jobs(run(scenario))) RC_ASSERT(leaves_jobs(run(scenario, {"backfill.policy=greedy"})));
+  });
+}
+
 TEST(AllFeatures, EveryAccountOfEnergyIsTheIntegralOfThePowerDrawn) {
   for_many_cases(250, [] {
     const Site site = draw_site();

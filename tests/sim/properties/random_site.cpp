@@ -109,18 +109,40 @@ void add_priority(Site& site) {
   }
 }
 
-void add_other_policies(Site& site) {
-  const Text backfill = any_of({"easy", "easy", "none", "greedy", "conservative", "sge"});
+void add_slurms_parameters(Site& site) {
+  site.keys += sometimes(4, "backfill.scheduler_type = 'builtin'\n");
+  site.keys += sometimes(4, "backfill.default_queue_depth = 2\n");
+  site.keys += any_of({"", "", "backfill.bf_window = 20\n", "backfill.bf_max_job_test = 3\n",
+                       "backfill.bf_max_job_user = 1\n", "backfill.bf_licenses = true\n", "backfill.epilog = true\n"});
+  site.follows_calendar = true;
+}
+
+void add_lsfs_parameters(Site& site) {
+  site.keys += sometimes(2, "backfill.version = 2.2\n");
+  site.keys += sometimes(2, "backfill.job_accept_interval = 0\n");
+  site.keys += any_of({"", "backfill.queues.high.slot_reserve = 20\n", "backfill.queues.low.resource_reserve = 5\n"});
+  site.keys += sometimes(2, "backfill.queues.low.backfill = true\n");
+}
+
+void add_backfill(Site& site) {
+  const Text backfill =
+      any_of({"easy", "easy", "none", "greedy", "conservative", "sge", "slurm", "slurm", "lsf", "lsf"});
   site.keys += fmt::format("backfill.policy = '{}'\nbackfill.estimates = '{}'\n", backfill,
                            any_of({"limit", "limit", "exact", "recent"}));
   if (backfill == "sge") site.keys += "backfill.max_reservation = 2\n";
   if (backfill == "conservative") site.keys += sometimes(2, "backfill.depth = 2\n");
-  site.keys += sometimes(6, "schedule.interval = 45\n");
+  if (backfill == "slurm") add_slurms_parameters(site);
+  if (backfill == "lsf") add_lsfs_parameters(site);
+  site.keys += sometimes(
+      6, "schedule.interval = 45\n" + sometimes(2, "schedule.flush_submit_sec = 2\nschedule.flush_finish_sec = 5\n"));
+}
 
+void add_other_policies(Site& site) {
   const bool has_network = one_in(5);
   if (has_network) site.keys += "network = { hosts_per_switch = 2, bandwidth = '500MB/s' }\n";
-  site.keys += fmt::format("placement.policy = '{}'\n",
-                           any_of({"pack", "spread", "efficient", has_network ? "switches" : "pack"}));
+  site.keys +=
+      fmt::format("placement.policy = '{}'\n",
+                  any_of({"pack", "spread", "efficient", "slurm", "lsf", "sge", has_network ? "switches" : "pack"}));
 
   site.keys += sometimes(4, "placement.mix_speeds = true\n");
 
@@ -145,9 +167,11 @@ void add_queues_and_quotas(Site& site) {
     if (one_in(2))
       site.keys += fmt::format("queues.high.preempts = ['low']\nqueues.high.preempt_by = '{}'\n",
                                any_of({"suspend", "requeue"}));
+    site.keys += sometimes(6, "queues.high.subordinate_list.low = 2\n");
   }
   if (one_in(4)) site.keys += fmt::format("quotas.each.cores = {}\n", site.cores_per_user.emplace(draw(3, 10)));
   site.keys += sometimes(8, "quotas.one = { users = '<u2>', jobs = 1 }\n");
+  site.keys += sometimes(10, "exports = [{ cluster = 'b', hosts = 'a', slots = 2, from = <t600>, to = <t3000> }]\n");
   site.keys += fmt::format("resources.licence = {}\n", site.licences = draw(1, 3));
 }
 
@@ -199,6 +223,7 @@ void add_grid(Site& site) {
 Site draw_site() {
   Site site{.pools = list_of(3, draw_pool)};
   add_priority(site);
+  add_backfill(site);
   add_other_policies(site);
   add_queues_and_quotas(site);
   add_disruptions(site);

@@ -1,0 +1,234 @@
+#include "policies/backfill/slurm/backfill_scheduler.hpp"
+
+#include <algorithm>
+
+namespace joulesim::slurm {
+
+BackfillScheduler::BackfillScheduler(const State& state, const SchedulerParameters& parameters, Entries& entries,
+                                     const HeterogeneousJobs& heterogeneous)
+    : state_(state),
+      parameters_(parameters),
+      entries_(entries),
+      heterogeneous_(heterogeneous),
+      refusals_(state.jobs.requests.size()),
+      table_(state.hosts.size()),
+      planner_(state, parameters, table_) {
+  for (const Request& request : state.jobs.requests) demands_.emplace_back(request, state.cluster);
+}
+
+void BackfillScheduler::begin(Pass& pass, PendingJobs& queue) {
+  pass_ = &pass;
+  entries_.begin(queue);
+  table_.clear(state_.now, end_after(state_.now, parameters_.bf_window));
+  ++cycle_;
+  tested_ = started_ = 0;
+  is_over_ = has_reserved_claims_ = false;
+  unplanned_.clear();
+  planned_.clear();
+  tested_of_.clear();
+  reserved_in_.clear();
+  heterogeneous_seen_.clear();
+  array_ = {};
+}
+
+bool BackfillScheduler::is_within_limits(const Entry& entry) {
+  const Owner& owner = state_.jobs.owner(entry.job);
+  const std::array limits{std::tuple(parameters_.bf_max_job_user, owner.user, Name{}),
+                          std::tuple(parameters_.bf_max_job_part, entry.partition, Name{}),
+                          std::tuple(parameters_.bf_max_job_user_part, owner.user, entry.partition),
+                          std::tuple(parameters_.bf_max_job_assoc, owner.user, owner.account)};
+  for (const bool counts : {false, true}) {
+    for (int limit = 0; const auto& [most, first, second] : limits) {
+      ++limit;
+      if (most == 0) continue;
+      std::int32_t& tested = tested_of_[{limit, first, second}];
+      if (!counts && tested >= most) return false;
+      tested += counts ? 1 : 0;
+    }
+  }
+  return true;
+}
+
+// A heterogeneous job is tested once, with its first part.
+std::optional<Entry> BackfillScheduler::next_to_test() {
+  while (!is_over_ && tested_ < parameters_.bf_max_job_test) {
+    const auto entry = entries_.next();
+    if (!entry) break;
+    const Job& job = state_.jobs[entry->job];
+    if (state_.jobs.request(entry->job).heterogeneous) {
+      if (!heterogeneous_seen_.emplace(job.id, state_.jobs.owner(entry->job).user).second) continue;
+    } else if ((job.id == array_.first && job.task != 0 &&
+                array_.second >= std::max(1, parameters_.bf_max_job_array_resv)) ||
+               !is_within_limits(*entry)) {
+      entries_.skip_alike(*entry);
+      continue;
+    }
+    ++tested_;
+    return entry;
+  }
+  return std::nullopt;
+}
+
+Duration BackfillScheduler::length_of(JobId job) const {
+  return state_.profile.planned_length(job, state_.profile.least_times(job).estimate);
+}
+
+// False only if the reservations so far leave the job no room now. That stays so for the rest of the cycle.
+bool BackfillScheduler::may_start(const Entry& entry) {
+  const RequestId request = state_.jobs[entry.job].request;
+  const Demand& demand = demands_[request];
+  if (demand.cores > state_.free_resources.free_cores()) return false;
+  const Duration length = length_of(entry.job);
+  Refusal& refusal = refusals_[request];
+  if (refusal.cycle == cycle_ && length >= refusal.length) return false;
+  const Time end = end_after(state_.now, length);
+  Supply supply;
+  state_.free_resources.visit_open({demand.smallest_share(), demand.smallest_memory()}, [&](HostId host) {
+    if (table_.first_reserved(host) <= end || !demand.may_use(host) || !is_among(host, entry.nodes)) return false;
+    supply = supply + demand.supply(state_.free_resources.free(host), state_.cluster.pool_of(host));
+    return demand.met_by(supply);
+  });
+  if (!demand.met_by(supply) && !entry.has_others) refusal = {cycle_, length};
+  return demand.met_by(supply);
+}
+
+void BackfillScheduler::start(const Offer& offer) {
+  pass_->start(offer);
+  is_over_ = is_over_ || ++started_ == parameters_.bf_max_job_start;
+}
+
+// Returns false if the job should get a reservation of nodes. The first that lacks watts gets one of those.
+bool BackfillScheduler::try_start(const Entry& entry) {
+  if (state_.jobs.request(entry.job).heterogeneous) return try_start_together(parts_of(entry.job));
+  HostFilter reserved;
+  if (!table_.empty()) {
+    reserved = [this, end = end_after(state_.now, pass_->need_of(entry.job).length)](HostId host) {
+      return table_.first_reserved(host) <= end;
+    };
+  }
+  if (const Offer* offer = pass_->try_allocate(entry.job, entry.constraints(std::move(reserved)))) {
+    start(*offer);
+    return true;
+  }
+  const Cause cause = pass_->refusal();
+  const bool lacks_claims = cause == Cause::cap || (cause == Cause::resource && parameters_.bf_licenses);
+  if (lacks_claims && may_reserve(entry) && !std::exchange(has_reserved_claims_, true))
+    pass_->reserve_flexibly(entry.job);
+  return cause != Cause::cores && cause != Cause::hosts;
+}
+
+void BackfillScheduler::note_waiting(JobId job) {
+  const std::int64_t id = state_.jobs[job].id;
+  array_ = {id, id == array_.first ? array_.second + 1 : 1};
+}
+
+bool BackfillScheduler::may_reserve(const Entry& entry) {
+  if (state_.now - state_.submitted(entry.job) < parameters_.bf_min_age_reserve) return false;
+  if (parameters_.bf_max_job_array_resv == 0 && state_.jobs[entry.job].task != 0) return false;
+  if (parameters_.bf_job_part_count_reserve > 0 &&
+      reserved_in_[entry.partition] >= parameters_.bf_job_part_count_reserve)
+    return false;
+  return !entry.has_others || !parameters_.bf_one_resv_per_job ||
+         std::ranges::count(planned_, entry.job, &Reservation::job) == 0;
+}
+
+void BackfillScheduler::reserve(const Need& need, const NodePlan& plan) {
+  planned_.push_back({need.job, plan.start});
+  is_over_ = is_over_ || table_.slices() >= parameters_.bf_node_space_size;
+  if (is_over_) return;
+  table_.reserve(plan.hosts, {floor_to(plan.start, parameters_.bf_resolution),
+                              floor_to(end_after(plan.start, need.length), parameters_.bf_resolution)});
+}
+
+void BackfillScheduler::plan_next() {
+  const Entry entry = unplanned_.front();
+  unplanned_.pop_front();
+  if (!may_reserve(entry)) return;
+  const Time latest = end_after(state_.now, parameters_.bf_window);
+  const std::size_t before = planned_.size();
+  if (state_.jobs.request(entry.job).heterogeneous) {
+    const std::vector<JobId> parts = parts_of(entry.job);
+    const std::vector<NodePlan> plans = plan_together(parts);
+    for (std::size_t at = 0; at < plans.size() && plans[at].start <= latest; ++at)
+      reserve(pass_->need_of(parts[at]), plans[at]);
+  } else if (const Need need = pass_->need_of(entry.job); parameters_.bf_licenses || !lacks_licences(state_, need)) {
+    if (const auto plan = planner_.plan(need, entry.nodes, state_.now, latest)) reserve(need, *plan);
+  }
+  if (parameters_.bf_job_part_count_reserve > 0 && planned_.size() > before) ++reserved_in_[entry.partition];
+}
+
+void BackfillScheduler::run(Pass& pass) {
+  if (!pass.pending().startable().next()) return;
+  PendingJobs queue = pass.pending();
+  begin(pass, queue);
+  while (const auto entry = pass.has_cores_for_any() ? next_to_test() : std::nullopt) {
+    while (!unplanned_.empty() && !is_over_ && may_start(*entry)) plan_next();
+    if (is_over_) return;
+    if (!may_start(*entry) || !try_start(*entry)) unplanned_.push_back(*entry);
+    if (state_.running.find(entry->job) == nullptr) note_waiting(entry->job);
+  }
+}
+
+std::vector<Reservation> BackfillScheduler::plan_all(Pass& pass) {
+  PendingJobs queue = pass.pending();
+  begin(pass, queue);
+  while (const auto entry = next_to_test()) {
+    unplanned_.push_back(*entry);
+    plan_next();
+    note_waiting(entry->job);
+  }
+  std::vector<Reservation> earliest;
+  std::map<JobId, std::size_t> places;
+  for (const Reservation& any : planned_) {
+    const auto [place, is_new] = places.try_emplace(any.job, earliest.size());
+    if (is_new) earliest.push_back(any);
+    earliest[place->second].time = std::min(earliest[place->second].time, any.time);
+  }
+  return earliest;
+}
+
+std::vector<JobId> BackfillScheduler::parts_of(JobId job) const {
+  const std::set<JobId>& parts = heterogeneous_.at({state_.jobs[job].id, state_.jobs.owner(job).user});
+  return {parts.begin(), parts.end()};
+}
+
+// No two parts share a node.
+std::vector<NodePlan> BackfillScheduler::plan_together(std::span<const JobId> parts) {
+  std::vector<NodePlan> plans;
+  std::set<HostId> taken;
+  for (Time from = state_.now; plans.size() < parts.size();) {
+    Need need = pass_->need_of(parts[plans.size()]);
+    need.avoid = either(std::move(need.avoid), [&](HostId host) { return taken.contains(host); });
+    auto plan = planner_.plan(need, nullptr, from, never);
+    if (!plan) return {};
+    if (std::exchange(from, plan->start) != plan->start && !plans.empty()) {
+      plans.clear();
+      taken.clear();
+      continue;
+    }
+    taken.insert(plan->hosts.begin(), plan->hosts.end());
+    plans.push_back(std::move(*plan));
+  }
+  return plans;
+}
+
+// Parts that the nodes or the rules would never let run together start one by one.
+bool BackfillScheduler::try_start_together(std::span<const JobId> parts) {
+  const std::vector<NodePlan> plans = plan_together(parts);
+  if (!plans.empty() && plans.front().start > state_.now) return false;
+  const auto offer_for = [&](std::size_t at) {
+    const auto is_elsewhere = [&](HostId host) {
+      return !plans.empty() && std::ranges::count(plans[at].hosts, host) == 0;
+    };
+    return pass_->try_allocate(parts[at], {is_elsewhere});
+  };
+  for (std::size_t at = 0; at < parts.size(); ++at) {
+    if (!plans.empty() && offer_for(at) == nullptr && pass_->expects_ends()) return true;
+  }
+  for (std::size_t at = 0; at < parts.size(); ++at) {
+    if (const Offer* offer = offer_for(at)) start(*offer);
+  }
+  return true;
+}
+
+}  // namespace joulesim::slurm
