@@ -33,6 +33,7 @@ class PendingJobs {
    public:
     virtual ~Source() = default;
     virtual std::optional<JobId> next(Wanted wanted, bool skips_alike) = 0;
+    [[nodiscard]] virtual std::int32_t alike_behind() const { return 0; }
   };
 
   struct Iterator {
@@ -56,6 +57,12 @@ class PendingJobs {
   PendingJobs& startable_or_reserving() { return want(Wanted::startable_or_reserving); }
   // May skip the jobs that follow the last one and are equivalent to it (State::alike), such as the rest of an array.
   void skip_alike() { skips_alike_ = true; }
+  // Skips such jobs only if it can count them, and returns their number.
+  std::int32_t skip_and_count_alike() {
+    const std::int32_t count = source_->alike_behind();
+    skips_alike_ = count > 0;
+    return count;
+  }
 
  private:
   PendingJobs& want(Wanted wanted) {

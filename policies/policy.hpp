@@ -52,6 +52,8 @@ class Priority : public Listener {
 
   // True if time alone cannot change the order of the queued jobs. That only saves passes.
   [[nodiscard]] virtual bool has_fixed_order() const { return false; }
+  // How many jobs QueueFilter::skips_alike would now pass over, if they directly follow the last one. Otherwise 0.
+  [[nodiscard]] virtual std::int32_t alike_behind() const { return 0; }
   // The slots that pending jobs keep idle under LSF's slot reservation, in place of those of the last call.
   virtual void on_held_slots(std::span<const Reservation> /*reservations*/) {}
 

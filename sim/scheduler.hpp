@@ -71,6 +71,7 @@ class Scheduler final : public QueueView, private Pass, private PendingJobs::Sou
   void set_timer(Time time, int clock) override { timers_.emplace(time, clock); }
   void review_by(Time time) override { next_pass_ = std::min(next_pass_, time); }
   std::optional<JobId> next(PendingJobs::Wanted wanted, bool skips_alike) override;
+  [[nodiscard]] std::int32_t alike_behind() const override { return must_rewind_ ? 0 : priority_->alike_behind(); }
 
   void on_speed_change(const RunningJob& /*run*/) override { cause_.jobs_changed = true; }
   void on_submit(JobId /*job*/) override { cycles_.note_submit(state_.now); }

@@ -38,6 +38,7 @@ void HostSchedules::remove(const RunningJob& run, Time end) {
 
 void HostSchedules::note_change(HostId host) {
   hosts_[host].is_stale = true;
+  first_ends_[host] = hosts_[host].releases.empty() ? never : hosts_[host].releases.front().time;
   changes_.push_back(host);
   if (changes_.size() < 2 * hosts_.size()) return;
   changes_.erase(changes_.begin(), changes_.begin() + std::ssize(hosts_));

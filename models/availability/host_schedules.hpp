@@ -25,7 +25,10 @@ class HostSchedules {
   HostSchedules(const Cluster& cluster, const FreeResourceIndex& free_now) : cluster_(cluster), free_now_(free_now) {}
 
   // Call it before any other function. A run that only counts cores never does, and saves the memory.
-  void allocate() { hosts_.resize(cluster_.hosts().size()); }
+  void allocate() {
+    hosts_.resize(cluster_.hosts().size());
+    first_ends_.resize(hosts_.size(), never);
+  }
 
   // `run` must not move until it is removed.
   void add(const RunningJob& run, Time end);
@@ -50,6 +53,14 @@ class HostSchedules {
   // True if the host cannot keep all its reservations.
   [[nodiscard]] bool is_overbooked(HostId host) { return !steps(host).empty() && hosts_[host].is_overbooked; }
 
+  // The first planned end of a running job on each host, or `never`.
+  [[nodiscard]] const IdVector<HostId, Time>& first_ends() const { return first_ends_; }
+  // The last planned end of a running job on the host before `time`, or Time::min(), and the first from then on.
+  [[nodiscard]] std::pair<Time, Time> ends_around(HostId host, Time time) const {
+    const std::vector<Release>& releases = hosts_[host].releases;
+    const auto later = std::ranges::lower_bound(releases, time, {}, &Release::time);
+    return {later != releases.begin() ? (later - 1)->time : Time::min(), later != releases.end() ? later->time : never};
+  }
   // For each host, a time before which it cannot take a share of `demand`, whatever is reserved, or `never`.
   [[nodiscard]] const IdVector<HostId, Time>& not_before(const Demand& demand);
 
@@ -86,6 +97,7 @@ class HostSchedules {
   const Cluster& cluster_;
   const FreeResourceIndex& free_now_;
   IdVector<HostId, Host> hosts_;
+  IdVector<HostId, Time> first_ends_;
   std::map<BoundsKey, Bounds> bounds_;
   std::vector<HostId> changes_;  // The hosts on which jobs most recently started or ended.
   std::uint64_t changes_dropped_ = 0;

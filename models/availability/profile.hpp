@@ -66,10 +66,8 @@ class AvailabilityProfile {
   [[nodiscard]] const SetAsideCalendar& calendar() const { return calendar_; }
   // What stays free on the host throughout [from, to).
   [[nodiscard]] HostResources room(HostId host, Time from, Time to) const { return schedules().room(host, from, to); }
-  // For each host, a time before which it cannot take a share of `demand`, whatever is reserved, or `never`.
-  [[nodiscard]] const IdVector<HostId, Time>& not_before(const Demand& demand) const {
-    return schedules().not_before(demand);
-  }
+  // For a policy that plans in a table of its own. It is up to date until a job starts, changes or ends.
+  [[nodiscard]] HostSchedules& schedules() const;
   [[nodiscard]] const JobsByEnd& jobs_by_end() const;
   // What each host would have free at `time`, if nothing were reserved.
   [[nodiscard]] IdVector<HostId, HostResources> unheld_at(Time time) const;
@@ -172,7 +170,6 @@ class AvailabilityProfile {
     }
   };
 
-  [[nodiscard]] HostSchedules& schedules() const;
   [[nodiscard]] Time end_by_estimate(const RunningJob& run, Duration grace) const;
   void move_end(RunningSlot slot, Time end);
   [[nodiscard]] Time end_of(const Offer& offer, bool is_due) const;

@@ -21,7 +21,8 @@ void ConsTres::begin(const Request& request, const Demand& demand) {
 void ConsTres::offer(HostId host, const HostResources& free, bool must_wake) {
   constexpr std::int64_t above_every_weight = std::int64_t{1} << 32;
   const PoolId pool = cluster_.pool_of(host);
-  const std::int32_t cpus = demand_->room(free, pool, most_counted_) / task_cpus_ * task_cpus_;
+  std::int32_t cpus = demand_->room(free, pool, most_counted_);
+  if (task_cpus_ > 1) cpus -= cpus % task_cpus_;
   if (cpus < demand_->smallest_share()) return;
   const std::int64_t weight = cluster_.pool(pool).rules.weight + (must_wake ? above_every_weight : 0);
   if (runs_.empty() || nodes_.back().host + 1 != host || runs_.back().weight != weight)

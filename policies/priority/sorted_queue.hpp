@@ -57,6 +57,9 @@ class SortedQueue {
   // After find() has returned a group: the job at the cursor, and a step past that job or all of its group.
   [[nodiscard]] JobId job() const { return leaf_->groups[group_].jobs.first + in_group_; }
   void step(bool past_group);
+  [[nodiscard]] std::int32_t rest_of_group() const {
+    return static_cast<std::int32_t>(leaf_->groups[group_].jobs.size() - in_group_ - 1);
+  }
   // Replaces the size of the group at the cursor, if `size` is no smaller in any respect.
   void raise_size(const Size& size);
 

@@ -24,6 +24,9 @@ class SubQueues : public Priority {
   void rewind() override { begun_ = false; }
   std::optional<JobId> next(const QueueFilter& filter) override;
   void take(JobId job) override;
+  [[nodiscard]] std::int32_t alike_behind() const override {
+    return begun_ && has_given_ && (line_.size() == 1 || has_fixed_order()) ? jobs_[line_.back()]->rest_of_group() : 0;
+  }
 
  protected:
   using SubQueueKey = std::array<std::int64_t, 3>;

@@ -24,6 +24,7 @@ void BackfillScheduler::begin(Pass& pass, PendingJobs& queue) {
   tested_ = started_ = 0;
   is_over_ = has_reserved_claims_ = false;
   unplanned_.clear();
+  in_search_.reset();
   planned_.clear();
   tested_of_.clear();
   reserved_in_.clear();
@@ -79,7 +80,7 @@ bool BackfillScheduler::may_start(const Entry& entry) {
   const Demand& demand = demands_[request];
   if (demand.cores > state_.free_resources.free_cores()) return false;
   const Duration length = length_of(entry.job);
-  Refusal& refusal = refusals_[request];
+  Refusal& refusal = refusals_[request].now;
   if (refusal.cycle == cycle_ && length >= refusal.length) return false;
   const Time end = end_after(state_.now, length);
   Supply supply;
@@ -94,6 +95,7 @@ bool BackfillScheduler::may_start(const Entry& entry) {
 
 void BackfillScheduler::start(const Offer& offer) {
   pass_->start(offer);
+  in_search_.reset();
   is_over_ = is_over_ || ++started_ == parameters_.bf_max_job_start;
 }
 
@@ -132,29 +134,65 @@ bool BackfillScheduler::may_reserve(const Entry& entry) {
          std::ranges::count(planned_, entry.job, &Reservation::job) == 0;
 }
 
-void BackfillScheduler::reserve(const Need& need, const NodePlan& plan) {
-  planned_.push_back({need.job, plan.start});
+void BackfillScheduler::reserve(JobId job, Duration length, const NodePlan& plan) {
+  planned_.push_back({job, plan.start});
   is_over_ = is_over_ || table_.slices() >= parameters_.bf_node_space_size;
   if (is_over_) return;
   table_.reserve(plan.hosts, {floor_to(plan.start, parameters_.bf_resolution),
-                              floor_to(end_after(plan.start, need.length), parameters_.bf_resolution)});
+                              floor_to(end_after(plan.start, length), parameters_.bf_resolution)});
+}
+
+void BackfillScheduler::put_off(const Entry& entry, bool with_alike) {
+  const bool are_told_apart = state_.jobs[entry.job].task != 0 || state_.jobs.request(entry.job).heterogeneous ||
+                              !tested_of_.empty() || parameters_.bf_min_age_reserve > Duration{};
+  const std::int32_t more = with_alike && !are_told_apart
+                                ? std::min(entries_.skip_and_count_alike(entry), parameters_.bf_max_job_test - tested_)
+                                : 0;
+  tested_ += more;
+  unplanned_.push_back({entry, length_of(entry.job), 1 + more});
+}
+
+// False only if the unplanned jobs can neither fill the table, nor reserve a node that the job could use before it
+// ends.
+bool BackfillScheduler::depends_on_unplanned(const Entry& entry) const {
+  Duration shortest = endless;
+  std::int64_t slices = table_.slices();
+  for (const auto& [other, length, count] : unplanned_) {
+    shortest = std::min(shortest, length);
+    slices += std::int64_t{count} * (length > parameters_.bf_window + parameters_.bf_resolution ? 1 : 2);
+    if (slices >= parameters_.bf_node_space_size) return true;
+  }
+  const Time end = std::max(end_after(state_.now, length_of(entry.job)),
+                            floor_to(end_after(state_.now, shortest), parameters_.bf_resolution));
+  bool has_gap = false;
+  state_.free_resources.visit_open(demands_[state_.jobs[entry.job].request].smallest_share(), [&](HostId host) {
+    return has_gap = has_gap || table_.first_reserved(host) >= end;
+  });
+  return has_gap;
+}
+
+void BackfillScheduler::plan_one(const Entry& entry, Duration length) {
+  Refusal& refusal = refusals_[state_.jobs[entry.job].request].within_window;
+  if (refusal.cycle == cycle_ && length >= refusal.length) return;
+  if (!in_search_ || entry.has_others || !state_.alike(in_search_->job, entry.job)) {
+    Need need = pass_->need_of(entry.job);
+    if (!parameters_.bf_licenses && lacks_licences(state_, need)) return;
+    planner_.begin(std::move(need), entry.nodes, state_.now, end_after(state_.now, parameters_.bf_window));
+    in_search_ = entry;
+  }
+  if (const auto plan = planner_.next()) return reserve(entry.job, planner_.need().length, *plan);
+  if (!entry.has_others && !planner_.need().avoid && state_.profile.calendar().periods().empty())
+    refusal = {cycle_, length};
 }
 
 void BackfillScheduler::plan_next() {
-  const Entry entry = unplanned_.front();
-  unplanned_.pop_front();
-  if (!may_reserve(entry)) return;
-  const Time latest = end_after(state_.now, parameters_.bf_window);
+  Unplanned& first = unplanned_.front();
   const std::size_t before = planned_.size();
-  if (state_.jobs.request(entry.job).heterogeneous) {
-    const std::vector<JobId> parts = parts_of(entry.job);
-    const std::vector<NodePlan> plans = plan_together(parts);
-    for (std::size_t at = 0; at < plans.size() && plans[at].start <= latest; ++at)
-      reserve(pass_->need_of(parts[at]), plans[at]);
-  } else if (const Need need = pass_->need_of(entry.job); parameters_.bf_licenses || !lacks_licences(state_, need)) {
-    if (const auto plan = planner_.plan(need, entry.nodes, state_.now, latest)) reserve(need, *plan);
-  }
-  if (parameters_.bf_job_part_count_reserve > 0 && planned_.size() > before) ++reserved_in_[entry.partition];
+  if (const Entry& entry = first.entry; may_reserve(entry))
+    state_.jobs.request(entry.job).heterogeneous ? reserve_together(parts_of(entry.job))
+                                                 : plan_one(entry, first.length);
+  if (parameters_.bf_job_part_count_reserve > 0 && planned_.size() > before) ++reserved_in_[first.entry.partition];
+  if (--first.count == 0 || planned_.size() == before) unplanned_.pop_front();
 }
 
 void BackfillScheduler::run(Pass& pass) {
@@ -162,9 +200,13 @@ void BackfillScheduler::run(Pass& pass) {
   PendingJobs queue = pass.pending();
   begin(pass, queue);
   while (const auto entry = pass.has_cores_for_any() ? next_to_test() : std::nullopt) {
-    while (!unplanned_.empty() && !is_over_ && may_start(*entry)) plan_next();
+    bool has_room = may_start(*entry);
+    while (has_room && !is_over_ && !unplanned_.empty() && depends_on_unplanned(*entry)) {
+      plan_next();
+      has_room = may_start(*entry);
+    }
     if (is_over_) return;
-    if (!may_start(*entry) || !try_start(*entry)) unplanned_.push_back(*entry);
+    if (!has_room || !try_start(*entry)) put_off(*entry, !has_room);
     if (state_.running.find(entry->job) == nullptr) note_waiting(entry->job);
   }
 }
@@ -173,7 +215,7 @@ std::vector<Reservation> BackfillScheduler::plan_all(Pass& pass) {
   PendingJobs queue = pass.pending();
   begin(pass, queue);
   while (const auto entry = next_to_test()) {
-    unplanned_.push_back(*entry);
+    put_off(*entry, false);
     plan_next();
     note_waiting(entry->job);
   }
@@ -196,10 +238,12 @@ std::vector<JobId> BackfillScheduler::parts_of(JobId job) const {
 std::vector<NodePlan> BackfillScheduler::plan_together(std::span<const JobId> parts) {
   std::vector<NodePlan> plans;
   std::set<HostId> taken;
+  in_search_.reset();
   for (Time from = state_.now; plans.size() < parts.size();) {
     Need need = pass_->need_of(parts[plans.size()]);
     need.avoid = either(std::move(need.avoid), [&](HostId host) { return taken.contains(host); });
-    auto plan = planner_.plan(need, nullptr, from, never);
+    planner_.begin(std::move(need), nullptr, from, never);
+    auto plan = planner_.next();
     if (!plan) return {};
     if (std::exchange(from, plan->start) != plan->start && !plans.empty()) {
       plans.clear();
@@ -210,6 +254,12 @@ std::vector<NodePlan> BackfillScheduler::plan_together(std::span<const JobId> pa
     plans.push_back(std::move(*plan));
   }
   return plans;
+}
+
+void BackfillScheduler::reserve_together(std::span<const JobId> parts) {
+  const std::vector<NodePlan> plans = plan_together(parts);
+  if (plans.empty() || plans.front().start > end_after(state_.now, parameters_.bf_window)) return;
+  for (std::size_t at = 0; at < plans.size(); ++at) reserve(parts[at], pass_->need_of(parts[at]).length, plans[at]);
 }
 
 // Parts that the nodes or the rules would never let run together start one by one.

@@ -1,7 +1,7 @@
 // Slurm's backfill scheduler. Each cycle plans from nothing: every job in turn starts, or reserves whole nodes.
 //
 // A reservation matters only to a later job that could start now. So jobs are planned only once such a job turns up,
-// and only until it no longer could.
+// and only while they could take a node from it.
 #pragma once
 
 #include <deque>
@@ -28,10 +28,20 @@ class BackfillScheduler {
   std::vector<Reservation> plan_all(Pass& pass);
 
  private:
+  // Jobs that follow each other and are equivalent.
+  struct Unplanned {
+    Entry entry;
+    Duration length{};
+    std::int32_t count = 1;
+  };
   // The shortest job with some request that is known to have no room in this cycle.
   struct Refusal {
     std::uint64_t cycle = 0;
     Duration length{};
+  };
+  struct Refusals {
+    Refusal now;
+    Refusal within_window;
   };
 
   void begin(Pass& pass, PendingJobs& queue);
@@ -42,13 +52,17 @@ class BackfillScheduler {
   bool try_start(const Entry& entry);
   void start(const Offer& offer);
   void note_waiting(JobId job);
+  void put_off(const Entry& entry, bool with_alike);
+  [[nodiscard]] bool depends_on_unplanned(const Entry& entry) const;
+  void plan_one(const Entry& entry, Duration length);
   void plan_next();
   [[nodiscard]] bool may_reserve(const Entry& entry);
-  void reserve(const Need& need, const NodePlan& plan);
+  void reserve(JobId job, Duration length, const NodePlan& plan);
 
   [[nodiscard]] std::vector<JobId> parts_of(JobId job) const;
   // One plan for each part, all with the same start. Empty if they can never run together.
   std::vector<NodePlan> plan_together(std::span<const JobId> parts);
+  void reserve_together(std::span<const JobId> parts);
   bool try_start_together(std::span<const JobId> parts);
 
   const State& state_;
@@ -56,7 +70,7 @@ class BackfillScheduler {
   Entries& entries_;
   const HeterogeneousJobs& heterogeneous_;
   IdVector<RequestId, Demand> demands_;
-  IdVector<RequestId, Refusal> refusals_;
+  IdVector<RequestId, Refusals> refusals_;
   NodeTable table_;
   Planner planner_;
 
@@ -67,7 +81,8 @@ class BackfillScheduler {
   std::int32_t started_ = 0;
   bool is_over_ = false;
   bool has_reserved_claims_ = false;
-  std::deque<Entry> unplanned_;
+  std::deque<Unplanned> unplanned_;
+  std::optional<Entry> in_search_;  // The planner's search holds for jobs like this one.
   std::vector<Reservation> planned_;
   std::map<std::tuple<int, Name, Name>, std::int32_t> tested_of_;  // By limit, and by whom it counts.
   std::map<Name, std::int32_t> reserved_in_;

@@ -42,6 +42,10 @@ class Entries {
   std::optional<Entry> next();
   // May skip the jobs that follow the last entry's and are equivalent to it.
   void skip_alike(const Entry& last) { skips_alike_ = !last.has_others; }
+  // Skips them only if it can count them, and returns their number.
+  std::int32_t skip_and_count_alike(const Entry& last) {
+    return last.has_others || !in_lower_tiers_.empty() ? 0 : jobs_->skip_and_count_alike();
+  }
 
  private:
   [[nodiscard]] bool is_next(std::int32_t tier, JobId job) const;

@@ -10,6 +10,9 @@
 
 namespace joulesim::slurm {
 
+// Rounds down to a multiple of Unix time.
+inline Time floor_to(Time time, Duration step) { return time == never ? never : time - time.time_since_epoch() % step; }
+
 class NodeTable {
  public:
   struct Span {
@@ -17,13 +20,13 @@ class NodeTable {
     Time to;
   };
 
-  explicit NodeTable(std::size_t hosts) : spans_(hosts), first_(hosts, never) {}
+  explicit NodeTable(std::size_t hosts) : spans_(hosts), first_(hosts, none) {}
 
   // Empties the table, which then has one time slice from now to the end of the window.
   void clear(Time now, Time window_end) {
     for (const HostId host : reserved_) {
       spans_[host].clear();
-      first_[host] = never;
+      first_[host] = none;
     }
     reserved_.clear();
     bounds_.clear();
@@ -43,7 +46,7 @@ class NodeTable {
         at->to = std::max(at->to, (at + 1)->to);
         own.erase(at + 1);
       }
-      first_[host] = own.front().from;
+      first_[host] = {own.front(), own.size() > 1 ? own.front().to : never};
     }
     ends_.insert(std::ranges::upper_bound(ends_, span.to), span.to);
     for (const Time bound : {span.from, span.to}) {
@@ -54,26 +57,36 @@ class NodeTable {
   }
 
   [[nodiscard]] bool empty() const { return reserved_.empty(); }
+  [[nodiscard]] std::span<const HostId> reserved_nodes() const { return reserved_; }
   [[nodiscard]] std::ptrdiff_t slices() const { return std::ssize(bounds_) + 1; }
   // The last end of a reservation up to `time`, or now.
   [[nodiscard]] Time last_end_by(Time time) const {
     const auto later = std::ranges::upper_bound(ends_, time);
     return later == ends_.begin() ? window_.from : *(later - 1);
   }
-  [[nodiscard]] Time first_reserved(HostId host) const { return first_[host]; }
+  [[nodiscard]] Time first_reserved(HostId host) const { return first_[host].span.from; }
 
-  // The first reservation of the node that touches [from, to], or null.
-  [[nodiscard]] const Span* conflict(HostId host, Time from, Time to) const {
-    if (first_[host] > to) return nullptr;
-    for (const Span& span : spans_[host]) {
-      if (span.to > from) return span.from <= to ? &span : nullptr;
+  // The end of the first reservation of the node that touches [from, to], or else `from`.
+  [[nodiscard]] Time held_until(HostId host, Time from, Time to) const {
+    const First& first = first_[host];
+    if (from >= first.more_from) {
+      const std::vector<Span>& spans = spans_[host];
+      const auto span = std::ranges::find_if(spans, [&](const Span& any) { return any.to > from; });
+      return span != spans.end() && span->from <= to ? span->to : from;
     }
-    return nullptr;
+    return first.span.from <= to ? std::max(from, first.span.to) : from;
   }
 
  private:
+  // What most searches need of a node, kept together for speed.
+  struct First {
+    Span span;
+    Time more_from;  // The end of that span if another follows, or else `never`.
+  };
+  static constexpr First none{{never, Time::min()}, never};
+
   IdVector<HostId, std::vector<Span>> spans_;  // In order of time. Those that touch are joined.
-  IdVector<HostId, Time> first_;
+  IdVector<HostId, First> first_;
   std::vector<HostId> reserved_;
   std::vector<Time> bounds_;  // Between the slices, in order.
   std::vector<Time> ends_;    // Of the reservations, in order.

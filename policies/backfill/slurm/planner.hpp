@@ -8,7 +8,7 @@
 #include <optional>
 #include <vector>
 
-#include "policies/backfill/slurm/node_table.hpp"
+#include "policies/backfill/slurm/end_batches.hpp"
 #include "policies/backfill/slurm/parameters.hpp"
 #include "policies/placement/cons_tres.hpp"
 
@@ -21,25 +21,23 @@ struct NodePlan {
 
 class Planner {
  public:
-  Planner(const State& state, const SchedulerParameters& parameters, const NodeTable& table)
-      : state_(state), parameters_(parameters), table_(table), cons_tres_(state.cluster), usable_(state.hosts.size()) {}
+  Planner(const State& state, const SchedulerParameters& parameters, const NodeTable& table);
 
-  // A plan on the `nodes` of a partition, which may be null for all. Nothing if none starts in [from, latest].
-  std::optional<NodePlan> plan(const Need& need, const HostSet* nodes, Time from, Time latest);
+  // Begins a search for starts in [from, latest], on the `nodes` of a partition, which may be null for all. It holds
+  // until a job starts, or the table gets a reservation that is not from next().
+  void begin(Need need, const HostSet* nodes, Time from, Time latest);
+  [[nodiscard]] const Need& need() const { return need_; }
+  // The plan of one more job with that need. The search goes on from where it found the last one.
+  std::optional<NodePlan> next();
 
  private:
-  struct Candidate {
-    HostId host;
-    Time room_from;  // Running jobs leave no room for a share before then.
-  };
-
-  void find_candidates(const HostSet* nodes);
   [[nodiscard]] Time blocked_until(HostId host, Time start) const;
   [[nodiscard]] Time lower_bound(Time from);
-  // Marks the usable nodes, and returns when the first of the others is free again.
-  Time mark_usable(Time from);
-  [[nodiscard]] bool is_on_usable(const RunningJob& run) const;
-  std::optional<NodePlan> will_run(Time latest);
+  // Takes those of the nodes that are reserved out of `usable_from_`.
+  template <class Hosts>
+  void mark(const Hosts& hosts);
+  void move_to(Time from);
+  std::optional<NodePlan> will_run();
   std::optional<NodePlan> choose_nodes(Time time);
   [[nodiscard]] bool overlaps_reservation(const NodePlan& plan) const;
 
@@ -47,14 +45,20 @@ class Planner {
   const SchedulerParameters& parameters_;
   const NodeTable& table_;
   ConsTres cons_tres_;
-  const Need* need_ = nullptr;
+  Need need_;
   std::size_t fewest_nodes_ = 1;
-  std::vector<Candidate> candidates_;  // In order of id.
-  IdVector<HostId, std::uint8_t> usable_;
+  Time from_;
+  Time later_;     // When the first node that is not usable at `from_` is free again.
+  Time earliest_;  // The usable nodes have no room for the job before then.
+  Time latest_;
+  IdVector<HostId, Time> room_from_;    // Running jobs leave no room for a share before then. `never` if it is barred.
+  IdVector<HostId, Time> usable_from_;  // The same, but `never` also for a node that is reserved.
+  EndBatches batches_;
+  std::vector<HostId> last_chosen_;
   std::vector<Time> times_;
+  std::vector<HostId> in_time_;                  // The usable nodes that have room by `later_` and `latest_`.
+  std::vector<HostId> ready_;                    // Begins with those that have room at the time that is tested.
+  IdVector<HostId, const HostResources*> free_;  // What each of those has free then.
 };
-
-// Rounds down to a multiple of Unix time.
-inline Time floor_to(Time time, Duration step) { return time == never ? never : time - time.time_since_epoch() % step; }
 
 }  // namespace joulesim::slurm
