@@ -23,15 +23,19 @@ class SequenceNumbers {
     }
   }
 
-  // The lowest among the job's queues on that host.
-  [[nodiscard]] double of(JobId job, HostId host) const {
-    if (by_queue_.empty()) return 0;
+  // For each host, the lowest among the job's queues there. Empty if no queue has a number.
+  const IdVector<HostId, double>& of(JobId job) {
+    const auto [known, is_new] = by_route_.try_emplace({state_.jobs.request(job).route, state_.jobs.owner(job).queue});
+    if (!is_new || by_queue_.empty()) return known->second;
     const std::vector<Route::Choice>& choices = state_.jobs.route(job).choices;
-    double lowest = choices.empty() ? of(state_.jobs.owner(job).queue, host) : largest_amount;
-    for (const auto& [queue, hosts, priority] : choices) {
-      if (is_among(host, state_.cluster.host_set(hosts))) lowest = std::min(lowest, of(queue, host));
+    for (const HostId host : state_.cluster.hosts()) {
+      double lowest = choices.empty() ? of(state_.jobs.owner(job).queue, host) : largest_amount;
+      for (const auto& [queue, hosts, priority] : choices) {
+        if (is_among(host, state_.cluster.host_set(hosts))) lowest = std::min(lowest, of(queue, host));
+      }
+      known->second.add(lowest);
     }
-    return lowest;
+    return known->second;
   }
 
  private:
@@ -52,6 +56,7 @@ class SequenceNumbers {
 
   const State& state_;
   std::map<std::string, IdVector<HostId, double>, std::less<>> by_queue_;
+  std::map<std::pair<RouteId, Name>, IdVector<HostId, double>> by_route_;
 };
 
 class SgePlacement final : public BusyCores {
@@ -71,10 +76,12 @@ class SgePlacement final : public BusyCores {
 
   void place(JobId job, Selection& selection) override {
     const Time report = last_report();
+    const IdVector<HostId, double>& numbers = sequence_.of(job);
     by_rank_.take(selection, [&](HostId id) {
       Host& host = hosts_[id];
       if (std::exchange(host.load_at, report) != report) host.load = load_of(id, report);
-      return sorts_by_load_ ? std::pair(host.load, sequence_.of(job, id)) : std::pair(sequence_.of(job, id), host.load);
+      const double number = numbers.empty() ? 0 : numbers[id];
+      return sorts_by_load_ ? std::pair(host.load, number) : std::pair(number, host.load);
     });
   }
 

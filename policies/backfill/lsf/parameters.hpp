@@ -14,6 +14,8 @@ struct QueueDispatch {
   std::optional<Duration> reserve_time;  // Set if the queue's jobs reserve slots.
   bool reserves_memory = false;
   bool backfills = false;
+
+  bool operator==(const QueueDispatch&) const = default;
 };
 
 struct DispatchParameters {

@@ -16,7 +16,8 @@ class LsfDispatch final : public Backfill {
       : state_(setup.state),
         parameters_(setup),
         hosts_(state_, parameters_),
-        timer_(state_, 0, state_.now - parameters_.turn) {
+        timer_(state_, 0, state_.now - parameters_.turn),
+        shortages_(state_.jobs.requests.size()) {
     for (const Request& request : state_.jobs.requests) demands_.emplace_back(request, state_.cluster);
     for (const JobId job : state_.jobs.all.ids()) {
       const QueueDispatch& queue = queue_of(job);
@@ -51,11 +52,15 @@ class LsfDispatch final : public Backfill {
   void explain(JobId job, const Verdict& /*verdict*/, PendingJobs& /*queue*/, PendingReason& reason) override {
     if (reason.cause != Cause::priority && reason.cause != Cause::cycle) return;
     const Duration interval = queue_of(job).accept_interval;
-    if (!fits(job, [&](HostId host) { return !hosts_.is_closed(host, {}) && hosts_.knows_memory(host); }, false)) {
+    const auto fits_where = [&](auto is_usable) {
+      return fits(job,
+                  [&](HostId host) { return is_usable(host) ? state_.free_resources.free(host) : HostResources{}; });
+    };
+    if (!fits_where([&](HostId host) { return !hosts_.is_closed(host, {}) && hosts_.knows_memory(host); })) {
       reason = {Cause::cycle, "it fits, but LSF has not yet fetched the loads of the free hosts"};
-    } else if (!fits(job, [&](HostId host) { return !hosts_.is_closed(host, interval); }, false)) {
+    } else if (!fits_where([&](HostId host) { return !hosts_.is_closed(host, interval); })) {
       reason = {Cause::hosts, "the free hosts have just taken a job (JOB_ACCEPT_INTERVAL)"};
-    } else if (!reservations_.empty() && !fits(job, [](HostId /*host*/) { return true; }, true)) {
+    } else if (!reservations_.empty() && !fits(job, [&](HostId host) { return hosts_.room(host, never); })) {
       reason = {Cause::priority, "it fits, but the free slots are reserved"};
     } else {
       reason = {Cause::cycle, "it fits, and the next dispatch turn has not come"};
@@ -82,17 +87,21 @@ class LsfDispatch final : public Backfill {
     Time review = never;  // When a job's own delay or reservation ends.
   };
 
+  struct Shortage {
+    std::uint64_t turn = 0;
+    std::optional<Time> lacks_room_from;  // No job that ends then or later fits.
+    const QueueDispatch* holds_nothing_in = nullptr;
+  };
+
   [[nodiscard]] const QueueDispatch& queue_of(JobId job) const { return parameters_.queue_of[state_.jobs[job].owner]; }
   [[nodiscard]] const Demand& demand_of(JobId job) const { return demands_[state_.jobs[job].request]; }
 
-  template <class Usable>
-  [[nodiscard]] bool fits(JobId job, Usable usable, bool within_room) const {
+  template <class RoomOf>
+  [[nodiscard]] bool fits(JobId job, RoomOf room_of) const {
     const Demand& demand = demand_of(job);
     Supply supply;
-    state_.free_resources.visit_open(demand.smallest_share(), [&](HostId host) {
-      if (demand.may_use(host) && usable(host))
-        supply = supply + demand.supply(within_room ? hosts_.room(host, never) : state_.free_resources.free(host),
-                                        state_.cluster.pool_of(host));
+    state_.free_resources.visit_open({demand.smallest_share(), demand.smallest_memory()}, [&](HostId host) {
+      if (demand.may_use(host)) supply = supply + demand.supply(room_of(host), state_.cluster.pool_of(host));
       return demand.met_by(supply);
     });
     return demand.met_by(supply);
@@ -127,6 +136,7 @@ class LsfDispatch final : public Backfill {
   void go_through(Turn& turn) {
     Pass& pass = turn.pass;
     turn.hosts.begin_turn();
+    ++turns_;
     PendingJobs queue = pass.pending();
     bool may_reserve = lowest_reserving_ != INT64_MAX;
     for (bool is_narrowed = false; pass.has_cores_for_any() || (may_reserve && !turn.may_start);) {
@@ -148,6 +158,23 @@ class LsfDispatch final : public Backfill {
     if (widest.avoid || widest.room) turn.pass.narrow(std::move(widest));
   }
 
+  // What is known of a request in this turn, in which the room on each host only shrinks.
+  Shortage& shortage_of(JobId job) {
+    Shortage& shortage = shortages_[state_.jobs[job].request];
+    if (shortage.turn != turns_) shortage = {turns_};
+    return shortage;
+  }
+
+  // False only if the slots that others hold leave no room for a job that ends then.
+  bool may_fit(const Turn& turn, JobId job, Time end) {
+    if (turn.hosts.held_slots() == 0) return true;
+    std::optional<Time>& lacks_from = shortage_of(job).lacks_room_from;
+    if (lacks_from && end >= *lacks_from) return false;
+    const bool has_room = fits(job, [&](HostId host) { return turn.hosts.room(host, end); });
+    if (!has_room) lacks_from = end;
+    return has_room;
+  }
+
   // Returns true if the job started, or holds slots or might.
   bool consider(Turn& turn, JobId job) {
     const QueueDispatch& queue = queue_of(job);
@@ -159,13 +186,15 @@ class LsfDispatch final : public Backfill {
     const bool may_backfill =
         queue.backfills && turn.hosts.held_slots() > 0 && state_.jobs[job].limit_source != LimitSource::assumed;
     const Time end = may_backfill ? end_after(state_.now, turn.pass.need_of(job).length) : never;
-    if (const Offer* offer = turn.pass.try_allocate(job, constraints(turn.hosts, queue.accept_interval, end))) {
-      if (may_backfill) turn.hosts.borrow(offer->allocation, end);
-      turn.pass.start(*offer);
-      return true;
+    if (may_fit(turn, job, end)) {
+      if (const Offer* offer = turn.pass.try_allocate(job, constraints(turn.hosts, queue.accept_interval, end))) {
+        if (may_backfill) turn.hosts.borrow(offer->allocation, end);
+        turn.pass.start(*offer);
+        return true;
+      }
+      if (const Cause cause = turn.pass.refusal(); cause != Cause::cores && cause != Cause::cap) return false;
     }
-    const Cause cause = turn.pass.refusal();
-    if (!queue.reserve_time || (cause != Cause::cores && cause != Cause::cap)) return false;
+    if (!queue.reserve_time) return false;
     // A job that a rule keeps off an idle cluster would hold its slots for ever.
     return (turn.pass.expects_ends() || turn.hosts.may_be_closed(queue.accept_interval)) && reserve(turn, job);
   }
@@ -194,6 +223,8 @@ class LsfDispatch final : public Backfill {
 
   bool reserve(Turn& turn, JobId job) {
     const Demand& demand = demand_of(job);
+    const QueueDispatch*& holds_nothing_in = shortage_of(job).holds_nothing_in;
+    if (holds_nothing_in != nullptr && *holds_nothing_in == queue_of(job)) return false;
     const auto is_open = [&](HostId host) { return state_.free_resources.is_open(host); };
     if (!state_.free_resources.all_open() && !demand.fits_empty_among(is_open)) return false;
     std::vector<std::pair<HostId, Resources>> holds;
@@ -210,7 +241,10 @@ class LsfDispatch final : public Backfill {
       }
       return missing <= 0;
     });
-    if (holds.empty()) return false;
+    if (holds.empty()) {
+      holds_nothing_in = &queue_of(job);
+      return false;
+    }
     if (sits_out(turn, job)) return true;
     if (turn.may_start) reserving_since_.try_emplace(job, state_.now);
     const auto run = turn.pass.earliest(job, state_.now, never);
@@ -227,6 +261,8 @@ class LsfDispatch final : public Backfill {
   HostViews hosts_;
   LazyTimer timer_;
   IdVector<RequestId, Demand> demands_;
+  IdVector<RequestId, Shortage> shortages_;
+  std::uint64_t turns_ = 0;
   std::vector<Duration> accept_intervals_;     // Those of all queues, the shortest first.
   std::int64_t lowest_reserving_ = INT64_MAX;  // The lowest priority of a queue that reserves.
   bool has_backfill_ = false;
