@@ -73,6 +73,9 @@ class Backfill : public Listener {
   virtual void schedule(Pass& pass) = 0;
   // True if the policy keeps reservations between passes, and so needs a pass even when no pending job fits.
   [[nodiscard]] virtual bool keeps_plans() const { return false; }
+  // For a policy with clocks of its own: the longest that it may take to start a job that fits. Hosts from which a job
+  // has preempted others are kept for it so long, and the first job of each queue may preempt.
+  [[nodiscard]] virtual Duration longest_delay() const { return {}; }
   // Returns the planned start times. Called after a pass; it may reserve, but must start no job.
   virtual std::vector<Reservation> reservations(Pass& /*pass*/) { return {}; }
   // For `joulesim explain`: may refine the engine's reason why a job is pending. `verdict` is that of the rules. It is

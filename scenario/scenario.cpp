@@ -76,7 +76,8 @@ Cycles read_cycles(const Setting& settings) {
   schedule->allow_only({"interval", "flush_submit_sec", "flush_finish_sec"});
   const auto read = [&](std::string_view key, std::string_view zero) {
     const Setting* value = schedule->find(key);
-    const Duration length = value != nullptr ? value->as_duration() : Duration{};
+    if (value == nullptr) return Duration{};
+    const Duration length = value->as_duration();
     if (length > Duration{} && length < std::chrono::seconds{1})
       value->fail("is under a second", "Give a longer one, or 0 for " + std::string(zero) + ".");
     return length;

@@ -124,6 +124,21 @@ std::vector<Reservation> Scheduler::reservations() {
   return list;
 }
 
+std::vector<JobId> Scheduler::heads() {
+  constexpr int deepest = 100;
+  std::vector<JobId> heads;
+  PendingJobs queue = pending();
+  for (int depth = longest_delay() > Duration{} ? 0 : deepest - 1; depth < deepest; ++depth, queue.skip_alike()) {
+    const auto job = queue.next();
+    if (!job) break;
+    const auto is_of_its_queue = [&](JobId other) {
+      return state_.jobs.owner(other).queue == state_.jobs.owner(*job).queue;
+    };
+    if (std::ranges::none_of(heads, is_of_its_queue)) heads.push_back(*job);
+  }
+  return heads;
+}
+
 bool Scheduler::is_eligible(JobId job) {
   const Verdict verdict = judge(job);
   if (leaves_queue(verdict)) {

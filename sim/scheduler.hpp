@@ -27,6 +27,11 @@ class Scheduler final : public QueueView, private Pass, private PendingJobs::Sou
   PendingReason pending_reason(JobId job);
 
   std::optional<JobId> head() override { return pending().next(); }
+  std::vector<JobId> heads() override;
+  [[nodiscard]] Duration longest_delay() const override {
+    const Duration own = backfill_->longest_delay();
+    return own > Duration{} ? own + 2 * state_.cycle : own;
+  }
   Need need_of(JobId job) override { return offers_.need_of(job); }
   std::vector<Reservation> reservations() override;
 

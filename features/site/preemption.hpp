@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <ranges>
 #include <set>
 #include <span>
@@ -26,17 +27,23 @@ class Preemption final : public Process, public HostRule {
   [[nodiscard]] bool watches_queue() const override { return true; }
 
   void on_pass(QueueView& queue) override {
-    if (const auto head = queue.head(); head && make_room(*head, queue)) return;
+    if (std::ranges::any_of(queue.heads(), [&](JobId job) { return make_room(job, queue); })) return;
     for (const JobId job : suspended_) {
       const RunningJob& run = *state_.running.find(job);
-      if (can_return(state_, run) && !subordination_.suspends(run))
+      if (can_return(state_, run) && !subordination_.suspends(run) && !is_promised(run))
         control_->set_stopped(job, SuspendReason::preempted, false);
     }
   }
 
   void on_start(const RunningJob& run) override {
     served_.erase(run.job);
+    promised_.erase(run.job);
     for (const RunningJob* victim : subordination_.count(run, 1)) preempt(*victim, false);
+  }
+
+  void on_over(JobId job) override { promised_.erase(job); }
+  void on_timer() override {
+    std::erase_if(promised_, [&](const auto& any) { return any.second.until <= state_.now; });
   }
 
   void on_speed_change(const RunningJob& run) override {
@@ -58,6 +65,10 @@ class Preemption final : public Process, public HostRule {
       if (state_.jobs.request(other).queue_priority < state_.jobs.request(job).queue_priority) continue;
       for (const AllocationChunk& chunk : state_.running.find(other)->allocation) kept.push_back(chunk.hosts);
     }
+    for (const auto& [other, promise] : promised_) {
+      if (state_.jobs.request(other).queue_priority > state_.jobs.request(job).queue_priority)
+        kept.insert(kept.end(), promise.hosts.begin(), promise.hosts.end());
+    }
     const Name queue = state_.jobs.owner(job).queue;
     if (kept.empty() && !subordination_.affects(queue)) return {};
     return [this, queue, ranges = std::move(kept)](HostId host) {
@@ -67,7 +78,9 @@ class Preemption final : public Process, public HostRule {
   }
 
   [[nodiscard]] Verdict why_barred() const override {
-    return Verdict::wait(Cause::hosts, "the free hosts are kept for a preempted job, or its queue is suspended there");
+    return Verdict::wait(Cause::hosts,
+                         "the free hosts are kept for a preempted job or for the one that preempted it, or its queue "
+                         "is suspended there");
   }
 
   Verdict judge_offer(Offer& offer) override {
@@ -84,6 +97,30 @@ class Preemption final : public Process, public HostRule {
   }
 
  private:
+  // The hosts that a pending job has cleared, until the dispatcher must have come to it.
+  struct Promise {
+    Time until;
+    std::vector<HostRange> hosts;
+  };
+
+  [[nodiscard]] bool is_promised(const RunningJob& run) const {
+    const auto is_used = [&](HostRange hosts) {
+      return std::ranges::any_of(run.allocation, [&](const AllocationChunk& chunk) {
+        return chunk.hosts.first < hosts.last && hosts.first < chunk.hosts.last;
+      });
+    };
+    return std::ranges::any_of(promised_,
+                               [&](const auto& any) { return std::ranges::any_of(any.second.hosts, is_used); });
+  }
+
+  void promise(JobId job, std::span<const RunningJob* const> victims, Time until) {
+    Promise& own = promised_[job] = {until};
+    for (const RunningJob* victim : victims) {
+      for (const AllocationChunk& chunk : victim->allocation) own.hosts.push_back(chunk.hosts);
+    }
+    control_->wake_at(until, *this);
+  }
+
   // The lowest queue first, and there the job that has run least. None is taken that is not needed.
   [[nodiscard]] std::vector<const RunningJob*> victims_for(JobId job, const PreemptionRule& rule,
                                                            QueueView& queue) const {
@@ -108,9 +145,13 @@ class Preemption final : public Process, public HostRule {
   bool make_room(JobId job, QueueView& queue) {
     const auto rule = std::ranges::find(rules_, state_.jobs.owner(job).queue, &PreemptionRule::queue);
     if (rule == rules_.end() || served_.contains(job)) return false;
+    const Duration delay = queue.longest_delay();
+    // Room for one part of a heterogeneous job would not let it start.
+    if (delay > Duration{} && state_.jobs.request(job).heterogeneous) return false;
     const std::vector<const RunningJob*> victims = victims_for(job, *rule, queue);
     if (victims.empty()) return false;
     served_.insert(job);
+    if (delay > Duration{}) promise(job, victims, state_.now + delay);
     for (const RunningJob* victim : victims) preempt(*victim, rule->requeues);
     return true;
   }
@@ -121,6 +162,7 @@ class Preemption final : public Process, public HostRule {
   Subordination subordination_;
   Control* control_ = nullptr;
   std::set<JobId> suspended_;
+  std::map<JobId, Promise> promised_;
   std::set<JobId> served_;  // Pending jobs that have already preempted others. They may not preempt again.
 };
 

@@ -31,12 +31,32 @@ void pack(const State& state, HostRange hosts, Selection& selection, WakeClass w
 }
 
 // If a woken host would be partly used, repacks with the woken hosts filled first, so that the job spans few hosts.
+namespace {
+
+// All hosts together, unless the pools differ in weight.
+std::vector<HostRange> by_weight(const Cluster& cluster) {
+  const auto weight_of = [&](HostRange hosts) { return cluster.pool(cluster.pool_of(hosts.first)).rules.weight; };
+  std::vector<HostRange> ranges;
+  for (const PoolId pool : cluster.pools().ids()) {
+    const HostRange hosts = cluster.hosts(pool);
+    if (hosts.size() == 0) continue;
+    if (ranges.empty() || weight_of(ranges.back()) != weight_of(hosts)) ranges.push_back(hosts);
+    ranges.back().last = hosts.last;
+  }
+  std::ranges::stable_sort(ranges, {}, weight_of);
+  return ranges;
+}
+
+}  // namespace
+
 void pack_and_wake(const State& state, Selection& selection) {
   const HostRange all = state.cluster.hosts();
   selection.clear();
   for (const WakeClass wake_class : {WakeClass::awake, WakeClass::waking, WakeClass::asleep, WakeClass::remote}) {
-    if (!selection.complete() && state.free_resources.free_cores(wake_class) > 0)
-      pack(state, all, selection, wake_class);
+    if (selection.complete() || state.free_resources.free_cores(wake_class) == 0) continue;
+    for (const HostRange hosts : by_weight(state.cluster)) {
+      if (!selection.complete()) pack(state, hosts, selection, wake_class);
+    }
   }
   const auto has_room_left = [&](const AllocationChunk& chunk) {
     return state.free_resources.wake_class(chunk.hosts.first) != WakeClass::awake &&

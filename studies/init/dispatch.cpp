@@ -96,7 +96,8 @@ void drop_replaced_settings(const std::string& decision, const std::string& sche
 }  // namespace
 
 void choose_dispatch(Draft& draft) {
-  const std::string format = draft.trace->files.front().input.format;
+  std::string format = draft.trace->files.front().input.format;
+  if (format == "ocs" || format == "qacct") format = "sge";
   const bool has_dispatcher = format == "slurm" || format == "lsf" || format == "sge";
   for (const char* decision : {"backfill", "placement"}) drop_replaced_settings(decision, format, draft);
   draft.assume({"backfill"}, "policy", text_setting(has_dispatcher ? format : "easy"),

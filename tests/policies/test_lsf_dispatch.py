@@ -130,3 +130,42 @@ def test_explain_names_the_accept_interval(sim):
 )
 def test_a_bad_parameter_is_refused(sim, text, message):
     assert message in sim.error("run", sim.scenario(table(job()), pool() + LSF + text))
+
+
+PREEMPTS = "[queues]\nlow.priority = 1\nhigh = { priority = 5, preempts = ['low'], preempt_by = '%s' }\n"
+
+
+@pytest.mark.parametrize("how", ["suspend", "requeue"])
+@pytest.mark.parametrize(
+    "keys, submit, start", [([], 10, 60), (["version=2.2", "mbd_sleep_time=5", AT_ONCE], 200, 205)]
+)
+def test_preempted_hosts_wait_for_the_turn_of_the_job_that_cleared_them(sim, how, keys, submit, start):
+    jobs = [job(4, 5000, queue="low"), job(4, submit=submit, queue="high")]
+    assert run(sim, jobs, *keys, hosts=pool() + PREEMPTS % how).starts[1] == start
+
+
+def test_a_job_preempts_although_one_of_another_queue_waits_ahead(sim):
+    queues = "[queues]\nlow.hosts = 'n1'\nhigh = { hosts = 'n1', priority = 1, preempts = ['low'] }\n"
+    hosts = pool(count=2) + queues + "other = { hosts = 'n2', priority = 1 }\n"
+    jobs = [job(4, 9000, queue=queue) for queue in ("low", "other", "other")] + [job(4, submit=20, queue="high")]
+    assert run(sim, jobs, AT_ONCE, hosts=hosts).starts[3] == 20
+
+
+@pytest.mark.parametrize(
+    "hosts, first, waiting, key",
+    [
+        (pool(count=2) + "[[exports]]\ncluster = 'x'\nhosts = 'n1'\n", {}, {"cores": 4, "hosts": 1}, "slot"),
+        (
+            pool(count=2) + "[[reservations]]\nhosts = 'n1'\nusers = 'x'\nfrom = '+0'\nto = '+1d'\n",
+            {},
+            {"cores": 4, "hosts": 1},
+            "slot",
+        ),
+        (pool(), {}, {"exclusive": True}, "slot"),
+        (pool(count=3) + "[power]\ncap_watts = 510\n", {}, {"cores": 4}, "slot"),
+        (pool(count=2) + "[resources]\nl = 2\n", {"resources": "l=1"}, {"resources": "l=2"}, "resource"),
+    ],
+)
+def test_a_reservation_holds_what_its_job_needs(sim, hosts, first, waiting, key):
+    jobs = [job(1, 1000, **first), job(submit=10, queue="big", **waiting), job(1, 5000, submit=20, **first)]
+    assert run(sim, jobs, AT_ONCE, f"queues.big.{key}_reserve=1000", hosts=hosts).starts[1] == 1000

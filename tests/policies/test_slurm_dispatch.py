@@ -203,3 +203,23 @@ def test_explain_gives_no_reason_of_slurms_under_another_policy(sim):
 )
 def test_a_bad_parameter_is_refused(sim, key, message):
     assert message in sim.error("run", sim.scenario(table(job()), pool() + SLURM), *settings([f"backfill.{key}"]))
+
+
+def part(task, **more):
+    return job(4, id=2, task=task, heterogeneous=True, **more)
+
+
+def test_the_part_with_fewer_nodes_to_choose_from_chooses_first(sim):
+    text = pool("g", extra="gpus = 1") + pool("c") + SLURM
+    assert sim.simulate(table(part(1), part(2, gpus=1)), text).starts == [30, 30]
+
+
+def test_the_parts_wait_until_there_are_licences_for_all(sim):
+    jobs = [job(4, 1000, id=1, resources="l=1"), part(1, resources="l=1"), part(2, resources="l=1")]
+    assert starts(sim, jobs, text="[resources]\nl = 2\n")[1:] == [1001, 1001]
+
+
+def test_of_sleeping_nodes_the_lightest_wakes(sim):
+    text = pool("a", extra="weight = 10") + OFF + pool("b", extra="weight = 1") + OFF + SLURM
+    done = sim.simulate(table(job(1, 10), job(submit=1000)), text + "[sleep]\npolicy = 'idle_timeout'\nafter = 60\n")
+    assert done.shares(1) == {"b1": 1}

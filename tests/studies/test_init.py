@@ -316,6 +316,10 @@ def test_a_trace_alone_will_do_and_differs_from_the_bare_one_only_in_dispatch(si
     assert sim.run("elsewhere/site.toml", *textbook).starts == sim.run(ACCOUNTING).starts
 
 
+def test_every_format_of_grid_engine_gets_its_dispatch(sim):
+    assert Site(sim, trace=FIXTURES / "gridengine-8.1.9-qacct-j.txt").toml["backfill"]["policy"] == "sge"
+
+
 def test_a_value_that_would_be_refused_stays_as_a_comment(sim):
     site = Site(sim, config=["FSPOLICY DEDICATEDPS\nFSDECAY 7\nFSDEPTH 3\n", "what is this\n"], warns=True)
     assert "# fsdecay = 7" in site.text and site.toml["priority"]["fsdepth"] == 3

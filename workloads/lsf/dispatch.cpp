@@ -41,7 +41,8 @@ void read_dispatch_of_queue(KeyValues& fields, const std::string& name, Draft& d
 
 void read_dispatch(KeyValues& fields, Draft& draft) {
   // lsf.cluster has a section of this name too.
-  const KeyValue* of_batch = fields.find("default_queue mbd_sleep_time job_accept_interval job_scheduling_interval");
+  const KeyValue* of_batch =
+      fields.find("default_queue mbd_sleep_time job_accept_interval job_scheduling_interval new_job_sched_delay");
   if (of_batch == nullptr) return;
   draft.read({"backfill"}, "policy", text_setting("lsf"), fields.line());
   for (const char* key : {"mbd_sleep_time", "job_accept_interval", "new_job_sched_delay"}) {

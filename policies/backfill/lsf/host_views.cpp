@@ -3,9 +3,6 @@
 namespace joulesim::lsf {
 namespace {
 
-// Under the older rules, loads are fetched in the first turn that comes more than this after the last fetch.
-constexpr Duration load_lifetime = std::chrono::seconds{15};
-
 Resources at_least_nothing(const Resources& amount) { return most_of(amount, Resources{}); }
 
 }  // namespace

@@ -8,6 +8,9 @@
 
 namespace joulesim::lsf {
 
+// Under the older rules, loads are fetched in the first turn that comes more than this after the last fetch.
+inline constexpr Duration load_lifetime = std::chrono::seconds{15};
+
 class HostViews {
  public:
   HostViews(const State& state, const DispatchParameters& parameters);

@@ -23,6 +23,7 @@ class LsfDispatch final : public Backfill {
       const QueueDispatch& queue = queue_of(job);
       if (queue.reserve_time)
         lowest_reserving_ = std::min<std::int64_t>(lowest_reserving_, state_.jobs.request(job).queue_priority);
+      longest_new_job_delay_ = std::max(longest_new_job_delay_, queue.new_job_delay);
       has_backfill_ = has_backfill_ || queue.backfills;
       if (std::ranges::count(accept_intervals_, queue.accept_interval) == 0)
         accept_intervals_.push_back(queue.accept_interval);
@@ -36,6 +37,10 @@ class LsfDispatch final : public Backfill {
     const bool has_turn = timer_.fires();
     if (has_turn) dispatch(pass);
     if (timer_.set(pass) && !has_turn) pass.postpone();
+  }
+
+  [[nodiscard]] Duration longest_delay() const override {
+    return accept_intervals_.back() + longest_new_job_delay_ + load_lifetime + 2 * parameters_.turn;
   }
 
   // A turn in which nothing could start is not simulated, so its slots are dealt here.
@@ -83,6 +88,7 @@ class LsfDispatch final : public Backfill {
     Pass& pass;
     HostViews& hosts;
     bool may_start = true;
+    bool has_reserved_claims = false;  // Only the first job that lacks watts or licences reserves them.
     std::vector<Reservation> reservations;
     Time review = never;  // When a job's own delay or reservation ends.
   };
@@ -125,7 +131,7 @@ class LsfDispatch final : public Backfill {
   }
 
   // `end` is that of a job that may backfill, or `never`.
-  [[nodiscard]] Constraints constraints(const HostViews& hosts, Duration accept_interval, Time end) const {
+  static Constraints constraints(const HostViews& hosts, Duration accept_interval, Time end) {
     Constraints own;
     if (hosts.may_be_closed(accept_interval))
       own.avoid = [&hosts, accept_interval](HostId host) { return hosts.is_closed(host, accept_interval); };
@@ -192,7 +198,11 @@ class LsfDispatch final : public Backfill {
         turn.pass.start(*offer);
         return true;
       }
-      if (const Cause cause = turn.pass.refusal(); cause != Cause::cores && cause != Cause::cap) return false;
+      const Cause cause = turn.pass.refusal();
+      const bool lacks_claims = cause == Cause::cap || (cause == Cause::resource && queue.reserves_memory);
+      if (cause != Cause::cores && !lacks_claims) return false;
+      if (lacks_claims && queue.reserve_time && !std::exchange(turn.has_reserved_claims, true))
+        turn.pass.reserve_flexibly(job);
     }
     if (!queue.reserve_time) return false;
     // A job that a rule keeps off an idle cluster would hold its slots for ever.
@@ -214,10 +224,8 @@ class LsfDispatch final : public Backfill {
   [[nodiscard]] Resources holdable(JobId job, const HostResources& room, PoolId pool, std::int32_t missing) const {
     const Demand& demand = demand_of(job);
     const std::int32_t wanted = std::min(missing, demand.largest_share(pool));
-    if (!queue_of(job).reserves_memory || demand.exclusive) {
-      const std::int32_t share = demand.room(room, pool, wanted);
-      return {.cores = share > 0 ? demand.counted(share, pool).cores : 0};
-    }
+    if (demand.exclusive) return {.cores = room.cores};
+    if (!queue_of(job).reserves_memory) return {.cores = demand.room(room, pool, wanted)};
     return least_of(room, demand.counted(wanted, pool));
   }
 
@@ -229,20 +237,26 @@ class LsfDispatch final : public Backfill {
     if (!state_.free_resources.all_open() && !demand.fits_empty_among(is_open)) return false;
     std::vector<std::pair<HostId, Resources>> holds;
     std::int32_t missing = demand.cores;
+    const Need need = turn.pass.need_of(job);
+    const SetAsideCalendar& calendar = state_.profile.calendar();
+    const auto is_of_use = [&](HostId host) {
+      return demand.may_use(host) && !(need.avoid && need.avoid(host)) &&
+             calendar.obstacle(state_.jobs[job].owner, state_.now, end_after(state_.now, need.limit), host) == nullptr;
+    };
     state_.free_resources.visit_open(1, [&](HostId host) {
       const PoolId pool = state_.cluster.pool_of(host);
-      if (missing > 0 && demand.may_use(host) && demand.can_run_in(pool) &&
+      if (missing > 0 && is_of_use(host) && demand.can_run_in(pool) &&
           !turn.hosts.is_closed(host, queue_of(job).accept_interval)) {
         const Resources amount = holdable(job, turn.hosts.room(host, never), pool, missing);
         if (amount.cores > 0) {
           holds.emplace_back(host, amount);
-          missing -= demand.has_shape() ? demand.full_share() : amount.cores;
+          missing -= demand.has_shape() || demand.exclusive ? demand.largest_share(pool) : amount.cores;
         }
       }
       return missing <= 0;
     });
     if (holds.empty()) {
-      holds_nothing_in = &queue_of(job);
+      if (!need.avoid && calendar.periods().empty()) holds_nothing_in = &queue_of(job);
       return false;
     }
     if (sits_out(turn, job)) return true;
@@ -265,6 +279,7 @@ class LsfDispatch final : public Backfill {
   std::uint64_t turns_ = 0;
   std::vector<Duration> accept_intervals_;     // Those of all queues, the shortest first.
   std::int64_t lowest_reserving_ = INT64_MAX;  // The lowest priority of a queue that reserves.
+  Duration longest_new_job_delay_{};
   bool has_backfill_ = false;
   std::vector<Reservation> reservations_;  // Of the last turn.
   std::map<JobId, Time> reserving_since_;

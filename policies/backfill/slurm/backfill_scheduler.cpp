@@ -229,9 +229,17 @@ std::vector<Reservation> BackfillScheduler::plan_all(Pass& pass) {
   return earliest;
 }
 
+// The part with the fewest nodes to choose from goes first.
 std::vector<JobId> BackfillScheduler::parts_of(JobId job) const {
-  const std::set<JobId>& parts = heterogeneous_.at({state_.jobs[job].id, state_.jobs.owner(job).user});
-  return {parts.begin(), parts.end()};
+  const std::set<JobId>& all = heterogeneous_.at({state_.jobs[job].id, state_.jobs.owner(job).user});
+  std::vector<JobId> parts(all.begin(), all.end());
+  std::ranges::stable_sort(parts, {}, [&](JobId part) {
+    const Demand& demand = demands_[state_.jobs[part].request];
+    std::int32_t nodes = 0;
+    for (const PoolId pool : state_.cluster.pools().ids()) nodes += demand.can_run_in(pool) ? demand.hosts_in(pool) : 0;
+    return nodes;
+  });
+  return parts;
 }
 
 // No two parts share a node.
@@ -272,9 +280,19 @@ bool BackfillScheduler::try_start_together(std::span<const JobId> parts) {
     };
     return pass_->try_allocate(parts[at], {is_elsewhere});
   };
-  for (std::size_t at = 0; at < parts.size(); ++at) {
-    if (!plans.empty() && offer_for(at) == nullptr && pass_->expects_ends()) return true;
+  std::vector<Claim> claims;
+  for (std::size_t at = 0; at < parts.size() && !plans.empty() && pass_->expects_ends(); ++at) {
+    const Offer* offer = offer_for(at);
+    if (offer == nullptr) return true;
+    for (const Claim& claim : offer->claims) {
+      const auto same = std::ranges::find(claims, claim.consumable, &Claim::consumable);
+      same != claims.end() ? void(same->amount += claim.amount) : claims.push_back(claim);
+    }
   }
+  const auto is_short = [&](const Claim& claim) {
+    return state_.profile.unheld(claim.consumable).free_at(state_.now) < claim.amount;
+  };
+  if (std::ranges::any_of(claims, is_short)) return true;
   for (std::size_t at = 0; at < parts.size(); ++at) {
     if (const Offer* offer = offer_for(at)) start(*offer);
   }

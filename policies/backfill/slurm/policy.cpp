@@ -53,6 +53,11 @@ class SlurmDispatch final : public Backfill {
       pass.review_by(state_.now + priority_calc_period - (state_.now - origin_) % priority_calc_period);
   }
 
+  [[nodiscard]] Duration longest_delay() const override {
+    return parameters_.batch_sched_delay +
+           (parameters_.backfills ? parameters_.bf_interval : parameters_.sched_interval) + 2 * tick;
+  }
+
   // Slurm's expected starts are renewed only once in each backfill cycle.
   std::vector<Reservation> reservations(Pass& pass) override {
     if (!parameters_.backfills) return {};
