@@ -56,7 +56,7 @@ include(cmake/ReportAssets.cmake)
 add_folder(scenario USES workloads sim results
            LIBRARIES nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
 add_folder(features USES scenario REGISTERS_ITSELF)
-add_folder(studies USES features LIBRARIES nlohmann_json::nlohmann_json PkgConfig::xxhash)
+add_folder(studies USES features LIBRARIES nlohmann_json::nlohmann_json PkgConfig::nlopt PkgConfig::xxhash)
 add_folder(cli USES studies LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 # The program, the Python package and plug-ins share one library, and so one registry of policies.

@@ -73,6 +73,7 @@ std::unique_ptr<Command> make_sweep_command();
 std::unique_ptr<Command> make_plan_command();
 std::unique_ptr<Command> make_generate_command();
 std::unique_ptr<Command> make_init_command();
+std::unique_ptr<Command> make_fit_command();
 std::unique_ptr<Command> make_qacct_command();
 std::unique_ptr<Command> make_examples_command();
 

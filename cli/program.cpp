@@ -112,13 +112,13 @@ Exit execute(Command& command) {
 }
 
 Exit dispatch(std::vector<std::string> arguments) {
-  const std::array commands{make_run_command(),       make_init_command(),     make_compare_command(),
-                            make_check_command(),     make_sweep_command(),    make_plan_command(),
-                            make_explain_command(),   make_report_command(),   make_export_command(),
-                            make_inspect_command(),   make_generate_command(), make_policies_command(),
-                            make_metrics_command(),   make_presets_command(),  make_bentags_command(),
-                            make_calibrate_command(), make_tickets_command(),  make_mdiag_command(),
-                            make_bhosts_command(),    make_qacct_command(),    make_examples_command()};
+  const std::array commands{
+      make_run_command(),       make_init_command(),    make_fit_command(),     make_compare_command(),
+      make_check_command(),     make_sweep_command(),   make_plan_command(),    make_explain_command(),
+      make_report_command(),    make_export_command(),  make_inspect_command(), make_generate_command(),
+      make_policies_command(),  make_metrics_command(), make_presets_command(), make_bentags_command(),
+      make_calibrate_command(), make_tickets_command(), make_mdiag_command(),   make_bhosts_command(),
+      make_qacct_command(),     make_examples_command()};
   CLI::App app("Replays a cluster's accounting under other hosts and policies, and reports waits and energy.",
                "joulesim");
   app.set_version_flag("-V,--version", fmt::format("joulesim {}", version()));

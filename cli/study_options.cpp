@@ -10,7 +10,7 @@ std::vector<Argument> StudyOptions::added_to(std::vector<Argument> arguments, bo
                     {"--seed", &seed_, "The seed of the replicas (default: that of the first scenario)", "N"},
                     {"--warmup", &warmup_, "Leave out so long after the first submit", "DURATION"},
                     {"--drain", &drain_, "Leave out so long before the last submit, and all after it", "DURATION"},
-                    {"--workers", &workers_, "Simulations at a time (default: all cores)", "N"},
+                    workers_argument(workers_),
                     {"--set", &overrides_, "Override a key of the scenario; may be repeated", "KEY=VALUE"}});
   if (reads_results)
     arguments.push_back({"--trace", &traces_, "Where an input of a results file is now; may be repeated", "FILE"});
@@ -42,8 +42,12 @@ std::vector<std::string> StudyOptions::as_arguments() const {
   return arguments;
 }
 
-std::size_t StudyOptions::workers() const {
-  return workers_ ? static_cast<std::size_t>(Setting().set("--workers", {*workers_, {}}).as_count(1, 1000)) : 0;
+Argument workers_argument(std::optional<std::string>& workers) {
+  return {"--workers", &workers, "Simulations at a time (default: all cores)", "N"};
+}
+
+std::size_t count_of_workers(const std::optional<std::string>& workers) {
+  return workers ? static_cast<std::size_t>(Setting().set("--workers", {*workers, {}}).as_count(1, 1000)) : 0;
 }
 
 ParallelOptions StudyOptions::parallel(ProgressBar& bar) const {

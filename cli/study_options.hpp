@@ -7,13 +7,16 @@
 
 namespace joulesim::cli {
 
+Argument workers_argument(std::optional<std::string>& workers);
+std::size_t count_of_workers(const std::optional<std::string>& workers);  // 0 if --workers was not given.
+
 class StudyOptions {
  public:
   // Returns the command's own `arguments`, followed by these options. `reads_results` adds --trace.
   std::vector<Argument> added_to(std::vector<Argument> arguments, bool reads_results = true);
   [[nodiscard]] bool any_given() const { return !as_arguments().empty() || workers_ || !traces_.empty(); }
   // Returns 0 if --workers was not given.
-  [[nodiscard]] std::size_t workers() const;
+  [[nodiscard]] std::size_t workers() const { return count_of_workers(workers_); }
   // Returns the options that affect results, as arguments for another joulesim process.
   [[nodiscard]] std::vector<std::string> as_arguments() const;
 

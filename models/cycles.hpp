@@ -1,4 +1,4 @@
-// A scenario's [schedule]: how often the scheduler runs.
+// A scenario's [schedule]: how often the scheduler runs, and how soon it can reuse a host.
 #pragma once
 
 #include "base/units.hpp"
@@ -10,6 +10,7 @@ struct Cycles {
   // As in Grid Engine, a cycle comes no later than this after a submit, or after the end of a job. Zero for never.
   Duration flush_submit{};
   Duration flush_finish{};
+  Duration turnaround{};  // For so long after a job has ended, no other can have what it held.
 };
 
 }  // namespace joulesim

@@ -75,7 +75,8 @@ class QueueView {
   virtual std::optional<JobId> head() = 0;
   // The same, or under a backfill policy with a longest_delay(), the first such job of each queue near the head.
   virtual std::vector<JobId> heads() = 0;
-  [[nodiscard]] virtual Duration longest_delay() const = 0;  // That of the backfill policy, and a scheduling cycle.
+  [[nodiscard]] virtual Duration longest_delay()
+      const = 0;  // That of the backfill policy, with cycles and the turnaround.
   // What a pending job needs from the availability profile.
   virtual Need need_of(JobId job) = 0;
   virtual std::vector<Reservation> reservations() = 0;

@@ -81,7 +81,7 @@ FileKind markdown_kind() {
 }
 
 FileKind scenario_kind() {
-  return {"file that init may replace", {".toml", ".txt"}, [](const std::string&) { return false; }};
+  return {"file that init or fit may replace", {".toml", ".txt"}, [](const std::string&) { return false; }};
 }
 
 }  // namespace joulesim

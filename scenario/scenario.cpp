@@ -73,7 +73,7 @@ std::optional<Duration> read_results_duration(const Setting& settings, std::stri
 Cycles read_cycles(const Setting& settings) {
   const Setting* schedule = settings.find("schedule");
   if (schedule == nullptr || follows_record(settings)) return {};
-  schedule->allow_only({"interval", "flush_submit_sec", "flush_finish_sec"});
+  schedule->allow_only({"interval", "flush_submit_sec", "flush_finish_sec", "turnaround"});
   const auto read = [&](std::string_view key, std::string_view zero) {
     const Setting* value = schedule->find(key);
     if (value == nullptr) return Duration{};
@@ -83,7 +83,7 @@ Cycles read_cycles(const Setting& settings) {
     return length;
   };
   const Cycles cycles{read("interval", "a pass at every event"), read("flush_submit_sec", "none"),
-                      read("flush_finish_sec", "none")};
+                      read("flush_finish_sec", "none"), read("turnaround", "none")};
   if (cycles.flush_submit + cycles.flush_finish > Duration{}) std::ignore = schedule->require("interval", R"("15s")");
   return cycles;
 }

@@ -10,9 +10,9 @@ namespace {
 Constraints both(const Constraints& a, const Constraints& b) {
   if (!a.room || !b.room) return {either(a.avoid, b.avoid), a.room ? a.room : b.room, a.queue};
   return {either(a.avoid, b.avoid),
-          [&](HostId host) {
-            HostResources room = a.room(host);
-            room.lower_to(b.room(host));
+          [first = a.room, second = b.room](HostId host) {
+            HostResources room = first(host);
+            room.lower_to(second(host));
             return room;
           },
           a.queue};
@@ -34,7 +34,7 @@ void Scheduler::narrow(Constraints constraints) {
 // mislead.
 void Scheduler::update_vacancies() {
   if (known_ == Known::nothing || (known_ == Known::loose && std::exchange(was_refused_, false))) {
-    state_.profile.find(vacancies_, narrowing_);
+    state_.profile.find(vacancies_, turnaround_.holds_any() ? both(narrowing_, turnaround_.constraints()) : narrowing_);
     known_ = Known::all;
   }
   vacancies_.cores = std::min(vacancies_.cores, clamped(state_.free_resources.free_cores()));
@@ -90,7 +90,10 @@ const Offer* Scheduler::try_allocate(JobId job, const Constraints& constraints) 
   refusal_ = Cause::rule;
   if (job != yielded_ && (!queued_.has(job) || !is_eligible(job))) return nullptr;
   std::optional<PlannedRun> own = state_.profile.has_reservations() ? state_.profile.release(job) : std::nullopt;
-  const Offer* offer = harmless_offer(job, constraints, own && own->start <= state_.now);
+  const bool is_due = own && own->start <= state_.now;
+  const Offer* offer = turnaround_.holds_any()
+                           ? harmless_offer(job, both(constraints, turnaround_.constraints()), is_due)
+                           : harmless_offer(job, constraints, is_due);
   if (own && queued_.has(job)) state_.profile.reserve(std::move(*own));
   was_refused_ = offer == nullptr;
   return offer;

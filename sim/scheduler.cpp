@@ -18,7 +18,8 @@ Scheduler::Scheduler(State& state, const SpeedModel& speed, Execution& execution
       rules_(state),
       offers_(state, speed, rules_, choices, notes),
       queued_(state),
-      cycles_(cycles, state.now) {
+      cycles_(cycles, state.now),
+      turnaround_(state, cycles.turnaround) {
   listeners.add(*priority_);
   listeners.add(*backfill_);
   listeners.add(*this);
@@ -63,8 +64,8 @@ void Scheduler::set_aside(JobId job, const Verdict& verdict) {
 }
 
 Time Scheduler::next_pass_time() const {
-  return std::min(
-      {next_pass_, held_.empty() ? never : held_.begin()->first, has_cores_for_any() ? next_timer() : never});
+  return std::min({next_pass_, turnaround_.next(), held_.empty() ? never : held_.begin()->first,
+                   has_cores_for_any() ? next_timer() : never});
 }
 
 bool Scheduler::continue_run(JobId job) {
@@ -74,6 +75,7 @@ bool Scheduler::continue_run(JobId job) {
 }
 
 bool Scheduler::run_pass() {
+  if (turnaround_.expire()) cause_.jobs_changed = true;
   if (next_pass_ <= state_.now) {
     next_pass_ = never;
     cause_.rules_changed = true;
@@ -128,7 +130,8 @@ std::vector<JobId> Scheduler::heads() {
   constexpr int deepest = 100;
   std::vector<JobId> heads;
   PendingJobs queue = pending();
-  for (int depth = longest_delay() > Duration{} ? 0 : deepest - 1; depth < deepest; ++depth, queue.skip_alike()) {
+  for (int depth = backfill_->longest_delay() > Duration{} ? 0 : deepest - 1; depth < deepest;
+       ++depth, queue.skip_alike()) {
     const auto job = queue.next();
     if (!job) break;
     const auto is_of_its_queue = [&](JobId other) {
@@ -195,6 +198,8 @@ PendingReason Scheduler::reason_by_rules(JobId job, Verdict& verdict) {
   if (verdict.kind != Verdict::Kind::go) return PendingReason::of(verdict);
   const std::optional<Verdict> of_offer = offers_.make(job, {});
   if (of_offer && of_offer->kind == Verdict::Kind::go) {
+    if (turnaround_.holds_any() && !offers_.make(job, turnaround_.constraints()))
+      return {Cause::hosts, "the free cores are not yet ready after their last job (schedule.turnaround)"};
     if (pass_put_off_) return {Cause::cycle, "it fits, and the next scheduling cycle has not come"};
     return {Cause::priority, is_first(job) ? "it fits, but backfill has planned a later start for it"
                                            : "it fits, but may not pass or delay a job ahead of it"};

@@ -11,6 +11,7 @@
 #include "sim/execution.hpp"
 #include "sim/offer_maker.hpp"
 #include "sim/queue_census.hpp"
+#include "sim/turnaround.hpp"
 
 namespace joulesim {
 
@@ -29,7 +30,7 @@ class Scheduler final : public QueueView, private Pass, private PendingJobs::Sou
   std::optional<JobId> head() override { return pending().next(); }
   std::vector<JobId> heads() override;
   [[nodiscard]] Duration longest_delay() const override {
-    const Duration own = backfill_->longest_delay();
+    const Duration own = backfill_->longest_delay() + turnaround_.length();
     return own > Duration{} ? own + 2 * state_.cycle : own;
   }
   Need need_of(JobId job) override { return offers_.need_of(job); }
@@ -61,7 +62,7 @@ class Scheduler final : public QueueView, private Pass, private PendingJobs::Sou
   [[nodiscard]] bool has_cores_for_any() const override {
     return queued_.any_within(state_.free_resources.free_cores());
   }
-  [[nodiscard]] bool expects_ends() const override { return execution_.next_end() != never; }
+  [[nodiscard]] bool expects_ends() const override { return execution_.next_end() != never || turnaround_.holds_any(); }
   [[nodiscard]] bool has_fixed_order() const override { return priority_->has_fixed_order(); }
   void narrow(Constraints constraints) override;
   const Offer* try_allocate(JobId job, const Constraints& constraints) override;
@@ -80,7 +81,8 @@ class Scheduler final : public QueueView, private Pass, private PendingJobs::Sou
 
   void on_speed_change(const RunningJob& /*run*/) override { cause_.jobs_changed = true; }
   void on_submit(JobId /*job*/) override { cycles_.note_submit(state_.now); }
-  void on_end(const RunningJob& /*run*/) override {
+  void on_end(const RunningJob& run) override {
+    turnaround_.note_end(run);
     cause_.jobs_changed = true;
     cycles_.note_end(state_.now);
   }
@@ -117,6 +119,7 @@ class Scheduler final : public QueueView, private Pass, private PendingJobs::Sou
   PassCause cause_;
   std::set<std::pair<Time, int>> timers_;
   CycleClock cycles_;
+  Turnaround turnaround_;
   Time next_pass_ = never;
   bool pass_put_off_ = false;  // A pass is waiting for the next scheduling cycle.
   bool restart_ = false;       // A job was rejected for its offer, so the backfill policy must begin its pass again.

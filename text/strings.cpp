@@ -51,6 +51,15 @@ bool matches_glob(const std::string& pattern, std::string_view text) {
   return pattern == text || fnmatch(pattern.c_str(), std::string(text).c_str(), 0) == 0;
 }
 
+std::string literal_glob(std::string_view text) {
+  std::string glob;
+  for (const char c : text) {
+    if (std::string_view("*?[\\").find(c) != std::string_view::npos || (c == '!' && glob.empty())) glob += '\\';
+    glob += c;
+  }
+  return glob;
+}
+
 std::string printable(std::string_view text) {
   std::string shown;
   for (const char c : to_utf8(text)) {

@@ -35,6 +35,8 @@ std::string to_lower(std::string_view text);
 std::string with_plain_spaces(std::string text);
 // True if `text` matches the shell wildcard `pattern`, or equals `pattern` exactly.
 bool matches_glob(const std::string& pattern, std::string_view text);
+// The pattern that matches only this text.
+std::string literal_glob(std::string_view text);
 
 // Valid UTF-8 is kept. Any other byte is read as Windows-1252, which has a character of its own for each, so that
 // names that differ in such bytes stay different. One name in both encodings becomes one. NUL becomes U+FFFD.

@@ -10,29 +10,27 @@
 namespace joulesim::cli {
 namespace {
 
-Json as_json(const SimulatedAndRecorded& pair) { return {{"recorded", pair.recorded}, {"simulated", pair.simulated}}; }
-
 Json as_json(const std::vector<Fidelity::Part>& parts) {
   Json json = Json::array();
   for (const auto& [name, jobs, mean, p95] : parts)
-    json.push_back(
-        {{"name", to_utf8(name)}, {"jobs", jobs}, {"wait_mean_s", as_json(mean)}, {"wait_p95_s", as_json(p95)}});
+    json.push_back({{"name", to_utf8(name)},
+                    {"jobs", jobs},
+                    {"wait_mean_s", json_of_pair(mean)},
+                    {"wait_p95_s", json_of_pair(p95)}});
   return json;
 }
 
 Json as_json(const Side& side, const Trim& trim) {
   const Fidelity fidelity = fidelity_of(side.run, trim, side.name);
   Json metrics = Json::object();
-  for (const auto& [name, wait] : fidelity.waits) metrics[fmt::format("wait_{}_s", name)] = as_json(wait);
-  if (fidelity.jobs_measured > 0) metrics["energy_jobs_j"] = as_json(fidelity.energy);
+  for (const auto& [name, wait] : fidelity.waits) metrics[fmt::format("wait_{}_s", name)] = json_of_pair(wait);
+  if (fidelity.jobs_measured > 0) metrics["energy_jobs_j"] = json_of_pair(fidelity.energy);
   Json periods = Json::array();
   for (const auto& [time, duration, utilization, pending] : fidelity.periods)
     periods.push_back({{"time_s", time},
                        {"duration_s", duration},
-                       {"utilization", as_json(utilization)},
-                       {"jobs_pending", as_json(pending)}});
-  Json outages = Json::array();
-  for (const auto& [from, length] : fidelity.outages) outages.push_back({{"time_s", from}, {"duration_s", length}});
+                       {"utilization", json_of_pair(utilization)},
+                       {"jobs_pending", json_of_pair(pending)}});
   Json hints = Json::array();
   for (const auto& [kind, text] : fidelity.hints) hints.push_back({{"kind", kind}, {"text", to_utf8(text)}});
   return {{"name", to_utf8(side.name)},
@@ -43,9 +41,9 @@ Json as_json(const Side& side, const Trim& trim) {
           {"metrics", metrics},
           {"queues", as_json(fidelity.queues)},
           {"sizes", as_json(fidelity.sizes)},
+          {"users", as_json(fidelity.users)},
           {"periods", periods},
-          {"hints", hints},
-          {"outages", outages}};
+          {"hints", hints}};
 }
 
 // What `compare --recorded` prints.

@@ -8,6 +8,7 @@
 #include "cli/views/json.hpp"
 #include "cli/views/terminal.hpp"
 #include "results/compare/wording.hpp"
+#include "results/fidelity/fidelity.hpp"
 #include "results/metrics/metric_table.hpp"
 #include "text/format.hpp"
 #include "text/strings.hpp"
@@ -204,6 +205,8 @@ std::vector<std::string> warnings_of(const Comparison& comparison) {
 std::string comparison_as_json(const Comparison& comparison) {
   Json json = to_json(comparison, 0);
   json["replicas"] = comparison.method.replicas;
+  const auto distance = distance_from_record(comparison.sides.front().run.summary, "A");
+  json["record"] = distance ? Json(*distance) : Json();
   json["others"] = Json::array();
   for (std::size_t at = 1; at < comparison.contrasts.size(); ++at) json["others"].push_back(to_json(comparison, at));
   return json.dump(2);

@@ -167,6 +167,7 @@ void print_plan(const CapacityPlan& plan) {
   if (plan.neighbour)
     print_rule_results(plan.best ? "Its neighbour fails" : "The closest fails", *plan.neighbour, true);
   print_front(sweep, front);
+  if (!plan.record.empty()) fmt::print("\n{}\n", plan.record);
   std::vector<std::string> care = plan.caveats;
   care.insert(care.end(), plan.notes.caveats.begin(), plan.notes.caveats.end());
   print_list("Take care", care);
@@ -187,6 +188,7 @@ void print_plan_as_json(const CapacityPlan& plan) {
                plan.best && plan.neighbour ? pair_as_json(plan.best->figures, plan.neighbour->figures) : Json()},
               {"runs", plan.runs},
               {"points", count_points(plan.sweep.axes)},
+              {"record", plan.record.empty() ? Json() : Json(plan.record)},
               {"caveats", plan.caveats},
               {"pareto", front_as_json(plan.sweep)}});
 }

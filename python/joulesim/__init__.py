@@ -3,8 +3,8 @@
     >>> result = joulesim.run("site.toml", set={"backfill.policy": "none"})
     >>> result.summary["wait_mean_s"], result.jobs
 
-`compare` and `sweep` run studies. A policy of your own is a function under `priority` or `frequency`, or a subclass of
-`Priority`, `Backfill`, `Placement`, `Frequency` or `Sleep`.
+`fit`, `compare` and `sweep` run studies. A policy of your own is a function under `priority` or `frequency`, or a
+subclass of `Priority`, `Backfill`, `Placement`, `Frequency` or `Sleep`.
 """
 
 import os
@@ -12,6 +12,7 @@ import os
 from . import _core
 from ._core import Cluster, Host, Job, Pool, Power, Queue, Run
 from ._errors import InputError, InputWarning, PolicyError
+from ._fit import Fit, fit
 from ._parameters import parameter
 from ._policies import Backfill, Frequency, Placement, Priority, Sleep, frequency, priority
 from ._results import Comparison, Result
@@ -24,6 +25,7 @@ __all__ = [
     "Backfill",
     "Cluster",
     "Comparison",
+    "Fit",
     "Frequency",
     "Host",
     "InputError",
@@ -39,6 +41,7 @@ __all__ = [
     "Run",
     "Sleep",
     "compare",
+    "fit",
     "frequency",
     "load",
     "load_sweep",

@@ -4,6 +4,7 @@
 
 #include "base/interrupt.hpp"
 #include "cli/views/comparison.hpp"
+#include "cli/views/site_fit.hpp"
 #include "python/native/native.hpp"
 #include "results/compare/wording.hpp"
 #include "results/fidelity/fidelity.hpp"
@@ -178,6 +179,18 @@ std::optional<std::string> sweep(const Source& source, const std::string& varied
   return change ? std::optional(to_utf8(*change)) : std::nullopt;
 }
 
+// Returns the JSON of `joulesim fit --json`, and the warnings.
+std::pair<std::string, Words> fit(const InitRequest& site, std::size_t workers, const std::string& output, bool force) {
+  const auto file_beside = [&](const Words& inputs) {
+    return OutputFile(in_python(output, force, "output"), scenario_kind(), inputs);
+  };
+  file_beside(site.traces);
+  SiteFit found = fit_site({site, workers});
+  file_beside(found.input_paths).write_text(found.scenario);
+  std::ranges::transform(found.warnings, found.warnings.begin(), to_utf8);
+  return {cli::site_fit_as_json(found), found.warnings};
+}
+
 void write_job_table(const std::string& path, const std::string& table, bool force) {
   OutputFile(in_python(path, force, "output"), export_kind(ExportFormat::csv)).write_text(table);
 }
@@ -187,6 +200,7 @@ void write_job_table(const std::string& path, const std::string& table, bool for
 void bind_studies(py::module_& module) {
   const py::call_guard<InterruptGuard> interruptible;
   py::class_<Source>(module, "Source").def(py::init<std::string, Words, std::string, Words>());
+  py::class_<InitRequest>(module, "Site").def(py::init<Words, Words, Words, Words>());
   py::class_<Image>(module, "Image")
       .def("tables", [](const Image& own) { return own.file.tables(); })
       .def("columns", [](const Image& own, const std::string& table) { return columns_of(own.file, table); })
@@ -208,6 +222,7 @@ void bind_studies(py::module_& module) {
   module.def("load_sweep", load_sweep);
   module.def("compare", compare_sources, interruptible);
   module.def("sweep", sweep, interruptible);
+  module.def("fit", fit, interruptible);
 }
 
 }  // namespace joulesim::python

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "results/fidelity/fidelity.hpp"
 #include "results/metrics/metric_table.hpp"
 #include "text/format.hpp"
 #include "text/strings.hpp"
@@ -155,6 +156,7 @@ std::string finding_of(const Comparison& comparison, std::size_t contrast) {
 std::vector<std::string> describe_method(const Comparison& comparison) {
   const Method& method = comparison.method;
   std::vector<std::string> lines;
+  if (const auto distance = distance_from_record(comparison.sides.front().run.summary, "A")) lines.push_back(*distance);
   if (method.replicas > 0) {
     lines.push_back(fmt::format("Figures are means of {} replicas, with submits moved by up to {}.", method.replicas,
                                 format_duration(method.shake)));

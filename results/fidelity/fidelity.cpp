@@ -5,9 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <numeric>
 
-#include "base/percentiles.hpp"
 #include "results/fidelity/hints.hpp"
 #include "text/error.hpp"
 #include "text/format.hpp"
@@ -16,47 +14,19 @@
 namespace joulesim {
 namespace {
 
-class WaitPairs {
- public:
-  void add(double recorded, double simulated) {
-    recorded_.push_back(recorded);
-    simulated_.push_back(simulated);
-  }
-
-  [[nodiscard]] std::int64_t size() const { return std::ssize(recorded_); }
-
-  [[nodiscard]] SimulatedAndRecorded mean() const {
-    const auto of = [](const std::vector<double>& all) {
-      return std::accumulate(all.begin(), all.end(), 0.0) / static_cast<double>(all.size());
-    };
-    return {of(recorded_), of(simulated_)};
-  }
-
-  // By nearest rank.
-  SimulatedAndRecorded quantile(std::size_t percent) {
-    const auto of = [&](std::vector<double>& all) {
-      const auto place = all.begin() + static_cast<std::ptrdiff_t>(place_of_percentile(all.size(), percent));
-      std::ranges::nth_element(all, place);
-      return *place;
-    };
-    return {of(recorded_), of(simulated_)};
-  }
-
- private:
-  std::vector<double> recorded_, simulated_;
-};
-
 void add_waits(const StoredJobs& jobs, const Trim& trim, Fidelity& fidelity) {
   const auto [first, last] = std::ranges::minmax(jobs.submit);
   WaitPairs all;
   std::map<std::string_view, WaitPairs> queues;
+  std::map<std::string_view, WaitPairs> users;
   std::map<Group, WaitPairs> sizes;
   for (std::size_t job = 0; job < jobs.size(); ++job) {
     const double submit = jobs.submit[job];
     const bool is_trimmed = submit < first + to_seconds(trim.warmup.value_or(Duration{})) ||
                             submit > last - to_seconds(trim.drain.value_or(Duration{}));
     if (is_trimmed || !has_record(jobs, job) || !jobs.has_wait(job)) continue;
-    for (WaitPairs* pairs : {&all, &queues[jobs.queue[job]], &sizes[size_group(jobs.cores[job])]})
+    for (WaitPairs* pairs :
+         {&all, &queues[jobs.queue[job]], &users[jobs.user[job]], &sizes[size_group(jobs.cores[job])]})
       pairs->add(jobs.recorded_start[job] - submit, jobs.start[job] - submit);
     fidelity.same_start += std::abs(jobs.recorded_start[job] - jobs.start[job]) <= 60 ? 1 : 0;
     if (jobs.recorded_energy.empty() || std::isnan(jobs.recorded_energy[job])) continue;
@@ -74,6 +44,11 @@ void add_waits(const StoredJobs& jobs, const Trim& trim, Fidelity& fidelity) {
     fidelity.queues.push_back({std::string(name), pairs.size(), pairs.mean(), pairs.quantile(95)});
   for (auto& [size, pairs] : sizes)
     fidelity.sizes.push_back({size.label(), pairs.size(), pairs.mean(), pairs.quantile(95)});
+  for (auto& [name, pairs] : users)
+    fidelity.users.push_back({std::string(name), pairs.size(), pairs.mean(), pairs.quantile(95)});
+  std::ranges::stable_sort(fidelity.users, std::greater{}, [](const Fidelity::Part& user) {
+    return static_cast<double>(user.jobs) * std::abs(user.wait_mean.recorded - user.wait_mean.simulated);
+  });
   std::ranges::stable_sort(fidelity.queues, std::greater{}, &Fidelity::Part::jobs);
 }
 
@@ -133,6 +108,18 @@ std::string finding_of(const Fidelity& fidelity) {
                      format_percent(fidelity.same_start));
 }
 
+std::optional<std::string> distance_from_record(const Figures& figures, std::string_view subject) {
+  const SimulatedAndRecorded mean{figures["recorded_wait_mean_s"], figures["wait_mean_s"]};
+  if (std::isnan(mean.recorded + mean.simulated)) return std::nullopt;
+  std::string text = fmt::format("{} has a mean wait of {}, against {} in the record", subject,
+                                 format_seconds(mean.simulated), format_seconds(mean.recorded));
+  if (mean.recorded > 0)
+    text += fmt::format(" ({:+.0f}%)", std::round(100 * (mean.simulated / mean.recorded - 1)) + 0.0);
+  if (const double lost = figures["jobs_rejected"] + figures["jobs_unfinished"]; lost > 0)
+    text += ", but does not run " + format_count(std::llrint(lost), "job");
+  return text + (is_far_from_record(mean) ? ". joulesim fit looks for the rules that made the difference." : ".");
+}
+
 std::vector<TextTable> tables_of(const Fidelity& fidelity, const TimeZone& zone) {
   TextTable waits{{"wait", "recorded", "simulated"}};
   for (const auto& [name, wait] : fidelity.waits)
@@ -144,7 +131,7 @@ std::vector<TextTable> tables_of(const Fidelity& fidelity, const TimeZone& zone)
                        fmt::format("{:.1f}", pending.simulated)});
   }
   std::vector<TextTable> tables{waits, parts_table("queue", fidelity.queues), parts_table("size", fidelity.sizes),
-                                periods};
+                                parts_table("user", fidelity.users), periods};
   if (fidelity.jobs_measured > 0) {
     tables.push_back({{"energy of", "recorded", "simulated"},
                       {format_count(fidelity.jobs_measured, "job"), format_energy(Joules{fidelity.energy.recorded}),

@@ -2,18 +2,15 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "results/compare/sample.hpp"
+#include "results/fidelity/wait_pairs.hpp"
 
 namespace joulesim {
-
-struct SimulatedAndRecorded {
-  double recorded = 0;
-  double simulated = 0;
-};
 
 struct Fidelity {
   struct Quantile {
@@ -30,10 +27,6 @@ struct Fidelity {
     double duration = 0;
     SimulatedAndRecorded utilization, jobs_pending;
   };
-  struct Stall {
-    double from = 0;
-    double length = 0;
-  };
   // A guess, from the recorded schedule, at something that the scenario does not model.
   struct Hint {
     std::string_view kind;
@@ -44,11 +37,11 @@ struct Fidelity {
   double same_start = 0;  // The share of those jobs whose two start times are within a minute.
   std::vector<Quantile> waits;
   std::vector<Part> queues, sizes;
+  std::vector<Part> users;  // Those whose waiting differs most come first.
   std::vector<Period> periods;
   std::int64_t jobs_measured = 0;  // The number of compared jobs that have a recorded energy.
   SimulatedAndRecorded energy;
   std::vector<Hint> hints;
-  std::vector<Stall> outages;  // Every suspected outage behind the "outage" hint, the longest first.
 };
 
 bool has_recorded_starts(const FinishedRun& run);
@@ -56,6 +49,9 @@ bool has_recorded_starts(const FinishedRun& run);
 Fidelity fidelity_of(const FinishedRun& run, const Trim& trim, const std::string& name);
 // Summarizes the agreement in one sentence.
 std::string finding_of(const Fidelity& fidelity);
+
+// Says how far the mean wait of a run, which `subject` names, is from the record. Nothing if the trace has no starts.
+std::optional<std::string> distance_from_record(const Figures& figures, std::string_view subject);
 
 // Rows of cells. The first row is the header.
 using TextTable = std::vector<std::vector<std::string>>;

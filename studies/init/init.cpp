@@ -50,16 +50,6 @@ void add_affinity(Draft& draft) {
     draft.assume({"workload"}, "affinity", scalar("false"), "no listing gives sockets to bind jobs to");
 }
 
-// A path in a scenario is relative to that file, and one in --set to the shell.
-std::string absolute_if_path(std::string_view key, const std::string& text) {
-  const auto key_is = [&](std::string_view keys) { return std::ranges::count(split(keys, " "), key) > 0; };
-  std::error_code error;
-  const bool is_input = key_is("cap_watts file lsb_threshold plugins topology") && std::filesystem::exists(text, error);
-  const bool need_not_exist =
-      key_is("baseline database path trace") && !text.empty() && text != "-" && !text.starts_with('~');
-  return is_input || need_not_exist ? std::filesystem::absolute(text).lexically_normal().string() : text;
-}
-
 void add_overrides(const std::vector<std::string>& overrides, Draft& draft) {
   for (const std::string& assignment : overrides) {
     Setting root;
@@ -73,7 +63,22 @@ void add_overrides(const std::vector<std::string>& overrides, Draft& draft) {
         draft.erase(entry.table, std::string(entry.key));
     }
     table.pop_back();
-    draft.put({table, value->key(), with_texts(*value, absolute_if_path), "read: --set"});
+    const auto absolute = [](std::string_view key, const std::string& text) { return absolute_if_path(key, text, ""); };
+    draft.put({table, value->key(), with_texts(*value, absolute), "read: --set"});
+  }
+}
+
+// A pool that the user describes takes the place of the inferred ones, as it does in `run`.
+void drop_inferred_pools(std::vector<std::string>& pools, Draft& draft) {
+  std::vector<std::string> given;
+  for (const auto& [table, key, value, remark] : draft.entries) {
+    if (table.size() == 2 && table.front() == "hosts" && (key == "cores" || key == "preset" || key == "topology") &&
+        std::ranges::count(pools, table.back()) + std::ranges::count(given, table.back()) == 0)
+      given.push_back(table.back());
+  }
+  if (given.empty() || !draft.pools.empty()) return;
+  for (const std::string& pool : std::exchange(pools, given)) {
+    for (const Draft::Entry& entry : draft.entries_of({"hosts", pool})) draft.erase(entry.table, entry.key);
   }
 }
 
@@ -162,6 +167,8 @@ std::unique_ptr<Trial> fit_to_record(Draft& draft) {
 
 InitOutcome make_scenario(const InitRequest& request) {
   Draft draft;
+  draft.heading = {"init. Each value is marked as read from a file, or as assumed.",
+                   "To see how near it comes to what really happened: joulesim compare --recorded THIS_FILE"};
   const SiteFiles files = read_site_files(request.listings, request.configurations, draft);
   if (const auto given = std::ranges::find_if(request.traces, is_scenario); given != request.traces.end())
     throw InputError(*given, "is a scenario already", "Give init the trace.");
@@ -181,12 +188,16 @@ InitOutcome make_scenario(const InitRequest& request) {
   add_workload(traces, draft);
   Draft::run(draft.before_pools);
   add_affinity(draft);
-  const std::vector<std::string> pools = add_pools(draft);
+  std::vector<std::string> pools = add_pools(draft);
+  draft.comments[{"hosts", pools.front()}] = {
+      "# No listing has watts, so they are assumed and kWh may be off severalfold. Give each pool its own, as in",
+      "#   idle_watts = 100 and frequencies = [{ ghz = 2.4, busy_watts = 320 }]"};
   if (!request.listings.empty() && draft.pools.empty())
     draft.warnings.emplace_back("No listed host has a size, so hosts are inferred from the trace.");
   Draft::run(draft.after_pools);
   lsf::write_closures(draft);
   add_overrides(request.overrides, draft);
+  drop_inferred_pools(pools, draft);
   add_defaults(pools, draft);
   const std::unique_ptr<Trial> trial = fit_to_record(draft);
   for (const auto& warnings : {warnings_of(draft), trial->warnings})

@@ -190,7 +190,11 @@ std::vector<std::string> add_pools(Draft& draft) {
   }
   note_missing_hosts(draft);
   add_features(trace, draft);
-  if (!names.empty()) return names;
+  return names.empty() ? assume_inferred_pools(trace, draft) : names;
+}
+
+std::vector<std::string> assume_inferred_pools(const Trace& trace, Draft& draft) {
+  std::vector<std::string> names;
   const InferredHosts inferred = infer_hosts(trace);
   for (const InferredPool& pool : inferred.pools) {
     const std::string name = inferred.pools.size() == 1 ? "cpu" : fmt::format("cpu{}c", pool.cores);

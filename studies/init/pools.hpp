@@ -7,5 +7,7 @@ namespace joulesim {
 
 // Adds the pools to `draft` and returns their names. If no listed host takes jobs, hosts are inferred from the trace.
 std::vector<std::string> add_pools(Draft& draft);
+// Writes the pools that the trace implies, and returns their names.
+std::vector<std::string> assume_inferred_pools(const Trace& trace, Draft& draft);
 
 }  // namespace joulesim

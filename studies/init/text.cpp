@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <utility>
 
 #include "scenario/toml.hpp"
@@ -36,8 +37,7 @@ std::vector<std::pair<Table, Entries>> tables_of(const Draft& draft) {
   }
   const std::vector<std::string_view> order = split(
       "workload hosts host_groups host_features priority backfill placement schedule frequency sleep resources queues "
-      "quotas reservations "
-      "events",
+      "quotas reservations events",
       " ");
   std::ranges::stable_sort(tables, {}, [&](const auto& any) {
     const Table& table = any.first;
@@ -54,18 +54,20 @@ std::string text_of(const Draft::LeftOut& group, std::size_t most_names) {
   return fmt::format("{}: not simulated: {}. {}", group.from.place(), names, printable(group.effect));
 }
 
-void add_left_out(const Draft& draft, std::vector<std::string>& lines) {
+void add_wrapped(const std::string& text, const char* first, const char* further, std::vector<std::string>& lines) {
   constexpr std::size_t width = 118;
+  lines.emplace_back(first);
+  for (const std::string_view word : split(text, " ")) {
+    if (lines.back().size() + word.size() > width) lines.emplace_back(further);
+    lines.back().append(" ").append(word);
+  }
+}
+
+void add_left_out(const Draft& draft, std::vector<std::string>& lines) {
   if (draft.left_out.empty()) return;
   lines.insert(lines.end(), {"", "# Not understood, or not simulated, and so left out:"});
-  for (const Draft::LeftOut& group : draft.left_out) {
-    lines.emplace_back("#  ");
-    const std::string text = text_of(group, group.names.size());
-    for (const std::string_view word : split(text, " ")) {
-      if (lines.back().size() + word.size() > width) lines.emplace_back("#    ");
-      lines.back().append(" ").append(word);
-    }
-  }
+  for (const Draft::LeftOut& group : draft.left_out)
+    add_wrapped(text_of(group, group.names.size()), "#  ", "#    ", lines);
 }
 
 }  // namespace
@@ -81,25 +83,35 @@ std::vector<std::string> warnings_of(const Draft& draft) {
 
 std::vector<std::string> lines_of(const Draft& draft) {
   constexpr std::size_t remark_column = 44;
-  std::vector<std::string> lines{
-      std::string(first_words_of_a_draft) + " Each value is marked as read from a file, or as assumed.",
-      "# To see how near it comes to what really happened: joulesim compare --recorded THIS_FILE"};
-  bool has_watts_note = false;
+  std::vector<std::string> lines;
+  for (const std::string& line : draft.heading)
+    add_wrapped(lines.empty() ? std::string(first_words_of_a_draft.substr(2)) + line : line, "#", "#", lines);
   for (const auto& [table, entries] : tables_of(draft)) {
     lines.emplace_back();
-    if (!table.empty() && table.front() == "hosts" && !std::exchange(has_watts_note, true)) {
-      lines.emplace_back(
-          "# No listing has watts, so they are assumed and kWh may be off severalfold. Give each pool its own, as in");
-      lines.emplace_back("#   idle_watts = 100 and frequencies = [{ ghz = 2.4, busy_watts = 320 }]");
-    }
+    if (const auto above = draft.comments.find(table); above != draft.comments.end())
+      lines.insert(lines.end(), above->second.begin(), above->second.end());
     if (!table.empty()) lines.push_back(header_of(table));
     for (const Draft::Entry* entry : entries) {
       lines.push_back(fmt::format("{:<{}}  # {}", key_text(entry->key) + " = " + to_inline_toml(entry->value),
                                   remark_column, printable(entry->remark)));
     }
   }
+  if (!draft.closing_comments.empty()) lines.emplace_back();
+  lines.insert(lines.end(), draft.closing_comments.begin(), draft.closing_comments.end());
   add_left_out(draft, lines);
   return lines;
+}
+
+std::string absolute_if_path(std::string_view key, const std::string& text, const std::string& folder) {
+  const auto key_is = [&](std::string_view keys) {
+    return std::ranges::count(split(keys, " "), key.substr(key.rfind('.') + 1)) > 0;
+  };
+  const std::filesystem::path path = std::filesystem::path(folder) / text;
+  std::error_code error;
+  const bool is_input = key_is("cap_watts file lsb_threshold plugins topology") && std::filesystem::exists(path, error);
+  const bool need_not_exist =
+      key_is("baseline database path trace") && !text.empty() && text != "-" && !text.starts_with('~');
+  return is_input || need_not_exist ? std::filesystem::absolute(path).lexically_normal().string() : text;
 }
 
 }  // namespace joulesim

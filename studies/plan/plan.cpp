@@ -7,6 +7,7 @@
 #include <numeric>
 #include <utility>
 
+#include "results/fidelity/fidelity.hpp"
 #include "results/file_kinds.hpp"
 #include "results/results_file.hpp"
 #include "results/sweep/sweep_file.hpp"
@@ -175,6 +176,7 @@ class Planner {
     for (std::vector<Point> points; !(points = search_.wanted()).empty();) try_points(points);
     choose_answer(request_, search_.scores(), candidates_, plan_);
     collect_runs();
+    set_against_record();
     if (file_) write_sweep(plan_.sweep, *file_);
     return std::move(plan_);
   }
@@ -252,6 +254,19 @@ class Planner {
       candidates_[points[at]] = std::move(candidate);
       outcomes_[points[at]] = std::move(trials[at].outcomes);
     }
+  }
+
+  // It takes one more run, of the scenario as it is. Trimmed figures do not tell whether the trace has starts.
+  void set_against_record() {
+    const auto has_record = [](const SweepRun& any) { return !std::isnan(any.figures["recorded_wait_mean_s"]); };
+    if (!request_.method.trim.any() && std::ranges::none_of(plan_.sweep.runs, has_record)) return;
+    const auto distance = [](std::size_t /*at*/, const Result& result) {
+      return distance_from_record(outcome_of(0, result, {}).figures, "The scenario as it is").value_or("");
+    };
+    variants_.run(std::vector<Variant>(1), 1,
+                  {distance, [&](std::size_t /*at*/, const std::string& text) { plan_.record = text; },
+                   [](std::size_t /*at*/, const std::exception& /*error*/) {}});
+    if (!plan_.record.empty()) plan_.sweep.notes.caveats.push_back(plan_.record);
   }
 
   void collect_runs() {

@@ -35,7 +35,9 @@ struct CapacityPlan {
   std::optional<Candidate> best;  // The best point that passes every rule, with no rule inconclusive.
   // The failing point nearest to `best`. If there is no `best`, the point that comes closest to meeting the rules.
   std::optional<Candidate> neighbour;
-  std::int64_t runs = 0;  // The number of simulations, including the baseline and reference runs.
+  std::int64_t runs =
+      0;  // The number of simulations, including the baseline and reference runs, but not that for `record`.
+  std::string record;  // How far the scenario as it is lies from the trace's recorded waits. Empty if it has none.
   std::vector<std::string> caveats;
   Notes notes;  // The notes from the run of `best`, or else from that of `neighbour`.
 };

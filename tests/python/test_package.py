@@ -14,9 +14,18 @@ import numpy
 import pandas
 import pytest
 
+import planted_sites
 from harness import PROGRAM, ROOT, WITH_PACKAGE, busy_jobs, pool, read_runs, table
 
 PACKAGE = Path(joulesim.__file__).parent
+
+
+def test_a_fit_of_a_frame_is_a_scenario(sim):
+    planted_sites.plant(sim.folder, 1, 1500, "quotas.a.jobs = 6\n")
+    record = pandas.read_csv(sim.folder / "record.csv")
+    fitted = joulesim.fit(record, set={"hosts.n.count": 16, "hosts.n.cores": 16})
+    assert fitted.reproduces and list(fitted.steps.rule) == ["at most 6 jobs for each user"]
+    assert joulesim.run(fitted).summary["wait_mean_s"] == pytest.approx((record.start - record.submit).mean())
 
 
 def test_two_runs_in_one_interpreter_equal_two_from_the_command_line(sim):

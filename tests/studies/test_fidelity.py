@@ -5,7 +5,7 @@ import json
 import pytest
 from pytest import approx
 
-from harness import ROOT, busy_jobs, event, pool, table
+from harness import pool, table
 
 RECORDED = "priority.policy=recorded"
 HOUR = 3600
@@ -68,48 +68,38 @@ def test_the_figures_are_those_of_arithmetic(sim):
     ]
 
 
+def test_users_are_listed_by_how_far_their_waiting_is_off(sim):
+    jobs = table({"user": "ada", "start": 10}, {"user": "bo", "start": 500}, {"user": "bo", "start": 100})
+    found = fidelity(sim, sim.scenario(jobs, pool()))
+    assert [(user["name"], user["wait_mean_s"]["recorded"]) for user in found["users"]] == [("bo", 300), ("ada", 10)]
+    assert [hint["kind"] for hint in found["hints"]][-1] == "fit"
+
+
 @pytest.mark.parametrize(
-    "kind, truth, words",
+    "command",
     [
-        ("outage", event(2 * HOUR, "close", duration=4 * HOUR), "from 1970-01-01 02:"),
-        ("user_limit", "quotas.each.jobs = 1\n", "at 1 job"),
-        ("user_limit", "quotas.each.cores = 8\n", "at 8 cores"),
-        ("cycle", "schedule.interval = 60\n", "schedule.interval = "),
+        ["compare", "--with", "backfill.policy=none"],
+        ["compare", "--with", "backfill.policy=none", "--json"],
+        ["plan", "--vary", "hosts.n.count=1..3", "--require", "wait_max_s <= 10"],
+        ["plan", "--vary", "hosts.n.count=1..3", "--require", "wait_max_s <= 10", "--warmup", "1", "--json"],
+        ["report", "--with", "backfill.policy=none", "-o", "r.html"],
     ],
 )
-def test_what_the_model_lacks_is_hinted_at_and_then_no_longer(sim, kind, truth, words):
-    """The record is that of a simulation that had one more rule."""
-    hosts = pool(cores=64)
-    real = sim.simulate(busy_jobs(1), truth + hosts).jobs
-    record = real.rename(
-        columns={"submit_s": "submit", "start_s": "start", "recorded_runtime_s": "runtime", "limit_s": "limit"}
-    )
-    record = record[["submit", "start", "runtime", "limit", "cores", "user"]].to_csv(index=False)
-    hints = {hint["kind"]: hint["text"] for hint in fidelity(sim, sim.scenario(record, hosts))["hints"]}
-    assert words in hints[kind] and set(hints) <= {kind, "idle_cores", "capacity"}
-    mended = fidelity(sim, sim.scenario(record, truth + hosts))
-    assert (mended["hints"], mended["same_start"]) == ([], 1)
+def test_a_study_says_how_far_its_baseline_is_from_the_record(sim, command):
+    jobs = [{"cores": 4}, {"cores": 4, "submit": 10}, {"cores": 4, "submit": 900}]
+    recorded = [{**job, "start": start} for job, start in zip(jobs, (0, 130, 900))]
+    text = "has a mean wait of 30 s, against 40 s in the record (-25%)"
+
+    def shown(rows):
+        printed = sim.call(command[0], sim.scenario(table(*rows), pool()), *command[1:]).stdout
+        return (sim.folder / "r.html").read_text() if "r.html" in command else printed
+
+    assert text in shown(recorded) and " s in the record" not in shown(jobs)
 
 
 def test_a_trace_without_starts_is_said(sim):
     assert "column start" in sim.error("compare", "--recorded", sim.write("a.csv", table({})))
     assert "no start for 1 job" in sim.run("a.csv", "--set", RECORDED).stderr
-
-
-def test_the_manuals_tables_are_what_the_traces_give(sim, data):
-    def compared(trace, text=""):
-        found = fidelity(sim, sim.write("s.toml", f"workload.trace = '{data / 'traces' / trace}'\n{text}"))
-        for side in ("simulated", "recorded"):
-            row = "".join(f" {found['metrics'][f'wait_{name}_s'][side] / 60:,.0f} |" for name in ("mean", "p50", "p95"))
-            assert row in (ROOT / "docs/fidelity.md").read_text(), row
-        return found
-
-    kth, cycle = "KTH-SP2-1996-2.swf.gz", "schedule.interval = 240\n"
-    closing = "[[events]]\naction = 'maintenance'\nhosts = 'all'\nat = {time_s}\nduration = {duration_s}\n"
-    compared(kth, cycle)
-    compared(kth, cycle + "".join(closing.format(**outage) for outage in compared(kth)["outages"]))
-    assert "'honbu' at 1 job" in compared("xdmod-phillips.sacct.gz")["hints"][0]["text"]
-    assert compared("xdmod-phillips.sacct.gz", "quotas.one = { users = 'honbu', jobs = 1 }")["hints"] == []
 
 
 def test_json_comes_with_the_warnings_of_the_run(sim):

@@ -316,6 +316,11 @@ def test_a_trace_alone_will_do_and_differs_from_the_bare_one_only_in_dispatch(si
     assert sim.run("elsewhere/site.toml", *textbook).starts == sim.run(ACCOUNTING).starts
 
 
+def test_a_pool_given_by_set_takes_the_place_of_inferred_ones(sim):
+    written = sim.call("init", ACCOUNTING, *settings(["hosts.n.count=3", "hosts.n.cores=64"])).stdout
+    assert tomllib.loads(written)["hosts"] == {"n": {"count": 3, "cores": 64}}
+
+
 def test_every_format_of_grid_engine_gets_its_dispatch(sim):
     assert Site(sim, trace=FIXTURES / "gridengine-8.1.9-qacct-j.txt").toml["backfill"]["policy"] == "sge"
 

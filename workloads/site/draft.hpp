@@ -21,7 +21,7 @@
 
 namespace joulesim {
 
-inline constexpr std::string_view first_words_of_a_draft = "# Made by joulesim init.";
+inline constexpr std::string_view first_words_of_a_draft = "# Made by joulesim ";
 
 // Converts text to a number or a boolean if it parses as one, and otherwise to a string.
 Setting scalar(std::string_view text);
@@ -39,7 +39,7 @@ class Draft {
     Table table;
     std::string key;
     Setting value;
-    std::string remark;  // "read: FILE:LINE" or "assumed: WHY".
+    std::string remark;  // "read: FILE:LINE", "assumed: WHY" or "inferred: WHY".
   };
   struct UserGroup {
     std::vector<std::string> members;
@@ -75,8 +75,8 @@ class Draft {
 
   // Warns of a setting that is not simulated. `effect` is a sentence on what it would change.
   void leave_out(const SiteLine& from, std::string_view what, std::string_view effect);
-  // Lists something at the end of the scenario, without a warning. The file of `heading` may be any text.
-  void mention(const SiteLine& heading, std::string_view what) { leave_out(heading, what, {}); }
+  // Lists something at the end of the scenario, without a warning. The file of `under` may be any text.
+  void mention(const SiteLine& under, std::string_view what) { leave_out(under, what, {}); }
 
   // What a scheduler's readers gather from several files. It is made on first use, from this Draft.
   template <class Part>
@@ -104,6 +104,10 @@ class Draft {
 
   std::deque<Entry> entries;            // One that was erased has no key.
   std::map<Table, std::int64_t> ranks;  // Sibling tables are written by rank, then in order of insertion.
+  // The comment at the top, whose first line goes on from `first_words_of_a_draft`.
+  std::vector<std::string> heading;
+  std::map<Table, std::vector<std::string>> comments;  // Whole lines, which stand above their table.
+  std::vector<std::string> closing_comments;
   std::vector<LeftOut> left_out;
   std::vector<std::string> warnings;
 

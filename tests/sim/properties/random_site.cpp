@@ -131,6 +131,7 @@ void add_backfill(Site& site) {
                            any_of({"limit", "limit", "exact", "recent"}));
   if (backfill == "sge") site.keys += "backfill.max_reservation = 2\n";
   if (backfill == "conservative") site.keys += sometimes(2, "backfill.depth = 2\n");
+  site.keys += sometimes(6, "schedule.turnaround = 20\n");
   if (backfill == "slurm") add_slurms_parameters(site);
   if (backfill == "lsf") add_lsfs_parameters(site);
   site.keys += sometimes(

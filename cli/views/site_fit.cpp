@@ -1,0 +1,107 @@
+#include "cli/views/site_fit.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/views/json.hpp"
+#include "cli/views/terminal.hpp"
+#include "text/format.hpp"
+#include "text/strings.hpp"
+
+namespace joulesim::cli {
+namespace {
+
+void print_steps(const SiteFit& fit) {
+  if (fit.steps.empty()) return fmt::print("\nNo rule or outage lowers the error.\n");
+  TextTable rows{{"step", "error", "gain"},
+                 {"the scenario before", fmt::format("{:.3f}", fit.before.first_two_thirds.error), ""}};
+  for (const SiteFit::Step& step : fit.steps)
+    rows.push_back({printable(step.rule), fmt::format("{:.3f}", step.error), fmt::format("{:.3f}", step.gain)});
+  fmt::print("\n");
+  print_table(rows, {true});
+}
+
+void print_agreements(const SiteFit& fit) {
+  TextTable rows{{"", "jobs", "error", "mean wait, recorded", "simulated", "p95, recorded", "simulated"}};
+  const auto add = [&](const char* name, const SiteFit::Agreement& own) {
+    rows.push_back({name, format_count(own.jobs), fmt::format("{:.3f}", own.error),
+                    format_seconds(own.wait_mean.recorded), format_seconds(own.wait_mean.simulated),
+                    format_seconds(own.wait_p95.recorded), format_seconds(own.wait_p95.simulated)});
+  };
+  add("before the fit", fit.before.all);
+  add("fitted", fit.fitted.all);
+  add("  first two thirds, which chose the rules", fit.fitted.first_two_thirds);
+  add("  last third, which judges them", fit.fitted.last_third);
+  add("without the inferred outages", fit.without_outages.all);
+  add("  last third", fit.without_outages.last_third);
+  fmt::print("\n");
+  print_table(rows, {true});
+}
+
+void print_unexplained(const char* kind, const std::vector<SiteFit::Unexplained>& owners) {
+  if (owners.empty()) return;
+  TextTable rows{{kind, "jobs", "mean wait, recorded", "simulated", "unexplained, of all waiting"}};
+  for (const auto& [name, jobs, share, mean] : owners)
+    rows.push_back({printable(name), format_count(jobs), format_seconds(mean.recorded), format_seconds(mean.simulated),
+                    format_percent(share)});
+  fmt::print("\n");
+  print_table(rows, {true});
+}
+
+Json json_of(const SiteFit::Agreement& own) {
+  return {{"jobs", own.jobs},
+          {"error", own.error},
+          {"wait_mean_s", json_of_pair(own.wait_mean)},
+          {"wait_p95_s", json_of_pair(own.wait_p95)}};
+}
+
+Json json_of(const SiteFit::Agreements& own) {
+  return {{"all", json_of(own.all)},
+          {"first_two_thirds", json_of(own.first_two_thirds)},
+          {"last_third", json_of(own.last_third)}};
+}
+
+Json json_of(const std::vector<SiteFit::Unexplained>& owners) {
+  Json json = Json::array();
+  for (const auto& [name, jobs, share, mean] : owners)
+    json.push_back({{"name", to_utf8(name)}, {"jobs", jobs}, {"share", share}, {"wait_mean_s", json_of_pair(mean)}});
+  return json;
+}
+
+}  // namespace
+
+void print_site_fit(const SiteFit& fit) {
+  fmt::print("{}\n{} of {} are judged, in {}.\n", fit.finding(), format_count(fit.fitted.all.jobs),
+             format_count(fit.jobs, "job"), format_count(fit.runs, "simulation"));
+  for (const std::string& edge : fit.edges) fmt::print("{}\n", edge);
+  print_steps(fit);
+  print_agreements(fit);
+  print_unexplained("user", fit.users);
+  print_unexplained("queue", fit.queues);
+}
+
+std::string site_fit_as_json(const SiteFit& fit) {
+  Json steps = Json::array();
+  for (const auto& [topic, rule, evidence, is_outage, error, gain] : fit.steps) {
+    steps.push_back({{"topic", to_utf8(topic)},
+                     {"rule", to_utf8(rule)},
+                     {"evidence", evidence},
+                     {"outage", is_outage},
+                     {"error", error},
+                     {"gain", gain}});
+  }
+  return Json{{"finding", fit.finding()},
+              {"reproduces", fit.reproduces()},
+              {"jobs", fit.jobs},
+              {"jobs_judged", fit.fitted.all.jobs},
+              {"runs", fit.runs},
+              {"edges", fit.edges},
+              {"steps", steps},
+              {"before", json_of(fit.before)},
+              {"fitted", json_of(fit.fitted)},
+              {"without_outages", json_of(fit.without_outages)},
+              {"unexplained", {{"users", json_of(fit.users)}, {"queues", json_of(fit.queues)}}},
+              {"scenario", to_utf8(fit.scenario)}}
+      .dump(2);
+}
+
+}  // namespace joulesim::cli

@@ -1,0 +1,145 @@
+#include "studies/fit/fit.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+
+#include "scenario/toml.hpp"
+#include "studies/fit/detectors/detectors.hpp"
+#include "studies/fit/given_scenario.hpp"
+#include "studies/fit/search.hpp"
+#include "studies/fit/verdict.hpp"
+#include "studies/init/pools.hpp"
+#include "studies/init/text.hpp"
+#include "studies/workers.hpp"
+#include "text/error.hpp"
+#include "workloads/io/lines.hpp"
+
+namespace joulesim {
+namespace fitting {
+namespace {
+
+Scenario scenario_of(const Draft& draft) {
+  return {parse_toml(fmt::to_string(fmt::join(lines_of(draft), "\n")), "the scenario"), ""};
+}
+
+// The scenario to begin with, which is the user's or else that of `init`.
+struct Beginning {
+  Draft draft;
+  LoadedScenario loaded;
+};
+
+Beginning begin_with_traces(const InitRequest& request, SiteFit& fit) {
+  InitOutcome outcome = make_scenario(request);
+  fit.input_paths = std::move(outcome.input_paths);
+  fit.warnings = std::move(outcome.warnings);
+  const ScenarioText text{parse_toml(outcome.scenario, "the scenario")};
+  return {draft_of(text, outcome.scenario, ""), {text.scenario(), false}};
+}
+
+Beginning begin_with_scenario(const InitRequest& request, SiteFit& fit) {
+  const std::string& path = request.traces.front();
+  if (!request.listings.empty() || !request.configurations.empty())
+    throw InputError(path, "is a scenario, so --hosts and --config cannot go with it", "Give those with the trace.");
+  const ScenarioText text = read_scenario_text(request.traces, request.overrides);
+  Beginning beginning{draft_of(text, std::string(Lines(path).rest()), std::filesystem::path(path).filename()),
+                      {text.scenario(), false}};
+  LoadedScenario& loaded = beginning.loaded;
+  // An error in the user's scenario should name its own line, and not that of a trial.
+  const auto set_up = [&](std::size_t /*task*/) { return Experiment(std::move(loaded)).result.scenario; };
+  run_in_workers(1, 1, set_up, [](std::size_t /*task*/, const std::string& /*answer*/) {});
+  fit.input_paths = loaded.scenario.input_paths();
+  fit.warnings = loaded.scenario.notes.warnings;
+  if (!loaded.scenario.pools.empty()) return beginning;
+  beginning.draft.erase({}, "hosts");
+  assume_inferred_pools(loaded.trace, beginning.draft);
+  if (loaded.trace.other_requests.contains("affinity"))
+    beginning.draft.assume({"workload"}, "affinity", scalar("false"), "inferred hosts have no sockets to bind jobs to");
+  return beginning;
+}
+
+Span submits_with_waits(const SiteRecord& record, const Waits& waits, const std::string& name) {
+  Span span{HUGE_VAL, -HUGE_VAL};
+  for_each_judged(record, waits, {-HUGE_VAL, HUGE_VAL}, [&](const RecordedJob& job, double /*wait*/) {
+    span = {std::min(span.from, job.submit), job.submit + 1};
+  });
+  if (span.length() <= 0)
+    throw InputError(name, "has no job that starts both here and in the record",
+                     "joulesim run tells why jobs do not start.");
+  return span;
+}
+
+std::vector<SiteFit::Step> steps_of(const Proposals& model, Trials& trials) {
+  std::vector<Proposals> models{{}};
+  for (const Proposal& proposal : model) {
+    Proposals longer = models.back();
+    longer.push_back(proposal);
+    models.push_back(std::move(longer));
+  }
+  const std::vector<Errors> errors = trials.errors_of(models);
+  std::vector<SiteFit::Step> steps;
+  for (std::size_t at = 0; at < model.size(); ++at) {
+    const double error = errors[at + 1].chosen_on;
+    steps.push_back({model[at].topic, model[at].rule, model[at].evidence, model[at].is_outage, error,
+                     errors[at].chosen_on - error});
+  }
+  return steps;
+}
+
+void judge(const Proposals& model, const Site& site, Trials& trials, SiteFit& fit) {
+  const SiteRecord& record = site.record;
+  Proposals rules = model;
+  std::erase_if(rules, [](const Proposal& any) { return any.is_outage; });
+  Proposal& undoing_an_earlier_fit = rules.emplace_back();
+  for (const auto& [table, key, value, remark] : site.given.entries) {
+    if (key == "action" && remark.starts_with("inferred:")) undoing_an_earlier_fit.replaced.push_back(table);
+  }
+  const std::vector<Waits> waits = trials.waits_of({model, rules});
+  fit.steps = steps_of(model, trials);
+  fit.fitted = agreements_of(record, waits[0]);
+  fit.without_outages = agreements_of(record, waits[1]);
+  fit.users = unexplained_by(record, waits[0], &Owner::user);
+  fit.queues = unexplained_by(record, waits[0], &Owner::queue);
+  fit.jobs = std::ssize(record.jobs);
+  fit.runs = trials.runs();
+}
+
+SiteFit fit_to_record(const FitRequest& request) {
+  SiteFit fit;
+  const std::string& name = request.site.traces.front();
+  auto [draft, loaded] = (is_scenario(name) ? begin_with_scenario : begin_with_traces)(request.site, fit);
+  if (follows_record(loaded.scenario.settings))
+    throw InputError(name, "is under priority.policy = recorded, which leaves nothing to fit", "Leave that out.");
+  const Cluster cluster(scenario_of(draft).pools);
+  SiteRecord record(loaded.trace.workload, cluster, loaded.scenario.zone.value_or(TimeZone()), name);
+  const Site site{record, draft};
+  Trials trials(loaded, site, request.workers, request.on_progress ? request.on_progress : [](std::int64_t) {});
+
+  Waits waits = trials.waits_of({{}}).front();
+  if (const Proposals edges = find_edges(site, waits); !edges.empty()) {
+    for (const Proposal& edge : edges) fit.edges.push_back(fmt::format("{}: {}.", edge.rule, edge.evidence));
+    if (edges.front().topic == "start") fix_relative_times(record.zone, record.workload.jobs.all.front().submit, draft);
+    draft = with_proposals(draft, edges);
+    waits = trials.waits_of({{}}).front();
+  }
+  record.judge(submits_with_waits(record, waits, name));
+  trials.set_baseline(waits);
+  fit.before = agreements_of(record, waits);
+
+  const Proposals model = choose_proposals(site, trials);
+  judge(model, site, trials, fit);
+  Draft fitted = with_proposals(draft, model);
+  fitted.heading = {"fit. Each value is marked as read from a file, as assumed, or as inferred from the record.",
+                    fit.finding()};
+  fit.scenario = fmt::format("{}\n", fmt::join(lines_of(fitted), "\n"));
+  return fit;
+}
+
+}  // namespace
+}  // namespace fitting
+
+SiteFit fit_site(const FitRequest& request) { return fitting::fit_to_record(request); }
+
+}  // namespace joulesim
