@@ -165,7 +165,8 @@ def test_an_edge_with_most_of_the_jobs_gets_no_advice(sim):
 def test_the_stretch_before_the_first_recorded_end_is_no_outage(sim):
     def outages(*before):
         jobs = table(*before, *({"submit": 200, "start": 5 * HOUR} for _ in range(3)))
-        return json.loads(sim.call("compare", "--recorded", "--json", sim.scenario(jobs, pool())).stdout)["outages"]
+        steps = json.loads(sim.call("fit", "--json", sim.scenario(jobs, pool())).stdout)["steps"]
+        return [step for step in steps if step["topic"] == "maintenance"]
 
     assert outages() == [] and len(outages({"start": 0})) == 1
 
