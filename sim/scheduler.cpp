@@ -127,11 +127,10 @@ std::vector<Reservation> Scheduler::reservations() {
 }
 
 std::vector<JobId> Scheduler::heads() {
-  constexpr int deepest = 100;
+  const int jobs_to_look_at = backfill_->longest_delay() > Duration{} ? 100 : 1;
   std::vector<JobId> heads;
   PendingJobs queue = pending();
-  for (int depth = backfill_->longest_delay() > Duration{} ? 0 : deepest - 1; depth < deepest;
-       ++depth, queue.skip_alike()) {
+  for (int depth = 0; depth < jobs_to_look_at; ++depth, queue.skip_alike()) {
     const auto job = queue.next();
     if (!job) break;
     const auto is_of_its_queue = [&](JobId other) {

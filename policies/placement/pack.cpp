@@ -30,7 +30,6 @@ void pack(const State& state, HostRange hosts, Selection& selection, WakeClass w
       [&](HostId host) { return holds_the_rest(host) ? finish_on_tightest() : selection.take(host); }, wake_class);
 }
 
-// If a woken host would be partly used, repacks with the woken hosts filled first, so that the job spans few hosts.
 namespace {
 
 // All hosts together, unless the pools differ in weight.
@@ -49,12 +48,13 @@ std::vector<HostRange> by_weight(const Cluster& cluster) {
 
 }  // namespace
 
+// If a woken host would be partly used, repacks with the woken hosts filled first, so that the job spans few hosts.
 void pack_and_wake(const State& state, Selection& selection) {
-  const HostRange all = state.cluster.hosts();
+  const std::vector<HostRange> lightest_first = by_weight(state.cluster);
   selection.clear();
   for (const WakeClass wake_class : {WakeClass::awake, WakeClass::waking, WakeClass::asleep, WakeClass::remote}) {
     if (selection.complete() || state.free_resources.free_cores(wake_class) == 0) continue;
-    for (const HostRange hosts : by_weight(state.cluster)) {
+    for (const HostRange hosts : lightest_first) {
       if (!selection.complete()) pack(state, hosts, selection, wake_class);
     }
   }
@@ -73,7 +73,7 @@ void pack_and_wake(const State& state, Selection& selection) {
   }
   selection.clear();
   for (const HostId host : woken) selection.take(host);
-  if (!selection.complete()) pack(state, all, selection);
+  if (!selection.complete()) pack(state, state.cluster.hosts(), selection);
 }
 
 namespace {

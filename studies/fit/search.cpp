@@ -44,7 +44,6 @@ class Search {
   void consider(Proposals& proposals, double strictness) {
     constexpr double far = -0.05;
     if (is_over()) return;
-    strictness_ = strictness;
     proposals.resize(std::min(proposals.size(), static_cast<std::size_t>(most_trials - trials_.runs())));
     std::vector<Proposals> models;
     for (const Proposal& proposal : proposals) models.push_back(with(model_, proposal));
@@ -54,11 +53,12 @@ class Search {
     for (std::size_t at = 0; at < proposals.size(); ++at) {
       const double gain = gain_of(proposals[at], errors_, errors[at]);
       if (gain > 0) by_gain.emplace(gain - proposals[at].least_gain, &proposals[at]);
-      if ((gain >= far && gain != 0) || once_far_.insert(proposals[at].rule).second) promising.push_back(proposals[at]);
+      if ((gain >= far && gain != 0) || failed_once_.insert(proposals[at].rule).second)
+        promising.push_back(proposals[at]);
     }
     bool has_changed = false;
     for (std::map<std::string, int> tries; const auto& [gain, proposal] : by_gain) {
-      if (++tries[proposal->topic] <= 2) has_changed = try_to_add(*proposal) || has_changed;
+      if (++tries[proposal->topic] <= 2) has_changed = try_to_add(*proposal, strictness) || has_changed;
     }
     proposals = std::move(promising);
     if (has_changed) drop_needless();
@@ -76,8 +76,8 @@ class Search {
         best = &*proposal.tuning;
       }
     }
-    strictness_ = 2;  // The best of many trials has had some luck.
-    if (best != nullptr) try_to_add(optimum_of(*best));
+    constexpr double strictness = 2;  // The best of many trials has had some luck.
+    if (best != nullptr) try_to_add(optimum_of(*best), strictness);
   }
 
   // A later proposal may explain what an earlier one was kept for.
@@ -103,14 +103,14 @@ class Search {
 
  private:
   // One that takes another's place pays only for being the less likely one.
-  bool try_to_add(const Proposal& proposal) {
+  bool try_to_add(const Proposal& proposal, double strictness) {
     constexpr double noise = 0.002;
     const auto old = std::ranges::find(model_, proposal.topic, &Proposal::topic);
     const double cost =
         old != model_.end() ? std::max(noise, proposal.least_gain - old->least_gain) : proposal.least_gain;
     Proposals model = with(model_, proposal);
     const Errors errors = trials_.errors_of(model);
-    if (!(gain_of(proposal, errors_, errors) > strictness_ * cost)) return false;
+    if (!(gain_of(proposal, errors_, errors) > strictness * cost)) return false;
     model_ = std::move(model);
     errors_ = errors;
     return true;
@@ -152,8 +152,7 @@ class Search {
   Trials& trials_;
   Proposals model_;
   Errors errors_;
-  double strictness_ = 1;
-  std::set<std::string> once_far_;  // The rules that have done so once.
+  std::set<std::string> failed_once_;  // The rules that did much harm, or nothing, in one round.
 };
 
 }  // namespace
